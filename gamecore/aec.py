@@ -1,0 +1,188 @@
+"""The PettingZoo AEC env of any game."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from gamecore import kernels
+from gamecore.compiler import Array
+from gamecore.contract import CAPPED
+from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
+from gamecore.errors import InputError, unknown
+from gamecore.game import Game, Position, action_number, copy_states
+from gamecore.table import Table
+from gamecore.view import View
+
+__all__ = ["GameEnv"]
+
+Observation = dict[str, Array]
+NO_ACTION = -1
+
+
+class GameEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
+    """A game as a PettingZoo AEC env, with the agents "player_0", "player_1" and so on.
+
+    A step is one compiled call. The history, which only views and pictures need, is worked out
+    when it is asked for: a table with the same luck replays the actions since it was last used.
+    """
+
+    def __init__(self, game: Game, render_mode: str | None = None, illegal: str = "raise") -> None:
+        self.game = game
+        self.metadata = {"name": f"{game.name}_v{game.version}", "render_modes": [], "is_parallelizable": False}
+        self.render_mode = render_mode
+        self.illegal = checked_illegal_mode(illegal)
+        self.action_names = game.action_names
+        self.observation_names = game.observation_names
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self.agents: list[str] = []
+        self._table: Table | None = None
+        self._legal = b""  # a private copy of the mask, empty unless a seat is to act
+        self._unseen: Observation | None = None  # the acting seat's, until it is handed out
+        self._sizes = len(game.observation_names), len(game.action_names)
+
+    @classmethod
+    def from_state(cls, game: Game, state: Array, seed: int) -> "GameEnv":
+        env = cls(game)
+        env._begin(Table(game, seed, state=state))
+        return env
+
+    @cached_property
+    def observation_spaces(self) -> dict[str, spaces.Dict]:
+        def space() -> spaces.Dict:
+            mask = spaces.Box(0, 1, (len(self.action_names),), np.int8)
+            return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})
+
+        return {agent: space() for agent in self.possible_agents}
+
+    @cached_property
+    def action_spaces(self) -> dict[str, spaces.Discrete[Any]]:
+        return {agent: spaces.Discrete(len(self.action_names)) for agent in self.possible_agents}
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        return observation_box(self.game, copies=self.game.players)
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start a game. `options` may give a "position" and the next "dice"."""
+        self._begin(next_table(self.game, self._table, seed, options))
+
+    def _begin(self, table: Table) -> None:
+        if table.dice:
+            table.resolve_chance()
+        self._table = table
+        self._unlogged: list[int] = []
+        self._follow_table()
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self.agents[0]
+        self._advance(NO_ACTION)
+
+    def _follow_table(self) -> None:
+        assert self._table is not None
+        self._state, self._luck = copy_states(self._table.state), self._table.luck.copy()
+        self._scripted = bool(self._table.dice)
+
+    def step(self, action: Any) -> None:
+        number = action if type(action) is int else action_number(action)
+        if number is None or not 0 <= number < len(self._legal) or not self._legal[number]:
+            self._step_without_legal_action(action)
+        elif self._scripted:
+            self.table().play(number)
+            self._follow_table()
+            self._advance(NO_ACTION)
+        else:
+            self._unlogged.append(number)
+            self._advance(number)
+
+    def _advance(self, action: int) -> None:
+        observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
+        actor = kernels.step(self._state, self.game.rules, self._luck, action, observation, mask)
+        if actor >= 0:
+            self.agent_selection = self.possible_agents[actor]
+            self._legal = mask.tobytes()
+            self._unseen = {"observation": observation, "action_mask": mask}
+        else:
+            self._finish(self.game.rewards(self._state).tolist(), capped=actor == CAPPED)
+
+    def _finish(self, rewards: Sequence[float], capped: bool) -> None:
+        self._legal, self._unseen = b"", None
+        self.rewards = dict(zip(self.agents, rewards, strict=True))
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, not capped)
+        self.truncations = dict.fromkeys(self.agents, bool(capped))
+        self.agent_selection = self.agents[0]
+
+    def _step_without_legal_action(self, action: object) -> None:
+        self._require_game()
+        if not self._legal:
+            if action is not None or not self.agents:
+                raise InputError("the game is over: step each remaining agent with None, or reset")
+            self._was_dead_step(None)
+        elif self.illegal == "forfeit":
+            self._finish(forfeit_rewards(self.game, self._seat(self.agent_selection)), capped=False)
+        else:
+            raise self.game.illegal_action(action, self.game.legal_actions(self._state))
+
+    def observe(self, agent: str) -> Observation:
+        observation = self._unseen
+        if observation is not None and agent == self.agent_selection:
+            self._unseen = None
+            return observation
+        seat = self._seat(agent)
+        mask = self.game.action_mask(self._state, seat)
+        if not self._legal:  # a forfeit ends the game while the rules still have a seat to act
+            mask[:] = 0
+        return {"observation": self.game.observation(self._state, seat), "action_mask": mask}
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def state(self) -> Array:
+        """Give every seat's observation, joined in seat order, for a centralised critic."""
+        return np.concatenate([self.game.observation(self._state, self._seat(a)) for a in self.possible_agents])
+
+    def position(self) -> Position:
+        """Give the whole state as JSON-ready data, which `reset` takes back."""
+        self._require_game()
+        return self.game.position(self._state)
+
+    def view(self, agent: str) -> View:
+        """Give what one seat may know."""
+        return self.table().view(self._seat(agent))
+
+    def table(self) -> Table:
+        """Give this game with its history. Read it, but play through the env."""
+        table = self._require_game()
+        table.resolve_chance()
+        for action in self._unlogged:
+            table.take_step(action)
+            table.resolve_chance()
+        self._unlogged.clear()
+        return table
+
+    def _require_game(self) -> Table:
+        if self._table is None:
+            raise InputError("call reset() first")
+        return self._table
+
+    def _seat(self, agent: str) -> int:
+        self._require_game()
+        if agent not in self.possible_agents:
+            raise unknown("agent", agent, self.possible_agents)
+        return self.possible_agents.index(agent)

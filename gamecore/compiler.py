@@ -1,0 +1,129 @@
+"""The three kinds of compiled function, and the records that they work on.
+
+`compiled` functions are called by other compiled code; from Python they run as plain Python.
+`kernel` functions are the doors from Python into compiled code, and are cached on disk.
+`dispatched` functions stand for whichever game's function fits the state that they are given.
+None of them allocates: `local_array` gives scratch space on the stack.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, overload, register_jitable, type_callable
+from numba.np.arrayobj import make_array, populate_array
+from numpy.typing import NDArray
+
+from gamecore import kernel_cache
+
+__all__ = ["Array", "Record", "compiled", "dispatched", "kernel", "local_array", "record"]
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # one element of a structured array, with its fields as attributes
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+JIT_ENABLED = not numba.config.DISABLE_JIT
+# Without Numba's runtime, passing an array costs no atomic reference count.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# Lets LLVM vectorise sums of floats; infinities and NaN keep their meaning.
+VECTOR_MATH = {"reassoc", "contract", "nsz"}
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """Make a record type. A field is a NumPy type, or a (type, shape) pair for a table."""
+    hidden = [name for name in fields if hasattr(np.record, name)]
+    if hidden:
+        raise TypeError(f"NumPy's own attributes would hide the fields {hidden}: rename them")
+    return np.dtype((np.record, list(fields.items())), align=True)
+
+
+def compiled(function: Function) -> Function:
+    """Make a function callable from compiled code."""
+    kernel_cache.watch(function)
+    return cast(Function, register_jitable(**OPTIONS)(function))
+
+
+def vectorised(function: Function) -> Function:
+    """As `compiled`, for sums of floats whose order does not matter."""
+    kernel_cache.watch(function)
+    return cast(Function, register_jitable(fastmath=VECTOR_MATH, **OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function at its first call from Python. It runs without the interpreter lock."""
+    if not JIT_ENABLED:
+        return function
+    kernel_cache.watch(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+    dispatcher._cache = kernel_cache.KernelCache(function)
+    return cast(Function, dispatcher)
+
+
+def dispatched(declaration: Function) -> Function:
+    """Declare a function that each game supplies through `supply`. The state comes first."""
+    suppliers = kernel_cache.suppliers_of(declaration)
+
+    @functools.wraps(declaration)
+    def call(state: Record, *arguments: Any) -> Any:
+        return suppliers[state.dtype](state, *arguments)
+
+    @overload(call, jit_options=OPTIONS, strict=False)
+    def choose_when_compiling(state: Any, *arguments: Any) -> Any:
+        return next(f for dtype, f in suppliers.items() if numba.from_dtype(dtype) == state)
+
+    return cast(Function, call)
+
+
+def supply(declared: Function, state_dtype: np.dtype[Any], function: Function) -> None:
+    """Name the function that stands behind a dispatched one for states of this type."""
+    suppliers = kernel_cache.suppliers_of(declared)
+    earlier = suppliers.setdefault(state_dtype, function)
+    if earlier.__module__ != function.__module__:
+        raise TypeError(f"{earlier.__module__} has the same state record: give yours a new field")
+    kernel_cache.watch(function)
+
+
+def local_array(size: int, dtype: Any) -> Array:
+    """Get uninitialised scratch space of a constant size. It must not outlive the caller."""
+    return np.empty(size, dtype)
+
+
+@type_callable(local_array)
+def _type_local_array(context: Any) -> Any:
+    def typer(size: Any, dtype: Any) -> Any:
+        if isinstance(size, types.IntegerLiteral):
+            return types.Array(dtype.dtype, 1, "C")
+        return None
+
+    return typer
+
+
+@lower_builtin(local_array, types.IntegerLiteral, types.DTypeSpec)
+def _allocate_on_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array_type, size = signature.return_type, signature.args[0].literal_value
+    item = context.get_data_type(array_type.dtype)
+    with builder.goto_entry_block():
+        data = builder.alloca(item, size=size)
+        data.align = 32
+    item_size = context.get_constant(types.intp, context.get_abi_sizeof(item))
+    array = make_array(array_type)(context, builder)
+    shape = cgutils.pack_array(builder, [context.get_constant(types.intp, size)])
+    populate_array(array, data=data, shape=shape, strides=[item_size], itemsize=item_size, meminfo=None)
+    return array._getvalue()
+
+
+def llvm_instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
+    """Compile a function of one int64 to one LLVM instruction; its body serves plain Python."""
+
+    @intrinsic
+    def instruction(typing_context: Any, value: Any) -> Any:
+        return types.int64(types.int64), lambda context, builder, _, args: emit(builder, args[0])
+
+    def register(function: Function) -> Function:
+        overload(function, jit_options=OPTIONS, strict=False)(lambda x: lambda x: instruction(x))
+        return function
+
+    return register

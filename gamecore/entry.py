@@ -1,0 +1,52 @@
+"""The three functions of a game's versioned entry module, such as `mygame_v0.env`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gamecore.aec import GameEnv
+from gamecore.batch import Batch
+from gamecore.files import StrPath
+from gamecore.game import Game
+from gamecore.gym import SeatEnv
+from gamecore.view import Agent
+
+__all__ = ["Entry"]
+
+
+class Entry:
+    """Makes the envs of one game. `rules` is a rule set's name or a rule file's path, and any
+    option of the game is a keyword."""
+
+    def __init__(self, game: type[Game]) -> None:
+        self._game = game
+
+    def env(
+        self,
+        *,
+        rules: StrPath | None = None,
+        render_mode: str | None = None,
+        illegal: str = "raise",
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> GameEnv:
+        """Make the PettingZoo AEC env. `max_cycles` is PettingZoo's name for `max_rounds`."""
+        if max_cycles is not None:
+            options.setdefault("max_rounds", max_cycles)
+        return GameEnv(self._game(rules, **options), render_mode, illegal)
+
+    def gym_env(
+        self,
+        opponents: str | Agent | Sequence[str | Agent] = "heuristic",
+        seat: int | None = None,
+        *,
+        rules: StrPath | None = None,
+        render_mode: str | None = None,
+        illegal: str = "raise",
+        **options: Any,
+    ) -> SeatEnv:
+        """Make the Gymnasium env of one seat against the named opponents."""
+        return SeatEnv(self._game(rules, **options), opponents, seat, render_mode, illegal)
+
+    def batch(self, num_envs: int, seed: int | None = 0, *, rules: StrPath | None = None, **options: Any) -> Batch:
+        """Make `num_envs` games that step in one call."""
+        return Batch(self._game(rules, **options), num_envs, seed)

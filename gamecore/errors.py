@@ -1,0 +1,29 @@
+"""The one error that a user's mistake raises, and the wording that goes with it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_LISTED = 14
+
+
+class InputError(ValueError):
+    """A mistake in what a user gave us. The message is one line that names the cause."""
+
+
+def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:
+    """Build the error for a name that is not among `choices`, with the nearest one as a hint."""
+    names = list(choices)
+    nearest = get_close_matches(str(word), names, n=1)
+    if nearest:
+        hint = f"; did you mean {nearest[0]!r}?"
+    elif 0 < len(names) <= MOST_LISTED:
+        hint = f"; choose from {', '.join(names)}"
+    else:
+        hint = ""
+    return InputError(f"unknown {kind} {shorten(word)}{hint}")
+
+
+def shorten(value: object, width: int = 60) -> str:
+    """Quote a user's value so that it fits in a one-line message."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 1] + "…"

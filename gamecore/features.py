@@ -1,0 +1,17 @@
+"""Named observation features, so that compiled code writes `row[SEAT.hand_size]`, not `row[3]`."""
+
+from collections import namedtuple
+from collections.abc import Iterable
+from typing import Any
+
+__all__ = ["feature_names", "features"]
+
+
+def features(*names: str) -> Any:
+    """Number the features of one block. The result is a named tuple of their offsets."""
+    return namedtuple("Features", names)(*range(len(names)))  # type: ignore[misc]
+
+
+def feature_names(block: Any, owners: Iterable[str]) -> list[str]:
+    """Name a block that stands once for each owner: "red held", "red bank", ..."""
+    return [f"{owner} {name}" for owner in owners for name in block._fields]

@@ -1,0 +1,74 @@
+"""Reading files as people save them, and writing files so that a crash leaves no half."""
+
+import codecs
+import json
+import os
+import secrets
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from gamecore.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000
+
+StrPath = str | os.PathLike[str]
+
+
+def write_atomically(path: StrPath, content: str | bytes) -> None:
+    """Write a whole file under a temporary name, then rename it into place."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_json(path: StrPath, data: object) -> None:
+    write_atomically(path, json.dumps(data, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_text(path: StrPath, limit: int = MAX_FILE_BYTES) -> str:
+    """Read a text file in any encoding and line ending that an editor is likely to have used."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            raw = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    if len(raw) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
+    try:
+        return decode(raw).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not a text file") from None
+
+
+def decode(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16")
+    if b"\0" in raw[:2]:
+        return raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252")
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+
+
+def read_json(path: StrPath, limit: int = MAX_FILE_BYTES) -> Any:
+    try:
+        return json.loads(read_text(path, limit))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None

@@ -1,0 +1,46 @@
+"""Finding games and agents by name, without importing the packages that hold them."""
+
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from typing import Any
+
+from gamecore.errors import InputError, unknown
+from gamecore.files import StrPath
+from gamecore.game import Game, subclasses
+from gamecore.schema import plain_name
+
+__all__ = ["game_names", "make_game"]
+
+GAMES_GROUP = "kreeda.games"
+AGENTS_GROUP = "kreeda.agents"
+
+
+def game_names() -> list[str]:
+    return sorted({*subclasses, *entry_points(group=GAMES_GROUP).names})
+
+
+def game_class(name: str) -> type[Game]:
+    """Find a game that is imported already, or installed with a `kreeda.games` entry point."""
+    wanted = plain_name(name)
+    if wanted not in subclasses:
+        for entry in entry_points(group=GAMES_GROUP, name=wanted):
+            entry.load()
+    if wanted not in subclasses:
+        raise unknown("game", name, game_names())
+    return subclasses[wanted]
+
+
+def make_game(game: str | Game, rules: StrPath | None = None, **options: Any) -> Game:
+    """Make a game from its name, a rule set or rule file, and options; or vary a made one."""
+    if not isinstance(game, Game):
+        return game_class(game)(rules, **options)
+    if rules is not None:
+        return type(game)(rules, **options)
+    return game.with_options(**options) if options else game
+
+
+def agent_maker(name: object, game: Game) -> Callable[[], Any]:
+    """Resolve an agent's name through the package that offers the `kreeda.agents` entry point."""
+    for entry in entry_points(group=AGENTS_GROUP, name="maker"):
+        return entry.load()(name, game)
+    raise InputError(f"cannot look up the agent {name!r}: Kreeda is not installed; run pip install")

@@ -1,0 +1,5 @@
+"""Vediic: planets, pawns, cards and trades."""
+
+from vediic_env import vediic_v0
+
+__all__ = ["vediic_v0"]

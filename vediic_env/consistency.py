@@ -1,0 +1,159 @@
+"""Whether play can go on from a state that a user has written. Compiled code checks nothing."""
+
+import numpy as np
+
+from gamecore.bits import count_of, has
+from gamecore.compiler import Record
+from gamecore.contract import CAPPED, DICE, DRAW, FINISHED, SETUP
+from gamecore.errors import InputError
+from gamecore.game import copy_states
+from vediic_env.rules import legal_actions
+from vediic_env.rules.basics import is_retrograde, starter_of
+from vediic_env.rules.hidden import can_finish_action
+from vediic_env.rules.setup import continue_setup
+from vediic_env.rules.steals import stealable_enlightenment
+from vediic_env.state import (
+    ANSWER, ARRIVAL, COLOR_DRAW, DONATION, DONATION_SIZE, EXCHANGE, JUSTICE_DRAW, LONGEST_OFFER_SIDE, MOST_ACTIONS,
+    MOST_ENLIGHTENMENT, NO_HOUSE, NONE, OFFER, ORANGE, OVER, PAWNS, PENALTY, PHASE_NAMES, PLANET_PLACEMENT,
+    PLANET_THROW, REWARD_CHOICE, STEAL, TURN, VICTIM,
+)
+
+CHANCE_PHASES = {COLOR_DRAW: SETUP, JUSTICE_DRAW: SETUP, PLANET_PLACEMENT: DICE, PLANET_THROW: DICE, STEAL: DRAW}
+REWARD_PHASES = (REWARD_CHOICE, PENALTY)
+
+# The phases in which each part of an action in progress has a meaning.
+USED_IN = {
+    "planet": (PLANET_PLACEMENT, EXCHANGE, PLANET_THROW, *REWARD_PHASES),
+    "target": (VICTIM, STEAL, ANSWER),
+    "moving_pawn": (ARRIVAL,),
+    "destination": (ARRIVAL,),
+    "winner": (OVER,),
+}
+COUNTED_IN = {
+    "due": (PLANET_PLACEMENT, VICTIM, STEAL, DONATION, EXCHANGE),
+    "paid": (DONATION,),
+    "given": (OFFER, ANSWER),
+    "wanted": (OFFER, ANSWER),
+    "rewarded_pawns": REWARD_PHASES,
+}
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise InputError(fault)
+
+
+def whose_move(state: Record, rules: Record) -> int:
+    if state.phase == OVER:
+        return CAPPED if state.winner == NONE else FINISHED
+    if state.phase in REWARD_PHASES:
+        place = (state.rewarded_pawns - 1) // PAWNS
+        return int((starter_of(rules, state.round_number) + place) % rules.players)
+    return CHANCE_PHASES.get(state.phase, state.target if state.phase == ANSWER else state.turn)
+
+
+def check_state(state: Record, rules: Record) -> None:
+    for key in ("turn", "target", "winner"):
+        require(state[key] < rules.players, f"{key}: there is no seat {state[key]}")
+    require(state.round_number <= rules.max_rounds, f"round: past max_rounds, which is {rules.max_rounds}")
+    _check_seats(state, rules)
+    if state.phase < TURN:
+        _check_setup(state, rules)
+    else:
+        _check_table(state, rules)
+    fits = _holds_only_its_phase(state) and _phase_can_go_on(state, rules)
+    require(fits, f"progress: does not fit the phase {PHASE_NAMES[state.phase]!r} in this position")
+
+
+def _check_seats(state: Record, rules: Record) -> None:
+    colors = [color for color in state.color.tolist() if color != NONE]
+    require(len(set(colors)) == len(colors), "seats: two seats have the same colour")
+    require(max(colors, default=0) < rules.colors, "seats: orange is not in play")
+    require(rules.colors > ORANGE or state.justice in (NONE, ORANGE), "justice: without orange in play it rides orange")
+    require((state.known <= state.hand).all(), "seats: a seat is known to hold cards that it does not hold")
+    for seat in range(rules.players):
+        most = MOST_ENLIGHTENMENT if rules.ascension else rules.win_cards - (seat != state.winner)
+        require(state.enlightenment[seat] <= most, f"seats[{seat}]: enlightenment can be at most {most} here")
+
+
+def _check_table(state: Record, rules: Record) -> None:
+    require(state.round_number > 0 or state.phase in REWARD_PHASES, "round: turns begin in round 1")
+    require(state.justice != NONE, "justice: needs a colour once setup is over")
+    require(NO_HOUSE not in state.house, "planets: each of the seven needs a house once setup is over")
+    for seat in range(rules.players):
+        require(state.color[seat] != NONE, f"seats[{seat}]: needs a colour once setup is over")
+        off_board = int((state.pawn[seat] == NONE).sum())
+        require(rules.ascension or not off_board, f"seats[{seat}]: without ascension no pawn leaves the board")
+        require(off_board < PAWNS or seat == state.winner, f"seats[{seat}]: with both pawns ascended it has won")
+
+
+def _check_setup(state: Record, rules: Record) -> None:
+    fault = "progress: this is not a point that setup passes through"
+    untouched = not (state.round_number or state.charity.any() or state.enlightenment.any() or state.skip.any())
+    require(untouched and state.hand_size.max() <= rules.starting_cards, fault)
+    expected = copy_states(np.array([state]))[0]
+    if state.phase == PLANET_PLACEMENT and state.due == 1 and state.planet != NONE:
+        expected.house[state.planet] = NO_HOUSE  # between its two dice
+    continue_setup(expected, rules)
+    require(all(expected[key] == state[key] for key in ("phase", "turn", "planet", "justice")), fault)
+
+
+def _holds_only_its_phase(state: Record) -> bool:
+    named = all(state[key] == NONE or state.phase in phases for key, phases in USED_IN.items())
+    return named and all(not state[key].any() or state.phase in phases for key, phases in COUNTED_IN.items())
+
+
+def _phase_can_go_on(state: Record, rules: Record) -> bool:
+    within_limits = (
+        state.donations + (state.phase == DONATION) <= rules.donations_per_sequence
+        and state.exchanges + (state.phase == EXCHANGE) <= rules.exchanges_per_turn
+        and state.offers + (state.phase == OFFER) <= rules.offers_per_turn
+    )
+    if not (within_limits and _has_what_its_phase_needs(state, rules) and can_finish_action(state, rules)):
+        return False
+    has_choice = state.phase < OVER and state.actor >= 0
+    return not has_choice or legal_actions(state, rules, np.empty(MOST_ACTIONS, np.int64)) > 0
+
+
+def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
+    phase, seat = state.phase, state.turn
+    has_target = state.target not in (NONE, seat)
+    if phase in USED_IN["planet"] and state.planet == NONE:
+        return False
+    if phase == PLANET_PLACEMENT:
+        return state.due in (1, 2)
+    if phase == ARRIVAL:
+        has_pawn = state.moving_pawn != NONE and state.pawn[seat, state.moving_pawn] not in (NONE, state.destination)
+        return has_pawn and state.destination != NONE and state.destination in state.pawn
+    if phase == VICTIM:
+        return (state.due == 2 and state.target == NONE) or (state.due == 1 and has_target)
+    if phase == STEAL:
+        loot = has_target and state.hand_size[state.target] + stealable_enlightenment(state, rules, state.target)
+        return loot and state.due in (1, 2)
+    if phase == DONATION:
+        has_room = not rules.ascension or state.enlightenment[seat] < MOST_ENLIGHTENMENT
+        return has_room and state.supply > 0 and 0 < state.due == DONATION_SIZE - count_of(state.paid)
+    if phase == EXCHANGE:
+        return state.bank[state.planet] > 0 and 0 < state.due <= min(rules.exchange_cost, state.hand_size[seat])
+    if phase in (OFFER, ANSWER):
+        return _is_an_offer(state, rules) and (phase == OFFER or (has_target and state.wanted.any()))
+    if phase == PLANET_THROW:
+        return is_retrograde(state, rules, state.planet) and state.round_number < rules.max_rounds
+    if phase in REWARD_PHASES:
+        if not 0 < state.rewarded_pawns <= PAWNS * rules.players or state.round_number >= rules.max_rounds:
+            return False
+        spot = state.pawn[state.actor, (state.rewarded_pawns - 1) % PAWNS]
+        return spot != NONE and has(rules.activated[state.planet, state.house[state.planet]], spot)
+    return True
+
+
+def _is_an_offer(state: Record, rules: Record) -> object:
+    given, wanted = state.given.sum(), state.wanted.sum()
+    largest_opposing_hand = np.delete(state.hand_size, state.turn).max()
+    return (
+        0 < given <= LONGEST_OFFER_SIDE
+        and max(wanted, 1) <= min(LONGEST_OFFER_SIDE if given == 1 else 1, largest_opposing_hand)
+        and (state.given <= state.known[state.turn]).all()
+        and not (state.given * state.wanted).any()
+        and not state.wanted[rules.colors :].any()
+    )

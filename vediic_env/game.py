@@ -1,0 +1,50 @@
+"""Vediic as a game of the contract."""
+
+from collections.abc import Sequence
+
+from gamecore import contract
+from gamecore.compiler import Array
+from gamecore.game import Game, Layout, Position
+from vediic_env import observation, rules
+from vediic_env.options import RULE_SETS, Options
+from vediic_env.position import read_position, write_position
+from vediic_env.state import ENLIGHTENMENT, MOVE, OUTCOME_NAMES, PAWNS, STATE, STEAL, STOLEN_CARD, actions_by_verb, build_rules
+
+__all__ = ["Vediic"]
+
+contract.implement(
+    STATE, rules.start, rules.legal_actions, rules.chance_weights, rules.apply, observation.observe, rules.result, rules.resample
+)
+
+
+class Vediic(Game):
+    name = "vediic"
+    state_dtype = STATE
+    options_schema = Options
+    rule_sets = RULE_SETS
+    default_rules = "standard"
+    data_options = ("board",)
+    observation_high = observation.HIGHEST_VALUE
+
+    options: Options
+
+    def prepare(self) -> None:
+        board = self.options.board
+        self.rules = build_rules(self.options)
+        self.action_names = tuple(name for names in actions_by_verb(self.options) for name in names)
+        self.outcome_names = OUTCOME_NAMES
+        self.observation_names = observation.observation_names(board)
+        first_move = int(self.rules[0].first_action[MOVE])
+        self.layout = Layout(len(board.spots), observation.SPOT_SIZE, first_move, PAWNS)
+
+    def position(self, state: Array, viewer: int | None = None) -> Position:
+        return write_position(state[0], self.options, viewer)
+
+    def load_position(self, position: object) -> Array:
+        return read_position(position, self.options, self.rules[0])
+
+    def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
+        now = state[0]
+        if now.phase != STEAL or outcome == STOLEN_CARD + ENLIGHTENMENT or self.options.open_hands:
+            return None
+        return int(now.turn), int(now.target)

@@ -1,0 +1,262 @@
+"""What a seat sees, as numbers: the game, its own reach, each colour, each seat and each spot.
+
+Counts are scaled so that ordinary values lie between 0 and about 2.
+"""
+
+from gamecore.bits import count_of, has, lowest, without_lowest
+from gamecore.compiler import Array, Record, compiled
+from gamecore.contract import DIE_FACES
+from gamecore.driver import seat_after
+from gamecore.features import feature_names, features
+from vediic_env.data import COLOR_NAMES, HOUSES, Board
+from vediic_env.forecast import house_in, served_after_throw, served_in, turns_retrograde
+from vediic_env.rules.basics import colors_held, is_retrograde, opposing_spots, spots_of, starter_of
+from vediic_env.rules.hidden import cards_seen, cards_unseen
+from vediic_env.rules.moves import gray_reach, green_reach
+from vediic_env.state import COLORS, NONE, OVER, PAWNS, PHASE_NAMES, PURPLE, SEATS
+
+GAME = features(
+    *(f"phase_{name}" for name in PHASE_NAMES[: OVER + 1]),
+    "to_act", "first_action", "moved", "due", "donations_left", "exchanges_left", "offers_left",
+    "round", "rounds_used", "seats_after", "seats_before_next_round", "supply",
+    "justice_retrograde", "justice_retrograde_next",
+    "players", "orange", "retrograde", "ascension", "win_cards", "cards_per_color", "starting_cards",
+    "move_range", "green_range", "favoritism", "exchange_cost", "rotate_starter", "gray_from_gray", "open_hands",
+)  # fmt: skip
+PAWN = features("on_board", "moving", "justice_now", "justice_next")
+REACHES = ("plain", "green", "gray")
+REACH = features(
+    "justice_now", "justice_now_occupied", "justice_next", "purple_now", "own_planet_next", "lacking_now", "lacking_next"
+)
+COLOR = features(
+    "held", "holds_any", "own", "justice", "bank", "charity", "unseen", "house", "retrograde", "retrograde_next",
+    "given", "wanted", "paid", "planet_at_hand", "pawn_0_now", "pawn_1_now", "pawn_0_next", "pawn_1_next",
+)  # fmt: skip
+SEAT = features(
+    "present", "turn", "target", "at_destination", "hand_size", "enlightenment", "one_short", "ascended", "skip",
+    "on_justice_now", "on_justice_next", "near_justice_now", "near_justice_next", "on_purple_now", "on_purple_next",
+    "paid_next", "known_colors",
+    *(f"color_{color}" for color in COLOR_NAMES), *(f"known_{color}" for color in COLOR_NAMES),
+)  # fmt: skip
+SPOT = features(
+    "pawn_0", "pawn_1", "opponents", "opponents_enlightenment",
+    "justice_now", "justice_next", "justice_in_two", "trades_now", "lacking_now", "own_planet_now", "purple_now",
+    "pays_next", "lacking_next", "purple_next", "penalty_next", "pays_in_two",
+)  # fmt: skip
+
+PAWN_SIZE, REACH_SIZE, COLOR_SIZE, SEAT_SIZE, SPOT_SIZE = map(len, (PAWN, REACH, COLOR, SEAT, SPOT))
+FIRST_PAWN = len(GAME)
+FIRST_REACH = FIRST_PAWN + PAWNS * PAWN_SIZE
+FIRST_COLOR = FIRST_REACH + len(REACHES) * REACH_SIZE
+FIRST_SEAT = FIRST_COLOR + COLORS * COLOR_SIZE
+FIRST_SPOT = FIRST_SEAT + SEATS * SEAT_SIZE
+HIGHEST_VALUE = 200.0  # a hand of every card in the largest box
+
+
+def observation_names(board: Board) -> tuple[str, ...]:
+    return (
+        *GAME._fields,
+        *feature_names(PAWN, (f"pawn {pawn}" for pawn in range(PAWNS))),
+        *feature_names(REACH, (f"{reach} reach" for reach in REACHES)),
+        *feature_names(COLOR, COLOR_NAMES),
+        *feature_names(SEAT, (f"seat +{places}" for places in range(SEATS))),
+        *feature_names(SPOT, board.spots),
+    )
+
+
+@compiled
+def observe(state: Record, rules: Record, seat: int, observation: Array) -> None:
+    observe_game(state, rules, seat, observation)
+    observe_options(rules, observation)
+    observe_own_pawns(state, rules, seat, observation)
+    paying_next = 0
+    for color in range(COLORS):
+        paying_next |= observe_color(state, rules, seat, color, observation)
+    for places in range(rules.players):
+        observe_seat(state, rules, seat, places, paying_next, observation)
+    if state.justice != NONE:
+        observe_justice(state, rules, observation)
+
+
+@compiled
+def add_to_spots(observation: Array, spots: int, feature: int, amount: float) -> None:
+    while spots:
+        observation[FIRST_SPOT + lowest(spots) * SPOT_SIZE + feature] += amount
+        spots = without_lowest(spots)
+
+
+@compiled
+def observe_game(state: Record, rules: Record, seat: int, row: Array) -> None:
+    players = rules.players
+    starter = starter_of(rules, state.round_number)
+    next_starter = seat_after(starter, rules.rotate_starter and state.round_number > 0, players)
+    row[state.phase] = 1
+    row[GAME.to_act] = state.actor == seat
+    row[GAME.first_action] = state.first_action
+    row[GAME.moved] = state.moved
+    row[GAME.due] = state.due * 0.5
+    row[GAME.donations_left] = min(rules.donations_per_sequence - state.donations, 4)
+    row[GAME.exchanges_left] = min(rules.exchanges_per_turn - state.exchanges, 4) * 0.25
+    row[GAME.offers_left] = min(rules.offers_per_turn - state.offers, 4) * 0.5
+    row[GAME.round] = min(state.round_number, 32) * 0.0625
+    row[GAME.rounds_used] = state.round_number / rules.max_rounds
+    row[GAME.seats_after] = seat_after(starter, players - 1 - seat, players) * 0.25
+    row[GAME.seats_before_next_round] = seat_after(seat, players - next_starter, players) * 0.25
+    row[GAME.supply] = min(state.supply, 16) * 0.0625
+
+
+@compiled
+def observe_options(rules: Record, row: Array) -> None:
+    row[GAME.players] = rules.players * 0.25
+    row[GAME.orange] = rules.colors == COLORS
+    row[GAME.retrograde] = rules.retrograde
+    row[GAME.ascension] = rules.ascension
+    row[GAME.win_cards] = rules.win_cards * 0.25
+    row[GAME.cards_per_color] = rules.cards_per_color * 0.03125
+    row[GAME.starting_cards] = rules.starting_cards * 0.125
+    row[GAME.move_range] = rules.move_range * 0.125
+    row[GAME.green_range] = rules.green_range * 0.125
+    row[GAME.favoritism] = rules.favoritism * 0.125
+    row[GAME.exchange_cost] = rules.exchange_cost * 0.125
+    row[GAME.rotate_starter] = rules.rotate_starter * 0.25
+    row[GAME.gray_from_gray] = rules.gray_from_gray * 0.25
+    row[GAME.open_hands] = rules.open_hands * 0.25
+
+
+@compiled
+def observe_justice(state: Record, rules: Record, observation: Array) -> None:
+    host = state.justice
+    observation[GAME.justice_retrograde] = is_retrograde(state, rules, host)
+    observation[GAME.justice_retrograde_next] = turns_retrograde(state, rules, host)
+    add_to_spots(observation, served_in(state, rules, host, 0), SPOT.justice_now, 1.0)
+    add_to_spots(observation, served_in(state, rules, host, 1), SPOT.justice_next, 1.0)
+    add_to_spots(observation, served_in(state, rules, host, 2), SPOT.justice_in_two, 1.0)
+    if is_retrograde(state, rules, host):
+        add_to_spots(observation, served_after_throw(rules, host), SPOT.justice_next, 1 / DIE_FACES)
+
+
+@compiled
+def observe_own_pawns(state: Record, rules: Record, seat: int, observation: Array) -> None:
+    justice_now = served_in(state, rules, state.justice, 0)
+    justice_next = served_in(state, rules, state.justice, 1)
+    by_foot = by_green = by_gray = 0
+    for pawn in range(PAWNS):
+        spot = state.pawn[seat, pawn]
+        if spot != NONE:
+            at = FIRST_PAWN + pawn * PAWN_SIZE
+            observation[at + PAWN.on_board] = 1
+            observation[at + PAWN.moving] = seat == state.turn and pawn == state.moving_pawn
+            observation[at + PAWN.justice_now] = has(justice_now, spot)
+            observation[at + PAWN.justice_next] = has(justice_next, spot)
+            observation[FIRST_SPOT + spot * SPOT_SIZE + SPOT.pawn_0 + pawn] = 1
+            by_foot |= rules.in_move_range[spot]
+            by_green |= green_reach(rules, spot)
+            by_gray |= gray_reach(rules, spot)
+    held = colors_held(state, seat)
+    lacking_now = lacking_next = 0
+    for color in range(rules.colors):
+        if not has(held, color):
+            lacking_now |= served_in(state, rules, color, 0)
+            lacking_next |= served_in(state, rules, color, 1)
+    occupied = opposing_spots(state, rules, seat)
+    purple_now = served_in(state, rules, PURPLE, 0)
+    own_next = rules.activated[state.color[seat], house_in(state, rules, state.color[seat], 1)]
+    for kind, reach in enumerate((by_foot, by_green, by_gray)):
+        at, free = FIRST_REACH + kind * REACH_SIZE, reach & ~occupied
+        observation[at + REACH.justice_now] = free & justice_now != 0
+        observation[at + REACH.justice_now_occupied] = reach & occupied & justice_now != 0
+        observation[at + REACH.justice_next] = free & justice_next != 0
+        observation[at + REACH.purple_now] = free & purple_now != 0
+        observation[at + REACH.own_planet_next] = free & own_next != 0
+        observation[at + REACH.lacking_now] = free & lacking_now != 0
+        observation[at + REACH.lacking_next] = free & lacking_next != 0
+
+
+@compiled
+def observe_color(state: Record, rules: Record, seat: int, color: int, observation: Array) -> int:
+    """Describe a colour and its planet; return the spots that it is sure to pay next round."""
+    at = FIRST_COLOR + color * COLOR_SIZE
+    own, lacking = color == state.color[seat], state.hand[seat, color] == 0
+    observation[at + COLOR.held] = state.hand[seat, color] * 0.5
+    observation[at + COLOR.holds_any] = not lacking
+    observation[at + COLOR.own] = own
+    observation[at + COLOR.justice] = color == state.justice
+    observation[at + COLOR.bank] = state.bank[color] * 0.0625
+    observation[at + COLOR.charity] = state.charity[color] * 0.5
+    observation[at + COLOR.unseen] = cards_unseen(state, rules, seat, color) * 0.25
+    observation[at + COLOR.house] = state.house[color] * (1 / HOUSES)
+    observation[at + COLOR.retrograde] = is_retrograde(state, rules, color)
+    observation[at + COLOR.retrograde_next] = turns_retrograde(state, rules, color)
+    observation[at + COLOR.given] = state.given[color]
+    observation[at + COLOR.wanted] = state.wanted[color]
+    observation[at + COLOR.paid] = has(state.paid, color)
+    observation[at + COLOR.planet_at_hand] = color == state.planet
+    if color >= rules.colors:
+        return 0
+
+    now = served_in(state, rules, color, 0)
+    following = rules.activated[color, house_in(state, rules, color, 1)]
+    for pawn in range(PAWNS):
+        if state.pawn[seat, pawn] != NONE:
+            observation[at + COLOR.pawn_0_now + pawn] = has(now, state.pawn[seat, pawn])
+            observation[at + COLOR.pawn_0_next + pawn] = has(following, state.pawn[seat, pawn])
+    cards = rules.favoritism * 0.5 if own else 0.5
+    add_to_spots(observation, now, SPOT.trades_now, 0.5)
+    add_to_spots(observation, now if lacking else 0, SPOT.lacking_now, 1.0)
+    add_to_spots(observation, now if own else 0, SPOT.own_planet_now, 1.0)
+    add_to_spots(observation, now if color == PURPLE else 0, SPOT.purple_now, 1.0)
+    add_to_spots(observation, served_in(state, rules, color, 2), SPOT.pays_in_two, cards)
+    if is_retrograde(state, rules, color):
+        add_to_spots(observation, served_after_throw(rules, color), SPOT.pays_next, cards / DIE_FACES)
+    elif turns_retrograde(state, rules, color) and not own:
+        add_to_spots(observation, following, SPOT.penalty_next, 1.0)
+    else:
+        add_to_spots(observation, following, SPOT.pays_next, cards)
+        add_to_spots(observation, following if lacking else 0, SPOT.lacking_next, 1.0)
+        add_to_spots(observation, following if color == PURPLE else 0, SPOT.purple_next, 1.0)
+    return served_in(state, rules, color, 1)
+
+
+@compiled
+def observe_seat(state: Record, rules: Record, viewer: int, places: int, paying_next: int, observation: Array) -> None:
+    seat, at = seat_after(viewer, places, rules.players), FIRST_SEAT + places * SEAT_SIZE
+    spots, near, pawns = spots_of(state, seat), 0, 0
+    for pawn in range(PAWNS):
+        spot = state.pawn[seat, pawn]
+        if spot != NONE:
+            near |= rules.in_move_range[spot]
+            pawns += 1
+            if seat != viewer:
+                at_spot = FIRST_SPOT + spot * SPOT_SIZE
+                observation[at_spot + SPOT.opponents] += 1
+                observation[at_spot + SPOT.opponents_enlightenment] += state.enlightenment[seat] * 0.5
+    ascended = pawns < PAWNS and state.round_number > 0
+    justice_now = served_in(state, rules, state.justice, 0)
+    justice_next = served_in(state, rules, state.justice, 1)
+    observation[at + SEAT.present] = 1
+    observation[at + SEAT.turn] = seat == state.turn
+    observation[at + SEAT.target] = seat == state.target
+    observation[at + SEAT.at_destination] = state.destination != NONE and has(spots, state.destination)
+    observation[at + SEAT.hand_size] = state.hand_size[seat] * 0.25
+    observation[at + SEAT.enlightenment] = state.enlightenment[seat] * 0.5
+    observation[at + SEAT.one_short] = (
+        ascended and state.enlightenment[seat] > 0 if rules.ascension else state.enlightenment[seat] + 1 == rules.win_cards
+    )
+    observation[at + SEAT.ascended] = ascended
+    observation[at + SEAT.skip] = state.skip[seat]
+    observation[at + SEAT.on_justice_now] = spots & justice_now != 0
+    observation[at + SEAT.on_justice_next] = spots & justice_next != 0
+    observation[at + SEAT.near_justice_now] = near & justice_now != 0
+    observation[at + SEAT.near_justice_next] = near & justice_next != 0
+    observation[at + SEAT.on_purple_now] = spots & served_in(state, rules, PURPLE, 0) != 0
+    observation[at + SEAT.on_purple_next] = spots & served_in(state, rules, PURPLE, 1) != 0
+    observation[at + SEAT.paid_next] = count_of(spots & paying_next) * 0.5
+    if state.color[seat] != NONE:
+        observation[at + SEAT.color_yellow + state.color[seat]] = 1
+    known_colors = 0
+    for color in range(COLORS):
+        # Of its own hand the viewer learns here what the others have counted.
+        cards = cards_seen(state, rules, NONE, seat, color)
+        observation[at + SEAT.known_yellow + color] = cards * 0.5
+        known_colors += cards > 0
+    observation[at + SEAT.known_colors] = known_colors * 0.5

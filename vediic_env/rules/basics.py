@@ -1,0 +1,144 @@
+"""What every other rule builds on: cards changing hands, pawns, planets and whose move it is."""
+
+from gamecore.bits import bit, count_of
+from gamecore.compiler import Array, Record, compiled
+from gamecore.contract import FINISHED
+from gamecore.driver import seat_after
+from vediic_env.data import HOUSES
+from vediic_env.state import COLORS, NONE, OVER, PAWNS, TURN
+
+
+@compiled
+def wait_for(state: Record, actor: int, phase: int) -> None:
+    state.actor = actor
+    state.phase = phase
+
+
+@compiled
+def resume_turn(state: Record) -> None:
+    """Finish the action in progress."""
+    state.planet = state.target = state.moving_pawn = state.destination = NONE
+    state.due = state.paid = 0
+    wait_for(state, state.turn, TURN)
+
+
+@compiled
+def win(state: Record, seat: int) -> None:
+    resume_turn(state)
+    state.winner = seat
+    wait_for(state, FINISHED, OVER)
+
+
+@compiled
+def allow(rules: Record, actions: Array, count: int, verb: int, detail: int) -> int:
+    """Add an action to the list of legal ones; return the list's new length."""
+    actions[count] = rules.first_action[verb] + detail
+    return count + 1
+
+
+@compiled
+def starter_of(rules: Record, round_number: int) -> int:
+    return (round_number - 1) % rules.players if rules.rotate_starter and round_number > 0 else 0
+
+
+@compiled
+def opponent(state: Record, rules: Record, places: int) -> int:
+    """Give the seat so many places after the one whose turn it is."""
+    return seat_after(state.turn, places, rules.players)
+
+
+@compiled
+def gain(state: Record, seat: int, color: int, count: int) -> None:
+    """Add cards to a hand, in everyone's sight."""
+    state.hand[seat, color] += count
+    state.known[seat, color] += count
+    state.hand_size[seat] += count
+
+
+@compiled
+def lose(state: Record, seat: int, color: int, count: int) -> None:
+    """Take cards from a hand, in everyone's sight."""
+    state.hand[seat, color] -= count
+    state.known[seat, color] = max(0, state.known[seat, color] - count)
+    state.hand_size[seat] -= count
+
+
+@compiled
+def draw_from_bank(state: Record, seat: int, color: int, count: int) -> None:
+    available = min(count, state.bank[color])
+    state.bank[color] -= available
+    gain(state, seat, color, available)
+
+
+@compiled
+def pay_to_bank(state: Record, seat: int, color: int, count: int) -> None:
+    lose(state, seat, color, count)
+    state.bank[color] += count
+
+
+@compiled
+def colors_held(state: Record, seat: int) -> int:
+    colors = 0
+    for color in range(COLORS):
+        colors |= (state.hand[seat, color] > 0) * bit(color)
+    return colors
+
+
+@compiled
+def different_colors(state: Record, seat: int) -> int:
+    return count_of(colors_held(state, seat))
+
+
+@compiled
+def spots_of(state: Record, seat: int) -> int:
+    spots = 0
+    for pawn in range(PAWNS):
+        if state.pawn[seat, pawn] != NONE:
+            spots |= bit(state.pawn[seat, pawn])
+    return spots
+
+
+@compiled
+def opposing_spots(state: Record, rules: Record, seat: int) -> int:
+    spots = 0
+    for other in range(rules.players):
+        if other != seat:
+            spots |= spots_of(state, other)
+    return spots
+
+
+@compiled
+def has_ascended(state: Record, seat: int) -> bool:
+    return state.pawn[seat, 0] == NONE or state.pawn[seat, 1] == NONE
+
+
+@compiled
+def house_after(house: int, steps: int) -> int:
+    later = house + steps
+    return later - HOUSES if later > HOUSES else later
+
+
+@compiled
+def is_retrograde_in(rules: Record, planet: int, house: int) -> bool:
+    return rules.retrograde and house == rules.retrograde_house[planet]
+
+
+@compiled
+def is_retrograde(state: Record, rules: Record, planet: int) -> bool:
+    return is_retrograde_in(rules, planet, state.house[planet])
+
+
+@compiled
+def activated(state: Record, rules: Record, planet: int) -> int:
+    return rules.activated[planet, state.house[planet]]
+
+
+@compiled
+def served_from(rules: Record, planet: int, house: int) -> int:
+    """Give the spots where a planet in this house trades, or takes donations: none if retrograde."""
+    return 0 if is_retrograde_in(rules, planet, house) else rules.activated[planet, house]
+
+
+@compiled
+def served(state: Record, rules: Record, planet: int) -> int:
+    return served_from(rules, planet, state.house[planet])

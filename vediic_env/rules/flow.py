@@ -1,0 +1,131 @@
+"""The contract's functions: each hands the phase at hand to the rule that governs it."""
+
+from gamecore.bits import has
+from gamecore.compiler import Array, Record, compiled
+from gamecore.driver import reward_sole_winner
+from vediic_env.rules import dealings, moves, offers, planets, setup, steals, turns
+from vediic_env.rules.basics import allow, opponent
+from vediic_env.state import (
+    ACCEPT, ANSWER, ARRIVAL, BLUE, COLOR_DRAW, COLORS, DECLINE, DONATION, DRAWN_COLOR, DRAWN_HOST, EXCHANGE, GIVE,
+    GRAY_MOVE, GREEN_MOVE, MOVE, NEXT_PLANET, NEXT_TURN, OFFER, PENALTY, PLANET_PLACEMENT, PLANET_THROW, PLAY,
+    REWARD_CHOICE, STEAL, STOLEN_CARD, TURN, VICTIM, WANT,
+)
+
+
+@compiled
+def legal_actions(state: Record, rules: Record, actions: Array) -> int:
+    phase = state.phase
+    if phase == TURN:
+        return turns.legal_turn_actions(state, rules, actions)
+    if phase == OFFER:
+        return offers.legal_offer_steps(state, rules, actions)
+    if phase == ANSWER:
+        return offers.legal_answers(state, rules, actions)
+    if phase == GREEN_MOVE or phase == GRAY_MOVE:
+        return moves.legal_card_moves(state, rules, actions)
+    if phase == ARRIVAL:
+        return moves.legal_arrivals(state, rules, actions)
+    if phase == VICTIM:
+        return steals.legal_victims(state, rules, actions)
+    if phase == DONATION or phase == EXCHANGE:
+        return dealings.legal_payments(state, rules, actions)
+    if phase == PENALTY:
+        return planets.legal_penalties(state, rules, actions)
+    if phase == REWARD_CHOICE:
+        return allow(rules, actions, allow(rules, actions, 0, ACCEPT, 0), DECLINE, 0)
+    return setup.legal_setup_actions(state, rules, actions)
+
+
+@compiled
+def chance_weights(state: Record, rules: Record, outcomes: Array, weights: Array) -> int:
+    if state.phase == STEAL:
+        return steals.steal_weights(state, rules, outcomes, weights)
+    if state.phase == COLOR_DRAW:
+        first, colors = DRAWN_COLOR, setup.drawable_colors(state, rules)
+    else:
+        first, colors = DRAWN_HOST, setup.possible_hosts(state, rules)
+    for color in range(COLORS):
+        outcomes[color] = first + color
+        weights[color] = has(colors, color)
+    return COLORS
+
+
+@compiled
+def apply(state: Record, rules: Record, choice: int) -> None:
+    perform(state, rules, choice)
+    while goes_on_by_itself(state):
+        proceed(state, rules)
+
+
+@compiled
+def perform(state: Record, rules: Record, choice: int) -> None:
+    """Play one action or outcome, and nothing of what follows from it by itself."""
+    if state.actor >= 0:
+        verb = rules.verb[choice]
+        perform_action(state, rules, verb, choice - rules.first_action[verb])
+    elif state.phase == STEAL:
+        steals.steal(state, rules, choice - STOLEN_CARD)
+    elif state.phase == PLANET_THROW:
+        planets.move_planet(state, choice + 1)
+    elif state.phase == PLANET_PLACEMENT:
+        setup.place_planet(state, rules, choice + 1)
+    else:
+        setup.make_setup_choice(state, rules, choice - (DRAWN_COLOR if state.phase == COLOR_DRAW else DRAWN_HOST))
+
+
+@compiled
+def perform_action(state: Record, rules: Record, verb: int, detail: int) -> None:
+    phase = state.phase
+    state.first_action = False
+    if phase < TURN:
+        setup.make_setup_choice(state, rules, detail)
+    elif verb == MOVE:
+        pawn = 0 if detail < rules.spots else 1
+        moves.move(state, rules, pawn, detail - pawn * rules.spots)
+    elif phase == TURN:
+        turns.act_in_turn(state, rules, verb, detail)
+    elif phase == OFFER:
+        if verb == GIVE:
+            offers.give(state, detail)
+        elif verb == WANT:
+            state.wanted[detail] += 1
+        else:
+            offers.address_offer(state, opponent(state, rules, detail + 1))
+    elif phase == ANSWER:
+        offers.answer_offer(state, verb == ACCEPT)
+    elif phase == ARRIVAL:
+        if detail == BLUE:
+            moves.coexist(state)
+        else:
+            moves.displace(state, rules)
+    elif phase == VICTIM:
+        steals.name_victim(state, opponent(state, rules, detail + 1))
+    elif phase == DONATION:
+        dealings.donate_card(state, rules, detail)
+    elif phase == EXCHANGE:
+        dealings.exchange_card(state, detail)
+    elif phase == PENALTY:
+        planets.pay_penalty(state, detail, verb == PLAY)
+    else:
+        planets.answer_reward(state, rules, verb == ACCEPT)
+
+
+@compiled
+def goes_on_by_itself(state: Record) -> bool:
+    return state.phase >= NEXT_TURN
+
+
+@compiled
+def proceed(state: Record, rules: Record) -> None:
+    """Play one step that nobody chooses: a turn begins or is lost, a planet moves, a pawn is paid."""
+    if state.phase == NEXT_TURN:
+        turns.begin_turn(state, rules)
+    elif state.phase == NEXT_PLANET:
+        planets.move_next_planet(state, rules)
+    else:
+        planets.give_next_reward(state, rules)
+
+
+@compiled
+def result(state: Record, rules: Record, rewards: Array) -> None:
+    reward_sole_winner(state.winner, rules.players, rewards)

@@ -1,0 +1,162 @@
+"""The move: plain, green or gray, and arriving on an occupied spot with blue or red."""
+
+from gamecore.bits import bit, has, lowest, without_lowest
+from gamecore.compiler import Array, Record, compiled
+from vediic_env.rules.basics import allow, has_ascended, opposing_spots, pay_to_bank, resume_turn, spots_of, wait_for
+from vediic_env.state import (
+    ARRIVAL, BLUE, GRAY, GRAY_MOVE, GREEN, GREEN_MOVE, MOVE, NONE, PASS, PAWNS, PLAY, RED, YELLOW,
+)
+
+
+@compiled
+def plain_reach(rules: Record, origin: int, blockers: int) -> int:
+    """Give the spots within a plain move, which may end on an opponent but not pass one."""
+    if origin == NONE:
+        return 0
+    frontier = reached = rules.neighbours[origin]
+    for _ in range(rules.move_range - 1):
+        passable, frontier = frontier & ~blockers, 0
+        while passable:
+            frontier |= rules.neighbours[lowest(passable)] & ~reached
+            passable = without_lowest(passable)
+        reached |= frontier
+    return reached & ~bit(origin)
+
+
+@compiled
+def green_reach(rules: Record, origin: int) -> int:
+    return 0 if origin == NONE else rules.in_green_range[origin]
+
+
+@compiled
+def gray_reach(rules: Record, origin: int) -> int:
+    if origin == NONE or (rules.gray_from_gray and not has(rules.gray_spots, origin)):
+        return 0
+    return rules.gray_spots & ~bit(origin)
+
+
+@compiled
+def opposing_pawns_on(state: Record, rules: Record, seat: int, spot: int) -> int:
+    pawns = 0
+    for other in range(rules.players):
+        for pawn in range(PAWNS):
+            if other != seat and state.pawn[other, pawn] == spot:
+                pawns += 1
+    return pawns
+
+
+@compiled
+def can_displace(state: Record, rules: Record, seat: int, spot: int) -> bool:
+    if has(spots_of(state, seat), spot) and state.hand[seat, BLUE] == 0:
+        return False
+    return 0 < opposing_pawns_on(state, rules, seat, spot) <= state.hand[seat, RED]
+
+
+@compiled
+def affordable_spots(state: Record, rules: Record, seat: int, opposing: int) -> int:
+    """Give the spots where the seat could arrive: the empty ones, and those that it can pay for."""
+    if state.hand[seat, BLUE] > 0:
+        return rules.every_spot
+    spots = rules.every_spot & ~opposing & ~spots_of(state, seat)
+    while opposing and state.hand[seat, RED] > 0:
+        if can_displace(state, rules, seat, lowest(opposing)):
+            spots |= bit(lowest(opposing))
+        opposing = without_lowest(opposing)
+    return spots
+
+
+@compiled
+def allow_moves(rules: Record, actions: Array, count: int, pawn: int, spots: int) -> int:
+    while spots:
+        count = allow(rules, actions, count, MOVE, pawn * rules.spots + lowest(spots))
+        spots = without_lowest(spots)
+    return count
+
+
+@compiled
+def allow_ways_to_move(state: Record, rules: Record, actions: Array, count: int) -> int:
+    seat = state.turn
+    opposing = opposing_spots(state, rules, seat)
+    affordable = affordable_spots(state, rules, seat, opposing)
+    by_foot = by_green = by_gray = 0
+    for pawn in range(PAWNS):
+        reach = plain_reach(rules, state.pawn[seat, pawn], opposing)
+        count = allow_moves(rules, actions, count, pawn, reach & affordable)
+        by_foot |= reach
+        by_green |= green_reach(rules, state.pawn[seat, pawn])
+        by_gray |= gray_reach(rules, state.pawn[seat, pawn])
+    if state.hand[seat, GREEN] > 0 and by_green & affordable:
+        count = allow(rules, actions, count, PLAY, GREEN)
+    if state.hand[seat, GRAY] > 0 and by_gray & affordable:
+        count = allow(rules, actions, count, PLAY, GRAY)
+    if state.hand[seat, YELLOW] > 0:
+        count = allow(rules, actions, count, PLAY, YELLOW)
+    if has_ascended(state, seat) or not by_foot & ~opposing & ~spots_of(state, seat):
+        count = allow(rules, actions, count, PASS, 0)
+    return count
+
+
+@compiled
+def legal_card_moves(state: Record, rules: Record, actions: Array) -> int:
+    """List the moves that finish a green or a gray card."""
+    seat, count = state.turn, 0
+    affordable = affordable_spots(state, rules, seat, opposing_spots(state, rules, seat))
+    for pawn in range(PAWNS):
+        origin = state.pawn[seat, pawn]
+        reach = green_reach(rules, origin) if state.phase == GREEN_MOVE else gray_reach(rules, origin)
+        count = allow_moves(rules, actions, count, pawn, reach & affordable)
+    return count
+
+
+@compiled
+def legal_arrivals(state: Record, rules: Record, actions: Array) -> int:
+    count = 0
+    if state.hand[state.turn, BLUE] > 0:
+        count = allow(rules, actions, count, PLAY, BLUE)
+    if can_displace(state, rules, state.turn, state.destination):
+        count = allow(rules, actions, count, PLAY, RED)
+    return count
+
+
+@compiled
+def play_moving_card(state: Record, color: int) -> None:
+    pay_to_bank(state, state.turn, color, 1)
+    wait_for(state, state.turn, GREEN_MOVE if color == GREEN else GRAY_MOVE)
+
+
+@compiled
+def move(state: Record, rules: Record, pawn: int, spot: int) -> None:
+    seat = state.turn
+    state.moving_pawn = pawn
+    state.destination = spot
+    if has(spots_of(state, seat) | opposing_spots(state, rules, seat), spot):
+        wait_for(state, seat, ARRIVAL)
+    else:
+        arrive(state)
+
+
+@compiled
+def coexist(state: Record) -> None:
+    pay_to_bank(state, state.turn, BLUE, 1)
+    arrive(state)
+
+
+@compiled
+def displace(state: Record, rules: Record) -> None:
+    seat = state.turn
+    for other in range(rules.players):
+        for pawn in range(PAWNS):
+            if state.pawn[other, pawn] == state.destination:
+                if other == seat:
+                    pay_to_bank(state, seat, BLUE, 1)
+                else:
+                    pay_to_bank(state, seat, RED, 1)
+                    state.pawn[other, pawn] = state.pawn[seat, state.moving_pawn]
+    arrive(state)
+
+
+@compiled
+def arrive(state: Record) -> None:
+    state.pawn[state.turn, state.moving_pawn] = state.destination
+    state.moved = True
+    resume_turn(state)

@@ -1,0 +1,79 @@
+"""The purple card: one card, drawn at random, from each of two opponents."""
+
+from gamecore.compiler import Array, Record, compiled
+from gamecore.contract import DRAW
+from vediic_env.rules.basics import allow, opponent, pay_to_bank, resume_turn, wait_for
+from vediic_env.state import COLORS, ENLIGHTENMENT, MOST_ENLIGHTENMENT, PURPLE, SEAT, STEAL, STOLEN_CARD, VICTIM
+
+
+@compiled
+def stealable_enlightenment(state: Record, rules: Record, victim: int) -> int:
+    hoards = rules.ascension and state.enlightenment[victim] == MOST_ENLIGHTENMENT
+    return MOST_ENLIGHTENMENT if hoards and state.enlightenment[state.turn] < MOST_ENLIGHTENMENT else 0
+
+
+@compiled
+def can_be_robbed(state: Record, rules: Record, victim: int) -> bool:
+    """The target, if there is one, is this card's first victim."""
+    has_cards = state.hand_size[victim] > 0 or stealable_enlightenment(state, rules, victim) > 0
+    return has_cards and victim != state.target
+
+
+@compiled
+def possible_victims(state: Record, rules: Record) -> int:
+    victims = 0
+    for places in range(1, rules.players):
+        victims += can_be_robbed(state, rules, opponent(state, rules, places))
+    return victims
+
+
+@compiled
+def play_purple(state: Record) -> None:
+    pay_to_bank(state, state.turn, PURPLE, 1)
+    state.due = 2
+    wait_for(state, state.turn, VICTIM)
+
+
+@compiled
+def legal_victims(state: Record, rules: Record, actions: Array) -> int:
+    count = 0
+    for places in range(1, rules.players):
+        if can_be_robbed(state, rules, opponent(state, rules, places)):
+            count = allow(rules, actions, count, SEAT, places - 1)
+    return count
+
+
+@compiled
+def name_victim(state: Record, victim: int) -> None:
+    state.target = victim
+    wait_for(state, DRAW, STEAL)
+
+
+@compiled
+def steal_weights(state: Record, rules: Record, outcomes: Array, weights: Array) -> int:
+    for card in range(COLORS + 1):
+        outcomes[card] = STOLEN_CARD + card
+    for color in range(COLORS):
+        weights[color] = state.hand[state.target, color]
+    weights[ENLIGHTENMENT] = stealable_enlightenment(state, rules, state.target)
+    return COLORS + 1
+
+
+@compiled
+def steal(state: Record, rules: Record, card: int) -> None:
+    thief, victim = state.turn, state.target
+    if card == ENLIGHTENMENT:
+        state.enlightenment[victim] -= 1
+        state.enlightenment[thief] += 1
+    else:
+        state.hand[victim, card] -= 1
+        state.hand_size[victim] -= 1
+        state.hand[thief, card] += 1
+        state.hand_size[thief] += 1
+        for color in range(COLORS):  # to the onlookers it could have been any colour
+            state.known[victim, color] = max(0, state.known[victim, color] - 1)
+    state.due -= 1
+    if state.due > 0 and possible_victims(state, rules) > 0:
+        wait_for(state, thief, VICTIM)
+    else:
+        resume_turn(state)
