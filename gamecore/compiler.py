@@ -18,6 +18,7 @@ from numba.np.arrayobj import make_array, populate_array
 from numpy.typing import NDArray
 
 from gamecore import kernel_cache
+from gamecore.linking import LinkOnlyCompiler
 
 __all__ = ["Array", "Record", "compiled", "dispatched", "kernel", "local_array", "record"]
 
@@ -28,6 +29,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 JIT_ENABLED = not numba.config.DISABLE_JIT
 # Without Numba's runtime, passing an array costs no atomic reference count.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+INNER_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler, "no_cfunc_wrapper": True}
 # Lets LLVM vectorise sums of floats; infinities and NaN keep their meaning.
 VECTOR_MATH = {"reassoc", "contract", "nsz"}
 
@@ -42,48 +44,52 @@ def record(**fields: Any) -> np.dtype[Any]:
 
 def compiled(function: Function) -> Function:
     """Make a function callable from compiled code."""
-    kernel_cache.watch(function)
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    return cast(Function, register_jitable(**INNER_OPTIONS)(function))
 
 
 def vectorised(function: Function) -> Function:
     """As `compiled`, for sums of floats whose order does not matter."""
-    kernel_cache.watch(function)
-    return cast(Function, register_jitable(fastmath=VECTOR_MATH, **OPTIONS)(function))
+    function.compiled_with = "vector math"  # type: ignore[attr-defined]
+    return cast(Function, register_jitable(fastmath=VECTOR_MATH, **INNER_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function at its first call from Python. It runs without the interpreter lock."""
     if not JIT_ENABLED:
         return function
-    kernel_cache.watch(function)
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     dispatcher._cache = kernel_cache.KernelCache(function)
     return cast(Function, dispatcher)
 
 
+_shared_kernel = functools.cache(kernel)
+
+
 def dispatched(declaration: Function) -> Function:
     """Declare a function that each game supplies through `supply`. The state comes first."""
-    suppliers = kernel_cache.suppliers_of(declaration)
+    suppliers: dict[np.dtype[Any], Callable[..., Any]] = {}
 
     @functools.wraps(declaration)
     def call(state: Record, *arguments: Any) -> Any:
         return suppliers[state.dtype](state, *arguments)
 
-    @overload(call, jit_options=OPTIONS, strict=False)
+    @overload(call, jit_options=INNER_OPTIONS, strict=False)
     def choose_when_compiling(state: Any, *arguments: Any) -> Any:
-        return next(f for dtype, f in suppliers.items() if numba.from_dtype(dtype) == state)
+        # As a kernel it is cached by itself, so each further loop over the game compiles quickly.
+        chosen = _shared_kernel(next(f for dtype, f in suppliers.items() if numba.from_dtype(dtype) == state))
+        return lambda state, *arguments: chosen(state, *arguments)
 
+    call.suppliers = suppliers  # type: ignore[attr-defined]
     return cast(Function, call)
 
 
 def supply(declared: Function, state_dtype: np.dtype[Any], function: Function) -> None:
     """Name the function that stands behind a dispatched one for states of this type."""
-    suppliers = kernel_cache.suppliers_of(declared)
-    earlier = suppliers.setdefault(state_dtype, function)
-    if earlier.__module__ != function.__module__:
+    suppliers = declared.suppliers  # type: ignore[attr-defined]
+    earlier = suppliers.get(state_dtype, function)
+    if earlier.__module__ != declared.__module__ and earlier.__module__ != function.__module__:
         raise TypeError(f"{earlier.__module__} has the same state record: give yours a new field")
-    kernel_cache.watch(function)
+    suppliers[state_dtype] = function
 
 
 def local_array(size: int, dtype: Any) -> Array:
@@ -123,7 +129,8 @@ def llvm_instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Function], Fu
         return types.int64(types.int64), lambda context, builder, _, args: emit(builder, args[0])
 
     def register(function: Function) -> Function:
-        overload(function, jit_options=OPTIONS, strict=False)(lambda x: lambda x: instruction(x))
+        function.compiled_with = emit  # type: ignore[attr-defined]
+        overload(function, jit_options=INNER_OPTIONS, strict=False)(lambda x: lambda x: instruction(x))
         return function
 
     return register

@@ -30,7 +30,7 @@ def game_class(name: str) -> type[Game]:
     return subclasses[wanted]
 
 
-def make_game(game: str | Game, rules: StrPath | None = None, **options: Any) -> Game:
+def make_game(game: str | Game, rules: StrPath | None = None, /, **options: Any) -> Game:
     """Make a game from its name, a rule set or rule file, and options; or vary a made one."""
     if not isinstance(game, Game):
         return game_class(game)(rules, **options)

@@ -8,12 +8,29 @@ from gamecore.game import Game, Layout, Position
 from vediic_env import observation, rules
 from vediic_env.options import RULE_SETS, Options
 from vediic_env.position import read_position, write_position
-from vediic_env.state import ENLIGHTENMENT, MOVE, OUTCOME_NAMES, PAWNS, STATE, STEAL, STOLEN_CARD, actions_by_verb, build_rules
+from vediic_env.state import (
+    ENLIGHTENMENT,
+    MOVE,
+    OUTCOME_NAMES,
+    PAWNS,
+    STATE,
+    STEAL,
+    STOLEN_CARD,
+    actions_by_verb,
+    build_rules,
+)
 
 __all__ = ["Vediic"]
 
 contract.implement(
-    STATE, rules.start, rules.legal_actions, rules.chance_weights, rules.apply, observation.observe, rules.result, rules.resample
+    STATE,
+    rules.start,
+    rules.legal_actions,
+    rules.chance_weights,
+    rules.apply,
+    observation.observe,
+    rules.result,
+    rules.resample,
 )
 
 

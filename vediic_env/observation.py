@@ -26,7 +26,13 @@ GAME = features(
 PAWN = features("on_board", "moving", "justice_now", "justice_next")
 REACHES = ("plain", "green", "gray")
 REACH = features(
-    "justice_now", "justice_now_occupied", "justice_next", "purple_now", "own_planet_next", "lacking_now", "lacking_next"
+    "justice_now",
+    "justice_now_occupied",
+    "justice_next",
+    "purple_now",
+    "own_planet_next",
+    "lacking_now",
+    "lacking_next",
 )
 COLOR = features(
     "held", "holds_any", "own", "justice", "bank", "charity", "unseen", "house", "retrograde", "retrograde_next",
@@ -240,7 +246,9 @@ def observe_seat(state: Record, rules: Record, viewer: int, places: int, paying_
     observation[at + SEAT.hand_size] = state.hand_size[seat] * 0.25
     observation[at + SEAT.enlightenment] = state.enlightenment[seat] * 0.5
     observation[at + SEAT.one_short] = (
-        ascended and state.enlightenment[seat] > 0 if rules.ascension else state.enlightenment[seat] + 1 == rules.win_cards
+        ascended and state.enlightenment[seat] > 0
+        if rules.ascension
+        else state.enlightenment[seat] + 1 == rules.win_cards
     )
     observation[at + SEAT.ascended] = ascended
     observation[at + SEAT.skip] = state.skip[seat]

@@ -26,7 +26,9 @@ class Options(Schema):
     orange: bool = Field(True, description="Orange pawns and cards are in play; if not, Justice rides orange.")
     retrograde: bool = Field(True, description="A planet in its R house is retrograde.")
     ascension: bool = Field(False, description="A seat wins by ascending both pawns.")
-    colors: str | tuple[str, ...] = Field("random", description='"random", "pick", or a list with a colour for each seat.')
+    colors: str | tuple[str, ...] = Field(
+        "random", description='"random", "pick", or a list with a colour for each seat.'
+    )
     justice: Annotated[str, one_of("host", ("random", *COLOR_NAMES), COLOR_ALIASES)] = Field(
         "random", description='The planet that Justice rides: "random" or a colour.'
     )

@@ -4,4 +4,14 @@ from vediic_env.rules.flow import apply, chance_weights, goes_on_by_itself, lega
 from vediic_env.rules.hidden import resample
 from vediic_env.rules.setup import start
 
-__all__ = ["apply", "chance_weights", "goes_on_by_itself", "legal_actions", "perform", "proceed", "resample", "result", "start"]
+__all__ = [
+    "apply",
+    "chance_weights",
+    "goes_on_by_itself",
+    "legal_actions",
+    "perform",
+    "proceed",
+    "resample",
+    "result",
+    "start",
+]

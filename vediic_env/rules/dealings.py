@@ -3,8 +3,17 @@
 from gamecore.bits import bit, has
 from gamecore.compiler import Array, Record, compiled
 from vediic_env.rules.basics import (
-    allow, different_colors, draw_from_bank, has_ascended, lose, pay_to_bank, resume_turn, served, spots_of,
-    wait_for, win,
+    allow,
+    different_colors,
+    draw_from_bank,
+    has_ascended,
+    lose,
+    pay_to_bank,
+    resume_turn,
+    served,
+    spots_of,
+    wait_for,
+    win,
 )
 from vediic_env.state import ASCENSION_COST, DONATION, DONATION_SIZE, EXCHANGE, MOST_ENLIGHTENMENT, NONE, PAY
 

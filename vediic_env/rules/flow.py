@@ -6,9 +6,34 @@ from gamecore.driver import reward_sole_winner
 from vediic_env.rules import dealings, moves, offers, planets, setup, steals, turns
 from vediic_env.rules.basics import allow, opponent
 from vediic_env.state import (
-    ACCEPT, ANSWER, ARRIVAL, BLUE, COLOR_DRAW, COLORS, DECLINE, DONATION, DRAWN_COLOR, DRAWN_HOST, EXCHANGE, GIVE,
-    GRAY_MOVE, GREEN_MOVE, MOVE, NEXT_PLANET, NEXT_TURN, OFFER, PENALTY, PLANET_PLACEMENT, PLANET_THROW, PLAY,
-    REWARD_CHOICE, STEAL, STOLEN_CARD, TURN, VICTIM, WANT,
+    ACCEPT,
+    ANSWER,
+    ARRIVAL,
+    BLUE,
+    COLOR_DRAW,
+    COLORS,
+    DECLINE,
+    DONATION,
+    DRAWN_COLOR,
+    DRAWN_HOST,
+    EXCHANGE,
+    GIVE,
+    GRAY_MOVE,
+    GREEN_MOVE,
+    MOVE,
+    NEXT_PLANET,
+    NEXT_TURN,
+    OFFER,
+    PENALTY,
+    PLANET_PLACEMENT,
+    PLANET_THROW,
+    PLAY,
+    REWARD_CHOICE,
+    STEAL,
+    STOLEN_CARD,
+    TURN,
+    VICTIM,
+    WANT,
 )
 
 

@@ -4,7 +4,19 @@ from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
 from vediic_env.rules.basics import allow, has_ascended, opposing_spots, pay_to_bank, resume_turn, spots_of, wait_for
 from vediic_env.state import (
-    ARRIVAL, BLUE, GRAY, GRAY_MOVE, GREEN, GREEN_MOVE, MOVE, NONE, PASS, PAWNS, PLAY, RED, YELLOW,
+    ARRIVAL,
+    BLUE,
+    GRAY,
+    GRAY_MOVE,
+    GREEN,
+    GREEN_MOVE,
+    MOVE,
+    NONE,
+    PASS,
+    PAWNS,
+    PLAY,
+    RED,
+    YELLOW,
 )
 
 

@@ -6,11 +6,29 @@ from gamecore.contract import DICE
 from gamecore.driver import seat_after
 from vediic_env.data import HOUSES
 from vediic_env.rules.basics import (
-    activated, allow, draw_from_bank, has_ascended, house_after, is_retrograde, pay_to_bank, starter_of, wait_for,
+    activated,
+    allow,
+    draw_from_bank,
+    has_ascended,
+    house_after,
+    is_retrograde,
+    pay_to_bank,
+    starter_of,
+    wait_for,
 )
 from vediic_env.rules.dealings import legal_payments
 from vediic_env.state import (
-    COLORS, NEXT_PLANET, NEXT_REWARD, NEXT_TURN, NONE, ORANGE, PAWNS, PENALTY, PLANET_THROW, PLAY, REWARD_CHOICE,
+    COLORS,
+    NEXT_PLANET,
+    NEXT_REWARD,
+    NEXT_TURN,
+    NONE,
+    ORANGE,
+    PAWNS,
+    PENALTY,
+    PLANET_THROW,
+    PLAY,
+    REWARD_CHOICE,
 )
 
 

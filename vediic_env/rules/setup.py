@@ -7,8 +7,19 @@ from vediic_env.rules.basics import allow, draw_from_bank, house_after, opposing
 from vediic_env.rules.moves import allow_moves
 from vediic_env.rules.planets import begin_rewards
 from vediic_env.state import (
-    COLOR, COLOR_DRAW, COLOR_PICK, COLORS, JUSTICE_DRAW, NO_HOUSE, NONE, PAWN_PLACEMENT, PAWNS,
-    PLANET_PLACEMENT, SEATS, STARTING_CARD, TAKE,
+    COLOR,
+    COLOR_DRAW,
+    COLOR_PICK,
+    COLORS,
+    JUSTICE_DRAW,
+    NO_HOUSE,
+    NONE,
+    PAWN_PLACEMENT,
+    PAWNS,
+    PLANET_PLACEMENT,
+    SEATS,
+    STARTING_CARD,
+    TAKE,
 )
 
 

@@ -5,7 +5,20 @@ from gamecore.contract import CAPPED
 from vediic_env.rules import dealings, moves, offers, steals
 from vediic_env.rules.basics import allow, gain, opponent, pay_to_bank, resume_turn, starter_of, wait_for
 from vediic_env.state import (
-    ASCEND, DONATE, END, GIVE, NEXT_PLANET, NEXT_TURN, OVER, PASS, PAWNS, PLAY, PURPLE, TAKE, TRADE, YELLOW,
+    ASCEND,
+    DONATE,
+    END,
+    GIVE,
+    NEXT_PLANET,
+    NEXT_TURN,
+    OVER,
+    PASS,
+    PAWNS,
+    PLAY,
+    PURPLE,
+    TAKE,
+    TRADE,
+    YELLOW,
 )
 
 

@@ -1,0 +1,165 @@
+"""Many games among compiled agents at once. Matches, tournaments and training all play here."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.scripted import NOT_SCRIPTED, ScriptedAgent, choose_by_style, styles_of
+from gamecore import contract, driver
+from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
+from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS
+from gamecore.game import Game, copy_states
+from gamecore.streams import random_bits
+from gamecore.view import CompiledAgent, Decisions
+
+OVER = -1  # in place of the agent that a slot waits for
+LOG_FULL = -2
+NO_ACTION = -1
+FIRST_LOG_LENGTH = 1024
+
+SLOT = record(
+    variant=np.int64,
+    decisions=np.int64,
+    waits_for=np.int64,
+    decision_seed=np.uint64,
+    luck=(np.uint64, CHANCE_STREAMS),
+    agent_streams=(np.uint64, MAX_SEATS),
+    seating=(np.int64, MAX_SEATS),  # the agent in each seat
+)
+
+
+class Arena:
+    """`size` slots, each holding one game of any of `variants`, which share a game and a board.
+
+    Chance, forced moves and scripted agents are played inside one compiled loop. Other agents are
+    asked a batch at a time. An agent that is None is the caller: `play` returns when it must decide.
+    """
+
+    def __init__(
+        self,
+        variants: Sequence[Game],
+        agents: Sequence[CompiledAgent | None],
+        size: int,
+        seed: int,
+        keep_actions: bool = False,
+    ) -> None:
+        game = variants[0]
+        self.agents = list(agents)
+        self.seed = np.uint64(seed)
+        self.rules = _joined([variant.rules for variant in variants])
+        self.states = np.zeros(size, game.state_dtype)
+        self.slots = np.zeros(size, SLOT)
+        self.slots["waits_for"] = OVER
+        self._openings = _joined([variant.opening_state for variant in variants])
+        self._log = np.zeros((size, FIRST_LOG_LENGTH if keep_actions else 0), np.int16)
+        not_scripted = copy_states(styles_of(game)["random"])
+        not_scripted["script"] = NOT_SCRIPTED
+        self._styles = _joined([a.style if isinstance(a, ScriptedAgent) else not_scripted for a in agents])
+
+    def begin(
+        self, slots: Array, deals: Array, game_numbers: Array, seatings: Array, variants: Array | int = 0
+    ) -> None:
+        """Start games. Their luck comes from `deals`, their agents' streams from `game_numbers`."""
+        self.slots["variant"][slots] = variants
+        self.slots["seating"][slots, : seatings.shape[1]] = seatings
+        _begin(self.states, self.rules, self._openings, self.slots, self.seed, slots, deals, game_numbers)
+
+    def play(self, slots: Array, actions: Array | None = None) -> None:
+        """Play the caller's legal `actions` in these slots, and on until each is over or waits for the caller."""
+        actions = np.full(len(slots), NO_ACTION) if actions is None else actions
+        while len(slots):
+            _advance(self.states, self.rules, self.slots, self._styles, self._log, slots, actions)
+            slots, actions = self._ask_agents(slots)
+
+    def decisions(self, slots: Array) -> Decisions:
+        return Decisions(
+            self.states, self.rules, slots, self.slots["variant"][slots], self.slots["decision_seed"][slots]
+        )
+
+    def rewards(self, slots: Array) -> Array:
+        rewards = np.empty((len(slots), MAX_SEATS))
+        _write_rewards(self.states, self.rules, self.slots, slots, rewards)
+        return rewards
+
+    def actions(self, slot: int) -> Array:
+        """Give every action of a slot's game, forced ones too. It needs `keep_actions`."""
+        return self._log[slot, : self.slots["decisions"][slot]].copy()
+
+    def _ask_agents(self, slots: Array) -> tuple[Array, Array]:
+        waits_for = self.slots["waits_for"][slots]
+        actions = np.full(len(slots), NO_ACTION)
+        goes_on = waits_for == LOG_FULL
+        if goes_on.any():
+            self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
+        for number in set(waits_for.tolist()) - {OVER, LOG_FULL}:
+            agent = self.agents[number]
+            if agent is not None:
+                asked = waits_for == number
+                actions[asked] = agent.choose(self.decisions(slots[asked]))
+                goes_on |= asked
+        return slots[goes_on], actions[goes_on]
+
+
+def _joined(records: Sequence[Array]) -> Array:
+    return np.frombuffer(bytearray(b"".join(one.tobytes() for one in records)), records[0].dtype)
+
+
+@kernel
+def _begin(
+    states: Array,
+    rules: Array,
+    openings: Array,
+    slots: Array,
+    seed: np.uint64,
+    chosen: Array,
+    deals: Array,
+    game_numbers: Array,
+) -> None:
+    for index in range(len(chosen)):
+        slot = slots[chosen[index]]
+        slot.decisions = 0
+        driver.seed_luck(slot.luck, seed, deals[index])
+        for seat in range(MAX_SEATS):
+            slot.agent_streams[seat] = driver.agent_stream_start(seed, game_numbers[index], seat)
+        states[chosen[index]] = openings[slot.variant]
+        driver.resolve_chance(states[chosen[index]], rules[slot.variant], slot.luck)
+
+
+@kernel
+def _advance(
+    states: Array, rules: Array, slots: Array, styles: Array, log: Array, chosen: Array, actions: Array
+) -> None:
+    for index in range(len(chosen)):
+        slot = slots[chosen[index]]
+        slot.waits_for = _play_on(
+            states[chosen[index]], rules[slot.variant], slot, styles, log[chosen[index]], actions[index]
+        )
+
+
+@compiled
+def _play_on(state: Record, rules: Record, slot: Record, styles: Array, log: Array, action: int) -> int:
+    """Play until the game needs something from Python, and say what."""
+    legal = local_array(MAX_ACTIONS, np.int64)
+    while True:
+        if action != NO_ACTION:
+            if len(log):
+                log[slot.decisions] = action
+            slot.decisions += 1
+            driver.play_action(state, rules, slot.luck, action)
+        if driver.is_over(state.actor):
+            return OVER
+        if 0 < len(log) == slot.decisions:
+            return LOG_FULL
+        count = contract.legal_actions(state, rules, legal)
+        agent = slot.seating[state.actor]
+        if count > 1:
+            slot.decision_seed = random_bits(slot.agent_streams, state.actor)
+            if styles[agent].script == NOT_SCRIPTED:
+                return agent
+        action = choose_by_style(state, rules, styles[agent], legal[:count], slot.decision_seed)
+
+
+@kernel
+def _write_rewards(states: Array, rules: Array, slots: Array, chosen: Array, rewards: Array) -> None:
+    for index in range(len(chosen)):
+        driver.write_rewards(states[chosen[index]], rules[slots[chosen[index]].variant], rewards[index])

@@ -1,0 +1,105 @@
+"""Playing a schedule of games among any agents. The result does not depend on how it is split."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.arena import Arena
+from agents.bots import describe_error
+from agents.names import Entrant
+from agents.schedule import Schedule
+from gamecore.compiler import Array
+from gamecore.contract import CAPPED
+from gamecore.errors import InputError
+from gamecore.game import Game
+from gamecore.table import Table
+from gamecore.view import Agent
+
+
+@dataclass
+class Outcomes:
+    """What came of each game of a schedule."""
+
+    rewards: Array  # [game, seat]
+    final_states: Array  # [game]
+    decisions: Array  # [game], forced ones too
+    actions: list[Array]  # [game], if asked for: with the seed and the deal they give the whole game
+
+    @property
+    def capped(self) -> Array:
+        return self.final_states["actor"] == CAPPED
+
+    @property
+    def rounds(self) -> Array:
+        return self.final_states["round_number"]
+
+    @property
+    def wins(self) -> Array:
+        """[game, seat]: the seats with the best reward share one win; nobody wins a capped game."""
+        best = (self.rewards == self.rewards.max(axis=1, keepdims=True)) & ~self.capped[:, None]
+        return best / np.maximum(best.sum(axis=1, keepdims=True), 1)
+
+
+def play_games(
+    game: Game, entrants: Sequence[Entrant], schedule: Schedule, seed: int, keep_actions: bool = False
+) -> Outcomes:
+    size = len(schedule)
+    has_bot = np.array([entrant.compiled is None for entrant in entrants])[schedule.seatings].any(axis=1)
+    slots = np.flatnonzero(~has_bot)
+    batch = schedule[slots]
+    arena = Arena([game], [entrant.compiled for entrant in entrants], size, seed, keep_actions)
+    arena.begin(slots, batch.deals, batch.game_numbers, batch.seatings)
+    arena.play(slots)
+    outcomes = Outcomes(
+        rewards=arena.rewards(np.arange(size))[:, : game.players],
+        final_states=arena.states,
+        decisions=arena.slots["decisions"].copy(),
+        actions=[arena.actions(slot) for slot in range(size)] if keep_actions else [],
+    )
+    for index in np.flatnonzero(has_bot):
+        table = Table(game, seed, int(schedule.deals[index]), game_number=int(schedule.game_numbers[index]))
+        play_with_bots(table, [entrants[number] for number in schedule.seatings[index]])
+        actions = np.array([step.choice for step in table.steps if step.actor >= 0], np.int16)
+        outcomes.rewards[index] = game.rewards(table.state)
+        outcomes.final_states[index] = table.state[0]
+        outcomes.decisions[index] = len(actions)
+        if keep_actions:
+            outcomes.actions[index] = actions
+    return outcomes
+
+
+def play_with_bots(table: Table, seated: Sequence[Entrant]) -> None:
+    """Play one game in this process. A bot's fault stops it, with a message that names the bot."""
+    agents: dict[int, Agent] = {}
+    table.resolve_chance()
+    with contextlib.redirect_stdout(sys.stderr):
+        while not table.over:
+            seat = table.actor
+            try:
+                if seat not in agents:
+                    agents[seat] = seated[seat].make()
+                table.play(table.ask(agents[seat]))
+            except (Exception, SystemExit) as error:
+                cause = error if isinstance(error, InputError) else describe_error(error)
+                raise InputError(f"{seated[seat].label} failed in game {table.game_number}: {cause}") from error
+
+
+def warm_up(game: Game, entrants: Sequence[Entrant]) -> None:
+    """Compile or load all that `play_games` needs, so that it is not timed and threads do not queue for it."""
+    nothing = np.empty(0, np.int64)
+    arena = Arena([game], [None], 1, seed=0)
+    first = np.zeros(1, np.int64)
+    arena.begin(first, first, first, np.zeros((1, game.players), np.int64))
+    arena.play(first)
+    arena.rewards(nothing)
+    for entrant in entrants:
+        if entrant.compiled:
+            entrant.compiled.choose(arena.decisions(nothing))
+        else:
+            table = Table(game)
+            table.resolve_chance()
+            table.view(table.actor).observation  # noqa: B018
+            game.legal_actions(table.state), game.rewards(table.state)

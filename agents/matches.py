@@ -1,0 +1,150 @@
+"""A match: one seat for each agent, every deal played in all rotations."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from agents.games import Outcomes, play_games, warm_up
+from agents.intervals import rate_over_deals
+from agents.names import Entrant, entrant
+from agents.schedule import Schedule, match_schedule
+from agents.scripted import ScriptedAgent
+from gamecore import __version__
+from gamecore.errors import InputError, shorten
+from gamecore.files import StrPath
+from gamecore.game import Game, action_number
+from gamecore.registry import make_game
+from gamecore.streams import checked_seed
+
+MAX_GAMES = 100_000_000
+MAX_WORKERS = 256
+DEALS_PER_CHUNK = 64
+CHUNKS_IN_FLIGHT = 64
+
+Progress = Callable[[int, int], None]  # games played, games in all
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    name: str
+    win_rate: float
+    low: float  # with `high`, a 95% interval
+    high: float
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """Capped games stay in the denominator, and a team's win is split among its seats."""
+
+    game: str
+    rules: str
+    games: int
+    truncated: int
+    decisions: int
+    seconds: float
+    mean_rounds: float
+    agents: list[AgentResult]
+    seat_win_rates: list[float]
+    seat_intervals: list[tuple[float, float]]
+    seed: int
+    options: dict[str, Any]
+    version: str = __version__
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def match(
+    game: str | Game,
+    agents: Sequence[Any],
+    *,
+    rules: StrPath | None = None,
+    games: int = 1000,
+    seed: int | None = 0,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> MatchResult:
+    """Play `games`, rounded up to whole deals, with one seat for each of `agents`.
+
+    An agent is a name, a bot's class or an object with `act`. Built-in agents use `workers`
+    threads, by default one for each core; the result is the same for any number.
+    """
+    if isinstance(agents, str) or len(agents) < 2:
+        raise InputError("a match needs two agents or more: one for each seat")
+    played = make_game(game, rules, **{"players": len(agents)} | options)
+    if played.players != len(agents):
+        raise InputError(f"players={played.players} does not fit the {len(agents)} agents: a match seats one for each")
+    games, seed = count_within("games", games, MAX_GAMES), checked_seed(seed)
+    threads = available_cores() if workers is None else count_within("workers", workers, MAX_WORKERS)
+    entrants = [entrant(agent, played) for agent in agents]
+    players = played.players
+    deals = -(-games // players)
+    warm_up(played, entrants)
+
+    by_agent, by_seat = np.empty((2, players, deals))
+    truncated = decisions = rounds = 0
+    began = time.perf_counter()
+    for schedule, outcomes in _play_in_chunks(played, entrants, deals, seed, threads):
+        chunk = slice(schedule.deals[0], schedule.deals[-1] + 1)
+        wins = outcomes.wins
+        agent_wins = np.take_along_axis(wins, schedule.seatings.argsort(axis=1), axis=1)
+        by_agent[:, chunk] = agent_wins.reshape(-1, players, players).mean(axis=1).T
+        by_seat[:, chunk] = wins.reshape(-1, players, players).mean(axis=1).T
+        truncated += int(outcomes.capped.sum())
+        decisions += int(outcomes.decisions.sum())
+        rounds += int(outcomes.rounds.sum())
+        if progress:
+            progress(int(chunk.stop) * players, deals * players)
+    seconds = time.perf_counter() - began
+
+    seats = [rate_over_deals(results) for results in by_seat]
+    return MatchResult(
+        game=played.name,
+        rules=played.rule_set,
+        games=deals * players,
+        truncated=truncated,
+        decisions=decisions,
+        seconds=seconds,
+        mean_rounds=rounds / (deals * players),
+        agents=[AgentResult(one.label, *rate_over_deals(won)) for one, won in zip(entrants, by_agent, strict=True)],
+        seat_win_rates=[rate for rate, _, _ in seats],
+        seat_intervals=[(low, high) for _, low, high in seats],
+        seed=seed,
+        options=played.resolved_options(),
+    )
+
+
+def _play_in_chunks(
+    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int
+) -> Iterator[tuple[Schedule, Outcomes]]:
+    scripted = all(isinstance(one.compiled, ScriptedAgent) for one in entrants)
+    size = DEALS_PER_CHUNK if scripted else min(DEALS_PER_CHUNK, max(1, deals // (16 * threads)))
+
+    def play(first: int) -> tuple[Schedule, Outcomes]:
+        schedule = match_schedule(seed, first, min(first + size, deals), game.players)
+        return schedule, play_games(game, entrants, schedule, seed)
+
+    firsts = range(0, deals, size)
+    if threads == 1 or not all(one.compiled for one in entrants):  # bots hold the interpreter lock
+        yield from map(play, firsts)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for start in range(0, len(firsts), CHUNKS_IN_FLIGHT * threads):
+            yield from pool.map(play, firsts[start : start + CHUNKS_IN_FLIGHT * threads])
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def count_within(name: str, value: object, most: int) -> int:
+    number = action_number(value)
+    if number is None or not 1 <= number <= most:
+        raise InputError(f"{name}: should be a whole number from 1 to {most:,}, not {shorten(value)}")
+    return number

@@ -1,0 +1,90 @@
+"""One string names an agent: `heuristic`, `mcts:2000`, `ppo:runs/v`, `bots/mine.py:Bot`, `LABEL=NAME`."""
+
+import importlib
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from agents.bots import bot_class
+from agents.scripted import ScriptedAgent, styles_of
+from gamecore.errors import InputError, shorten, unknown
+from gamecore.game import Game
+from gamecore.schema import plain_name
+from gamecore.view import Agent, CompiledAgent
+
+# Each module has `from_name(game, argument)`, where the argument is what follows the colon.
+AGENT_MODULES = {"mcts": "agents.mcts", "ppo": "agents.policy", "expert": "agents.expert"}
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """An agent as a match sees it: a compiled one that all games share, or a bot made for each."""
+
+    label: str
+    name: str
+    compiled: CompiledAgent | None = None
+    bot: Callable[[], Agent] | None = None
+
+    def make(self) -> Agent:
+        return self.compiled or self.bot()  # type: ignore[misc]
+
+
+def load(name: str, env: Any) -> Agent:
+    """Make the agent of this name, for any of our envs or for a game."""
+    game = getattr(getattr(env, "unwrapped", env), "game", env)
+    if not isinstance(game, Game):
+        raise InputError(f"agents.load needs one of Kreeda's envs, not {shorten(env)}")
+    return entrant(name, game).make()
+
+
+def maker(name: object, game: Game) -> Callable[[], Agent]:
+    return entrant(name, game).make
+
+
+def entrant(given: object, game: Game) -> Entrant:
+    """Resolve a name, a bot's class or an agent. A fault shows here, before any game is played."""
+    if isinstance(given, Entrant):
+        return given
+    if isinstance(given, str):
+        label, name = split_label(given)
+        agent = _built_in(name, game)
+        return Entrant(label, name, compiled=agent) if agent else Entrant(label, name, bot=bot_class(name))
+    if not hasattr(given, "act"):
+        raise InputError(f"an agent is a name or has a method act(self, view); {shorten(given)} is neither")
+    if isinstance(given, type):
+        return Entrant(given.__name__, given.__name__, bot=given)
+    name = type(given).__name__
+    if isinstance(given, CompiledAgent):
+        return Entrant(name, name, compiled=given)
+    return Entrant(name, name, bot=lambda: given)  # type: ignore[arg-type, return-value]
+
+
+def split_label(text: str) -> tuple[str, str]:
+    label, equals, name = (part.strip() for part in text.partition("="))
+    if equals and label and ":" not in label and not os.path.isfile(text.rpartition(":")[0]):
+        return label, name
+    return text.strip(), text.strip()
+
+
+def _built_in(name: str, game: Game) -> CompiledAgent | None:
+    kind, colon, argument = name.partition(":")
+    kind = plain_name(kind)
+    if kind in styles_of(game):
+        return ScriptedAgent(game, kind, **_weights(name, argument))
+    if kind in AGENT_MODULES:
+        return importlib.import_module(AGENT_MODULES[kind]).from_name(game, argument)
+    if colon or name.endswith(".py"):
+        return None
+    raise unknown("agent", name, [*styles_of(game), *AGENT_MODULES])
+
+
+def _weights(name: str, text: str) -> dict[str, float]:
+    try:
+        weights = {plain_name(key): float(value) for key, value in (p.split("=") for p in text.split(",") if p)}
+        if all(map(math.isfinite, weights.values())):
+            return weights
+    except ValueError:
+        pass
+    raise InputError(f"{name}: weights are written as NAME=NUMBER,NAME=NUMBER")

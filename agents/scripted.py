@@ -1,0 +1,113 @@
+"""Scripted agents: one compiled function for each game, and a *style* record for each agent.
+
+A style names its script and holds that script's weights. Every game has `random`.
+"""
+
+import importlib
+import importlib.util
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from gamecore import contract
+from gamecore.compiler import Array, Record, compiled, dispatched, kernel, local_array, record, supply
+from gamecore.contract import MAX_ACTIONS
+from gamecore.errors import unknown
+from gamecore.game import Game, copy_states
+from gamecore.streams import random_below
+from gamecore.view import CompiledAgent, Decisions
+
+__all__ = ["ScriptedAgent", "register_scripts"]
+
+NOT_SCRIPTED = -1
+RANDOM = 0  # a game numbers its own scripts from 1
+
+_styles: dict[str, dict[str, Array]] = {}
+
+
+@dispatched
+def scripted_action(state: Record, rules: Record, style: Record, legal: Array, stream: Array) -> int:
+    """Choose one of two or more legal actions, from what the acting seat sees and `stream[0]`."""
+    raise NotImplementedError
+
+
+def register_scripts(game: type[Game], function: Callable[..., int], styles: Mapping[str, Mapping[str, float]]) -> None:
+    """Give a game its scripted agents. Each style has a "script" number and any named weights."""
+    weights = dict.fromkeys(key for style in styles.values() for key in style if key != "script")
+    dtype = record(script=np.int64, **dict.fromkeys(weights, np.float64))
+    _styles[game.name] = {}
+    for name, style in {"random": {"script": RANDOM}, **styles}.items():
+        _styles[game.name][name] = np.array([tuple(style.get(key, 0) for key in dtype.names or ())], dtype)
+    supply(scripted_action, game.state_dtype, function)
+
+
+def styles_of(game: Game) -> dict[str, Array]:
+    module = f"agents.scripts.{game.name}"
+    if game.name not in _styles and importlib.util.find_spec(module):
+        importlib.import_module(module)
+    if game.name not in _styles:
+        register_scripts(type(game), random_action, {})
+    return _styles[game.name]
+
+
+def strongest_script(game: Game) -> str:
+    return next(name for name in ("heuristic", "greedy", "random") if name in styles_of(game))
+
+
+@compiled
+def random_action(state: Record, rules: Record, style: Record, legal: Array, stream: Array) -> int:
+    return legal[random_below(stream, 0, len(legal))]
+
+
+@compiled
+def choose_by_style(state: Record, rules: Record, style: Record, legal: Array, seed: np.uint64) -> int:
+    if len(legal) == 1:
+        return legal[0]
+    stream = local_array(1, np.uint64)
+    stream[0] = seed
+    if style.script == RANDOM:
+        return random_action(state, rules, style, legal, stream)
+    return scripted_action(state, rules, style, legal, stream)
+
+
+@kernel
+def _choose(
+    states: Array, rules: Array, slots: Array, variants: Array, seeds: Array, style: Array, actions: Array
+) -> None:
+    legal = local_array(MAX_ACTIONS, np.int64)
+    for index in range(len(slots)):
+        state, variant = states[slots[index]], rules[variants[index]]
+        count = contract.legal_actions(state, variant, legal)
+        actions[index] = choose_by_style(state, variant, style[0], legal[:count], seeds[index])
+
+
+class ScriptedAgent(CompiledAgent):
+    """A game's scripted agent by name, with any of its weights changed."""
+
+    def __init__(self, game: Game, name: str, **weights: Any) -> None:
+        styles = styles_of(game)
+        if name not in styles:
+            raise unknown(f"scripted agent for {game.name}", name, styles)
+        self.style = copy_states(styles[name])
+        self._recipe = game, name, weights
+        for key, value in weights.items():
+            if key not in self.weights:
+                raise unknown(f"weight of {name}", key, self.weights)
+            self.style[key] = value
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {key: float(self.style[key][0]) for key in (self.style.dtype.names or ())[1:]}
+
+    def choose(self, decisions: Decisions) -> Array:
+        actions = np.empty(len(decisions.slots), np.int64)
+        _choose(*decisions, self.style, actions)
+        return actions
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, self._recipe  # so that a fresh process registers the game's scripts
+
+
+def _rebuild(game: Game, name: str, weights: dict[str, Any]) -> ScriptedAgent:
+    return ScriptedAgent(game, name, **weights)

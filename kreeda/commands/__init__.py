@@ -1,0 +1,1 @@
+"""One thin module for each command. They import the work lazily, so that `--help` is quick."""

@@ -1,0 +1,51 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kreeda import flags
+
+if TYPE_CHECKING:
+    from agents.matches import MatchResult
+
+
+def match(
+    game: flags.GameName,
+    agents: Annotated[list[str], typer.Argument(help="One for each seat, such as heuristic or bots/mine.py:Bot.")],
+    rules: flags.Rules = None,
+    settings: flags.Settings = None,
+    games: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = 1000,
+    seed: flags.Seed = 0,
+    workers: flags.Workers = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Play agents against each other and report win rates with intervals."""
+    from agents import matches
+    from kreeda import terminal
+
+    options = flags.read_options(settings)
+    played = matches.make_game(game, rules, **{"players": len(agents)} | options)
+    with terminal.progress_bar("Playing") as progress:
+        result = matches.match(played, agents, games=games, seed=seed, workers=workers, progress=progress, **options)
+    if as_json:
+        terminal.show_json(result.to_json())
+    else:
+        _show(result)
+
+
+def _show(result: "MatchResult") -> None:
+    from kreeda.terminal import interval, show, text_table
+
+    players = len(result.agents)
+    agents = [(one.name, f"{one.win_rate:.1%}", interval(one.low, one.high)) for one in result.agents]
+    by_seat = zip(result.seat_win_rates, result.seat_intervals, strict=True)
+    seats = [(seat, f"{rate:.1%}", interval(*bounds)) for seat, (rate, bounds) in enumerate(by_seat)]
+    show(
+        f"{result.game}, {result.rules} rules: {result.games:,} games, seed {result.seed}, par {1 / players:.1%}",
+        "",
+        text_table(("agent", "win rate", "95% interval"), agents),
+        "",
+        text_table(("seat", "win rate", "95% interval"), seats),
+        "",
+        f"{result.mean_rounds:.1f} rounds a game; {result.truncated:,} games hit the round cap."
+        f" {result.decisions:,} decisions in {result.seconds:.2f} s.",
+    )

@@ -1,0 +1,45 @@
+"""The arguments that several commands share, and how their text is read."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import typer
+
+from gamecore import InputError
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="vediic or ranbhoomi.")]
+Rules = Annotated[str | None, typer.Option(help="A rule set's name or a rule file.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="OPTION=VALUE", help="Change an option; repeatable.")
+]
+Players = Annotated[int | None, typer.Option(help="Seats at the table.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def read_value(text: str) -> Any:
+    """Read a value as TOML where it is that; else as a word, or a list of words with commas."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        words = [word.strip(" '\"") for word in text.strip().removeprefix("[").removesuffix("]").split(",")]
+        return words if len(words) > 1 else text.strip()
+
+
+def read_options(settings: Iterable[str] | None, players: int | None = None) -> dict[str, Any]:
+    """Turn `--set` and `--players` into a game's options."""
+    from gamecore.schema import plain_name
+
+    options: dict[str, Any] = {} if players is None else {"players": players}
+    for setting in settings or ():
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes OPTION=VALUE, such as max_rounds=50, not {setting!r}")
+        value = read_value(text)
+        if options.setdefault(plain_name(key), value) != value:
+            raise InputError(f"{plain_name(key)} is given twice, with different values")
+    if "rules" in options:
+        raise InputError("--set rules: use --rules to choose a rule set")
+    return options
