@@ -48,6 +48,10 @@ class Fingerprint:
         self._seen: set[int] = set()
         self._add_function(function)
 
+    def _note(self, *values: object) -> None:
+        """The tuple's brackets keep 1 and 23 apart from 12 and 3."""
+        self.digest.update(repr(values).encode())
+
     def _add_function(self, function: Any) -> None:
         if id(function) in self._seen:
             return
@@ -59,13 +63,13 @@ class Fingerprint:
             self._add_value(function.__globals__.get(name), names)
 
     def _add_code(self, code: CodeType) -> Iterator[str]:
-        self.digest.update(code.co_code + repr(code.co_names).encode())
+        self._note(code.co_code, code.co_names)
         yield from code.co_names
         for constant in code.co_consts:
             if isinstance(constant, CodeType):
                 yield from self._add_code(constant)
             else:
-                self.digest.update(repr(constant).encode())
+                self._note(constant)
 
     def _add_value(self, value: Any, names: list[str]) -> None:
         if isinstance(value, ModuleType):
@@ -73,13 +77,15 @@ class Fingerprint:
                 for name in names:
                     self._add_value(vars(value).get(name), [other for other in names if other != name])
         elif isinstance(value, tuple):
-            self.digest.update(repr(getattr(value, "_fields", len(value))).encode())
+            self._note(getattr(value, "_fields", len(value)))
             for item in value:
                 self._add_value(item, names)
         elif isinstance(value, np.ndarray):
-            self.digest.update(repr((value.dtype, value.shape)).encode() + value.tobytes())
+            self._note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
         elif isinstance(value, int | float | str | np.generic | np.dtype):
-            self.digest.update(repr(value).encode())
+            self._note(value)
+        elif isinstance(value, type):  # a NumPy type under another name, or an enum
+            self._note(value, *getattr(value, "__members__", {}).values())
         elif hasattr(value, "suppliers"):
             for dtype, function in value.suppliers.items():
                 if numba.from_dtype(dtype) in self._record_types:

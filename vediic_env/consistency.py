@@ -8,8 +8,9 @@ from gamecore.contract import CAPPED, DICE, DRAW, FINISHED, SETUP
 from gamecore.errors import InputError
 from gamecore.game import copy_states
 from vediic_env.rules import legal_actions
-from vediic_env.rules.basics import is_retrograde, starter_of
+from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of
 from vediic_env.rules.hidden import can_finish_action
+from vediic_env.rules.moves import gray_reach, green_reach
 from vediic_env.rules.setup import continue_setup
 from vediic_env.rules.steals import stealable_enlightenment
 from vediic_env.state import (
@@ -19,6 +20,8 @@ from vediic_env.state import (
     DONATION,
     DONATION_SIZE,
     EXCHANGE,
+    GRAY_MOVE,
+    GREEN_MOVE,
     JUSTICE_DRAW,
     LONGEST_OFFER_SIDE,
     MOST_ACTIONS,
@@ -41,6 +44,8 @@ from vediic_env.state import (
 
 CHANCE_PHASES = {COLOR_DRAW: SETUP, JUSTICE_DRAW: SETUP, PLANET_PLACEMENT: DICE, PLANET_THROW: DICE, STEAL: DRAW}
 REWARD_PHASES = (REWARD_CHOICE, PENALTY)
+MOVE_PHASES = (GREEN_MOVE, GRAY_MOVE, ARRIVAL)
+TURN_PHASES = (TURN, *MOVE_PHASES, VICTIM, STEAL, DONATION, EXCHANGE, OFFER, ANSWER, OVER)
 
 # The phases in which each part of an action in progress has a meaning.
 USED_IN = {
@@ -51,6 +56,11 @@ USED_IN = {
     "winner": (OVER,),
 }
 COUNTED_IN = {
+    "first_action": (TURN,),
+    "moved": tuple(phase for phase in TURN_PHASES if phase not in MOVE_PHASES),
+    "donations": TURN_PHASES,
+    "exchanges": TURN_PHASES,
+    "offers": TURN_PHASES,
     "due": (PLANET_PLACEMENT, VICTIM, STEAL, DONATION, EXCHANGE),
     "paid": (DONATION,),
     "given": (OFFER, ANSWER),
@@ -116,6 +126,8 @@ def _check_setup(state: Record, rules: Record) -> None:
     if state.phase == PLANET_PLACEMENT and state.due == 1 and state.planet != NONE:
         expected.house[state.planet] = NO_HOUSE  # between its two dice
     continue_setup(expected, rules)
+    placed = [spot for spot in state.pawn.ravel().tolist() if spot != NONE]
+    require(len(set(placed)) == len(placed), "seats: in setup no two pawns share a spot")
     require(all(expected[key] == state[key] for key in ("phase", "turn", "planet", "justice")), fault)
 
 
@@ -142,10 +154,11 @@ def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
     if phase in USED_IN["planet"] and state.planet == NONE:
         return False
     if phase == PLANET_PLACEMENT:
-        return state.due in (1, 2)
+        return state.due == (2 if state.house[state.planet] == NO_HOUSE else 1)
+    if phase == TURN:
+        return not (state.first_action and (state.moved or state.donations))
     if phase == ARRIVAL:
-        has_pawn = state.moving_pawn != NONE and state.pawn[seat, state.moving_pawn] not in (NONE, state.destination)
-        return has_pawn and state.destination != NONE and state.destination in state.pawn
+        return state.moving_pawn != NONE and state.destination != NONE and _is_an_arrival(state, rules)
     if phase == VICTIM:
         return (state.due == 2 and state.target == NONE) or (state.due == 1 and has_target)
     if phase == STEAL:
@@ -153,19 +166,43 @@ def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
         return loot and state.due in (1, 2)
     if phase == DONATION:
         has_room = not rules.ascension or state.enlightenment[seat] < MOST_ENLIGHTENMENT
-        return has_room and state.supply > 0 and 0 < state.due == DONATION_SIZE - count_of(state.paid)
+        may_donate = has_room and state.supply > 0 and spots_of(state, seat) & served(state, rules, state.justice)
+        return may_donate and 0 < state.due == DONATION_SIZE - count_of(state.paid)
     if phase == EXCHANGE:
-        return state.bank[state.planet] > 0 and 0 < state.due <= min(rules.exchange_cost, state.hand_size[seat])
+        may_exchange = state.bank[state.planet] > 0 and spots_of(state, seat) & served(state, rules, state.planet)
+        return may_exchange and 0 < state.due <= min(rules.exchange_cost, state.hand_size[seat])
     if phase in (OFFER, ANSWER):
         return _is_an_offer(state, rules) and (phase == OFFER or (has_target and state.wanted.any()))
     if phase == PLANET_THROW:
         return is_retrograde(state, rules, state.planet) and state.round_number < rules.max_rounds
     if phase in REWARD_PHASES:
-        if not 0 < state.rewarded_pawns <= PAWNS * rules.players or state.round_number >= rules.max_rounds:
-            return False
-        spot = state.pawn[state.actor, (state.rewarded_pawns - 1) % PAWNS]
-        return spot != NONE and has(rules.activated[state.planet, state.house[state.planet]], spot)
+        in_order = 0 < state.rewarded_pawns <= PAWNS * rules.players and state.round_number < rules.max_rounds
+        return in_order and _is_a_reward_or_penalty(state, rules)
+    if phase == OVER:
+        return state.round_number == rules.max_rounds if state.winner == NONE else _has_won(state, rules)
     return True
+
+
+def _is_an_arrival(state: Record, rules: Record) -> object:
+    origin = state.pawn[state.turn, state.moving_pawn]
+    reach = rules.in_move_range[origin] | green_reach(rules, origin) | gray_reach(rules, origin)
+    return origin != NONE and has(reach, state.destination) and state.destination in state.pawn
+
+
+def _is_a_reward_or_penalty(state: Record, rules: Record) -> object:
+    seat, planet = state.actor, state.planet
+    spot = state.pawn[seat, (state.rewarded_pawns - 1) % PAWNS]
+    if spot == NONE or planet >= rules.colors or not has(activated(state, rules, planet), spot):
+        return False
+    if is_retrograde(state, rules, planet) and planet != state.color[seat]:
+        return state.phase == PENALTY
+    return state.phase == REWARD_CHOICE and has_ascended(state, seat) and state.bank[planet] > 0
+
+
+def _has_won(state: Record, rules: Record) -> object:
+    if rules.ascension:
+        return not spots_of(state, state.winner) and not state.hand_size[state.winner]
+    return state.enlightenment[state.winner] == rules.win_cards
 
 
 def _is_an_offer(state: Record, rules: Record) -> object:

@@ -2,7 +2,7 @@
 
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DRAW
-from vediic_env.rules.basics import allow, opponent, pay_to_bank, resume_turn, wait_for
+from vediic_env.rules.basics import allow, gain, lose, opponent, pay_to_bank, resume_turn, wait_for
 from vediic_env.state import COLORS, ENLIGHTENMENT, MOST_ENLIGHTENMENT, PURPLE, SEAT, STEAL, STOLEN_CARD, VICTIM
 
 
@@ -65,6 +65,9 @@ def steal(state: Record, rules: Record, card: int) -> None:
     if card == ENLIGHTENMENT:
         state.enlightenment[victim] -= 1
         state.enlightenment[thief] += 1
+    elif rules.players == 2 or rules.open_hands:  # nobody is left who does not see the card
+        lose(state, victim, card, 1)
+        gain(state, thief, card, 1)
     else:
         state.hand[victim, card] -= 1
         state.hand_size[victim] -= 1
