@@ -11,6 +11,7 @@ from pettingzoo import AECEnv
 from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
+from gamecore.display import Shown, checked_render_mode, render_metadata
 from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, action_number, copy_states
@@ -23,7 +24,7 @@ Observation = dict[str, Array]
 NO_ACTION = -1
 
 
-class GameEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
+class GameEnv(Shown, AECEnv[str, Observation, Any]):  # type: ignore[misc]
     """A game as a PettingZoo AEC env, with the agents "player_0", "player_1" and so on.
 
     A step is one compiled call. The history, which only views and pictures need, is worked out
@@ -32,8 +33,8 @@ class GameEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def __init__(self, game: Game, render_mode: str | None = None, illegal: str = "raise") -> None:
         self.game = game
-        self.metadata = {"name": f"{game.name}_v{game.version}", "render_modes": [], "is_parallelizable": False}
-        self.render_mode = render_mode
+        self.metadata = {"name": f"{game.name}_v{game.version}", "is_parallelizable": False, **render_metadata()}
+        self.render_mode = checked_render_mode(render_mode)
         self.illegal = checked_illegal_mode(illegal)
         self.action_names = game.action_names
         self.observation_names = game.observation_names
@@ -79,7 +80,7 @@ class GameEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
     def _begin(self, table: Table) -> None:
         if table.dice:
             table.resolve_chance()
-        self._table = table
+        self._table, self._forfeit = table, None
         self._unlogged: list[int] = []
         self._follow_table()
         self.agents = self.possible_agents.copy()
@@ -117,6 +118,8 @@ class GameEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
             self._unseen = {"observation": observation, "action_mask": mask}
         else:
             self._finish(self.game.rewards(self._state).tolist(), capped=actor == CAPPED)
+        if self.render_mode == "human":
+            self.render()
 
     def _finish(self, rewards: Sequence[float], capped: bool) -> None:
         self._legal, self._unseen = b"", None
@@ -133,7 +136,9 @@ class GameEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
                 raise InputError("the game is over: step each remaining agent with None, or reset")
             self._was_dead_step(None)
         elif self.illegal == "forfeit":
-            self._finish(forfeit_rewards(self.game, self._seat(self.agent_selection)), capped=False)
+            offender = self._seat(self.agent_selection)
+            self._forfeit = offender, "an illegal action"
+            self._finish(forfeit_rewards(self.game, offender), capped=False)
         else:
             raise self.game.illegal_action(action, self.game.legal_actions(self._state))
 

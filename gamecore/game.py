@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,12 +17,20 @@ from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
 from gamecore.rule_files import resolve_options
 from gamecore.schema import Schema
+from gamecore.svg import short_name
 
-__all__ = ["Game", "Layout"]
+__all__ = ["ONLOOKER", "Game", "Layout", "Sentence"]
 
 Position = dict[str, Any]
 
+ONLOOKER = -1  # a viewer who has no seat, and so sees no hidden card
+
 subclasses: dict[str, type["Game"]] = {}
+
+
+class Sentence(NamedTuple):
+    text: str
+    state: Array  # just after it, which may be part way through what a step sets off
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,51 @@ class Game(ABC):
     def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
         """Name the seats that see this outcome of the chance step at hand; None for all."""
         return None
+
+    def draw(
+        self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
+    ) -> str:
+        """Give a state as SVG, as `viewer` sees it. Without the `panel` of hands it is the board alone."""
+        from gamecore import plain  # it imports this module
+
+        return plain.draw(self, self.describe(state, viewer, names=names))
+
+    def describe(self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None) -> str:
+        """Give a state as a text board, as `viewer` sees it."""
+        from gamecore import plain
+
+        return plain.describe(self, state, self.checked_viewer(viewer), self.seat_names(state, names))
+
+    def narrate(
+        self, state: Array, choice: int, viewer: int | None = None, *, names: Sequence[str] | None = None
+    ) -> list[Sentence]:
+        """Tell a legal action or outcome and all that follows by itself, leaving `state` as it is.
+
+        A step that only begins a deed may have no sentence: the step that ends the deed tells it.
+        """
+        from gamecore import plain
+
+        return plain.narrate(self, state, choice, self.checked_viewer(viewer), self.seat_names(state, names))
+
+    def seat_title(self, state: Array, seat: int) -> str:
+        """Give what the players would call a seat, such as its colour."""
+        return f"Seat {seat}"
+
+    def seat_names(self, state: Array, names: Sequence[str] | None = None) -> list[str]:
+        """Give users' `names` for the seats, made safe to show, or else the seats' titles."""
+        if names is None:
+            return [self.seat_title(state, seat) for seat in range(self.players)]
+        if isinstance(names, str) or len(names) != self.players:
+            raise InputError(f"names: {self.players} players need {self.players}, not {shorten(names)}")
+        return [short_name(name or self.seat_title(state, seat)) for seat, name in enumerate(names)]
+
+    def checked_viewer(self, viewer: object) -> int | None:
+        """Read a seat's number, an agent such as "player_0", ONLOOKER, or None for one who sees all."""
+        agents = {f"player_{seat}": seat for seat in range(self.players)}
+        seat = agents.get(viewer) if isinstance(viewer, str) else action_number(viewer)
+        if viewer is not None and seat not in range(ONLOOKER, self.players):
+            raise InputError(f"the viewer should be a seat from 0 to {self.players - 1}, not {shorten(viewer)}")
+        return seat
 
     def resolved_options(self) -> dict[str, Any]:
         """Give every option as JSON-ready data, board included: enough to make this game again."""

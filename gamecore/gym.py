@@ -7,6 +7,7 @@ import gymnasium
 from gymnasium import spaces
 
 from gamecore.compiler import Array
+from gamecore.display import Shown, checked_render_mode, render_metadata
 from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number
@@ -20,7 +21,7 @@ __all__ = ["SeatEnv"]
 MOST_GAMES_WITHOUT_A_TURN = 1000
 
 
-class SeatEnv(gymnasium.Env[Array, Any]):
+class SeatEnv(Shown, gymnasium.Env[Array, Any]):
     """One seat of a game against opponents: one agent for all other seats, or one for each.
 
     With `seat=None` the seat is drawn anew for each game.
@@ -41,7 +42,8 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         if seat is not None and action_number(seat) not in range(game.players):
             raise InputError(f"seat: should be from 0 to {others}, not {shorten(seat)}")
         self.game = game
-        self.render_mode = render_mode
+        self.metadata = render_metadata()
+        self.render_mode = checked_render_mode(render_mode)
         self.illegal = checked_illegal_mode(illegal)
         self.action_names = game.action_names
         self.observation_names = game.observation_names
@@ -64,6 +66,8 @@ class SeatEnv(gymnasium.Env[Array, Any]):
             _play_opponents(table, seat, opponents)
             if not table.over:
                 self._table, self.seat, self._opponents, self._ended = table, seat, opponents, False
+                self._forfeit = None
+                self._render_for_human()
                 return self.game.observation(table.state, seat), {"seat": seat}
             table = next_table(self.game, table, None, options)
         raise InputError("every game from this position ends before the seat's first turn")
@@ -74,11 +78,13 @@ class SeatEnv(gymnasium.Env[Array, Any]):
             raise InputError("the game is over: call reset()")
         if self.illegal == "forfeit" and action_number(action) not in self.game.legal_actions(table.state):
             reward, self._ended = forfeit_rewards(self.game, self.seat)[self.seat], True
+            self._forfeit = self.seat, "an illegal action"
         else:
             table.play(action)
             _play_opponents(table, self.seat, self._opponents)
             self._ended = table.over
             reward = float(self.game.rewards(table.state)[self.seat]) if table.over else 0.0
+            self._render_for_human()
         observation = self.game.observation(table.state, self.seat)
         return observation, reward, self._ended and not table.capped, table.capped, {"seat": self.seat}
 
@@ -95,6 +101,10 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         if self._table is None:
             raise InputError("call reset() first")
         return self._table
+
+    def _render_for_human(self) -> None:
+        if self.render_mode == "human":
+            self.render()
 
 
 def _play_opponents(table: Table, seat: int, opponents: Sequence[Agent]) -> None:
