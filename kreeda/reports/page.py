@@ -1,0 +1,89 @@
+"""One HTML file with no script and nothing to fetch, built block by block from plain text."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from gamecore import __version__
+from gamecore.files import StrPath, write_atomically
+
+TEMPLATE = Path(__file__).with_name("page.html")
+
+
+class Item(NamedTuple):
+    """A line of a list. The tone, "good", "bad", "warn" or "plain", colours its tag."""
+
+    text: str
+    detail: str = ""
+    tag: str = ""
+    tone: str = "plain"
+
+
+class Cell(NamedTuple):
+    """A table's cell with smaller text, such as an interval, below it."""
+
+    text: str
+    detail: str = ""
+    strong: bool = False
+
+
+def printable(text: object) -> str:
+    """Replace control characters, which no page or picture can hold, and keep every script's joiners."""
+    return "".join(
+        letter if letter.isprintable() or letter in "\n\xa0\u200c\u200d" else "\N{REPLACEMENT CHARACTER}"
+        for letter in str(text)
+    )
+
+
+class Page:
+    """Every string given to a page is shown as it is."""
+
+    def __init__(self, title: str, subtitle: str = "") -> None:
+        self._title, self._subtitle = title, subtitle
+        self._blocks: list[dict[str, Any]] = []
+
+    def section(self, heading: str) -> None:
+        """Begin a part that the page's menu lists."""
+        self._add("section", text=heading)
+
+    def heading(self, text: str) -> None:
+        self._add("heading", text=text)
+
+    def paragraph(self, text: str) -> None:
+        self._add("paragraph", text=text)
+
+    def note(self, text: str) -> None:
+        """Add a warning that stands out."""
+        self._add("note", text=text)
+
+    def code(self, text: str) -> None:
+        self._add("code", text=text)
+
+    def items(self, items: Iterable[Item | str], folded_under: str = "") -> None:
+        lines = [Item(item) if isinstance(item, str) else item for item in items]
+        self._add("items", lines=lines, fold=folded_under)
+
+    def table(
+        self, headers: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1, folded_under: str = ""
+    ) -> None:
+        """Add a table whose first `text_columns` are aligned left and the rest right."""
+        cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
+        self._add("table", headers=headers, rows=cells, text_columns=text_columns, fold=folded_under)
+
+    def figure(self, svg: str, caption: str) -> None:
+        """Add a picture, such as `plots` makes."""
+        self._add("figure", data=base64.b64encode(svg.encode()).decode(), text=caption)
+
+    def html(self) -> str:
+        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=printable)
+        template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
+        return template.render(title=self._title, subtitle=self._subtitle, blocks=self._blocks, version=__version__)
+
+    def save(self, path: StrPath) -> None:
+        write_atomically(path, self.html())
+
+    def _add(self, kind: str, **content: Any) -> None:
+        self._blocks.append({"kind": kind, **content})

@@ -1,0 +1,133 @@
+"""Plots as SVG text, in one style that colour-blind readers can follow."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from kreeda.reports.page import printable
+
+__all__ = ["COLORS", "MARKERS", "canvas", "heat_table", "intervals", "label", "lines", "to_svg"]
+
+# Okabe and Ito's palette. Series differ in their markers too.
+COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
+MARKERS = ("o", "s", "D", "^", "v", "P", "X", "*")
+DASHES = ("-", "--", "-.", ":")
+GUIDE = "#596173"
+WIDTH = 8.6  # inches
+LONGEST_LABEL = 44
+
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",  # the browser sets the text, so names in any script show
+    "svg.hashsalt": "kreeda",
+    "font.size": 9.5,
+    "axes.prop_cycle": matplotlib.cycler(color=COLORS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#aab0bd",
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "grid.color": "#e8eaef",
+    "legend.frameon": False,
+    "image.cmap": "cividis",
+}
+
+
+@contextlib.contextmanager
+def canvas(height: float = 3.4, width: float = WIDTH) -> Iterator[Figure]:
+    """Give a figure in our style. Draw on it, and call `to_svg`, inside the block."""
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield Figure((width, height), layout="constrained")
+
+
+def to_svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()
+
+
+def label(text: object) -> str:
+    """Make a user's text fit a plot."""
+    shown = printable(text).replace("\n", " ")
+    return shown if len(shown) <= LONGEST_LABEL else shown[: LONGEST_LABEL - 1] + "…"
+
+
+def intervals(rows: Sequence[str], series: Mapping[str, ArrayLike], axis: str, guide: float | None = None) -> str:
+    """Plot estimates as dots with whiskers. Each series has a (value, low, high) for each row, or NaNs."""
+    height = 0.9 + 0.25 * (len(series) > 1) + len(rows) * (0.14 + 0.11 * len(series))
+    with canvas(height) as figure:
+        axes = figure.subplots()
+        handles = []
+        for number, estimates in enumerate(series.values()):
+            value, low, high = np.asarray(estimates, float).reshape(-1, 3).T
+            places = np.arange(len(rows)) + (number - (len(series) - 1) / 2) * 0.7 / len(series)
+            color = COLORS[number % len(COLORS)]
+            axes.hlines(places, low, high, color=color, linewidth=1.8)
+            handles += axes.plot(value, places, MARKERS[number % len(MARKERS)], color=color, markersize=4.5)
+        if guide is not None:
+            axes.axvline(guide, color=GUIDE, linewidth=1, linestyle="--")
+        axes.set_yticks(range(len(rows)), map(label, rows))
+        axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=axis)
+        axes.grid(axis="x")
+        _add_legend(figure, handles, list(series))
+        return to_svg(figure)
+
+
+def lines(series: Mapping[str, tuple[ArrayLike, ArrayLike]], x_axis: str, y_axis: str) -> str:
+    """Plot each series' (x, y) as a line."""
+    with canvas() as figure:
+        axes = figure.subplots()
+        handles = []
+        for number, (x, y) in enumerate(series.values()):
+            handles += axes.plot(x, y, linestyle=DASHES[number % len(DASHES)])
+        axes.set(xlabel=x_axis, ylabel=y_axis)
+        axes.grid(axis="y")
+        _add_legend(figure, handles, list(series))
+        return to_svg(figure)
+
+
+def heat_table(
+    rows: Sequence[str], columns: Sequence[str], values: ArrayLike, scale: str, centre: float | None = None
+) -> str:
+    """Plot a matrix, with its numbers where they fit. With `centre`, two hues part there. NaN stays blank."""
+    matrix = np.ma.masked_invalid(np.asarray(values, float))
+    colors: dict[str, Any] = {}
+    if centre is not None:
+        reach = float(np.abs(matrix - centre).filled(0).max()) or 1.0
+        colors = {"cmap": "PuOr", "vmin": centre - reach, "vmax": centre + reach}
+    margin = 0.06 * max(len(label(name)) for name in (*rows, *columns))
+    height = min(11.0, 0.8 + margin + 0.42 * len(rows))
+    with canvas(height, min(12.0, 2.2 + margin + 0.6 * len(columns))) as figure:
+        axes = figure.subplots()
+        image = axes.imshow(matrix, aspect="auto", interpolation="none", **colors)
+        axes.set_yticks(range(len(rows)), map(label, rows))
+        axes.set_xticks(range(len(columns)), map(label, columns), rotation=45, ha="right", rotation_mode="anchor")
+        if max(matrix.shape) <= 16:
+            for row, column in zip(*np.nonzero(~np.ma.getmaskarray(matrix)), strict=True):
+                value = matrix[row, column]
+                write_on(axes, column, row, f"{value:.0f}", image.cmap(image.norm(value)))
+        figure.colorbar(image, label=scale)
+        return to_svg(figure)
+
+
+def write_on(axes: Axes, x: float, y: float, text: str, background: Any, size: float = 8) -> None:
+    """Write in black or white, whichever reads better on the RGB background."""
+    is_light = np.dot(background[:3], (0.3, 0.59, 0.11)) > 0.5
+    axes.text(x, y, text, ha="center", va="center", size=size, color="black" if is_light else "white")
+
+
+def _add_legend(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
+    if len(names) > 1:
+        labels = [label(name) for name in names]
+        columns = max(1, min(len(labels), 100 // (8 + max(map(len, labels)))))
+        figure.legend(handles, labels, loc="outside upper center", ncols=columns)

@@ -1,0 +1,176 @@
+"""Running a job in chunks, on this machine's cores or on a Dask cluster, so that it can resume.
+
+A *job* is a picklable function that holds all that it needs (rules, agents, weights). It turns one
+chunk's arguments into named arrays, and must give the same arrays wherever and whenever it runs.
+"""
+
+import contextlib
+import io
+import json
+import zipfile
+import zlib
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from agents.matches import MAX_WORKERS, available_cores, count_within
+from gamecore.errors import InputError
+from gamecore.files import StrPath, read_json, write_atomically, write_json
+from kreeda.workers import Arrays, Cluster, Job, Processes, Threads, Workers
+
+__all__ = ["Arrays", "Chunk", "Runner", "claim_folder", "load_arrays"]
+
+QUEUED_PER_WORKER = 2
+AHEAD_PER_WORKER = 16  # how far work may run ahead of a slow chunk; this bounds the memory
+MOST_ATTEMPTS = 4
+MAX_MANIFEST_BYTES = 50_000_000
+
+
+class Chunk(NamedTuple):
+    """One call `job(*arguments)`. The name is its file's, and must stand for that result alone."""
+
+    name: str
+    arguments: tuple[Any, ...] = ()
+
+
+@dataclass
+class _Task:
+    chunk: Chunk
+    arrays: Arrays | None = None
+    attempts: int = 0
+
+
+@dataclass
+class _Window:
+    """The chunks begun and not yet handed over, in order."""
+
+    tasks: deque[_Task] = field(default_factory=deque)
+    running: dict[Future[Arrays], _Task] = field(default_factory=dict)
+
+
+class Runner:
+    """Runs jobs inside a `with` block, and keeps each finished chunk in `folder` if there is one.
+
+    Workers are threads, which suits compiled agents; with `processes`, for jobs that hold the
+    interpreter lock, spawned processes; and with `scheduler`, the workers of that Dask cluster.
+    """
+
+    def __init__(
+        self,
+        folder: StrPath | None = None,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        processes: bool = False,
+    ) -> None:
+        if scheduler is not None and workers is not None:
+            raise InputError("workers: a cluster brings its own; give either workers or a scheduler")
+        count = available_cores() if workers is None else count_within("workers", workers, MAX_WORKERS)
+        self.folder = None if folder is None else Path(folder)
+        self._workers: Workers
+        if scheduler is not None:
+            self._workers = Cluster(scheduler)
+        else:
+            self._workers = Processes(count) if processes and count > 1 else Threads(count)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._workers.close()
+
+    def run(self, job: Job, chunks: Iterable[Chunk]) -> Generator[tuple[Chunk, Arrays], None, None]:
+        """Yield each chunk with its arrays, in the order given. `chunks` may be endless: just stop."""
+        waiting, window = iter(chunks), _Window()
+        try:
+            while True:
+                self._begin_more(job, waiting, window)
+                if not window.tasks:
+                    return
+                first = window.tasks[0]
+                self._collect(job, window, timeout=None if first.arrays is None else 0)
+                if first.arrays is not None:
+                    window.tasks.popleft()
+                    yield first.chunk, first.arrays
+        finally:
+            for future in window.running:
+                future.cancel()
+
+    def _begin_more(self, job: Job, waiting: Iterator[Chunk], window: _Window) -> None:
+        size = self._workers.size()
+        while len(window.tasks) < AHEAD_PER_WORKER * size and len(window.running) < QUEUED_PER_WORKER * size:
+            chunk = next(waiting, None)
+            if chunk is None:
+                return
+            task = _Task(chunk, self._saved(chunk))
+            window.tasks.append(task)
+            if task.arrays is None:
+                window.running[self._workers.submit(job, chunk.arguments)] = task
+
+    def _collect(self, job: Job, window: _Window, timeout: float | None) -> None:
+        """Save the chunks that have finished, in any order, and send again those whose worker was lost."""
+        for future in wait(window.running, timeout, FIRST_COMPLETED).done:
+            task = window.running.pop(future)
+            try:
+                task.arrays = future.result()
+            except BrokenExecutor as error:
+                task.attempts += 1
+                if task.attempts == MOST_ATTEMPTS:
+                    raise InputError(
+                        f"workers keep dying on chunk {task.chunk.name}: does a bot exit, or use up the memory?"
+                    ) from error
+                window.running[self._workers.submit(job, task.chunk.arguments)] = task
+            else:
+                if self.folder is not None:
+                    save_arrays(self.folder / f"{task.chunk.name}.npz", task.arrays)
+
+    def _saved(self, chunk: Chunk) -> Arrays | None:
+        return None if self.folder is None else load_arrays(self.folder / f"{chunk.name}.npz")
+
+
+def save_arrays(path: StrPath, arrays: Arrays) -> None:
+    if any(np.asarray(array).dtype.hasobject for array in arrays.values()):
+        raise TypeError("a chunk holds numbers and strings only: objects would need a pickle")
+    content = io.BytesIO()
+    np.savez_compressed(content, **arrays)  # type: ignore[arg-type]
+    write_atomically(path, content.getvalue())
+
+
+def load_arrays(path: StrPath) -> Arrays | None:
+    """Read a finished chunk. A missing or damaged one gives None, and is simply played again."""
+    damage = (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile, zlib.error)
+    with contextlib.suppress(*damage), open(path, "rb") as file, np.load(file, allow_pickle=False) as stored:
+        return dict(stored)
+    return None
+
+
+def claim_folder(folder: StrPath, kind: str, identity: Mapping[str, Any], format_version: int = 1) -> Path:
+    """Make `folder` the home of one run, described by JSON-ready `identity` in `<kind>.json`.
+
+    The same run may come back to resume. Another run's folder, or one with other files, is refused.
+    """
+    home = Path(folder).expanduser()
+    manifest = home / f"{kind}.json"
+    if home.exists() and not home.is_dir():
+        raise InputError(f"{home}: is a file, not a folder")
+    if not manifest.exists():
+        if home.exists() and any(not entry.name.startswith(".") for entry in home.iterdir()):
+            raise InputError(f"{home}: holds other files and no {kind}; choose a new or empty folder")
+        write_json(manifest, {"format": format_version, **identity})
+        return home
+    stored = read_json(manifest, MAX_MANIFEST_BYTES)
+    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+        raise InputError(f"{manifest}: not the description of a {kind}")
+    if stored["format"] > format_version:
+        raise InputError(f"{manifest}: has format {stored['format']}; this version of Kreeda reads {format_version}")
+    different = [key for key, value in json.loads(json.dumps(identity)).items() if stored.get(key) != value]
+    if different:
+        raise InputError(
+            f"{home}: holds a different {kind} (it differs in {', '.join(different)}); choose another folder"
+        )
+    return home

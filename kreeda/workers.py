@@ -1,0 +1,221 @@
+"""Where the runner's chunks are played: threads, spawned processes or a Dask cluster.
+
+All three give ordinary futures. One whose worker was lost fails with `BrokenExecutor`.
+"""
+
+import contextlib
+import functools
+import importlib.metadata
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Protocol
+
+import cloudpickle
+import psutil
+
+from gamecore import __version__
+from gamecore.compiler import Array
+from gamecore.errors import InputError, shorten
+
+Arrays = dict[str, Array]
+Job = Callable[..., Arrays]
+
+BOT_MODULES = "kreeda_bot_"  # how `agents.bots` names the module of a bot's file
+CONNECT_SECONDS = 10
+RECOUNT_SECONDS = 2.0
+
+
+class Workers(Protocol):
+    def size(self) -> int: ...
+
+    def submit(self, job: Job, arguments: tuple[Any, ...]) -> Future[Arrays]: ...
+
+    def close(self) -> None: ...
+
+
+class Threads:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool = ThreadPoolExecutor(count)
+
+    def size(self) -> int:
+        return self._count
+
+    def submit(self, job: Job, arguments: tuple[Any, ...]) -> Future[Arrays]:
+        return self._pool.submit(job, *arguments)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+class Processes:
+    """Spawned when the first chunk needs them. They end with us, even if we are killed."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool = self._new_pool()
+        self._job: Job | None = None
+        self._parcel = b""
+
+    def size(self) -> int:
+        return self._count
+
+    def submit(self, job: Job, arguments: tuple[Any, ...]) -> Future[Arrays]:
+        if job is not self._job:
+            self._job, self._parcel = job, pack(job)
+        with _main_script_hidden():
+            try:
+                return self._pool.submit(run_packed, self._parcel, arguments)
+            except BrokenExecutor:
+                self.close()
+                self._pool = self._new_pool()
+                return self._pool.submit(run_packed, self._parcel, arguments)
+
+    def close(self) -> None:
+        for worker in list((self._pool._processes or {}).values()):  # no public way before Python 3.14
+            with contextlib.suppress(psutil.Error):
+                _kill_with_children(psutil.Process(worker.pid))
+        self._pool.shutdown()
+
+    def _new_pool(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), _begin_worker)
+
+
+class Cluster:
+    """The workers of a running Dask scheduler, which itself plays a lost worker's chunks again."""
+
+    def __init__(self, address: str) -> None:
+        from distributed import Client  # slow to import
+
+        self._address = address
+        try:
+            self._client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"scheduler: no Dask scheduler answers at {shorten(address)}") from error
+        self._job: Job | None = None
+        self._parcel: Any = None
+        self._threads, self._counted_at = 0, -RECOUNT_SECONDS
+        try:
+            self._check_installations()
+        except InputError:
+            self.close()
+            raise
+
+    def size(self) -> int:
+        if time.monotonic() > self._counted_at + RECOUNT_SECONDS:  # workers come and go
+            self._threads, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+            if not self._threads:
+                print(f"Waiting for a worker to join {self._address} ...", file=sys.stderr)
+                self._client.wait_for_workers(1)
+        return max(1, self._threads)
+
+    def submit(self, job: Job, arguments: tuple[Any, ...]) -> Future[Arrays]:
+        if job is not self._job:
+            # A task, where scattered data would be lost with its worker. It is sent once, however large.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._job, self._parcel = job, self._client.submit(bytes, pack(job), pure=False)
+        remote = self._client.submit(_run_packed_arguments, self._parcel, pickle.dumps(arguments), pure=False)
+        local: Future[Arrays] = Future()
+        local.add_done_callback(lambda _: local.cancelled() and remote.cancel())
+        remote.add_done_callback(functools.partial(self._hand_over, local))
+        return local
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _hand_over(self, local: Future[Arrays], remote: Any) -> None:
+        from distributed import KilledWorker
+
+        if not local.set_running_or_notify_cancel():
+            return
+        try:
+            local.set_result(remote.result())
+        except BaseException as error:
+            if remote.status == "error":
+                local.set_exception(BrokenExecutor() if isinstance(error, KilledWorker) else error)
+            else:
+                local.set_exception(InputError(f"lost the scheduler at {self._address}; run again to resume"))
+
+    def _check_installations(self) -> None:
+        found = self._client.run(importlib.metadata.version, "kreeda", on_error="return")
+        for worker, version in found.items():
+            if version != __version__:
+                has = f"Kreeda {version}" if isinstance(version, str) else "no Kreeda"
+                raise InputError(f"scheduler: the worker {worker} has {has}; install version {__version__} there")
+
+
+def pack(job: Job) -> bytes:
+    """Pickle a job with the code of users' bots, and of the modules beside them, inside it."""
+    files = {module: Path(file) for module in list(sys.modules.values()) if (file := _file_of(module))}
+    folders = {file.resolve().parent for module, file in files.items() if module.__name__.startswith(BOT_MODULES)}
+    by_value = [module for module, file in files.items() if folders and file.resolve().parent in folders]
+    with contextlib.ExitStack() as registered:
+        for module in by_value:
+            if module.__name__ in sys.modules:
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return bytes(cloudpickle.dumps(job))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"an agent cannot be sent to other processes ({error}); use one worker") from error
+
+
+def run_packed(parcel: bytes, arguments: tuple[Any, ...]) -> Arrays:
+    return _unpack(parcel)(*arguments)
+
+
+def _run_packed_arguments(parcel: bytes, arguments: bytes) -> Arrays:
+    return run_packed(parcel, pickle.loads(arguments))  # as bytes, Dask never takes them for tasks or keys
+
+
+@functools.lru_cache(maxsize=2)
+def _unpack(parcel: bytes) -> Job:
+    try:
+        return pickle.loads(parcel)
+    except ImportError as error:
+        raise InputError(f"a worker lacks what the job needs: {error}") from None
+
+
+def _file_of(module: object) -> str | None:
+    return vars(module).get("__file__") if type(module) is ModuleType else None
+
+
+@contextlib.contextmanager
+def _main_script_hidden() -> Iterator[None]:
+    """Keep a spawned worker from running the user's script again: the job carries what it needs of it."""
+    main = sys.modules["__main__"]
+    sys.modules["__main__"] = ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _begin_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us
+    sys.path.append(os.getcwd())  # where `package.module:Bot` is looked for
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _kill_with_children(psutil.Process())
+
+
+def _kill_with_children(process: psutil.Process) -> None:
+    for doomed in [*process.children(recursive=True), process]:
+        with contextlib.suppress(psutil.Error):
+            doomed.kill()
