@@ -39,7 +39,7 @@ def record(**fields: Any) -> np.dtype[Any]:
     hidden = [name for name in fields if hasattr(np.record, name)]
     if hidden:
         raise TypeError(f"NumPy's own attributes would hide the fields {hidden}: rename them")
-    return np.dtype((np.record, list(fields.items())), align=True)
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))  # `align` does not reach into the pair
 
 
 def compiled(function: Function) -> Function:
