@@ -15,7 +15,7 @@ NIGHT, DUSK, HAZE = "#14162e", "#22254a", "#a9add0"
 GOLD, CREAM, INK = "#e6bf6a", "#fbf3df", "#1b1a2b"
 
 BOARD_SIZE = 920
-PANEL_WIDTH = 400
+PANEL_WIDTH, PANEL_INNER_WIDTH = 400, 380
 LONGEST_NAME = 40
 
 
@@ -119,3 +119,33 @@ def document(width: int, height: int, label: str, *children: str, **attributes: 
         stroke_linejoin="round",
         **attributes,
     )
+
+
+def in_rows(count: int, columns: int) -> list[Point]:
+    """Lay things out one apart, in rows centred on (0, 0)."""
+    rows = [min(columns, count - first) for first in range(0, count, columns)]
+    return [
+        (column - (length - 1) / 2, row - (len(rows) - 1) / 2)
+        for row, length in enumerate(rows)
+        for column in range(length)
+    ]
+
+
+def heading(title: str, stage: str, rules: str, status: str) -> str:
+    """Write the top of a panel."""
+    return group(
+        text(title, (2, 42), 36, GOLD, font_family=SERIF, letter_spacing=1),
+        text(stage, (PANEL_INNER_WIDTH, 33), 17, CREAM, "end", class_="stage"),
+        text(rules, (PANEL_INNER_WIDTH, 54), 13, HAZE, "end"),
+        line(f"M0 74H{PANEL_INNER_WIDTH}", GOLD, 1, opacity=0.4),
+        text(clipped(status, 17, PANEL_INNER_WIDTH), (2, 97), 17, class_="status"),
+    )
+
+
+def key(entries: Iterable[tuple[str, str]], top: float, columns: int, step: float) -> list[str]:
+    """Lay out a panel's symbols, each with its meaning."""
+    width = PANEL_INNER_WIDTH / columns
+    return [
+        group(symbol, text(meaning, (17, 0), 14), at=(13 + width * (n % columns), top + step * (n // columns)))
+        for n, (symbol, meaning) in enumerate(entries)
+    ]

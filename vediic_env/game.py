@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from gamecore import contract
 from gamecore.compiler import Array
-from gamecore.game import Game, Layout, Position
-from vediic_env import observation, rules
+from gamecore.game import Game, Layout, Position, Sentence
+from vediic_env import narration, observation, rendering, rules
+from vediic_env.data import COLOR_NAMES
 from vediic_env.options import RULE_SETS, Options
 from vediic_env.position import read_position, write_position
 from vediic_env.state import (
     ENLIGHTENMENT,
     MOVE,
+    NONE,
     OUTCOME_NAMES,
     PAWNS,
     STATE,
@@ -65,3 +67,20 @@ class Vediic(Game):
         if now.phase != STEAL or outcome == STOLEN_CARD + ENLIGHTENMENT or self.options.open_hands:
             return None
         return int(now.turn), int(now.target)
+
+    def draw(
+        self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
+    ) -> str:
+        return rendering.draw(rendering.Scene(self, state, viewer, names), panel)
+
+    def describe(self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None) -> str:
+        return rendering.describe(rendering.Scene(self, state, viewer, names))
+
+    def narrate(
+        self, state: Array, choice: int, viewer: int | None = None, *, names: Sequence[str] | None = None
+    ) -> list[Sentence]:
+        return narration.narrate(self, state, choice, self.checked_viewer(viewer), names)
+
+    def seat_title(self, state: Array, seat: int) -> str:
+        color = state["color"][0, seat]
+        return super().seat_title(state, seat) if color == NONE else COLOR_NAMES[color].capitalize()

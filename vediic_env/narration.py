@@ -1,0 +1,197 @@
+"""Vediic in sentences. The rules play each step; this module only says what they changed."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gamecore.bits import members
+from gamecore.compiler import Array
+from gamecore.contract import CAPPED
+from gamecore.driver import seat_after
+from gamecore.game import Sentence, copy_states
+from gamecore.plain import counted, listed
+from vediic_env import state as codes
+from vediic_env.data import COLOR_NAMES, PLANET_NAMES
+from vediic_env.rules import goes_on_by_itself, perform, proceed
+from vediic_env.rules.basics import is_retrograde, starter_of
+from vediic_env.state import NONE, PAWNS, PHASE_NAMES
+
+if TYPE_CHECKING:
+    from vediic_env.game import Vediic
+
+
+def narrate(
+    game: "Vediic", state: Array, choice: int, viewer: int | None, names: Sequence[str] | None
+) -> list[Sentence]:
+    rules, after = game.rules[0], copy_states(state)
+    perform(after[0], rules, choice)
+    sentences = [Sentence(text, after) for text in Change(game, state, after, names).chosen(choice, viewer)]
+    while goes_on_by_itself(after[0]):
+        before, after = after, copy_states(after)
+        proceed(after[0], rules)
+        sentences += [Sentence(text, after) for text in Change(game, before, after, names).automatic()]
+    return sentences
+
+
+def cards(counts: Array) -> str:
+    """Name cards by colour, as in "an orange card" or "2 red cards and a blue card"."""
+    return listed([_cards_of(COLOR_NAMES[color], int(count)) for color, count in enumerate(counts) if count > 0])
+
+
+def _cards_of(color: str, count: int) -> str:
+    return f"{count} {color} cards" if count > 1 else f"{'an' if color == 'orange' else 'a'} {color} card"
+
+
+class Change:
+    """The states before and after one step of the rules."""
+
+    def __init__(self, game: "Vediic", before: Array, after: Array, names: Sequence[str] | None) -> None:
+        self.game, self.rules, self.spots = game, game.rules[0], game.options.board.spots
+        self.states, self.before, self.after = before, before[0], after[0]
+        self.names = game.seat_names(before, names)
+        self.gained = self.after.hand - self.before.hand
+        self.seat = int(self.before.actor if self.before.actor >= 0 else self.before.turn)
+        self.who = self.names[self.seat]
+        self.planet = PLANET_NAMES[self.before.planet]  # meaningless while no planet is at work
+
+    def chosen(self, choice: int, viewer: int | None) -> Iterator[str]:
+        """Tell an action or an outcome."""
+        before, after = self.before, self.after
+        if before.actor >= 0:
+            verb, _, detail = self.game.action_names[choice].partition(" ")
+            text = self._action(verb, detail)
+        else:
+            text = self._outcome(choice, viewer)
+        if text:
+            yield text
+        if before.justice != after.justice:
+            yield f"Justice rides {PLANET_NAMES[after.justice]}."
+        yield from self._ending()
+
+    def automatic(self) -> Iterator[str]:
+        """Tell a step that nobody chose."""
+        before, after = self.before, self.after
+        if before.phase == codes.NEXT_TURN and before.skip[before.turn]:
+            yield f"{self.names[before.turn]} loses this turn."
+        elif before.phase == codes.NEXT_PLANET and after.phase != codes.PLANET_THROW:
+            yield f"{self.planet} moves to {self._house()}."
+        elif after.round_number != before.round_number:
+            yield f"Round {after.round_number} begins."
+        elif before.phase == codes.NEXT_REWARD:
+            yield self._reward()
+        yield from self._ending()
+
+    def _ending(self) -> Iterator[str]:
+        if self.after.actor == CAPPED:
+            yield f"The game stops at its limit of {counted(self.after.round_number, 'round')}, with no winner."
+        elif self.after.winner != NONE:
+            yield f"{self.names[self.after.winner]} wins."
+
+    def _outcome(self, outcome: int, viewer: int | None) -> str | None:
+        phase, die = self.before.phase, outcome + 1
+        if phase == codes.COLOR_DRAW:
+            return f"{self.who} draws the colour {COLOR_NAMES[self.after.color[self.seat]]}."
+        if phase == codes.PLANET_PLACEMENT and self.before.due > 1:
+            return f"The first die for {self.planet} shows {die}."
+        if phase == codes.PLANET_PLACEMENT:
+            return f"The second die shows {die}: {self.planet} starts in {self._house()}."
+        if phase == codes.PLANET_THROW:
+            return f"The die shows {die}: {self.planet} leaves retrograde for {self._house()}."
+        if phase == codes.STEAL:
+            witnesses = self.game.witnesses(self.states, outcome)
+            is_seen = viewer is None or witnesses is None or viewer in witnesses
+            card = (cards(self.gained[self.seat]) or "an Enlightenment card") if is_seen else "a card"
+            return f"{self.who} steals {card} from {self.names[self.before.target]}."
+        return None
+
+    def _house(self) -> str:
+        planet = self.before.planet
+        return f"house {self.after.house[planet]}" + " and is retrograde" * bool(self._is_retrograde(planet))
+
+    def _is_retrograde(self, planet: int) -> bool:
+        return is_retrograde(self.after, self.rules, planet)
+
+    def _reward(self) -> str:
+        after, place = self.after, int(self.after.rewarded_pawns) - 1
+        seat = seat_after(starter_of(self.rules, after.round_number), place // PAWNS, self.rules.players)
+        planet, name = PLANET_NAMES[after.planet], self.names[seat]
+        if after.phase == codes.REWARD_CHOICE:
+            return f"{planet} offers {name} its reward."
+        if self.gained[seat].any():
+            return f"{planet} pays {name} {cards(self.gained[seat])}."
+        if self._is_retrograde(after.planet) and after.planet != after.color[seat]:
+            strike = f"Retrograde {planet} strikes {name} on {self.spots[after.pawn[seat, place % PAWNS]]}"
+            return f"{strike}." if after.phase == codes.PENALTY else f"{strike}: with no card, {name} will lose a turn."
+        return f"{planet} has no card left to pay {name}."
+
+    def _action(self, verb: str, detail: str) -> str | None:
+        """Give None for an action that only prepares a later one."""
+        phase = PHASE_NAMES[self.before.phase]
+        if verb == "move" or phase == "arrival":
+            return self._move(detail)
+        if verb == "pay" or phase == "penalty":
+            return self._payment(verb, detail)
+        if verb in ("accept", "decline"):
+            return self._answer(verb)
+        if verb == "seat" and phase == "offer":
+            target = self.names[self.after.target]
+            return f"{self.who} offers {target} {cards(self.after.given)} for {cards(self.after.wanted)}."
+        deeds = {
+            "color": f"picks the colour {detail}",
+            "take": f"takes {_cards_of(detail, 1)} from {'the bank' if phase == 'starting_card' else 'charity'}",
+            "play purple": "plays purple to steal",
+            "play yellow": "plays yellow " + ("to move again" if self.before.moved else "and stays put"),
+            "pass": "stays put",
+            "end": "ends the turn",
+        }
+        if verb == "ascend":
+            return f"{self.who}'s pawn ascends from {self.spots[self.before.pawn[self.seat, int(detail)]]}."
+        deed = deeds.get(verb) or deeds.get(f"{verb} {detail}")
+        return deed and f"{self.who} {deed}."
+
+    def _move(self, detail: str) -> str:
+        before, after = self.before, self.after
+        if before.phase == codes.ARRIVAL:
+            return self._arrival()
+        pawn, destination = detail.split()
+        if before.phase == codes.PAWN_PLACEMENT:
+            return f"{self.who} places a pawn on {destination}."
+        card = {codes.GREEN_MOVE: "plays green and ", codes.GRAY_MOVE: "plays gray and "}.get(before.phase, "")
+        origin = self.spots[before.pawn[self.seat, int(pawn)]]
+        if after.phase == codes.ARRIVAL:
+            return f"{self.who} {card}heads from {origin} for {destination}, which is occupied."
+        return f"{self.who} {card}moves from {origin} to {destination}."
+
+    def _arrival(self) -> str:
+        before = self.before
+        played = f"{self.who} plays {cards(-self.gained[self.seat])}"
+        destination, origin = self.spots[before.destination], self.spots[before.pawn[self.seat, before.moving_pawn]]
+        has_moved = (before.pawn != self.after.pawn).any(axis=1)
+        displaced = [name for seat, name in enumerate(self.names) if has_moved[seat] and seat != self.seat]
+        if displaced:
+            return f"{played}, takes {destination} and sends {listed(displaced)} to {origin}."
+        return f"{played} and shares {destination}."
+
+    def _payment(self, verb: str, color: str) -> str | None:
+        before, card = self.before, _cards_of(color, 1)
+        received = self.gained[self.seat].copy()
+        received[COLOR_NAMES.index(color)] += 1
+        if before.phase == codes.EXCHANGE:
+            outcome = f"and gets {cards(received)}" if received.any() else "towards an exchange"
+            return f"{self.who} pays {self.planet} {card} {outcome}."
+        if verb == "play":
+            return f"{self.who} plays orange against {self.planet}" + (
+                f" and gets {cards(received)}." if received.any() else ", which has no card left."
+            )
+        if before.phase == codes.PENALTY:
+            return f"{self.who} pays {self.planet} {card}."
+        held = self.after.enlightenment[self.seat]
+        if held == before.enlightenment[self.seat]:
+            return None
+        given = listed([*(COLOR_NAMES[paid] for paid in members(before.paid)), color])
+        return f"{self.who} donates {given} to charity and now holds {counted(held, 'Enlightenment card')}."
+
+    def _answer(self, verb: str) -> str:
+        if self.before.phase == codes.ANSWER:
+            return f"{self.who} {verb}s {self.names[self.before.turn]}'s offer."
+        reward = cards(self.gained[self.seat]) or "the reward"
+        return f"{self.who} {verb}s {reward} from {self.planet}."
