@@ -1,0 +1,103 @@
+"""Whether play can go on from a state that a user has written. Compiled code checks nothing."""
+
+from gamecore.bits import has
+from gamecore.compiler import Record
+from gamecore.contract import CAPPED, DICE, FINISHED, SETUP
+from gamecore.errors import InputError
+from ranbhoomi_env.rules.basics import is_plain, is_racing
+from ranbhoomi_env.rules.ending import is_decided
+from ranbhoomi_env.rules.fights import enemies_met, targets_of
+from ranbhoomi_env.state import (
+    ATTACK,
+    COUNTER,
+    DEAL,
+    DEFENCE,
+    NEXT_TURN,
+    NO_PLACE,
+    NONE,
+    OVER,
+    PHASE_NAMES,
+    RANKING,
+    THROW,
+)
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise InputError(fault)
+
+
+def settle_places(state: Record, rules: Record) -> None:
+    """Check the places that are given, and give out the others: the lower seat left the race first."""
+    players = int(rules.players)
+    dead = [seat for seat in range(players) if not state.alive[seat]]
+    enthroned = [seat for seat in range(players) if state.block[seat] == rules.throne]
+    others = [seat for seat in range(players) if seat not in dead + enthroned]
+    require(not set(dead) & set(enthroned), "seats: a dead seat cannot be on the throne")
+    require(others, "seats: a game ends before every seat is dead or on the throne")
+    require(len(enthroned) <= 1 or rules.victory == RANKING, "seats: only one seat reaches the throne")
+    _give_places(state, enthroned, range(1, len(enthroned) + 1))
+    _give_places(state, dead, range(players, players - len(dead), -1))
+    if len(others) == 1:
+        _give_places(state, others, range(len(enthroned) + 1, len(enthroned) + 2))
+    else:
+        for seat in others:
+            require(is_racing(state, seat), f"seats[{seat}]: it is still in the race, so it has no place")
+
+
+def _give_places(state: Record, seats: list[int], places: range) -> None:
+    free = list(places)
+    for seat in sorted(seats, key=lambda seat: state.place[seat] == NO_PLACE):
+        place = int(state.place[seat]) or free[0]
+        require(place in free, f"seats[{seat}]: its place can be {' or '.join(map(str, free))}, not {place}")
+        state.place[seat] = place
+        free.remove(place)
+
+
+def whose_move(state: Record, rules: Record) -> int:
+    if state.phase == OVER:
+        return FINISHED if is_decided(state, rules) else CAPPED
+    return {DEAL: SETUP, THROW: DICE, COUNTER: state.target}.get(state.phase, state.turn)
+
+
+def check_state(state: Record, rules: Record) -> None:
+    for key in ("turn", "target"):
+        require(state[key] < rules.players, f"{key}: there is no seat {state[key]}")
+    require(state.round_number <= rules.max_rounds, f"round: past max_rounds, which is {rules.max_rounds}")
+    require(state.round_number > 0 or state.phase == DEAL, "round: turns begin in round 1")
+    require(state.phase == OVER or not is_decided(state, rules), "seats: this game is already won")
+    fits = _holds_only_its_phase(state) and _phase_can_go_on(state, rules)
+    require(fits, f"progress: does not fit the phase {PHASE_NAMES[state.phase]!r} in this position")
+
+
+def _holds_only_its_phase(state: Record) -> bool:
+    return all((state[key] != NONE) == (state.phase == COUNTER) for key in ("weapon", "target"))
+
+
+def _phase_can_go_on(state: Record, rules: Record) -> object:
+    phase, seat, block = state.phase, state.turn, state.block[state.turn]
+    if phase == NEXT_TURN:
+        return True
+    if phase == DEAL:
+        return _is_a_point_of_the_deal(state, rules)
+    if phase == OVER:
+        return state.actor == FINISHED or state.round_number == rules.max_rounds
+    if not is_racing(state, seat):
+        return False
+    if phase == DEFENCE:
+        return rules.favoured[block] == 1 - state.side[seat] and rules.weapon[block] != NONE and state.hand_size[seat]
+    meets_enemy = is_plain(rules, block) and enemies_met(state, rules)
+    if phase == ATTACK:
+        return meets_enemy and state.hand_size[seat]
+    if phase == COUNTER:
+        was_played = has(rules.attacking_cards, state.weapon) and state.discard[state.weapon]
+        is_asked = has(targets_of(state, rules, state.weapon), state.target) and state.hand_size[state.target]
+        return meets_enemy and was_played and is_asked
+    return True
+
+
+def _is_a_point_of_the_deal(state: Record, rules: Record) -> bool:
+    untouched = not (state.round_number or any(state[key].any() for key in ("block", "skip", "place", "discard")))
+    dealt = state.hand_size[state.turn]
+    expected = [dealt + (seat < state.turn) for seat in range(rules.players)]
+    return untouched and dealt < rules.hand_size and state.hand_size[: rules.players].tolist() == expected

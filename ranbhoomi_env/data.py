@@ -1,0 +1,157 @@
+"""The two sides, and the board and the deck as their data files give them."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from gamecore.errors import InputError, shorten, unknown
+from gamecore.schema import Schema, Whole, one_of, plain_name
+
+SIDE_NAMES = ("kaurava", "pandava")
+SIDE_ALIASES = {spelling: side for side in SIDE_NAMES for spelling in (f"{side}s", side[:-1], side[0])}
+SPECIAL_NAMES = ("skip", "death")
+IMPACT_NAMES = ("defensive", "back", "skip")
+CARD_ALIASES = {
+    "raudrastra": "rudrastra",
+    "vishosanastra": "vishoshanastra",
+    "indrajai": "indrajala",
+    "pragyasthra": "pragyashtra",
+    "tvashtashtra": "tvashtastra",
+}
+MOST_SEATS_A_SIDE = 4
+MAX_BLOCKS = 500
+MAX_KINDS = 48
+MAX_COPIES = 99
+LONGEST_CARD_NAME = 32
+BUILT_IN_BOARDS = Path(__file__).parent / "boards"
+BUILT_IN_DECKS = Path(__file__).parent / "decks"
+
+
+def card_name(text: object) -> str:
+    name = unicodedata.normalize("NFC", plain_name(text))
+    is_word = all(letter == "_" or unicodedata.category(letter)[0] in "LMN" for letter in name)
+    if not (isinstance(text, str) and is_word and 0 < len(name) <= LONGEST_CARD_NAME):
+        raise InputError(f"a card's name is 1 to {LONGEST_CARD_NAME} letters, digits or spaces, not {shorten(text)}")
+    return CARD_ALIASES.get(name, name)
+
+
+def as_list(value: object) -> object:
+    """Read "a, b" as a list."""
+    return [word for word in value.split(",") if word.strip()] if isinstance(value, str) else value
+
+
+def check_sides(sides: Sequence[str]) -> None:
+    for side in SIDE_NAMES:
+        if not 1 <= sides.count(side) <= MOST_SEATS_A_SIDE:
+            raise InputError(f"a side has 1 to {MOST_SEATS_A_SIDE} seats, but {side} has {sides.count(side)}")
+
+
+Side = Annotated[str, one_of("side", SIDE_NAMES, SIDE_ALIASES)]
+CardName = Annotated[str, BeforeValidator(card_name)]
+CardNames = Annotated[tuple[CardName, ...], BeforeValidator(as_list)]
+
+
+class Event(Schema):
+    block: Whole = Field(ge=1)
+    side: Side
+    weapon: CardName | None = None
+    countered_only_by: CardNames | None = None
+    special: Annotated[str, one_of("special effect", SPECIAL_NAMES)] | None = None
+    text: str = Field("", max_length=200)
+
+    @model_validator(mode="after")
+    def _check_counters(self) -> Self:
+        if self.countered_only_by is not None and self.weapon is None:
+            raise InputError(f"block {self.block} has countered_only_by but no weapon")
+        return self
+
+
+class Board(Schema):
+    name: str = Field("Own board", max_length=80)
+    reconstructed: bool = False  # true where it is not the book's: reports then say that findings depend on it
+    throne: Whole = Field(100, ge=2, le=MAX_BLOCKS)
+    events: tuple[Event, ...]
+
+    @cached_property
+    def event_at(self) -> dict[int, Event]:
+        return {event.block: event for event in self.events}
+
+    def blocks_of(self, side: str) -> list[int]:
+        """Give the blocks of the events that favour a side, in order."""
+        return [event.block for event in self.events if event.side == side]
+
+    @field_validator("events")
+    @classmethod
+    def _sort_events(cls, events: tuple[Event, ...]) -> tuple[Event, ...]:
+        for block, count in Counter(event.block for event in events).items():
+            if count > 1:
+                raise InputError(f"block {block} has {count} events")
+        return tuple(sorted(events, key=lambda event: event.block))
+
+    @model_validator(mode="after")
+    def _check_length(self) -> Self:
+        if self.events and self.events[-1].block >= self.throne:
+            raise InputError(f"block {self.events[-1].block} is not before the throne, which is {self.throne}")
+        return self
+
+
+class Card(Schema):
+    name: CardName
+    level: Whole = Field(ge=1, le=99)
+    copies: Whole = Field(1, ge=0, le=MAX_COPIES)
+    impact: Annotated[str, one_of("impact", IMPACT_NAMES)] = "back"
+    steps: Whole = Field(0, ge=0, le=MAX_BLOCKS)
+    area: bool = False
+    countered_by: CardNames = ()
+
+    @model_validator(mode="after")
+    def _check_impact(self) -> Self:
+        if self.impact == "back" and not self.steps:
+            raise InputError(f'{self.name} needs steps, or the impact "skip" or "defensive"')
+        if self.impact != "back" and self.steps:
+            raise InputError(f'{self.name} has steps, so its impact should be "back", not {self.impact!r}')
+        if self.impact == "defensive" and self.area:
+            raise InputError(f"{self.name} is defensive, so it cannot strike an area")
+        return self
+
+
+class Deck(Schema):
+    name: str = Field("Own deck", max_length=80)
+    reconstructed: bool = False  # as for a board
+    cards: tuple[Card, ...]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(card.name for card in self.cards)
+
+    @property
+    def size(self) -> int:
+        return sum(card.copies for card in self.cards)
+
+    def number_of(self, name: str) -> int:
+        if name not in self.names:
+            raise unknown("card", name, self.names)
+        return self.names.index(name)
+
+    def counters(self, weapon: str) -> list[str]:
+        """Name the cards that counter a weapon: itself, those of a lower level number, and those it lists."""
+        fired = self.cards[self.number_of(weapon)]
+        listed = (weapon, *fired.countered_by)
+        return [card.name for card in self.cards if card.level < fired.level or card.name in listed]
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if not 1 <= len(self.cards) <= MAX_KINDS:
+            raise InputError(f"a deck has 1 to {MAX_KINDS} kinds of card, not {len(self.cards)}")
+        for card in self.cards:
+            if self.names.count(card.name) > 1:
+                raise InputError(f"{card.name} is listed twice")
+            for counter in card.countered_by:
+                if counter not in self.names:
+                    raise InputError(f"{card.name}: countered_by: {unknown('card', counter, self.names)}")
+        return self

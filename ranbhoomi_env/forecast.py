@@ -1,0 +1,185 @@
+"""What blocks and cards are worth, for observations and agents. The rules never read it.
+
+A block's *prospect* is the chance that a token with no cards gets from there to the throne, times
+DISCOUNT for each turn that it takes. So one number weighs both delay and death. *Turns left* is
+the same number on the scale of turns, and all costs and gains here are in those turns.
+"""
+
+import math
+
+import numpy as np
+
+from gamecore.bits import count_of, has, lowest, members, without_lowest
+from gamecore.compiler import Array, Record, compiled
+from gamecore.contract import DIE_FACES
+from gamecore.driver import seat_after
+from ranbhoomi_env.rules.basics import is_living_enemy, is_plain, is_racing
+from ranbhoomi_env.rules.fights import knocked_back, targets_of
+from ranbhoomi_env.rules.hidden import cards_unseen
+from ranbhoomi_env.rules.turns import block_after_throw
+from ranbhoomi_env.state import DANGERS, DEATH, DEFENCE, LOSE_TURN, NONE, SIDES, SKIP
+
+DISCOUNT = 0.9
+ALMOST_ONE = 1 - 1e-9  # keeps the equations solvable on a board that traps a token
+LEAST_PROSPECT = 1e-30
+HIGHEST_STAKE = 16.0  # in turns; it stands for death too
+
+
+def write_forecast(rules: Record) -> None:
+    blocks = np.arange(rules.throne + 1)
+    lands = np.zeros((len(blocks), len(blocks)))  # [from, on]: the chance of landing there
+    for block in range(rules.throne):
+        for throw in range(1, DIE_FACES + 1):
+            lands[block, block_after_throw(rules, block, throw)] += 1 / DIE_FACES
+    stays = np.diag(lands.diagonal())
+    for side in range(SIDES):
+        _forecast_side(rules, side, lands - stays, stays)
+    for weapon in members(rules.attacking_cards):
+        rules.breadth[members(rules.counters[weapon])] += rules.copies[weapon]
+    rules.breadth[:] /= max(rules.breadth.max(), 1)
+
+
+def _forecast_side(rules: Record, side: int, lands: Array, stays: Array) -> None:
+    size = len(lands)
+    identity = np.eye(size)
+    hostile = rules.favoured[:size] == 1 - side
+    deadly, delays = (hostile & (rules.special[:size] == special) for special in (DEATH, SKIP))
+    goes_on = identity[rules.leads_to[side, :size]] * ~deadly[:, None]  # [landed on, resting on]
+    risk = np.linalg.solve(identity - ALMOST_ONE * (lands @ goes_on + stays), lands @ deadly)
+    goes_on[delays] *= DISCOUNT
+    visits = np.linalg.inv(identity - DISCOUNT * (lands @ goes_on + stays))
+    prospect = np.maximum(visits[:, -1], LEAST_PROSPECT)
+    rules.death_risk[side, :size] = np.clip(risk, 0, 1)
+    rules.prospect[side, :size] = prospect
+    rules.turns_left[side, :size] = np.maximum(np.log(prospect) / math.log(DISCOUNT), 0)
+
+    # A danger's stake: how likely the token is to land there, times what a counter would save.
+    saved = np.maximum(prospect - goes_on @ prospect, 0) * (hostile & (rules.weapon[:size] != NONE))
+    stakes = DISCOUNT * visits @ lands * saved / prospect[:, None] / -math.log(DISCOUNT)
+    stakes = np.clip(stakes.round(3), 0, HIGHEST_STAKE)
+    highest = np.argsort(-stakes, axis=1, kind="stable")[:, :DANGERS]
+    rules.danger_block[side, :size, :size] = highest
+    rules.danger_stake[side, :size, :size] = np.take_along_axis(stakes, highest, axis=1)
+
+
+@compiled
+def prospect_of(state: Record, rules: Record, seat: int) -> float:
+    if not is_racing(state, seat):
+        return 0.0
+    return float(rules.prospect[state.side[seat], state.block[seat]]) * (DISCOUNT if state.skip[seat] else 1.0)
+
+
+@compiled
+def total_prospect(state: Record, rules: Record) -> float:
+    """A seat's share of this is roughly its chance to finish next."""
+    total = LEAST_PROSPECT
+    for seat in range(rules.players):
+        total += prospect_of(state, rules, seat)
+    return total
+
+
+@compiled
+def turns_lost(rules: Record, side: int, block: int, sent_to: int) -> float:
+    """Being sent back can gain turns: then this is negative."""
+    return float(rules.turns_left[side, sent_to] - rules.turns_left[side, block])
+
+
+@compiled
+def harm_of_weapon(state: Record, rules: Record, seat: int, weapon: int) -> float:
+    if rules.impact[weapon] == LOSE_TURN:
+        return 0.0 if state.skip[seat] else 1.0
+    block = state.block[seat]
+    return turns_lost(rules, state.side[seat], block, knocked_back(rules, block, weapon))
+
+
+@compiled
+def cost_of_passing(state: Record, rules: Record, seat: int) -> float:
+    """Give what the event or the attack at hand would cost a seat that it strikes."""
+    if state.phase != DEFENCE:
+        return harm_of_weapon(state, rules, seat, state.weapon)
+    side, block = state.side[seat], state.block[seat]
+    if rules.special[block] == DEATH:
+        return HIGHEST_STAKE
+    return 1.0 if rules.special[block] == SKIP else turns_lost(rules, side, block, rules.leads_to[side, block])
+
+
+@compiled
+def harm_to_targets(state: Record, rules: Record, weapon: int, seat: int) -> float:
+    """Give the turns that a weapon would cost the rivals of `seat`, each weighed by its share of their prospects."""
+    targets = targets_of(state, rules, weapon)
+    harm, rivals = 0.0, LEAST_PROSPECT
+    for other in range(rules.players):
+        if other != seat:
+            rivals += prospect_of(state, rules, other)
+            if has(targets, other):
+                harm += prospect_of(state, rules, other) * harm_of_weapon(state, rules, other, weapon)
+    return harm / rivals
+
+
+@compiled
+def chance_unanswered(state: Record, rules: Record, viewer: int, weapon: int, last_asked: int) -> float:
+    """Give the chance, as the viewer can count it, that no target after `last_asked` holds a counter."""
+    targets, counters = targets_of(state, rules, weapon), rules.counters[weapon]
+    unseen = harmless = 0
+    for card in range(rules.kinds):
+        copies = cards_unseen(state, rules, viewer, card)
+        unseen += copies
+        harmless += 0 if has(counters, card) else copies
+    chance = 1.0
+    seat = seat_after(last_asked, 1, rules.players)
+    while seat != state.turn:
+        if has(targets, seat) and (rules.open_hands or seat == viewer):
+            if copies_among(state, seat, counters):
+                return 0.0
+        elif has(targets, seat):
+            for _ in range(state.hand_size[seat]):
+                if harmless == 0:
+                    return 0.0
+                chance *= harmless / unseen
+                harmless, unseen = harmless - 1, unseen - 1
+        seat = seat_after(seat, 1, rules.players)
+    return chance
+
+
+@compiled
+def copies_among(state: Record, seat: int, cards: int) -> int:
+    """Count the cards in a seat's hand that are in a set."""
+    copies = np.int64(0)
+    while cards:
+        copies += state.hand[seat, lowest(cards)]
+        cards = without_lowest(cards)
+    return copies  # type: ignore[return-value]
+
+
+@compiled
+def weigh_guards(state: Record, rules: Record, seat: int, held: int, worth: Array, first: int, stride: int) -> float:
+    """Share each danger's stake among the held cards that counter it, adding to `worth[first + card * stride]`.
+
+    Return the stakes that no held card covers.
+    """
+    side, block = state.side[seat], state.block[seat]
+    uncovered = 0.0
+    for danger in range(DANGERS):
+        stake = rules.danger_stake[side, block, danger]
+        if stake == 0:
+            break
+        guards = held & rules.block_counters[rules.danger_block[side, block, danger]]
+        if guards == 0:
+            uncovered += stake
+            continue
+        share = stake / count_of(guards)
+        while guards:
+            worth[first + lowest(guards) * stride] += share
+            guards = without_lowest(guards)
+    return uncovered
+
+
+@compiled
+def pursuers(state: Record, rules: Record, seat: int) -> int:
+    """Count the enemies with cards who could attack a seat with their next throw."""
+    block, count = state.block[seat], 0
+    if is_plain(rules, block):
+        for other in range(rules.players):
+            if 0 < block - state.block[other] <= DIE_FACES and is_living_enemy(state, seat, other):
+                count += 1 if state.hand_size[other] else 0
+    return count

@@ -1,0 +1,56 @@
+"""Ranbhoomi as a game of the contract."""
+
+from collections.abc import Sequence
+
+from gamecore import contract
+from gamecore.compiler import Array
+from gamecore.game import Game, Layout, Position
+from ranbhoomi_env import observation, rules
+from ranbhoomi_env.forecast import write_forecast
+from ranbhoomi_env.options import RULE_SETS, Options
+from ranbhoomi_env.position import read_position, write_position
+from ranbhoomi_env.state import DEAL, PLAY, STATE, action_names, build_rules, outcome_names
+
+__all__ = ["Ranbhoomi"]
+
+contract.implement(
+    STATE,
+    rules.start,
+    rules.legal_actions,
+    rules.chance_weights,
+    rules.apply,
+    observation.observe,
+    rules.result,
+    rules.resample,
+)
+
+
+class Ranbhoomi(Game):
+    name = "ranbhoomi"
+    state_dtype = STATE
+    options_schema = Options
+    rule_sets = RULE_SETS
+    default_rules = "hard"
+    data_options = ("board", "cards")
+    observation_high = observation.HIGHEST_VALUE
+
+    options: Options
+
+    def prepare(self) -> None:
+        deck = self.options.cards
+        self.rules = build_rules(self.options)
+        write_forecast(self.rules[0])
+        self.action_names = action_names(deck)
+        self.outcome_names = outcome_names(deck)
+        self.observation_names = observation.observation_names(deck)
+        self.layout = Layout(len(deck.cards), observation.CARD_SIZE, PLAY, 1)  # its sites are the kinds of card
+
+    def position(self, state: Array, viewer: int | None = None) -> Position:
+        return write_position(state[0], self.options, viewer)
+
+    def load_position(self, position: object) -> Array:
+        return read_position(position, self.options, self.rules[0])
+
+    def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
+        now = state[0]
+        return (int(now.turn),) if now.phase == DEAL and not self.options.open_hands else None

@@ -1,0 +1,168 @@
+"""What a seat sees, as numbers: the game, each seat and each kind of card.
+
+Values are scaled so that ordinary ones lie between 0 and about 2. `forecast` explains the turns
+in which costs and gains are counted.
+"""
+
+from gamecore.bits import bit, has, lowest, without_lowest
+from gamecore.compiler import Array, Record, compiled
+from gamecore.driver import seat_after
+from gamecore.features import feature_names, features
+from ranbhoomi_env import forecast
+from ranbhoomi_env.data import MAX_COPIES, Deck
+from ranbhoomi_env.rules.basics import is_racing
+from ranbhoomi_env.rules.fights import enemies_met, targets_of
+from ranbhoomi_env.rules.flow import fitting_cards
+from ranbhoomi_env.rules.hidden import cards_unseen
+from ranbhoomi_env.state import ATTACK, COUNTER, DANGERS, DEFENCE, OVER, PHASE_NAMES, RANKING, SEATS, TEAM
+
+GAME = features(
+    *(f"phase_{name}" for name in PHASE_NAMES[: OVER + 1]),
+    "to_act", "pandava", "round", "rounds_used",
+    "passing_costs", "passing_gains", "later_target_can_counter", "uncovered_dangers", "pursuers",
+    "players", "hand_size", "back_jump_own", "area_attacks_block", "team", "ranking", "exact_finish", "open_hands",
+)  # fmt: skip
+SEAT = features(
+    "present", "racing", "enemy", "turn", "target", "block", "turns_left", "death_risk", "prospect",
+    "hand_size", "skip", "place",
+)  # fmt: skip
+CARD = features(
+    "held", "unseen", "to_counter", "breadth", "guards", "gain", "unanswered",
+    *(f"open_{places}" for places in range(1, SEATS)),
+)  # fmt: skip
+
+SEAT_SIZE, CARD_SIZE = len(SEAT), len(CARD)
+FIRST_SEAT = len(GAME)
+FIRST_CARD = FIRST_SEAT + SEATS * SEAT_SIZE
+HIGHEST_VALUE = max(DANGERS * forecast.HIGHEST_STAKE, MAX_COPIES)
+LARGEST_HAND_SHOWN = 512
+
+
+def observation_names(deck: Deck) -> tuple[str, ...]:
+    return (
+        *GAME._fields,
+        *feature_names(SEAT, (f"seat +{places}" for places in range(SEATS))),
+        *feature_names(CARD, deck.names),
+    )
+
+
+@compiled
+def observe(state: Record, rules: Record, seat: int, observation: Array) -> None:
+    observe_game(state, rules, seat, observation)
+    observe_seats(state, rules, seat, observation)
+    held = observe_cards(state, rules, seat, observation)
+    if rules.open_hands:
+        observe_open_hands(state, rules, seat, observation)
+    if is_racing(state, seat):
+        guards = FIRST_CARD + CARD.guards
+        uncovered = forecast.weigh_guards(state, rules, seat, held, observation, guards, CARD_SIZE)
+        observation[GAME.uncovered_dangers] = uncovered * 0.25
+        observation[GAME.pursuers] = forecast.pursuers(state, rules, seat) * 0.5
+    if state.phase == DEFENCE or state.phase == COUNTER:
+        weapon = state.weapon if state.phase == COUNTER else rules.weapon[state.block[state.turn]]
+        observation[FIRST_CARD + weapon * CARD_SIZE + CARD.to_counter] = 1
+        if state.actor == seat:
+            observe_counters(state, rules, seat, held, observation)
+    elif state.phase == ATTACK and state.actor == seat:
+        observe_attacks(state, rules, seat, held, observation)
+
+
+@compiled
+def positive_part(turns: float) -> float:
+    return min(max(turns, 0.0), forecast.HIGHEST_STAKE)
+
+
+@compiled
+def observe_game(state: Record, rules: Record, seat: int, row: Array) -> None:
+    row[state.phase] = 1
+    row[GAME.to_act] = state.actor == seat
+    row[GAME.pandava] = state.side[seat]
+    row[GAME.round] = min(state.round_number, 64) * 0.03125
+    row[GAME.rounds_used] = state.round_number / rules.max_rounds
+    row[GAME.players] = rules.players * 0.25
+    row[GAME.hand_size] = rules.hand_size * 0.125
+    row[GAME.back_jump_own] = rules.back_to_own
+    row[GAME.area_attacks_block] = not rules.area_is_board
+    row[GAME.team] = rules.victory == TEAM
+    row[GAME.ranking] = rules.victory == RANKING
+    row[GAME.exact_finish] = rules.exact_finish
+    row[GAME.open_hands] = rules.open_hands
+
+
+@compiled
+def seats_under_threat(state: Record, rules: Record) -> int:
+    if state.phase == ATTACK:
+        return enemies_met(state, rules)
+    if state.phase == COUNTER:
+        return targets_of(state, rules, state.weapon)
+    return bit(state.turn) if state.phase == DEFENCE else 0
+
+
+@compiled
+def observe_seats(state: Record, rules: Record, viewer: int, observation: Array) -> None:
+    threatened = seats_under_threat(state, rules)
+    per_prospect, per_block = 1.0 / forecast.total_prospect(state, rules), 1.0 / rules.throne
+    for places in range(rules.players):
+        seat = seat_after(viewer, places, rules.players)
+        side, block = state.side[seat], state.block[seat]
+        row = observation[FIRST_SEAT + places * SEAT_SIZE :]
+        row[SEAT.present] = 1
+        row[SEAT.enemy] = side != state.side[viewer]
+        row[SEAT.turn] = seat == state.turn
+        row[SEAT.target] = has(threatened, seat)
+        row[SEAT.block] = block * per_block
+        row[SEAT.hand_size] = min(state.hand_size[seat], LARGEST_HAND_SHOWN) * 0.125
+        if is_racing(state, seat):
+            row[SEAT.racing] = 1
+            row[SEAT.turns_left] = rules.turns_left[side, block] * 0.0625
+            row[SEAT.death_risk] = rules.death_risk[side, block]
+            row[SEAT.prospect] = forecast.prospect_of(state, rules, seat) * per_prospect
+            row[SEAT.skip] = state.skip[seat]
+        else:
+            row[SEAT.place] = state.place[seat] / rules.players
+
+
+@compiled
+def observe_cards(state: Record, rules: Record, seat: int, observation: Array) -> int:
+    """Return the set of cards that the seat holds."""
+    held = 0
+    for card in range(rules.kinds):
+        row = observation[FIRST_CARD + card * CARD_SIZE :]
+        row[CARD.held] = state.hand[seat, card]
+        row[CARD.unseen] = cards_unseen(state, rules, seat, card) * 0.5
+        row[CARD.breadth] = rules.breadth[card]
+        held |= bit(card) * (state.hand[seat, card] > 0)
+    return held
+
+
+@compiled
+def observe_open_hands(state: Record, rules: Record, viewer: int, observation: Array) -> None:
+    for places in range(1, rules.players):
+        seat = seat_after(viewer, places, rules.players)
+        for card in range(rules.kinds):
+            observation[FIRST_CARD + card * CARD_SIZE + CARD.open_1 + places - 1] = state.hand[seat, card] * 0.5
+
+
+@compiled
+def observe_counters(state: Record, rules: Record, seat: int, held: int, observation: Array) -> None:
+    cost = forecast.cost_of_passing(state, rules, seat)
+    observation[GAME.passing_costs] = positive_part(cost)
+    observation[GAME.passing_gains] = positive_part(-cost)
+    if state.phase == COUNTER:
+        unanswered = forecast.chance_unanswered(state, rules, seat, state.weapon, seat)
+        observation[GAME.later_target_can_counter] = 1.0 - unanswered
+    cards = held & fitting_cards(state, rules)
+    while cards:
+        observation[FIRST_CARD + lowest(cards) * CARD_SIZE + CARD.gain] = positive_part(cost)
+        cards = without_lowest(cards)
+
+
+@compiled
+def observe_attacks(state: Record, rules: Record, seat: int, held: int, observation: Array) -> None:
+    cards = held & fitting_cards(state, rules)
+    while cards:
+        weapon = lowest(cards)
+        row = observation[FIRST_CARD + weapon * CARD_SIZE :]
+        row[CARD.gain] = positive_part(forecast.harm_to_targets(state, rules, weapon, seat))
+        row[CARD.unanswered] = forecast.chance_unanswered(state, rules, seat, weapon, seat)
+        cards = without_lowest(cards)

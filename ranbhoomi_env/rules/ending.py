@@ -1,0 +1,88 @@
+"""Leaving the race, by the throne or by death, and who has won."""
+
+from gamecore.bits import bit, count_of, has, lowest
+from gamecore.compiler import Array, Record, compiled
+from gamecore.contract import FINISHED
+from ranbhoomi_env.rules.basics import ask, is_racing
+from ranbhoomi_env.state import KAURAVA, OVER, PANDAVA, RANKING, TEAM, TURN_END
+
+
+@compiled
+def racing_seats(state: Record, rules: Record) -> int:
+    seats = 0
+    for seat in range(rules.players):
+        if is_racing(state, seat):
+            seats |= bit(seat)
+    return seats
+
+
+@compiled
+def seats_of(state: Record, rules: Record, side: int) -> int:
+    seats = 0
+    for seat in range(rules.players):
+        if state.side[seat] == side:
+            seats |= bit(seat)
+    return seats
+
+
+@compiled
+def finishers(state: Record, rules: Record) -> int:
+    """Count the living seats that have a place."""
+    count = 0
+    for seat in range(rules.players):
+        if state.alive[seat] and not is_racing(state, seat):
+            count += 1
+    return count
+
+
+@compiled
+def reach_throne(state: Record, rules: Record, seat: int) -> None:
+    state.place[seat] = finishers(state, rules) + 1
+    end_if_decided(state, rules)
+
+
+@compiled
+def die(state: Record, rules: Record, seat: int) -> None:
+    """The dead take the places from the last one up. Their cards stay hidden."""
+    state.place[seat] = finishers(state, rules) + count_of(racing_seats(state, rules))
+    state.alive[seat] = False
+    end_if_decided(state, rules)
+
+
+@compiled
+def is_decided(state: Record, rules: Record) -> bool:
+    racing = racing_seats(state, rules)
+    if count_of(racing) <= 1 or (rules.victory != RANKING and finishers(state, rules) > 0):
+        return True
+    both_sides_live = racing & seats_of(state, rules, KAURAVA) != 0 and racing & seats_of(state, rules, PANDAVA) != 0
+    return rules.victory == TEAM and not both_sides_live
+
+
+@compiled
+def end_if_decided(state: Record, rules: Record) -> None:
+    if not is_decided(state, rules):
+        state.phase = TURN_END
+        return
+    racing = racing_seats(state, rules)
+    if count_of(racing) == 1:
+        state.place[lowest(racing)] = finishers(state, rules) + 1
+    ask(state, OVER, FINISHED)
+
+
+@compiled
+def winners(state: Record, rules: Record) -> int:
+    """Give the set of seats that have won a finished game."""
+    for seat in range(rules.players):
+        if state.place[seat] == 1:
+            return seats_of(state, rules, state.side[seat]) if rules.victory == TEAM else bit(seat)
+    return seats_of(state, rules, state.side[lowest(racing_seats(state, rules))])  # its enemies are all dead
+
+
+@compiled
+def result(state: Record, rules: Record, rewards: Array) -> None:
+    won = winners(state, rules)
+    for seat in range(rules.players):
+        if rules.victory == RANKING:
+            rewards[seat] = 1.0 - 2.0 * (state.place[seat] - 1) / (rules.players - 1)
+        else:
+            rewards[seat] = 1.0 / count_of(won) if has(won, seat) else -1.0 / (rules.players - count_of(won))

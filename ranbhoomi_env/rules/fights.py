@@ -1,0 +1,82 @@
+"""Fights between seats: the attack, each target's chance to counter it, and its impact."""
+
+from gamecore.bits import bit, has
+from gamecore.compiler import Record, compiled
+from gamecore.driver import seat_after
+from ranbhoomi_env.rules.basics import ask, discard, is_living_enemy, is_plain
+from ranbhoomi_env.state import COUNTER, HIT, LOSE_TURN, NONE, START, TURN_END
+
+
+@compiled
+def enemies_met(state: Record, rules: Record) -> int:
+    """Give the set of living enemies on the mover's block."""
+    seats = 0
+    for other in range(rules.players):
+        if state.block[other] == state.block[state.turn] and is_living_enemy(state, state.turn, other):
+            seats |= bit(other)
+    return seats
+
+
+@compiled
+def targets_of(state: Record, rules: Record, weapon: int) -> int:
+    """Give the set of seats that the mover would strike with a weapon."""
+    if not (rules.area_is_board and has(rules.area_cards, weapon)):
+        return enemies_met(state, rules)
+    seats = 0
+    for other in range(rules.players):
+        if is_plain(rules, state.block[other]) and is_living_enemy(state, state.turn, other):
+            seats |= bit(other)
+    return seats
+
+
+@compiled
+def attack(state: Record, rules: Record, weapon: int) -> None:
+    discard(state, state.turn, weapon)
+    state.weapon = weapon
+    ask_next_target(state, rules, state.turn)
+
+
+@compiled
+def ask_next_target(state: Record, rules: Record, last_asked: int) -> None:
+    """Ask the targets who hold any card, in turn order after the attacker."""
+    targets = targets_of(state, rules, state.weapon)
+    seat = seat_after(last_asked, 1, rules.players)
+    while seat != state.turn:
+        if has(targets, seat) and state.hand_size[seat]:
+            state.target = seat
+            ask(state, COUNTER, seat)
+            return
+        seat = seat_after(seat, 1, rules.players)
+    state.target = NONE
+    ask(state, HIT, state.turn)
+
+
+@compiled
+def counter_attack(state: Record, card: int) -> None:
+    """One counter ends the attack for every target."""
+    discard(state, state.target, card)
+    end_fight(state)
+
+
+@compiled
+def knocked_back(rules: Record, block: int, weapon: int) -> int:
+    return max(block - rules.steps[weapon], START)
+
+
+@compiled
+def hit_targets(state: Record, rules: Record) -> None:
+    """The block that a target is knocked back to triggers nothing."""
+    targets = targets_of(state, rules, state.weapon)
+    for seat in range(rules.players):
+        if has(targets, seat):
+            if rules.impact[state.weapon] == LOSE_TURN:
+                state.skip[seat] = True
+            else:
+                state.block[seat] = knocked_back(rules, state.block[seat], state.weapon)
+    end_fight(state)
+
+
+@compiled
+def end_fight(state: Record) -> None:
+    state.weapon = state.target = NONE
+    ask(state, TURN_END, state.turn)
