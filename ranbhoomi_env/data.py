@@ -33,7 +33,7 @@ BUILT_IN_DECKS = Path(__file__).parent / "decks"
 
 
 def card_name(text: object) -> str:
-    name = unicodedata.normalize("NFC", plain_name(text))
+    name = plain_name(text)
     is_word = all(letter == "_" or unicodedata.category(letter)[0] in "LMN" for letter in name)
     if not (isinstance(text, str) and is_word and 0 < len(name) <= LONGEST_CARD_NAME):
         raise InputError(f"a card's name is 1 to {LONGEST_CARD_NAME} letters, digits or spaces, not {shorten(text)}")
@@ -57,12 +57,14 @@ CardNames = Annotated[tuple[CardName, ...], BeforeValidator(as_list)]
 
 
 class Event(Schema):
-    block: Whole = Field(ge=1)
-    side: Side
-    weapon: CardName | None = None
-    countered_only_by: CardNames | None = None
-    special: Annotated[str, one_of("special effect", SPECIAL_NAMES)] | None = None
-    text: str = Field("", max_length=200)
+    block: Whole = Field(ge=1, description="Where it stands; Start is 0.")
+    side: Side = Field(description='The side that it favours: "kaurava" or "pandava".')
+    weapon: CardName | None = Field(None, description="The card fired here, which enemies may counter.")
+    countered_only_by: CardNames | None = Field(None, description="The only cards that counter it on this block.")
+    special: Annotated[str, one_of("special effect", SPECIAL_NAMES)] | None = Field(
+        None, description='"skip" or "death" befalls an enemy in place of a setback, and nobody jumps.'
+    )
+    text: str = Field("", max_length=200, description="What happens here, for pictures and narration.")
 
     @model_validator(mode="after")
     def _check_counters(self) -> Self:
@@ -72,10 +74,10 @@ class Event(Schema):
 
 
 class Board(Schema):
-    name: str = Field("Own board", max_length=80)
-    reconstructed: bool = False  # true where it is not the book's: reports then say that findings depend on it
-    throne: Whole = Field(100, ge=2, le=MAX_BLOCKS)
-    events: tuple[Event, ...]
+    name: str = Field("Own board", max_length=80, description="Shown in pictures and reports.")
+    reconstructed: bool = Field(False, description="Not the published board: reports then say so.")
+    throne: Whole = Field(100, ge=2, le=MAX_BLOCKS, description="The block that ends the race.")
+    events: tuple[Event, ...] = Field(description="In any order. A block with no event is plain.")
 
     @cached_property
     def event_at(self) -> dict[int, Event]:
@@ -101,13 +103,15 @@ class Board(Schema):
 
 
 class Card(Schema):
-    name: CardName
-    level: Whole = Field(ge=1, le=99)
-    copies: Whole = Field(1, ge=0, le=MAX_COPIES)
-    impact: Annotated[str, one_of("impact", IMPACT_NAMES)] = "back"
-    steps: Whole = Field(0, ge=0, le=MAX_BLOCKS)
-    area: bool = False
-    countered_by: CardNames = ()
+    name: CardName = Field(description="As it stands in actions, positions and boards.")
+    level: Whole = Field(ge=1, le=99, description="Any card of a lower level number counters it.")
+    copies: Whole = Field(1, ge=0, le=MAX_COPIES, description="How many are in the deck.")
+    impact: Annotated[str, one_of("impact", IMPACT_NAMES)] = Field(
+        "back", description='"back" (with steps), "skip" (a lost turn) or "defensive" (it cannot attack).'
+    )
+    steps: Whole = Field(0, ge=0, le=MAX_BLOCKS, description="How far it knocks a target back.")
+    area: bool = Field(False, description="It strikes the enemies on every plain block.")
+    countered_by: CardNames = Field((), description="Besides the card itself and those of a lower level number.")
 
     @model_validator(mode="after")
     def _check_impact(self) -> Self:
@@ -121,9 +125,9 @@ class Card(Schema):
 
 
 class Deck(Schema):
-    name: str = Field("Own deck", max_length=80)
-    reconstructed: bool = False  # as for a board
-    cards: tuple[Card, ...]
+    name: str = Field("Own deck", max_length=80, description="Shown in reports.")
+    reconstructed: bool = Field(False, description="Not known to be the published deck: reports then say so.")
+    cards: tuple[Card, ...] = Field(description="Each kind of card, in the order of the actions.")
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from ranbhoomi_env.rules.basics import is_living_enemy, is_plain, is_racing
 from ranbhoomi_env.rules.fights import knocked_back, targets_of
 from ranbhoomi_env.rules.hidden import cards_unseen
 from ranbhoomi_env.rules.turns import block_after_throw
-from ranbhoomi_env.state import DANGERS, DEATH, DEFENCE, LOSE_TURN, NONE, SIDES, SKIP
+from ranbhoomi_env.state import DANGERS, DEATH, DEFENCE, LOSE_TURN, NONE, SIDES, SKIP, START
 
 DISCOUNT = 0.9
 ALMOST_ONE = 1 - 1e-9  # keeps the equations solvable on a board that traps a token
@@ -26,40 +26,54 @@ HIGHEST_STAKE = 16.0  # in turns; it stands for death too
 
 
 def write_forecast(rules: Record) -> None:
-    blocks = np.arange(rules.throne + 1)
-    lands = np.zeros((len(blocks), len(blocks)))  # [from, on]: the chance of landing there
-    for block in range(rules.throne):
-        for throw in range(1, DIE_FACES + 1):
-            lands[block, block_after_throw(rules, block, throw)] += 1 / DIE_FACES
-    stays = np.diag(lands.diagonal())
+    throws = range(1, DIE_FACES + 1)
+    reached = np.array([[block_after_throw(rules, block, throw) for throw in throws] for block in range(rules.throne)])
     for side in range(SIDES):
-        _forecast_side(rules, side, lands - stays, stays)
+        _forecast_side(rules, side, reached)
     for weapon in members(rules.attacking_cards):
         rules.breadth[members(rules.counters[weapon])] += rules.copies[weapon]
     rules.breadth[:] /= max(rules.breadth.max(), 1)
 
 
-def _forecast_side(rules: Record, side: int, lands: Array, stays: Array) -> None:
-    size = len(lands)
-    identity = np.eye(size)
+def _forecast_side(rules: Record, side: int, reached: Array) -> None:
+    size = len(reached) + 1
     hostile = rules.favoured[:size] == 1 - side
     deadly, delays = (hostile & (rules.special[:size] == special) for special in (DEATH, SKIP))
-    goes_on = identity[rules.leads_to[side, :size]] * ~deadly[:, None]  # [landed on, resting on]
-    risk = np.linalg.solve(identity - ALMOST_ONE * (lands @ goes_on + stays), lands @ deadly)
-    goes_on[delays] *= DISCOUNT
-    visits = np.linalg.inv(identity - DISCOUNT * (lands @ goes_on + stays))
-    prospect = np.maximum(visits[:, -1], LEAST_PROSPECT)
-    rules.death_risk[side, :size] = np.clip(risk, 0, 1)
+    dangers = np.flatnonzero(hostile & (rules.weapon[:size] != NONE))
+    leads_to, kept = rules.leads_to[side, :size], np.where(delays, DISCOUNT, 1.0) * ~deadly
+
+    # By block and throw. A token that stays put lands on nothing, as if on Start.
+    here = np.arange(len(reached))[:, None]
+    landed = np.where(reached == here, START, reached)
+    rests = np.where(reached == here, here, leads_to[landed])
+    risk = _sum_over_turns(rests, ALMOST_ONE * ~deadly[landed], deadly[landed][:, :, None])[:, 0]
+    landings = DISCOUNT * _sum_over_turns(rests, DISCOUNT * kept[landed], landed[:, :, None] == [size - 1, *dangers])
+    prospect = np.append(np.maximum(landings[:-1, 0], LEAST_PROSPECT), 1)
+    rules.death_risk[side, :size] = np.minimum(risk, 1)
     rules.prospect[side, :size] = prospect
-    rules.turns_left[side, :size] = np.maximum(np.log(prospect) / math.log(DISCOUNT), 0)
+    rules.turns_left[side, :size] = np.abs(np.log(prospect) / math.log(DISCOUNT))
 
     # A danger's stake: how likely the token is to land there, times what a counter would save.
-    saved = np.maximum(prospect - goes_on @ prospect, 0) * (hostile & (rules.weapon[:size] != NONE))
-    stakes = DISCOUNT * visits @ lands * saved / prospect[:, None] / -math.log(DISCOUNT)
-    stakes = np.clip(stakes.round(3), 0, HIGHEST_STAKE)
+    saved = np.maximum(prospect - kept * prospect[leads_to], 0)[dangers]
+    stakes = np.minimum(landings[:, 1:] * saved / prospect[:, None] / -math.log(DISCOUNT), HIGHEST_STAKE).round(3)
     highest = np.argsort(-stakes, axis=1, kind="stable")[:, :DANGERS]
-    rules.danger_block[side, :size, :size] = highest
-    rules.danger_stake[side, :size, :size] = np.take_along_axis(stakes, highest, axis=1)
+    rules.danger_block[side, :size, : len(dangers)] = dangers[highest]
+    rules.danger_stake[side, :size, : len(dangers)] = np.take_along_axis(stakes, highest, axis=1)
+
+
+def _sum_over_turns(rests: Array, weights: Array, scores: Array) -> Array:
+    """Give each block's expected total of `scores`, where a throw leads to `rests` and scales all later scores."""
+    size = len(rests) + 1
+    equations = np.eye(size, size + scores.shape[2])
+    np.subtract.at(equations, (np.arange(len(rests))[:, None], rests), weights / DIE_FACES)
+    equations[:-1, size:] = scores.mean(axis=1)
+    # Plain elimination: BLAS takes longer to wake its threads, and rounds differently from machine to machine.
+    for block in reversed(range(size)):
+        equations[block] /= equations[block, block]
+        rows = np.flatnonzero(equations[:, block])
+        rows = rows[rows != block]
+        equations[rows] -= equations[rows, block, None] * equations[block]
+    return equations[:, size:]
 
 
 @compiled

@@ -26,7 +26,9 @@ class Options(Schema):
         ALTERNATE, description='"alternate" (kaurava, pandava, kaurava, ...), or a list with a side for each seat.'
     )
     hand_size: int | str = Field(
-        AUTO, description='Cards dealt to each seat; "auto" is 11 for up to four players and 7 for more.'
+        AUTO,
+        description='Cards dealt to each seat; "auto" is 11 for up to four players and 7 for more.',
+        json_schema_extra={"minimum": 0, "maximum": MAX_HAND_SIZE},
     )
     back_jump: Annotated[str, one_of("value", ("enemy", "own"))] = Field(
         "enemy", description='Whose previous event a setback leads to: "enemy" or "own".'
@@ -40,8 +42,8 @@ class Options(Schema):
     exact_finish: bool = Field(True, description="The throne needs an exact throw; if not, an overshoot wins.")
     open_hands: bool = Field(False, description="Everyone sees every hand.")
     max_rounds: Whole = Field(1000, ge=1, le=100_000, description="The game is truncated after this round.")
-    board: Board = Field("kurukshetra", description="A built-in board's name, a board file, or a table.")  # type: ignore[assignment]
-    cards: Deck = Field("divyastras", description="A built-in deck's name, a deck file, or a table.")  # type: ignore[assignment]
+    board: Board = Field("kurukshetra", description='"kurukshetra", "short", a board file, or a table.')  # type: ignore[assignment]
+    cards: Deck = Field("divyastras", description='"divyastras", a deck file, or a table.')  # type: ignore[assignment]
 
     @property
     def seat_sides(self) -> tuple[str, ...]:

@@ -4,25 +4,18 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from gamecore.compiler import Array, Record
 from gamecore.errors import InputError
 from gamecore.schema import Schema, Whole, one_of, parse
 from ranbhoomi_env import rules as ranbhoomi_rules
 from ranbhoomi_env.consistency import check_state, require, settle_places, whose_move
-from ranbhoomi_env.data import SIDE_NAMES, CardName, Deck, Side, card_name, check_sides
+from ranbhoomi_env.data import SIDE_NAMES, CardName, Deck, Side, check_sides
 from ranbhoomi_env.options import Options
 from ranbhoomi_env.state import NEXT_TURN, NO_PLACE, NONE, OVER, PHASE_NAMES, SEATS, START, STATE
 
-
-def _each_card_once(cards: object) -> object:
-    names = [card_name(name) for name in cards] if isinstance(cards, Mapping) else []
-    require(len(set(names)) == len(names), "a card is given twice, in two spellings")
-    return cards
-
-
-Cards = Annotated[dict[CardName, Annotated[Whole, Field(ge=0, le=1000)]], BeforeValidator(_each_card_once)]
+Cards = dict[CardName, Annotated[Whole, Field(ge=0, le=1000)]]
 SeatNumber = Annotated[Whole, Field(ge=0, lt=SEATS)]
 
 
