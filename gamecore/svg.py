@@ -13,6 +13,7 @@ SANS = "'Segoe UI',Helvetica,Arial,'DejaVu Sans',sans-serif"
 SERIF = "Georgia,'DejaVu Serif',serif"
 NIGHT, DUSK, HAZE = "#14162e", "#22254a", "#a9add0"
 GOLD, CREAM, INK = "#e6bf6a", "#fbf3df", "#1b1a2b"
+STAR = "M0-9Q1-1 9 0Q1 1 0 9Q-1 1-9 0Q-1-1 0-9Z"
 
 BOARD_SIZE = 920
 PANEL_WIDTH, PANEL_INNER_WIDTH = 400, 380
@@ -149,3 +150,17 @@ def key(entries: Iterable[tuple[str, str]], top: float, columns: int, step: floa
         group(symbol, text(meaning, (17, 0), 14), at=(13 + width * (n % columns), top + step * (n // columns)))
         for n, (symbol, meaning) in enumerate(entries)
     ]
+
+
+def frame() -> str:
+    """Draw the border of a board."""
+    star = shape(STAR, GOLD)
+    ends = (12, BOARD_SIZE - 12)
+    border = box(12, 12, BOARD_SIZE - 24, BOARD_SIZE - 24, "#1a1d3c", stroke=GOLD, stroke_width=1.2)
+    return group(border, *(group(star, at=(x, y)) for x in ends for y in ends))
+
+
+def tabletop(game: str, label: str, board: str, panel: str | None) -> str:
+    """Make the whole picture: a square board, and perhaps a panel to its right."""
+    width = BOARD_SIZE + (PANEL_WIDTH if panel else 0)
+    return document(width, BOARD_SIZE, label, board, panel or "", data_game=game)

@@ -1,12 +1,16 @@
 """Ranbhoomi as a game of the contract."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from gamecore import contract
 from gamecore.compiler import Array
-from gamecore.game import Game, Layout, Position
-from ranbhoomi_env import observation, rules
+from gamecore.game import Game, Layout, Position, Sentence
+from gamecore.telling import tell
+from ranbhoomi_env import observation, rendering, rules
+from ranbhoomi_env.data import SIDE_NAMES
 from ranbhoomi_env.forecast import write_forecast
+from ranbhoomi_env.narration import Change
 from ranbhoomi_env.options import RULE_SETS, Options
 from ranbhoomi_env.position import read_position, write_position
 from ranbhoomi_env.state import DEAL, PLAY, STATE, action_names, build_rules, outcome_names
@@ -54,3 +58,19 @@ class Ranbhoomi(Game):
     def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
         now = state[0]
         return (int(now.turn),) if now.phase == DEAL and not self.options.open_hands else None
+
+    def draw(
+        self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
+    ) -> str:
+        return rendering.draw(rendering.Scene(self, state, viewer, names), panel)
+
+    def describe(self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None) -> str:
+        return rendering.describe(rendering.Scene(self, state, viewer, names))
+
+    def narrate(
+        self, state: Array, choice: int, viewer: int | None = None, *, names: Sequence[str] | None = None
+    ) -> list[Sentence]:
+        return tell(self, rules, partial(Change, self, names=names), state, choice, viewer)
+
+    def seat_title(self, state: Array, seat: int) -> str:
+        return f"{SIDE_NAMES[state['side'][0, seat]].capitalize()} {seat}"

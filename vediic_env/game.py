@@ -1,12 +1,15 @@
 """Vediic as a game of the contract."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from gamecore import contract
 from gamecore.compiler import Array
 from gamecore.game import Game, Layout, Position, Sentence
-from vediic_env import narration, observation, rendering, rules
+from gamecore.telling import tell
+from vediic_env import observation, rendering, rules
 from vediic_env.data import COLOR_NAMES
+from vediic_env.narration import Change
 from vediic_env.options import RULE_SETS, Options
 from vediic_env.position import read_position, write_position
 from vediic_env.state import (
@@ -79,7 +82,7 @@ class Vediic(Game):
     def narrate(
         self, state: Array, choice: int, viewer: int | None = None, *, names: Sequence[str] | None = None
     ) -> list[Sentence]:
-        return narration.narrate(self, state, choice, self.checked_viewer(viewer), names)
+        return tell(self, rules, partial(Change, self, names=names), state, choice, viewer)
 
     def seat_title(self, state: Array, seat: int) -> str:
         color = state["color"][0, seat]

@@ -7,29 +7,14 @@ from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
 from gamecore.driver import seat_after
-from gamecore.game import Sentence, copy_states
 from gamecore.plain import counted, listed
 from vediic_env import state as codes
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
-from vediic_env.rules import goes_on_by_itself, perform, proceed
 from vediic_env.rules.basics import is_retrograde, starter_of
 from vediic_env.state import NONE, PAWNS, PHASE_NAMES
 
 if TYPE_CHECKING:
     from vediic_env.game import Vediic
-
-
-def narrate(
-    game: "Vediic", state: Array, choice: int, viewer: int | None, names: Sequence[str] | None
-) -> list[Sentence]:
-    rules, after = game.rules[0], copy_states(state)
-    perform(after[0], rules, choice)
-    sentences = [Sentence(text, after) for text in Change(game, state, after, names).chosen(choice, viewer)]
-    while goes_on_by_itself(after[0]):
-        before, after = after, copy_states(after)
-        proceed(after[0], rules)
-        sentences += [Sentence(text, after) for text in Change(game, before, after, names).automatic()]
-    return sentences
 
 
 def cards(counts: Array) -> str:

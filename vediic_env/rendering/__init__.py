@@ -10,6 +10,5 @@ __all__ = ["Scene", "describe", "draw"]
 
 
 def draw(scene: Scene, panel: bool) -> str:
-    parts = [draw_board(scene), draw_panel(scene)] if panel else [draw_board(scene)]
-    width = svg.BOARD_SIZE + panel * svg.PANEL_WIDTH
-    return svg.document(width, svg.BOARD_SIZE, f"Vediic. {scene.stage}. {scene.status}.", *parts, data_game="vediic")
+    label = f"Vediic. {scene.stage}. {scene.status}."
+    return svg.tabletop("vediic", label, draw_board(scene), draw_panel(scene) if panel else None)

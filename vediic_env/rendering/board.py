@@ -4,7 +4,7 @@ import functools
 import math
 
 from gamecore import svg
-from gamecore.svg import BOARD_SIZE, CREAM, GOLD, HAZE, INK, NIGHT, Point
+from gamecore.svg import CREAM, GOLD, HAZE, INK, NIGHT, Point
 from vediic_env.data import Board, House
 from vediic_env.rendering import symbols
 from vediic_env.rendering.geometry import CORNER_RADIUS, SPOT_RADIUS, Chart, chart_of, corner_angle, towards
@@ -12,6 +12,7 @@ from vediic_env.rendering.scene import PLANET_OF, Scene
 from vediic_env.rendering.symbols import BRIGHT, CORNER, DANGER, DEEP, glyph, token
 
 BADGE_RADIUS = 11
+PETAL = "M-8-30Q-9-41 0-49Q9-41 8-30"
 PAWN_SCALES = {1: (1, 0.95), 2: (2, 0.72), 3: (2, 0.56), 4: (2, 0.54), 6: (3, 0.46), 9: (3, 0.38), 14: (5, 0.31)}
 
 
@@ -31,16 +32,7 @@ def _printed_board(board: Board, retrograde: bool) -> str:
     chart = chart_of(board)
     houses = [_house(chart, number, house, retrograde) for number, house in enumerate(board.houses)]
     paths = "".join(svg.through(ring) + "Z" for ring in chart.rings)
-    return _frame() + "".join(houses) + svg.line(paths, NIGHT, 8) + svg.line(paths, GOLD, 3)
-
-
-def _frame() -> str:
-    star = "M0-9Q1-1 9 0Q1 1 0 9Q-1 1-9 0Q-1-1 0-9Z"
-    ends = (12, BOARD_SIZE - 12)
-    return svg.group(
-        svg.box(12, 12, BOARD_SIZE - 24, BOARD_SIZE - 24, "#1a1d3c", stroke=GOLD, stroke_width=1.2),
-        *(svg.group(svg.shape(star, GOLD), at=(x, y)) for x in ends for y in ends),
-    )
+    return svg.frame() + "".join(houses) + svg.line(paths, NIGHT, 8) + svg.line(paths, GOLD, 3)
 
 
 def _house(chart: Chart, number: int, house: House, retrograde: bool) -> str:
@@ -53,7 +45,23 @@ def _house(chart: Chart, number: int, house: House, retrograde: bool) -> str:
     label = svg.group(_house_label(number + 1, house.tile, turned), at=chart.rooms[number].label, scale=chart.scale)
     about = f"House {number + 1}: {house.tile}" + "".join(f"; {PLANET_OF[one]} is retrograde here" for one in turned)
     floor = svg.shape(svg.through(ring) + "Z", DEEP[house.tile])
-    return svg.group(svg.tooltip(about), floor, *corners, label, class_="house", data_house=number + 1)
+    return svg.group(
+        svg.tooltip(about),
+        floor,
+        _rosette(*chart.rooms[number].hearth, house.tile),
+        *corners,
+        label,
+        class_="house",
+        data_house=number + 1,
+    )
+
+
+def _rosette(at: Point, radius: float, color: str) -> str:
+    """Ornament the middle of a house, faintly."""
+    petals = [svg.element("path", d=PETAL, transform=f"rotate({turn})") for turn in range(0, 360, 30)]
+    rings = svg.circle(31, "none"), svg.circle(27, "none")
+    look = {"fill": "none", "stroke": BRIGHT[color], "stroke_width": 0.8, "stroke_opacity": 0.22}
+    return svg.group(*rings, *petals, at=at, scale=max(0, radius) / 50, **look)
 
 
 def _corner_tile(color: str, first: float, sweep: float) -> str:
@@ -115,7 +123,7 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
 def _badge_places(bearings: list[float], count: int) -> list[Point]:
     """Badges sit on the lines that leave a spot, where they hide no tile's symbol."""
     spread = bearings[::2] + bearings[1::2] if len(bearings) > 4 else bearings
-    return [towards(spread[n % len(spread)], SPOT_RADIUS + 11 + 23 * (n // len(spread))) for n in range(count)]
+    return [towards(spread[n % len(spread)], SPOT_RADIUS + 8 + 23 * (n // len(spread))) for n in range(count)]
 
 
 def _planets(scene: Scene, chart: Chart) -> list[str]:

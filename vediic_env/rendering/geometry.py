@@ -13,8 +13,8 @@ from vediic_env.data import Board, House, grid_point
 MARGIN = 62
 ROOMY_GAP = 128  # between the nearest two spots; on a denser board everything is drawn smaller
 SPOT_RADIUS = 26
-CORNER_RADIUS = 62
-LABEL_RADIUS = 19
+CORNER_RADIUS = 64
+LABEL_RADIUS = 24
 PLANET_RADII = (27, 24, 21, 18, 16, 14, 12, 10, 8, 6, 4)
 SAMPLES = 61
 
@@ -38,6 +38,10 @@ class Room:
         aside = np.linalg.norm(fits - self._middle, axis=1) - (fits - self._middle) @ (0.05, 0.1)
         self._label, self._label_radius = fits[np.argmax(aside)], LABEL_RADIUS * scale
         self.label: Point = tuple(self._label.tolist())
+        self.hearth: tuple[Point, float] = (
+            tuple(self._middle.tolist()),
+            min(72.0, self._clearance(self._middle[None])[0]),
+        )
 
     def _clearance(self, points: Array) -> Array:
         """Give each point's distance from the nearest wall or marking; negative outside the house."""

@@ -52,8 +52,8 @@ def _planet(scene: Scene, color: str) -> str:
 
 def _seat(scene: Scene, number: int) -> str:
     seat = scene.seats[number]
-    if "cards" in seat:
-        hand = _cards(seat["cards"])
+    if "cards" in seat or not seat["hand_size"]:
+        hand = _cards(seat.get("cards", {}))
     else:
         hand = counted(seat["hand_size"], "card") + (f" (seen: {_cards(seat['known'])})" if seat["known"] else "")
     pawns = " ".join(f"{spot or '-':<2}" for spot in seat["pawns"])

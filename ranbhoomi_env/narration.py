@@ -1,0 +1,114 @@
+"""Ranbhoomi in sentences. The rules play each step; this module only says what they changed."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gamecore import plain
+from gamecore.bits import members
+from gamecore.compiler import Array
+from gamecore.contract import CAPPED, FINISHED
+from gamecore.plain import counted, listed
+from ranbhoomi_env import state as codes
+from ranbhoomi_env.rendering.scene import ORDINALS, card_title
+from ranbhoomi_env.rules.fights import targets_of
+
+if TYPE_CHECKING:
+    from ranbhoomi_env.game import Ranbhoomi
+
+
+class Change:
+    """The states before and after one step of the rules."""
+
+    def __init__(self, game: "Ranbhoomi", before: Array, after: Array, names: Sequence[str] | None) -> None:
+        self.game, self.rules, self.board = game, game.rules[0], game.options.board
+        self.states, self.before, self.after = after, before[0], after[0]
+        self.names = game.seat_names(before, names)
+        self.mover = int(self.before.turn)
+        self.who = self.names[self.mover]
+
+    def chosen(self, choice: int, viewer: int | None) -> Iterator[str]:
+        """Tell an action or an outcome. The deal is told once, when it is done."""
+        phase = self.before.phase
+        if phase == codes.DEAL and self.after.phase != codes.DEAL:
+            yield from self._hands(viewer)
+            yield f"Round {self.after.round_number} begins."
+        elif phase == codes.THROW:
+            yield self._throw(choice + 1)
+        elif phase in (codes.DEFENCE, codes.ATTACK, codes.COUNTER):
+            yield self._pass() if choice == codes.PASS else self._card_played(choice - codes.PLAY)
+
+    def automatic(self) -> Iterator[str]:
+        """Tell a step that nobody chose."""
+        before, after, mover = self.before, self.after, self.mover
+        if before.phase == codes.NEXT_TURN and before.skip[mover] and not after.skip[mover]:
+            yield f"{self.who} loses this turn."
+        elif before.phase == codes.LANDING:
+            yield from self._landing()
+        elif before.phase == codes.JUMP:
+            yield f"{self.who} jumps ahead to {self._block(mover)}."
+        elif before.phase == codes.STRIKE:
+            yield f"{self.who} {self._harm(mover)}."
+        elif before.phase == codes.HIT:
+            harms = [f"{self.names[seat]} {self._harm(seat)}" for seat in self._targets(before.weapon)]
+            yield f"{self._card(before.weapon)} strikes: {listed(harms)}."
+        elif after.round_number != before.round_number:
+            yield f"Round {after.round_number} begins."
+        if after.actor == CAPPED:
+            yield f"The game stops at its limit of {counted(after.round_number, 'round')}, with no winner."
+        elif after.actor == FINISHED:
+            yield f"{plain.status(self.game, self.states, self.names)}."
+
+    def _hands(self, viewer: int | None) -> Iterator[str]:
+        for name, seat in zip(self.names, self.game.position(self.states, viewer)["seats"], strict=True):
+            if "cards" in seat:
+                cards = [f"{count} " * (count > 1) + card_title(card) for card, count in seat["cards"].items()]
+                yield f"{name} is dealt {listed(cards)}."
+            else:
+                yield f"{name} is dealt {counted(seat['hand_size'], 'card')}."
+
+    def _throw(self, die: int) -> str:
+        if self.after.block[self.mover] == self.before.block[self.mover]:
+            return f"{self.who} throws {die}, too many for the throne, and stays on {self._block(self.mover)}."
+        return f"{self.who} throws {die} and moves to {self._block(self.mover)}."
+
+    def _landing(self) -> Iterator[str]:
+        block = int(self.after.block[self.mover])
+        event = self.board.event_at.get(block)
+        if block == self.board.throne:
+            place = f" in {ORDINALS[self.after.place[self.mover] - 1]} place" * (self.game.options.victory == "ranking")
+            yield f"{self.who} takes the throne{place}."
+        elif event is not None:
+            story = event.text.rstrip(". ") or f"Block {block} favours the {event.side.capitalize()}s"
+            if self.after.phase == codes.TURN_END:
+                yield f"{story}: {self.who} is safe here."
+            elif self.after.phase != codes.JUMP and event.weapon:
+                yield f"{story}: {self.who} faces {card_title(event.weapon)}."
+            else:
+                yield f"{story}."
+
+    def _pass(self) -> str:
+        deed = "attack" if self.before.phase == codes.ATTACK else "counter"
+        return f"{self.names[self.before.actor]} does not {deed}."
+
+    def _card_played(self, card: int) -> str:
+        if self.before.phase == codes.ATTACK:
+            targets = listed([self.names[seat] for seat in self._targets(card)])
+            return f"{self.who} attacks {targets} with {self._card(card)}."
+        outcome = "and stands firm" if self.before.phase == codes.DEFENCE else "and ends the attack"
+        return f"{self.names[self.before.actor]} counters with {self._card(card)} {outcome}."
+
+    def _harm(self, seat: int) -> str:
+        if not self.after.alive[seat]:
+            return "falls in battle and leaves the game"
+        if self.after.block[seat] != self.before.block[seat]:
+            return f"falls back to {self._block(seat)}"
+        return "will lose a turn"
+
+    def _targets(self, weapon: int) -> list[int]:
+        return members(targets_of(self.before, self.rules, weapon))
+
+    def _block(self, seat: int) -> str:
+        return str(self.after.block[seat] or "Start")
+
+    def _card(self, card: int) -> str:
+        return card_title(self.game.options.cards.names[card])
