@@ -25,5 +25,8 @@ def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:
 
 def shorten(value: object, width: int = 60) -> str:
     """Quote a user's value so that it fits in a one-line message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        text = "a huge number"
     return text if len(text) <= width else text[: width - 1] + "…"

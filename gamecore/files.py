@@ -4,11 +4,11 @@ import codecs
 import json
 import os
 import secrets
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from gamecore.errors import InputError
+from gamecore.errors import InputError, shorten
+from gamecore.typed_toml import parse_toml
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -37,19 +37,26 @@ def write_json(path: StrPath, data: object) -> None:
 def read_text(path: StrPath, limit: int = MAX_FILE_BYTES) -> str:
     """Read a text file in any encoding and line ending that an editor is likely to have used."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with open(os.path.expanduser(path), "rb") as file:
             raw = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    except ValueError:
+        raise InputError(f"{shorten(path)}: not a file's name") from None
     if len(raw) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
     try:
-        return decode(raw).replace("\r\n", "\n").replace("\r", "\n")
+        text = decode(raw)
     except UnicodeDecodeError:
-        raise InputError(f"{path}: not a text file") from None
+        text = None
+    if text is None or "\0" in text or text.startswith("{\\rtf"):
+        raise InputError(f"{path}: not a text file; save it as plain text")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return raw.decode("utf-32")
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return raw.decode("utf-16")
     if b"\0" in raw[:2]:
@@ -61,14 +68,27 @@ def decode(raw: bytes) -> str:
 
 
 def read_toml(path: StrPath) -> dict[str, Any]:
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
     try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        return parse_toml(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_json(path: StrPath, limit: int = MAX_FILE_BYTES) -> Any:
+    text = read_text(path, limit)
     try:
-        return json.loads(read_text(path, limit))
-    except (json.JSONDecodeError, RecursionError) as error:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {shorten(key)} is given twice")
+        table[key] = value
+    return table

@@ -7,7 +7,7 @@ from typing import Any
 from gamecore.errors import InputError, unknown
 from gamecore.files import StrPath
 from gamecore.game import Game, subclasses
-from gamecore.schema import plain_name
+from gamecore.schema import plain_keys, plain_name
 
 __all__ = ["game_names", "make_game"]
 
@@ -36,7 +36,7 @@ def make_game(game: str | Game, rules: StrPath | None = None, /, **options: Any)
         return game_class(game)(rules, **options)
     if rules is not None:
         return type(game)(rules, **options)
-    return game.with_options(**options) if options else game
+    return game.with_options(**plain_keys(options, game.options_schema.model_fields)) if options else game
 
 
 def agent_maker(name: object, game: Game) -> Callable[[], Any]:

@@ -1,31 +1,86 @@
 """From a rule set's name or a rule file, plus single options, to checked options."""
 
+import copy
+import functools
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamecore.errors import InputError, unknown
+from gamecore.errors import InputError, shorten, unknown
 from gamecore.files import StrPath, read_toml
-from gamecore.schema import parse, plain_keys, plain_name
+from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
 
 if TYPE_CHECKING:
     from gamecore.game import Game
 
 RULE_FILE_FORMAT = 1
+HEADER_KEYS = ("format", "game", "base")
+# In "boards\new.toml", TOML has taken the backslash and the letter after it for one character.
+WINDOWS_SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
 
 
 def resolve_options(game: "type[Game]", rules: StrPath | None, overrides: Mapping[str, Any]) -> tuple[str, Any]:
     """Return the base rule set's name and the options. Later sources outrank earlier ones."""
-    source, written = "", {}
+    source = ""
+    written: dict[str, Any] = {}
     base = game.default_rules if rules is None else plain_name(rules)
     if base not in game.rule_sets:
         if not looks_like_path(rules):
             raise unknown(f"{game.name} rule set", rules, game.rule_sets)
         source = os.fspath(rules)  # type: ignore[arg-type]
         base, written = read_rule_file(game, Path(source))
-    merged = {**game.rule_sets[base], **written, **plain_keys(overrides)}
-    return base, parse(game.options_schema, merged, source)
+    given = plain_keys(overrides, game.options_schema.model_fields)
+    merged = {**game.rule_sets[base], **written, **given}
+    origins = {key: key for key in given}
+    for key in game.data_options:
+        if looks_like_path(merged.get(key)):
+            origin = origins.get(key, f"{source}: {key}")
+            origins[key] = f"{origin}: {merged[key]}"
+            try:
+                merged[key] = read_versioned(merged[key], game)
+            except InputError as error:
+                raise InputError(f"{origin}: {error}") from None
+    try:
+        return base, parse(game.options_schema, merged, source, origins)
+    except UnknownKey as error:
+        advice = source and error.key not in given and _placement_advice(game, source, written, error.key)
+        raise InputError(advice or str(error)) from None
+
+
+def _placement_advice(game: "type[Game]", source: str, written: Mapping[str, Any], key: str) -> str | None:
+    """Explain an unknown key that is spelt well but stands in the wrong place."""
+    top_keys = {*HEADER_KEYS, *game.options_schema.model_fields}
+    if kind := data_kind(game, written):
+        return f'{source}: holds only a {kind} table; name it in a rule file, as {kind} = "{Path(source).name}"'
+    for table, content in written.items():
+        if not isinstance(content, Mapping | list):
+            continue
+        strays = [name for name in _keys_within(content, top_keys) if table == key or name == key]
+        if strays:
+            return f"{source}: {strays[0]}: stands under [{table}], but options belong above the first [table]"
+    return None
+
+
+def _keys_within(content: object, names: set[str]) -> list[str]:
+    if isinstance(content, Mapping):
+        here = [name for key in content for name in plain_keys({key: None}, names) if name in names]
+        return here + _keys_within(list(content.values()), names)
+    return [name for item in content for name in _keys_within(item, names)] if isinstance(content, list) else []
+
+
+def data_kind(game: "type[Game]", table: Mapping[str, Any]) -> str | None:
+    """Name the option, such as "board", if this table is that option's data and not a rule file."""
+    for option in game.data_options:
+        schema = game.options_schema.model_fields[option].annotation
+        if isinstance(schema, type) and issubclass(schema, Schema):
+            given = plain_keys(table, schema.model_fields)
+            lists = [name for name, field in schema.model_fields.items() if field.is_required()]
+            options = given.keys() & (game.options_schema.model_fields.keys() | {"base"})
+            if lists and all(isinstance(given.get(name), list) for name in lists) and options <= set(lists):
+                return option
+    return None
 
 
 def looks_like_path(name: object) -> bool:
@@ -34,23 +89,31 @@ def looks_like_path(name: object) -> bool:
     return isinstance(name, os.PathLike)
 
 
-def read_rule_file(game: "type[Game]", path: Path) -> tuple[str, dict[str, Any]]:
+def read_versioned(path: StrPath, game: "type[Game] | None" = None) -> dict[str, Any]:
+    """Read a rule file or a data file, and check the format and the game that it names, if any."""
     data = read_toml(path)
     try:
-        written = plain_keys(data)
-        if str(written.pop("format", RULE_FILE_FORMAT)) != str(RULE_FILE_FORMAT):
-            raise InputError(f"format: this version of Kreeda reads format {RULE_FILE_FORMAT}")
-        named_game = plain_name(written.pop("game", game.name))
-        if named_game != game.name:
-            raise InputError(f"game: these are rules for {named_game!r}, not for {game.name!r}")
-        base = plain_name(written.pop("base", game.default_rules))
-        if base not in game.rule_sets:
-            raise InputError(f"base: {unknown('rule set', base, game.rule_sets)}")
+        table = plain_keys(data, [*HEADER_KEYS, *(game.options_schema.model_fields if game else ())])
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    version = table.pop("format", RULE_FILE_FORMAT)
+    if not re.fullmatch(rf"{RULE_FILE_FORMAT}(\.0)?", str(version).strip()):
+        raise InputError(f"{path}: format: this Kreeda reads format {RULE_FILE_FORMAT}, not {shorten(version)}")
+    if game and plain_name(named := table.pop("game", game.name)) != game.name:
+        raise InputError(f"{path}: game: these are rules for {shorten(named)}, not for {game.name!r}")
+    return table
+
+
+def read_rule_file(game: "type[Game]", path: Path) -> tuple[str, dict[str, Any]]:
+    written = read_versioned(path, game)
+    base = plain_name(written.pop("base", game.default_rules))
+    if base not in game.rule_sets:
+        raise InputError(f"{path}: base: {unknown('rule set', base, game.rule_sets)}")
+    if "rules" in written:
+        raise InputError(f'{path}: rules: a file names its rule set as base = "NAME"')
     for key in game.data_options:  # a board's file is found beside the rule file that names it
         if looks_like_path(written.get(key)):
-            written[key] = path.parent / Path(written[key]).expanduser()
+            written[key] = path.parent / os.path.expanduser(written[key].translate(WINDOWS_SEPARATORS).strip())
     return base, written
 
 
@@ -58,9 +121,14 @@ def load_data(kind: str, value: object, built_in: Path) -> object:
     """Turn a built-in board's or deck's name, or a file's path, into its table; keep a table."""
     if not isinstance(value, str | os.PathLike):
         return value
-    files = {file.stem: file for file in sorted(built_in.glob("*.toml"))}
-    if plain_name(value) in files:
-        return read_toml(files[plain_name(value)])
+    tables = _built_in_tables(built_in)
+    if plain_name(value) in tables:
+        return copy.deepcopy(tables[plain_name(value)])
     if not looks_like_path(value):
-        raise unknown(kind, value, files)
-    return read_toml(value)
+        raise unknown(kind, value, tables)
+    return read_versioned(value)
+
+
+@functools.cache
+def _built_in_tables(folder: Path) -> dict[str, dict[str, Any]]:
+    return {file.stem: read_versioned(file) for file in sorted(folder.glob("*.toml"))}

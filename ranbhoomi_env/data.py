@@ -10,7 +10,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.schema import Schema, Whole, one_of, plain_name
+from gamecore.schema import Schema, Whole, one_of, plain_name, rows_of
 
 SIDE_NAMES = ("kaurava", "pandava")
 SIDE_ALIASES = {spelling: side for side in SIDE_NAMES for spelling in (f"{side}s", side[:-1], side[0])}
@@ -77,7 +77,9 @@ class Board(Schema):
     name: str = Field("Own board", max_length=80, description="Shown in pictures and reports.")
     reconstructed: bool = Field(False, description="Not the published board: reports then say so.")
     throne: Whole = Field(100, ge=2, le=MAX_BLOCKS, description="The block that ends the race.")
-    events: tuple[Event, ...] = Field(description="In any order. A block with no event is plain.")
+    events: Annotated[tuple[Event, ...], rows_of(Event, "block", known_by="block")] = Field(
+        description="In any order. A block with no event is plain."
+    )
 
     @cached_property
     def event_at(self) -> dict[int, Event]:
@@ -127,7 +129,9 @@ class Card(Schema):
 class Deck(Schema):
     name: str = Field("Own deck", max_length=80, description="Shown in reports.")
     reconstructed: bool = Field(False, description="Not known to be the published deck: reports then say so.")
-    cards: tuple[Card, ...] = Field(description="Each kind of card, in the order of the actions.")
+    cards: Annotated[tuple[Card, ...], rows_of(Card, "card", known_by="name")] = Field(
+        description="Each kind of card, in the order of the actions."
+    )
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The colours, and the board as its data file gives it."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
@@ -8,7 +9,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.schema import Schema, one_of, plain_name
+from gamecore.schema import Schema, one_of, plain_name, rows_of
 
 COLOR_NAMES = ("yellow", "purple", "blue", "green", "red", "gray", "orange")
 PLANET_NAMES = ("Jupiter", "Saturn", "Venus", "Mercury", "Mars", "Moon", "Sun")
@@ -33,27 +34,43 @@ def grid_point(spot: str) -> tuple[int, int]:
 
 
 def corner_text(text: object) -> str:
-    spot, _, color = plain_name(text).partition("_")
-    if not color:
+    words = re.findall(r"[^\W_]+", plain_name(text))
+    if len(words) != 2:
         raise InputError(f"a corner is a spot and a colour, such as 'e9 blue', not {shorten(text)}")
+    spot, color = words[::-1] if words[0].isalpha() and not words[1].isalpha() else words
     if COLOR_ALIASES.get(color, color) not in COLOR_NAMES:
         raise unknown("colour", color, COLOR_NAMES)
     return f"{spot_name(spot)} {COLOR_ALIASES.get(color, color)}"
 
 
-def as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+def listed_words(value: object) -> object:
+    """Read "d8 d6, f6" as a list; keep a list."""
+    return re.findall(r"[^,;\s]+", value) if isinstance(value, str) else value
+
+
+def listed_corners(value: object) -> object:
+    """Read "e9 blue, c7 red" or {e9 = "blue", c7 = "red"} as a list; keep a list."""
+    if isinstance(value, dict):
+        return [f"{spot} {color}" for spot, color in value.items()]
+    return value.split(",") if isinstance(value, str) else value
 
 
 Color = Annotated[str, one_of("colour", COLOR_NAMES, COLOR_ALIASES)]
 Spot = Annotated[str, BeforeValidator(spot_name)]
+Corner = Annotated[str, BeforeValidator(corner_text)]
 
 
 class House(Schema):
-    tile: Color
-    retrograde: Annotated[tuple[Color, ...], BeforeValidator(as_list)] = ()
-    corners: tuple[Annotated[str, BeforeValidator(corner_text)], ...]
-    edges: tuple[Spot, ...]
+    tile: Color = Field(description="The colour of the main tile.")
+    retrograde: Annotated[tuple[Color, ...], BeforeValidator(listed_words)] = Field(
+        (), description="The planets whose R house this is."
+    )
+    corners: Annotated[tuple[Corner, ...], BeforeValidator(listed_corners)] = Field(
+        description="In order round the house: each spot, with the colour of this house's tile there."
+    )
+    edges: Annotated[tuple[Spot, ...], BeforeValidator(listed_words)] = Field(
+        description="The spot between each corner and the next; the last closes the ring."
+    )
 
     @cached_property
     def corner_tiles(self) -> dict[str, str]:
@@ -66,8 +83,9 @@ class House(Schema):
             raise InputError(f"a house needs at least 3 corners, not {len(self.corners)}")
         if len(self.edges) != len(self.corners):
             raise InputError(f"{len(self.corners)} corners need as many edges, not {len(self.edges)}")
-        if len({*self.corner_tiles, *self.edges}) < 2 * len(self.edges):
-            raise InputError("a spot stands twice in this house")
+        ((spot, times),) = Counter([*(corner.split()[0] for corner in self.corners), *self.edges]).most_common(1)
+        if times > 1:
+            raise InputError(f"the spot {spot} stands twice in this house")
         return self
 
     def activated_by(self, color: str) -> set[str]:
@@ -80,9 +98,11 @@ class House(Schema):
 
 
 class Board(Schema):
-    name: str = Field("Own board", max_length=80)
-    reconstructed: bool = False  # true for our boards: reports then say that findings depend on it
-    houses: tuple[House, ...]
+    name: str = Field("Own board", max_length=80, description="Shown in pictures and reports.")
+    reconstructed: bool = Field(False, description="Not the published board: reports then say so.")
+    houses: Annotated[tuple[House, ...], rows_of(House, "house")] = Field(
+        description="The 12 houses, from house 1. Spots are named as in chess, with a1 at the bottom left."
+    )
 
     @cached_property
     def spots(self) -> tuple[str, ...]:
@@ -122,4 +142,19 @@ class Board(Schema):
         apart = set(self.spots) - self.within(self.spots[0], len(self.spots))
         if apart:
             raise InputError(f"the board is in pieces: no path leads from {self.spots[0]} to {min(apart)}")
+        self._check_shared_edges()
         return self
+
+    def _check_shared_edges(self) -> None:
+        """Catch a mistyped edge, which would add steps that the real board lacks."""
+        first_seen: dict[str, tuple[str, int]] = {}
+        for number, house in enumerate(self.houses, 1):
+            ring = list(house.corner_tiles)
+            for edge, *ends in zip(house.edges, ring, [*ring[1:], ring[0]], strict=True):
+                between = " and ".join(sorted(ends))
+                earlier, there = first_seen.setdefault(edge, (between, number))
+                if earlier != between:
+                    raise InputError(
+                        f"the edge {edge} lies between {earlier} in house {there},"
+                        f" but between {between} in house {number}"
+                    )

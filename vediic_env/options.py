@@ -1,14 +1,13 @@
 """The options and the three rule sets."""
 
-import re
 from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
-from gamecore.errors import InputError
+from gamecore.errors import InputError, unknown
 from gamecore.rule_files import load_data
 from gamecore.schema import Schema, Whole, one_of, plain_name
-from vediic_env.data import BUILT_IN_BOARDS, COLOR_ALIASES, COLOR_NAMES, Board, Color
+from vediic_env.data import BUILT_IN_BOARDS, COLOR_ALIASES, COLOR_NAMES, Board, Color, listed_words
 
 RULE_SETS: dict[str, dict[str, Any]] = {
     "simplified": {"orange": False, "retrograde": False},
@@ -16,7 +15,7 @@ RULE_SETS: dict[str, dict[str, Any]] = {
     "extended": {"ascension": True},
 }
 COLOR_METHODS = ("random", "pick")
-NO_LIMIT_WORDS = ("none", "unlimited", "no_limit")
+NO_LIMIT_WORDS = ("unlimited", "no_limit", "inf")
 
 
 class Options(Schema):
@@ -38,9 +37,11 @@ class Options(Schema):
     move_range: Whole = Field(2, ge=1, le=20, description="Steps of a plain move.")
     green_range: Whole = Field(4, ge=1, le=20, description="Steps of a move with a green card.")
     favoritism: Whole = Field(2, ge=0, le=10, description="Cards that a seat's own planet pays.")
-    exchange_cost: Whole = Field(2, le=10, description="Cards paid in an exchange with a planet; at least 2.")
+    exchange_cost: Whole = Field(
+        2, le=10, description="Cards paid in an exchange with a planet.", json_schema_extra={"minimum": 2}
+    )
     exchanges_per_turn: Annotated[Whole, Field(ge=0, le=100)] | None = Field(
-        None, description='Exchanges allowed in a turn, or "unlimited".'
+        None, description='Exchanges allowed in a turn, or "unlimited".', json_schema_extra={"unset": "unlimited"}
     )
     offers_per_turn: Whole = Field(2, ge=0, le=20, description="Offers allowed in a turn; 0 turns trading off.")
     donations_per_sequence: Whole = Field(1, ge=1, le=20, description="Donations allowed in one sequence of a turn.")
@@ -48,7 +49,7 @@ class Options(Schema):
     gray_from_gray: bool = Field(False, description="A gray card teleports only from a gray spot.")
     open_hands: bool = Field(False, description="Everyone sees every hand.")
     max_rounds: Whole = Field(100, ge=1, le=100_000, description="The game is truncated after this round.")
-    board: Board = Field("north_indian", description="A built-in board's name, a board file, or a table.")  # type: ignore[assignment]
+    board: Board = Field("north_indian", description='"north_indian", "sri_lankan", a board file, or a table.')  # type: ignore[assignment]
 
     @property
     def colors_in_play(self) -> tuple[str, ...]:
@@ -62,6 +63,8 @@ class Options(Schema):
     @field_validator("exchanges_per_turn", mode="before")
     @classmethod
     def _read_no_limit(cls, value: object) -> object:
+        if isinstance(value, str) and plain_name(value) == "none":
+            raise InputError(f'{value!r} can be read in two ways: write 0 or "unlimited"')
         return None if plain_name(value) in NO_LIMIT_WORDS else value
 
     @field_validator("colors", mode="before")
@@ -69,9 +72,10 @@ class Options(Schema):
     def _read_colors(cls, value: object) -> object:
         if plain_name(value) in COLOR_METHODS:
             return plain_name(value)
-        listed = re.split(r"[,\s]+", value.strip()) if isinstance(value, str) else value
+        if isinstance(value, str) and len(value.replace(",", " ").split()) == 1:
+            raise unknown("way to choose colours", value, (*COLOR_METHODS, "a list with a colour for each seat"))
         try:
-            return TypeAdapter(tuple[Color, ...]).validate_python(listed)
+            return TypeAdapter(tuple[Color, ...]).validate_python(listed_words(value))
         except ValidationError as error:
             cause = error.errors()[0].get("ctx", {}).get("error")
             raise InputError(cause or 'should be "random", "pick" or a list of colours') from None

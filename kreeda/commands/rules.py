@@ -1,0 +1,59 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kreeda import flags
+
+if TYPE_CHECKING:
+    from kreeda.rule_tools import Rules
+
+
+def rules(
+    game: Annotated[
+        str | None, typer.Argument(metavar="GAME", help="vediic or ranbhoomi; --check can tell by itself.")
+    ] = None,
+    rules: flags.Rules = None,
+    settings: flags.Settings = None,
+    players: flags.Players = None,
+    check: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Check a rule, board or deck file, and draw its board.")
+    ] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write the rules (.toml) or the board (.svg, .png).")
+    ] = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Print a complete rule file to edit, or check one and draw its board."""
+    from gamecore import InputError
+    from kreeda import rule_tools, terminal
+
+    options = flags.read_options(settings, players)
+    for key in options.keys() & {"game", "check", "out"}:
+        raise InputError(f"--set: {key!r} is no option of a game")
+    result = rule_tools.rules(game, rules=rules, check=check, out=out, **options)
+    if as_json:
+        terminal.show_json(result.to_json())
+        return
+    if check is not None:
+        _show_check(check, result)
+    if out is not None:
+        terminal.show(f"Wrote {out}")
+    elif check is not None:
+        terminal.show("For a picture, add --out board.svg or --out board.png.")
+    else:
+        print(result, end="")
+
+
+def _show_check(file: str, result: "Rules") -> None:
+    from kreeda.rule_writing import toml_value
+    from kreeda.terminal import show
+
+    def change(key: str, value: object) -> str:
+        if key in result.game.data_options:
+            return f"  {key}: replaced"
+        return f"  {key}: unset" if value is None else f"  {key} = {toml_value(value)}"
+
+    changes = [change(key, value) for key, value in result.changes.items()]
+    verdict = f"{file} is valid: {result.game.name}, {result.game.rule_set} rules"
+    show(f"{verdict}, with these changes:" if changes else f"{verdict}, unchanged.", *changes)
+    show("", *result.describe().splitlines(), "")
