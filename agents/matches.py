@@ -12,6 +12,7 @@ import numpy as np
 from agents.games import Outcomes, play_games, warm_up
 from agents.intervals import rate_over_deals
 from agents.names import Entrant, entrant
+from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
 from gamecore import __version__
@@ -68,12 +69,14 @@ def match(
     seed: int | None = 0,
     workers: int | None = None,
     progress: Progress | None = None,
+    record: StrPath | None = None,
     **options: Any,
 ) -> MatchResult:
     """Play `games`, rounded up to whole deals, with one seat for each of `agents`.
 
     An agent is a name, a bot's class or an object with `act`. Built-in agents use `workers`
-    threads, by default one for each core; the result is the same for any number.
+    threads, by default one for each core; the result is the same for any number. `record` names a
+    folder that gets a record of each game.
     """
     if isinstance(agents, str) or len(agents) < 2:
         raise InputError("a match needs two agents or more: one for each seat")
@@ -85,12 +88,15 @@ def match(
     entrants = [entrant(agent, played) for agent in agents]
     players = played.players
     deals = -(-games // players)
+    recorder = None if record is None else Recorder(record, played, entrants, seed, deals * players)
     warm_up(played, entrants)
 
     by_agent, by_seat = np.empty((2, players, deals))
     truncated = decisions = rounds = 0
     began = time.perf_counter()
-    for schedule, outcomes in _play_in_chunks(played, entrants, deals, seed, threads):
+    for schedule, outcomes in _play_in_chunks(played, entrants, deals, seed, threads, keep_actions=bool(recorder)):
+        if recorder:
+            recorder.write(schedule, outcomes)
         chunk = slice(schedule.deals[0], schedule.deals[-1] + 1)
         wins = outcomes.wins
         agent_wins = np.take_along_axis(wins, schedule.seatings.argsort(axis=1), axis=1)
@@ -121,14 +127,14 @@ def match(
 
 
 def _play_in_chunks(
-    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int
+    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int, keep_actions: bool
 ) -> Iterator[tuple[Schedule, Outcomes]]:
     scripted = all(isinstance(one.compiled, ScriptedAgent) for one in entrants)
     size = DEALS_PER_CHUNK if scripted else min(DEALS_PER_CHUNK, max(1, deals // (16 * threads)))
 
     def play(first: int) -> tuple[Schedule, Outcomes]:
         schedule = match_schedule(seed, first, min(first + size, deals), game.players)
-        return schedule, play_games(game, entrants, schedule, seed)
+        return schedule, play_games(game, entrants, schedule, seed, keep_actions)
 
     firsts = range(0, deals, size)
     if threads == 1 or not all(one.compiled for one in entrants):  # bots hold the interpreter lock

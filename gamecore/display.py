@@ -79,8 +79,7 @@ class Shown:
         """Give the game so far as a record, to `save`."""
         from gamecore.records import Forfeit, GameRecord
 
-        forfeit = Forfeit(*self._forfeit) if self._forfeit else None
-        return GameRecord.from_table(self.table(), agents, forfeit)
+        return GameRecord.from_table(self.table(), agents, [Forfeit(*self._forfeit)] if self._forfeit else [])
 
     def _repr_svg_(self) -> str:
         return self.game.draw(self.game.opening_state) if self._table is None else self.draw()

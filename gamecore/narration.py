@@ -24,12 +24,18 @@ def narrate(
     """Tell a game, or what came after its first `after` steps, as the seat `viewer` saw it."""
     game, state = played.game, copy_states(played.first_state)
     viewer = game.checked_viewer(viewer)
+    forfeits = played.forfeits if isinstance(played, GameRecord) else ()
+
+    def forfeits_at(step: int) -> Iterator[Line]:
+        for forfeit in forfeits:
+            if forfeit.step == step >= after:
+                offender, reason = game.seat_names(state, names)[forfeit.seat], printable(forfeit.reason).rstrip(".")
+                yield Line(step, f"{offender} forfeits{': ' if reason else ''}{reason}.", copy_states(state))
+
+    yield from forfeits_at(0)
     for number, (_, choice) in enumerate(played.steps, 1):
         if number > after:
             for sentence in game.narrate(state, choice, viewer, names=names):
                 yield Line(number, *sentence)
         game.apply(state, choice)
-    if isinstance(played, GameRecord) and played.forfeit is not None:
-        reason = printable(played.forfeit.reason).rstrip(".")
-        offender = game.seat_names(state, names)[played.forfeit.seat]
-        yield Line(len(played.steps), f"{offender} forfeits{': ' if reason else ''}{reason}.", state)
+        yield from forfeits_at(number)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -35,10 +35,14 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 
 @dataclass(frozen=True)
 class Forfeit:
-    """A seat lost by breaking a rule of the contest, such as by an illegal action or a slow one."""
+    """A seat lost by breaking a rule of the contest, such as by an illegal action or a slow one.
+
+    The game may stop there, or go on with a stand-in.
+    """
 
     seat: int
     reason: str = ""
+    step: int | None = None  # how many steps came before it; by default all
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,37 +56,34 @@ class GameRecord:
     final_state: Array
     seed: int | None = None  # with `game_number`, where the game came from; replaying needs neither
     game_number: int | None = None
-    forfeit: Forfeit | None = None
+    forfeits: tuple[Forfeit, ...] = ()
 
     @classmethod
     def from_table(
-        cls, table: Table, agents: Sequence[str] | None = None, forfeit: Forfeit | None = None
+        cls, table: Table, agents: Sequence[str] | None = None, forfeits: Iterable[Forfeit] = ()
     ) -> "GameRecord":
         """Record a table's game as it stands. `agents` names each seat's player."""
         players = table.game.players
         names = [f"player_{seat}" for seat in range(players)] if agents is None else agents
         if isinstance(names, str) or len(names) != players:
             raise InputError(f"agents: {players} players need {players} names, not {shorten(names)}")
-        if forfeit is not None:
-            if action_number(forfeit.seat) not in range(players):
-                raise InputError(f"forfeit: the seat should be from 0 to {players - 1}, not {shorten(forfeit.seat)}")
-            forfeit = Forfeit(int(forfeit.seat), str(forfeit.reason)[:MAX_TEXT])
+        noted = tuple(_checked_forfeit(forfeit, table) for forfeit in forfeits)
         labels = tuple(str(name)[:MAX_TEXT] for name in names)
         first, final = copy_states(table.first_state), copy_states(table.state)
         steps, origin = tuple(table.steps), (int(table.seed), int(table.game_number))
-        return cls(table.game, labels, first, steps, final, *origin, forfeit)
+        return cls(table.game, labels, first, steps, final, *origin, noted)
 
     @property
     def ending(self) -> str:
         """One of "finished", "capped", "forfeit" and "unfinished"."""
-        if self.forfeit is not None:
-            return "forfeit"
-        return {FINISHED: "finished", CAPPED: "capped"}.get(actor_of(self.final_state), "unfinished")
+        stopped = "forfeit" if self.forfeits else "unfinished"
+        return {FINISHED: "finished", CAPPED: "capped"}.get(actor_of(self.final_state), stopped)
 
     @property
     def rewards(self) -> list[float]:
-        if self.forfeit is not None:
-            return forfeit_rewards(self.game, self.forfeit.seat)
+        """By seat: the rules' own, unless a forfeit stopped the game."""
+        if self.ending == "forfeit":
+            return forfeit_rewards(self.game, self.forfeits[-1].seat)
         return list(self.game.rewards(self.final_state).tolist())
 
     def table(self, step: int | None = None, seed: int | None = None) -> Table:
@@ -109,7 +110,8 @@ class GameRecord:
             "agents": list(self.agents),
             "seed": self.seed,
             "game_number": self.game_number,
-            "result": result | ({"forfeit": vars(self.forfeit).copy()} if self.forfeit else {}),
+            "result": result,
+            "forfeits": [asdict(forfeit) for forfeit in self.forfeits],
             "options": game.resolved_options(),
             "start": None if from_setup else game.position(self.first_state),
             "steps": [_step_text(game, step) for step in self.steps],
@@ -125,6 +127,14 @@ class GameRecord:
         write_atomically(path, f'{{\n{head}"steps": {steps}\n}}\n')
 
 
+def _checked_forfeit(forfeit: Forfeit, table: Table) -> Forfeit:
+    step = len(table.steps) if forfeit.step is None else forfeit.step
+    for key, value, most in (("seat", forfeit.seat, table.game.players - 1), ("step", step, len(table.steps))):
+        if action_number(value) not in range(most + 1):
+            raise InputError(f"forfeits: the {key} should be from 0 to {most}, not {shorten(value)}")
+    return Forfeit(int(forfeit.seat), str(forfeit.reason)[:MAX_TEXT], int(step))
+
+
 def replay_actions(game: Game, seed: int, deal: int, actions: Iterable[int], game_number: int | None = None) -> Table:
     """Play a game again from its seats' actions: the seed and the deal give its luck."""
     table = Table(game, seed, int(deal), game_number=None if game_number is None else int(game_number))
@@ -137,13 +147,13 @@ def replay_actions(game: Game, seed: int, deal: int, actions: Iterable[int], gam
 class _Forfeit(Schema):
     seat: Whole
     reason: Text = ""
+    step: Whole | None = None
 
 
 class _Result(Schema):
     ending: Annotated[str, one_of("ending", ENDINGS)]
     round: Whole
     rewards: list[Annotated[float, Field(allow_inf_nan=False)]] = Field(max_length=MAX_SEATS)
-    forfeit: _Forfeit | None = None
 
 
 class _File(Schema):
@@ -155,6 +165,7 @@ class _File(Schema):
     seed: Whole | None = None
     game_number: Whole | None = None
     result: _Result | None = None
+    forfeits: list[_Forfeit] = Field([], max_length=MAX_SEATS)
     options: dict[str, Any]
     start: Any = None
     steps: list[Any]
@@ -183,8 +194,7 @@ def _checked_record(data: object) -> GameRecord:
             table.take_step(_checked_choice(table, text))
         except InputError as error:
             raise InputError(f"step {number} ({shorten(text)}): {error}") from None
-    noted = file.result and file.result.forfeit
-    record = GameRecord.from_table(table, file.agents, Forfeit(noted.seat, noted.reason) if noted else None)
+    record = GameRecord.from_table(table, file.agents, [Forfeit(**vars(noted)) for noted in file.forfeits])
     if file.result is not None:
         _check_result(record, file.result)
     return replace(record, seed=file.seed, game_number=file.game_number)

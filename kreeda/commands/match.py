@@ -16,6 +16,7 @@ def match(
     games: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = 1000,
     seed: flags.Seed = 0,
     workers: flags.Workers = None,
+    record: Annotated[str | None, typer.Option(metavar="DIR", help="Write a record of each game here.")] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Play agents against each other and report win rates with intervals."""
@@ -25,7 +26,9 @@ def match(
     options = flags.read_options(settings)
     played = matches.make_game(game, rules, **{"players": len(agents)} | options)
     with terminal.progress_bar("Playing") as progress:
-        result = matches.match(played, agents, games=games, seed=seed, workers=workers, progress=progress, **options)
+        result = matches.match(
+            played, agents, games=games, seed=seed, workers=workers, progress=progress, record=record, **options
+        )
     if as_json:
         terminal.show_json(result.to_json())
     else:

@@ -24,39 +24,50 @@ FATES = {"skip": "loses a turn", "death": "dies"}
 def draw_board(scene: Scene) -> str:
     track = track_of(scene.board.throne)
     occupied = sorted({seat["block"] for seat in scene.seats})
+    blocks, jumps = _printed_board(scene.board, scene.routes)
+    shown = [
+        _block(scene.board, track, block, scene.routes, is_occupied=True) if block in occupied else empty
+        for block, empty in enumerate(blocks)
+    ]
     tokens = [token for block in occupied for token in _tokens(scene, track, block)]
-    return svg.group(_printed_board(scene.board, scene.routes), *tokens, class_="board")
+    return svg.group(svg.frame(), *shown, jumps, *tokens, class_="board")
 
 
 @functools.lru_cache(maxsize=16)
-def _printed_board(board: Board, routes: tuple[Route, ...]) -> str:
+def _printed_board(board: Board, routes: tuple[Route, ...]) -> tuple[list[str], str]:
+    """Draw each empty block, and the kerb with the jumps."""
     track = track_of(board.throne)
     ends = 0, board.throne + 1
     kerb = svg.through([*track.stretch(*ends, KERB), *track.stretch(*ends, -KERB)[::-1]]) + "Z"
     jumps = [_jump(track, event, routes[SIDE_NAMES.index(event.side)][event.block]) for event in board.events]
     blocks = [_block(board, track, block, routes) for block in range(board.throne + 1)]
-    edge = svg.line(kerb, GOLD, 2 * track.scale, pointer_events="none")
-    return svg.frame() + "".join(blocks) + edge + "".join(jumps)
+    return blocks, svg.group(svg.line(kerb, GOLD, 2 * track.scale), *jumps, pointer_events="none")
 
 
-def _block(board: Board, track: Track, block: int, routes: tuple[Route, ...]) -> str:
+def _block(board: Board, track: Track, block: int, routes: tuple[Route, ...], is_occupied: bool = False) -> str:
+    """Draw a block. Tokens take the place of its picture, and an event's emblem moves up beside the number."""
     event, down = board.event_at.get(block), track.wide_side(block)
     if event is not None:
-        fill, face, about = DEEP[event.side], _event(event, down), _about(event, routes)
+        emblem = symbols.event_emblem(event)
+        fill, caption, about = DEEP[event.side], _caption(block, CREAM, down), _about(event, routes)
+        picture = svg.group(emblem, at=(0, 3 * down), scale=1.15) + _weapon_name(event, down)
+        if is_occupied:
+            caption = svg.group(caption, at=(-9, 0)) + svg.group(emblem, at=(12, -22 * down), scale=0.6)
     elif block == 0:
-        wheel = svg.group(svg.line(symbols.CHARIOT_WHEEL, INK, 1.3), at=(0, 7), scale=1.5)
-        fill, face, about = START_FILL, _caption("Start", INK) + wheel, "Start"
+        fill, caption, about = START_FILL, _caption("Start", INK), "Start"
+        picture = svg.group(svg.line(symbols.CHARIOT_WHEEL, INK, 1.3), at=(0, 7), scale=1.5)
     elif block == board.throne:
-        crown = svg.group(svg.shape(symbols.CROWN, INK), at=(0, 6), scale=1.4)
-        fill, face, about = GOLD, _caption(block, INK) + crown, f"{block}: the throne"
+        fill, caption, about = GOLD, _caption(block, INK), f"{block}: the throne"
+        picture = svg.group(svg.shape(symbols.CROWN, INK), at=(0, 6), scale=1.4)
     else:
-        fill, face, about = SAND[block % 2], _caption(block, EARTH, down) + _ornament(down), str(block)
+        fill, caption, about = SAND[block % 2], _caption(block, EARTH, down), str(block)
+        picture = svg.group(svg.shape(svg.STAR, EARTH, opacity=0.16), at=(0, 7 * down))
     outline = svg.through([*track.stretch(block, block + 1, KERB), *track.stretch(block + 1, block, -KERB)]) + "Z"
     x, y = track.centre(block)
     return svg.group(
         svg.tooltip(about),
         svg.shape(outline, fill, stroke=NIGHT, stroke_width=1.2 * track.scale, class_="tile"),
-        svg.group(face, at=(x, y), scale=track.scale),
+        svg.group(caption, "" if is_occupied else picture, at=(x, y), scale=track.scale),
         class_="block",
         data_block=block,
         data_side=event and event.side,
@@ -69,20 +80,12 @@ def _caption(words: object, color: str, down: int = 1) -> str:
     return svg.text(words, (0, -23 * down), 14, color, "middle", font_family=svg.SERIF)
 
 
-def _ornament(down: int) -> str:
-    return svg.group(svg.shape(svg.STAR, EARTH, opacity=0.16), at=(0, 7 * down))
-
-
-def _event(event: Event, down: int) -> str:
-    mark = event.special or ("weapon" if event.weapon else "jump")
-    face = _caption(event.block, CREAM, down) + svg.group(
-        symbols.emblem(event.side, mark), at=(0, 3 * down), scale=1.15
-    )
+def _weapon_name(event: Event, down: int) -> str:
     if event.weapon is None:
-        return face
+        return ""
     name = card_title(event.weapon)
     size = max(7.5, min(10, NAME_WIDTH / svg.text_width(name, 1)))
-    return face + svg.text(svg.clipped(name, size, NAME_WIDTH + 1), (0, 25 * down), size, CREAM, "middle")
+    return svg.text(svg.clipped(name, size, NAME_WIDTH + 1), (0, 25 * down), size, CREAM, "middle")
 
 
 def _about(event: Event, routes: tuple[Route, ...]) -> str:
@@ -103,15 +106,15 @@ def _jump(track: Track, event: Event, end: int) -> str:
     if end == event.block:
         return ""
     hand = 1 if event.side == "kaurava" else -1
-    foot, tip = track.point(event.block + 0.62, hand * KERB), track.point(end + 0.42, hand * (KERB - 2))
+    foot, tip = track.point(event.block + 0.62, hand * KERB), track.point(end + 0.42, hand * (KERB + 1))
     lane = track.stretch(event.block + 0.78, end + 0.2, hand * LANE)
     heading = math.degrees(math.atan2(tip[1] - lane[-1][1], tip[0] - lane[-1][0]))
     color = BRIGHT[event.side]
-    head = svg.shape("M2 0L-9-5L-9 5Z", color, transform=f"rotate({heading:.0f})")
+    head = svg.shape("M1 0L-9-4.5L-9 4.5Z", color, transform=f"rotate({heading:.0f})")
     dashes = f"{6 * track.scale:.1f} {5 * track.scale:.1f}" if event.side == "kaurava" else None
     return svg.group(
         svg.line(svg.through([foot, *lane, tip]), color, 2.4 * track.scale, stroke_dasharray=dashes),
-        svg.circle(3.5 * track.scale, color, foot),
+        svg.circle(3 * track.scale, color, foot),
         svg.group(head, at=tip, scale=track.scale),
         class_="jump",
         data_from=event.block,

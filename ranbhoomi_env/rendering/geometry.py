@@ -54,7 +54,7 @@ class Track:
     def centre(self, block: int) -> Point:
         for row, first in enumerate(self._bends):
             if first <= block < first + BLOCKS_A_BEND:  # a quarter circle has more room further out
-                return self.point(block + 0.5, -5 if row % 2 else 5)
+                return self.point(block + 0.5, -6 if row % 2 else 6)
         return self.point(block + 0.5)
 
     def wide_side(self, block: int) -> int:

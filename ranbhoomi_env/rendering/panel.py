@@ -13,7 +13,7 @@ from ranbhoomi_env.rendering.symbols import BRIGHT
 
 WIDTH = svg.PANEL_INNER_WIDTH
 SEATS_TOP, ALL_SEATS_HEIGHT, KEY_TOP = 118, 600, 816
-HEADER, GAP = 33, 6
+HEADER, GAP, EVENT_HEIGHT = 33, 6, 26
 CARD_COLUMNS, CARD_WIDTH, CARD_HEIGHT = 3, 122, 19.5
 LEVEL_COLORS = {1: GOLD, 2: "#cfd5e4"}
 BRONZE = "#d39a6a"
@@ -34,7 +34,7 @@ def draw_panel(scene: Scene) -> str:
     return svg.group(
         svg.heading("Ranbhoomi", scene.stage, f"{scene.rule_set} rules", scene.status),
         *seats,
-        discards if kinds or scene.position["discard"] else "",
+        discards if kinds or scene.position["discard"] else _events_ahead(scene, top),
         _key(),
         at=(BOARD_SIZE + 4, 0),
         class_="panel",
@@ -107,6 +107,22 @@ def _card(card: Card, count: int, x: float, y: float) -> str:
         class_="card",
         data_card=card.name,
     )
+
+
+def _events_ahead(scene: Scene, top: float) -> str:
+    """Without cards there is room to tell the next events after the hindmost token."""
+    hindmost = min((seat["block"] for seat in scene.seats if seat["alive"]), default=0)
+    events = [event for event in scene.board.events if event.block > hindmost and event.text]
+    rows = [
+        svg.group(
+            svg.group(symbols.event_emblem(event), scale=0.75),
+            svg.text(event.block, (42, 0), 13, GOLD, "end"),
+            svg.text(svg.clipped(event.text, 13, WIDTH - 66), (52, 0), 13, HAZE),
+            at=(13, top + 8 + EVENT_HEIGHT * row),
+        )
+        for row, event in enumerate(events[: int((KEY_TOP - top) // EVENT_HEIGHT)])
+    ]
+    return svg.group(*rows, class_="events")
 
 
 def _key() -> str:

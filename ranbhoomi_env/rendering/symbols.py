@@ -2,6 +2,7 @@
 
 from gamecore import svg
 from gamecore.svg import CREAM, INK
+from ranbhoomi_env.data import Event
 
 BRIGHT = {"kaurava": "#ff8672", "pandava": "#6cc3ff"}
 DEEP = {"kaurava": "#9c2737", "pandava": "#1d579f"}
@@ -23,6 +24,10 @@ def emblem(side: str, mark: str) -> str:
     return svg.shape(OUTLINES[side], DEEP[side], stroke=BRIGHT[side], stroke_width=1.3) + svg.line(
         MARKS[mark], CREAM, 1.3
     )
+
+
+def event_emblem(event: Event) -> str:
+    return emblem(event.side, event.special or ("weapon" if event.weapon else "jump"))
 
 
 def token(side: str, seat: int, alive: bool = True) -> str:

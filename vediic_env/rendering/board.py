@@ -13,7 +13,7 @@ from vediic_env.rendering.symbols import BRIGHT, CORNER, DANGER, DEEP, glyph, to
 
 BADGE_RADIUS = 11
 PETAL = "M-8-30Q-9-41 0-49Q9-41 8-30"
-PAWN_SCALES = {1: (1, 0.95), 2: (2, 0.72), 3: (2, 0.56), 4: (2, 0.54), 6: (3, 0.46), 9: (3, 0.38), 14: (5, 0.31)}
+PAWN_SCALES = {1: (1, 0.95), 2: (2, 0.72), 3: (2, 0.56), 4: (2, 0.54), 6: (3, 0.46), 9: (3, 0.38), 14: (4, 0.28)}
 
 
 def draw_board(scene: Scene) -> str:

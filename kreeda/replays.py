@@ -1,0 +1,155 @@
+"""Replaying a record: its narration, and its pictures as frames or a GIF."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gamecore import __version__
+from gamecore.compiler import Array
+from gamecore.errors import InputError, shorten, unknown
+from gamecore.files import StrPath, write_atomically
+from gamecore.game import action_number, actor_of, copy_states
+from gamecore.narration import Line, narrate
+from gamecore.pictures import svg_to_png, svgs_to_gif
+from gamecore.records import GameRecord, load_record
+from gamecore.schema import plain_name
+
+__all__ = ["Replay", "replay"]
+
+FRAME_MS = {"step": 400, "turn": 700, "round": 1200}
+GIF_WIDTH = 880
+MAX_GIF_FRAMES = 1000
+MAX_SVG_FRAMES = 10_000
+OUT_SUFFIXES = (".gif", ".svg", ".png")
+
+
+@dataclass(frozen=True)
+class Replay:
+    record: GameRecord
+    seat: int | None
+    lines: list[Line]
+    files: list[Path]  # the pictures written
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    def to_json(self) -> dict[str, Any]:
+        data = self.record.to_json()
+        return {
+            **{key: data[key] for key in ("game", "rules", "agents", "result", "forfeits", "seed", "options")},
+            "version": __version__,
+            "seat": self.seat,
+            "narration": [{"step": line.step, "text": line.text} for line in self.lines],
+            "files": [str(file) for file in self.files],
+        }
+
+
+def replay(
+    record: StrPath | Mapping[str, Any] | GameRecord,
+    *,
+    seat: int | None = None,
+    out: StrPath | None = None,
+    every: str | None = None,
+    start: int = 0,
+    stop: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Replay:
+    """Check a record and tell it, from after step `start` to step `stop`, as `seat` saw it.
+
+    `out` is a .gif, a .svg or .png for the position at `stop`, or a folder for SVG frames. There is
+    a frame for `every` "step", "turn" or "round": by default a turn in a GIF and a step in a folder.
+    """
+    played = record if isinstance(record, GameRecord) else load_record(record)
+    seat = played.game.checked_viewer(seat)
+    stop = len(played.steps) if stop is None else _step_within("stop", stop, len(played.steps))
+    start = _step_within("start", start, stop)
+    if every is not None and plain_name(every) not in FRAME_MS:
+        raise unknown("value for every", every, FRAME_MS)
+    if every is not None and out is None:
+        raise InputError("every: it spaces the pictures, so it needs out")
+    files = []
+    if out is not None:
+        pictures = _Pictures(played, seat, start, stop, progress)
+        files = pictures.write(Path(out).expanduser(), every and plain_name(every))
+    return Replay(played, seat, [line for line in narrate(played, seat, after=start) if line.step <= stop], files)
+
+
+def _step_within(name: str, value: object, most: int) -> int:
+    step = action_number(value)
+    if step is None or not 0 <= step <= most:
+        raise InputError(f"{name}: should be a step from 0 to {most}, not {shorten(value)}")
+    return step
+
+
+@dataclass
+class _Pictures:
+    record: GameRecord
+    seat: int | None
+    start: int
+    stop: int
+    progress: Callable[[int, int], None] | None
+
+    def write(self, out: Path, every: str | None) -> list[Path]:
+        suffix = "" if out.is_dir() else out.suffix.lower()
+        if not suffix:
+            return self._write_frames(out, self._states(every or "step", MAX_SVG_FRAMES))
+        if suffix not in OUT_SUFFIXES:
+            raise InputError(f"out: should be a folder or end in .gif, .svg or .png, not {shorten(out.name)}")
+        if suffix == ".gif":
+            states = self._states(every or "turn", MAX_GIF_FRAMES)
+            write_atomically(out, svgs_to_gif(self._drawn(states), FRAME_MS[every or "turn"], GIF_WIDTH))
+        else:
+            [picture] = self._drawn([self.record.table(self.stop).state])
+            write_atomically(out, picture if suffix == ".svg" else svg_to_png(picture))
+        return [out]
+
+    def _write_frames(self, folder: Path, states: list[Array]) -> list[Path]:
+        if folder.is_file():
+            raise InputError(f"out: {folder} is a file, not a folder for frames")
+        files = [folder / f"frame-{number:04}.svg" for number in range(len(states))]
+        for file, picture in zip(files, self._drawn(states), strict=True):
+            write_atomically(file, picture)
+        for stale in set(folder.iterdir()) - set(files):  # a longer replay's frames would seem to go on from ours
+            if re.fullmatch(r"frame-[0-9]{4}\.svg", stale.name):
+                stale.unlink()
+        return files
+
+    def _states(self, every: str, most: int) -> list[Array]:
+        """Pick the first and the last state, and between them each in which a step, turn or round begins."""
+        game, state = self.record.game, self.record.table(self.start).state
+        states, shown = [copy_states(state)], _moment(state, every, self.start)
+        for number, (_, choice) in enumerate(self.record.steps[self.start : self.stop], self.start + 1):
+            game.apply(state, choice)
+            moment = _moment(state, every, number)
+            if moment not in (None, shown) or number == self.stop:
+                states.append(copy_states(state))
+                shown = moment
+        if len(states) > most:
+            raise InputError(
+                f"out: {len(states):,} frames are more than the limit of {most:,}; narrow them with every, start or stop"
+            )
+        return states
+
+    def _drawn(self, states: list[Array]) -> Iterator[str]:
+        game = self.record.game
+        for number, state in enumerate(states, 1):
+            names = [
+                f"{title} · {agent}" for title, agent in zip(game.seat_names(state), self.record.agents, strict=True)
+            ]
+            yield game.draw(state, self.seat, names=names)
+            if self.progress:
+                self.progress(number, len(states))
+
+
+def _moment(state: Array, every: str, step: int) -> object:
+    """Give what differs from one frame to the next, or None where no turn or round can begin."""
+    if every == "step":
+        return step
+    if actor_of(state) < 0:
+        return None
+    round_number = int(state["round_number"][0])
+    mover = state["turn" if "turn" in (state.dtype.names or ()) else "actor"][0]
+    return round_number if every == "round" else (round_number, int(mover))
