@@ -20,17 +20,17 @@ GREEDY, HEURISTIC = 1, 2
 HEURISTIC_WEIGHTS = {
     # Playing a card now.
     "attack": 1.0,  # for each turn that it costs the rivals
-    "drain": 0.2,  # the part of that which is left if a target must spend a counter
+    "drain": 0.1,  # if a target must spend a counter instead
     "free_ride": 0.5,  # the trust that a later target with a counter will play it
     # Keeping it.
-    "guard": 0.5,  # for the board's weapons ahead that it counters
+    "guard": 0.4,  # for the board's weapons ahead that it counters
     "spare": 0.5,  # the part of that which a second copy keeps
-    "breadth": 0.1,  # for the attacks that it could counter
-    "area": 0.1,  # for a later attack on many
-    "power": 0.02,  # for each step of a later attack
+    "breadth": 0.02,  # for the attacks that it could counter
+    "area": 0.03,  # for a later attack on many
+    "power": 0.005,  # for each step of a later attack
     "horizon": 12.0,  # a card loses its worth over so many turns before the end
     # Random tie-breaks.
-    "noise": 0.005,
+    "noise": 0.002,
 }
 STYLES = {"greedy": {"script": GREEDY}, "heuristic": {"script": HEURISTIC, **HEURISTIC_WEIGHTS}}
 SKIP_IN_STEPS = 3
@@ -90,7 +90,9 @@ def worth_of_countering(state: Record, rules: Record, style: Record, seat: int) 
 def worth_of_attacking(state: Record, rules: Record, style: Record, seat: int, weapon: int) -> float:
     unanswered = forecast.chance_unanswered(state, rules, seat, weapon, seat)
     harm = forecast.harm_to_targets(state, rules, weapon, seat)
-    return style.attack * harm * (unanswered + style.drain * (1.0 - unanswered))
+    if harm <= 0:  # never knock an enemy onto a better block
+        return 0.0
+    return style.attack * harm * unanswered + style.drain * (1.0 - unanswered)
 
 
 @compiled
