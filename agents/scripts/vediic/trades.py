@@ -7,6 +7,7 @@ from gamecore.streams import random_fraction
 from vediic_env.rules.basics import opponent
 from vediic_env.rules.dealings import can_exchange
 from vediic_env.rules.hidden import cards_seen, cards_unseen
+from vediic_env.rules.offers import total
 from vediic_env.state import COLORS, GIVE, LONGEST_OFFER_SIDE, NONE, PURPLE, SEAT, WANT
 
 
@@ -85,7 +86,7 @@ def offer_target(state: Record, rules: Record, color: int, stream: Array) -> int
         other = opponent(state, rules, places)
         appeal = chance_to_hold(state, rules, other, color) - 0.4 * threat(state, rules, other)
         appeal += 0.3 * random_fraction(stream, 0)
-        if state.hand_size[other] > 0 and appeal > best_appeal:
+        if state.hand_size[other] >= total(state.wanted) and appeal > best_appeal:
             best, best_appeal = places, appeal
     return best
 
