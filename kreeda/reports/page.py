@@ -75,7 +75,11 @@ class Page:
 
     def figure(self, svg: str, caption: str) -> None:
         """Add a picture, such as `plots` makes."""
-        self._add("figure", data=base64.b64encode(svg.encode()).decode(), text=caption)
+        self.figures([(svg, caption)])
+
+    def figures(self, pictures: Iterable[tuple[str, str]]) -> None:
+        """Add pictures with their captions, side by side where they fit."""
+        self._add("figures", pictures=[(base64.b64encode(svg.encode()).decode(), text) for svg, text in pictures])
 
     def html(self) -> str:
         environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=printable)

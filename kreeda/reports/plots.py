@@ -9,12 +9,15 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from kreeda.reports.page import printable
 
-__all__ = ["COLORS", "MARKERS", "canvas", "heat_table", "intervals", "label", "lines", "to_svg"]
+__all__ = ["COLORS", "MARKERS", "canvas", "heat_board", "heat_table", "intervals", "label", "lines", "to_svg"]
+
+Point = tuple[float, float]
 
 # Okabe and Ito's palette. Series differ in their markers too.
 COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
@@ -117,6 +120,23 @@ def heat_table(
                 value = matrix[row, column]
                 write_on(axes, column, row, f"{value:.0f}", image.cmap(image.norm(value)))
         figure.colorbar(image, label=scale)
+        return to_svg(figure)
+
+
+def heat_board(sites: Mapping[str, tuple[float, float, float]], steps: Sequence[tuple[Point, Point]]) -> str:
+    """Plot a share for each site of a board, given as (x, y, share), and the steps between sites."""
+    x, y, shares = np.array(list(sites.values())).T
+    with canvas(5.0, 6.0) as figure:
+        axes = figure.subplots()
+        axes.add_collection(LineCollection(steps, colors="#c5cad6", zorder=0))
+        diameter = 300 / (1 + max(np.ptp(x), np.ptp(y)))
+        dots = axes.scatter(x, y, (0.9 * diameter) ** 2, 100 * shares, vmin=0, clip_on=False)
+        for name, (across, up, share) in sites.items():
+            write_on(axes, across, up, label(name), dots.cmap(dots.norm(100 * share)), min(9, diameter / 3.2))
+        axes.set_aspect("equal")
+        axes.margins(0.07)
+        axes.set_axis_off()
+        figure.colorbar(dots, label="% of the time", shrink=0.8)
         return to_svg(figure)
 
 

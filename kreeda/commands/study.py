@@ -1,0 +1,55 @@
+from typing import Annotated
+
+import typer
+
+from kreeda import flags
+
+
+def study(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="vediic, ranbhoomi, or a study file.")],
+    rules: Annotated[
+        list[str] | None, typer.Option(help="A rule set or rule file. Repeat it to compare others with the first.")
+    ] = None,
+    settings: flags.Settings = None,
+    players: flags.Players = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OPTION=VALUES", help="Such as win_cards=2,3,4 or win_cards=2..4; repeat it for a grid."),
+    ] = None,
+    agents: Annotated[
+        list[str] | None, typer.Option(help="Who plays; several share the seats. By default heuristic.")
+    ] = None,
+    check_with: Annotated[str | None, typer.Option(help="The second level of agent, or none.")] = None,
+    games: Annotated[int | None, typer.Option(help="For each variant; by default 10,000.")] = None,
+    precision: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="Play until win-rate intervals are this wide.")
+    ] = None,
+    card_games: Annotated[int | None, typer.Option(help="Deals for the value of each card; 0 for none.")] = None,
+    skill_games: Annotated[int | None, typer.Option(help="Games for each edge of skill; 0 for none.")] = None,
+    retrain: Annotated[
+        float | None, typer.Option(metavar="MINUTES", help="First adapt the ppo policy to each variant.")
+    ] = None,
+    own_luck: Annotated[bool, typer.Option("--own-luck", help="Give each variant other deals and dice.")] = False,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
+    out: Annotated[str | None, typer.Option(help="A folder for the report and the games; resumes there.")] = None,
+    workers: flags.Workers = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Measure a rule set's balance, or compare variants of it on the same luck."""
+    from kreeda import terminal
+    from kreeda.lab.settings import read_settings
+    from kreeda.lab.studies import run_study
+
+    checked = read_settings(
+        game, flags.read_options(settings, players), rules=rules or None, vary=vary, agents=agents or None,
+        check_with=check_with, games=games, precision=precision, card_games=card_games, skill_games=skill_games,
+        retrain=retrain, own_luck=own_luck or None, seed=seed,
+    )  # fmt: skip
+    with terminal.progress_bar("Playing") as progress:
+        result = run_study(checked, out, workers, scheduler, progress)
+    if as_json:
+        terminal.show_json(result.to_json())
+    else:
+        where = f"Report: {result.report}" if result.report else "Add --out FOLDER for the report and every game."
+        terminal.show(*str(result).split("\n"), "", where)

@@ -1,0 +1,100 @@
+"""Who plays in a study: the agents that give the findings, those that check them, and the ladder of skill."""
+
+import contextlib
+import hashlib
+import io
+import pickle
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agents.names import Entrant, entrant, split_label
+from agents.scripted import ScriptedAgent, strongest_script, styles_of
+from gamecore.errors import InputError
+from gamecore.files import write_json
+from gamecore.game import Game
+from gamecore.schema import plain_name
+from kreeda.lab.settings import Settings
+from kreeda.lab.variants import Variant
+
+MAIN, CHECK = range(2)  # the two levels of agent
+SCRIPTS = ("random", "greedy", "heuristic")  # weakest first
+SMALL_SEARCH = "mcts:32"  # the second level in a game that has no scripts
+NOBODY = ("none", "false", "off")
+POLICY = "ppo"
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The agents of one variant."""
+
+    levels: tuple[Sequence[Entrant], Sequence[Entrant]]  # the second is empty if nothing is checked
+    ladder: Sequence[Entrant]  # each is measured against the one before
+
+
+def cast_for(game: Game, agents: Sequence[Any], check_with: Any) -> Cast:
+    if len(agents) > game.players:
+        raise InputError(f"agents: {len(agents)} are more than the {game.players} seats")
+    main = [entrant(agent, game) for agent in agents or [strongest_script(game)]]
+    scripts = [name for name in SCRIPTS if name in styles_of(game)]
+    if check_with is None:
+        others = [name for name in reversed(scripts) if {name} != {plain_name(one.name) for one in main}]
+        check_with = next((name for name in others if name != "random"), SMALL_SEARCH)
+    check = [] if plain_name(check_with) in NOBODY else [entrant(check_with, game)]
+    ladder = [entrant(name, game) for name in scripts]
+    own = [one for one in (*main, *check) if plain_name(one.name) not in styles_of(game)]
+    return Cast((main, check), [*ladder, *own[:1]])
+
+
+def needs_processes(casts: Sequence[Cast]) -> bool:
+    """Users' bots hold the interpreter lock, so threads would not share them out."""
+    return any(one.compiled is None for cast in casts for level in cast.levels for one in level)
+
+
+def fingerprint(one: Entrant) -> str:
+    """Tell an agent from one of the same name whose weights or file have changed."""
+    content = io.BytesIO()
+    if isinstance(one.compiled, ScriptedAgent):
+        content.write(one.compiled.style.tobytes())
+    elif one.program:
+        content.write(one.program.command_fingerprint().encode())
+    elif one.compiled:
+        pickler = pickle.Pickler(content, protocol=4)
+        pickler.fast = True  # no memo, so equal agents give equal bytes
+        with contextlib.suppress(pickle.PicklingError, TypeError, AttributeError, ValueError):
+            pickler.dump(one.compiled)
+    else:
+        source = getattr(sys.modules.get(getattr(one.bot, "__module__", "")), "__file__", None)
+        with contextlib.suppress(OSError):
+            content.write(Path(source).read_bytes() if source else b"")
+    return hashlib.sha256(content.getvalue()).hexdigest()[:16]
+
+
+def policy_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:
+    """Give the policy that `retrain` starts from: None for a game that ships none."""
+    names = [split_label(agent)[1] if isinstance(agent, str) else "" for agent in settings.agents]
+    if len(names) > 1 or any(plain_name(name.partition(":")[0]) != POLICY for name in names):
+        raise InputError("retrain adapts one trained policy: the agent should be ppo or ppo:RUN_DIR")
+    return entrant(settings.agents[0], baseline) if names else _policy_if_it_fits(POLICY, baseline)
+
+
+def adapted_policy(variant: Variant, start: Entrant | None, settings: Settings, folder: Path) -> str:
+    """Train for one variant, unless that is done, and name the result. A new board starts from nothing."""
+    done = folder.with_suffix(".done")
+    if not done.exists():
+        import training
+
+        print(f"Adapting the policy to {variant.name!r} ...", file=sys.stderr)
+        init = start.name if start and _policy_if_it_fits(start.name, variant.game) else None
+        training.train(variant.game, out=folder, minutes=settings.retrain, init=init, seed=settings.seed % 2**63)
+        write_json(done, {"variant": variant.name, "init": init})
+    return f"retrained ppo={POLICY}:{folder}"
+
+
+def _policy_if_it_fits(name: str, game: Game) -> Entrant | None:
+    try:
+        return entrant(name, game)
+    except InputError:
+        return None

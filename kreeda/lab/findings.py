@@ -1,0 +1,129 @@
+"""From the sums to findings: each variant against the baseline, and each seat, colour and card against fairness.
+
+Each of the two lists is corrected as a whole: if nothing in it were real, it would hold a
+significant finding in at most one study of twenty.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from kreeda.lab.casting import CHECK, MAIN
+from kreeda.lab.estimates import CONFIDENCE, Estimate, corrected, critical_value
+from kreeda.lab.ledger import Ledger
+from kreeda.lab.measures import Group
+
+AGREES, DISAGREES, UNSURE, UNCHECKED = "agrees", "disagrees", "unsure", "unchecked"
+
+
+@dataclass(frozen=True)
+class Effect:
+    """An estimate, and the value that it would have if nothing were there."""
+
+    estimate: Estimate
+    null: float = 0.0
+
+    @property
+    def size(self) -> float:
+        return self.estimate.value - self.null
+
+    def interval(self, confidence: float) -> tuple[float, float]:
+        low, high = self.estimate.interval(confidence)
+        return low - self.null, high - self.null
+
+    def sign(self, confidence: float) -> int:
+        """Give 0 unless the whole interval lies on one side."""
+        low, high = self.interval(confidence)
+        return (low > 0) - (high < 0)
+
+
+@dataclass(frozen=True)
+class Finding:
+    group: Group
+    name: str
+    variant: int
+    value: float
+    reference: float  # the baseline's value, or the fair one
+    effect: Effect
+    second_effect: Effect | None  # with the other level of agent
+    confidence: float
+
+    @property
+    def significant(self) -> bool:
+        return self.effect.sign(self.confidence) != 0
+
+    @property
+    def detectable(self) -> float:
+        return self.effect.estimate.detectable(self.confidence)
+
+    @property
+    def check(self) -> str:
+        """The levels disagree if only one of them shows the effect, and the gap between them is beyond chance."""
+        first, second = self.effect, self.second_effect
+        if second is None:
+            return UNCHECKED
+        if self.significant and second.sign(CONFIDENCE) == first.sign(self.confidence):
+            return AGREES
+        if not self.significant and not second.sign(self.confidence):
+            return AGREES
+        reach = critical_value(CONFIDENCE, second.estimate.games) * math.hypot(
+            first.estimate.error, second.estimate.error
+        )
+        return DISAGREES if abs(first.size - second.size) > reach else UNSURE
+
+
+Question = tuple[Group, str, int]  # a group, a name in it and a variant
+
+
+def differences(ledger: Ledger) -> list[Finding]:
+    def effect(level: int, group: Group, name: str, variant: int) -> Effect | None:
+        ours, theirs = (ledger.sums[level][place].get(group.key) for place in (variant, ledger.baseline))
+        difference = ours.difference(theirs, name) if ours and theirs else None
+        return Effect(difference) if difference else None
+
+    def reference(group: Group, name: str, variant: int) -> float:
+        return _value(ledger, group, name, ledger.baseline)
+
+    questions = [one for one in _questions(ledger) if one[0].compared and one[2] != ledger.baseline]
+    return _answers(ledger, questions, effect, reference)
+
+
+def imbalances(ledger: Ledger) -> list[Finding]:
+    def effect(level: int, group: Group, name: str, variant: int) -> Effect | None:
+        sums = ledger.sums[level][variant].get(group.key)
+        estimate = sums.estimate(name) if sums else None
+        return Effect(estimate, reference(group, name, variant)) if estimate else None
+
+    def reference(group: Group, name: str, variant: int) -> float:
+        return ledger.sums[MAIN][variant][group.key].par[name]
+
+    return _answers(ledger, [one for one in _questions(ledger) if one[0].subject], effect, reference)
+
+
+def _questions(ledger: Ledger) -> list[Question]:
+    return [
+        (sums.group, name, variant)
+        for variant, groups in enumerate(ledger.sums[MAIN])
+        for sums in groups.values()
+        for name in sums.names
+    ]
+
+
+def _answers(
+    ledger: Ledger,
+    questions: Sequence[Question],
+    effect: Callable[[int, Group, str, int], Effect | None],
+    reference: Callable[[Group, str, int], float],
+) -> list[Finding]:
+    answered = [(question, found) for question in questions if (found := effect(MAIN, *question))]
+    confidence = corrected(len(answered))
+    return [
+        Finding(*question, _value(ledger, *question), reference(*question), found, effect(CHECK, *question), confidence)
+        for question, found in answered
+    ]
+
+
+def _value(ledger: Ledger, group: Group, name: str, variant: int) -> float:
+    estimate = ledger.sums[MAIN][variant][group.key].estimate(name)
+    assert estimate is not None
+    return estimate.value

@@ -1,0 +1,78 @@
+"""What a study measures. Every measure is a function of the means of two numbers that each game gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gamecore.compiler import Array
+
+# "ratio": the sum of x over the sum of y.  "spread": the standard deviation of x, where y is its square.
+# "adjusted": the mean of x, less the luck that it shares with y, whose true mean is zero.
+Estimator = Literal["ratio", "spread", "adjusted"]
+Unit = Literal["share", "points", "number"]  # points are a difference of shares
+
+
+@dataclass(frozen=True)
+class Group:
+    """Measures of one kind, such as the win rate of each seat."""
+
+    key: str
+    title: str
+    phrase: str  # names one of them in a sentence; {} stands for which
+    unit: Unit = "number"
+    estimator: Estimator = "ratio"
+    compared: bool = True  # between variants, which costs every other comparison some power
+    headline: bool = False
+    subject: str = ""  # if each has a fair value: what to call it in a sentence about fairness
+
+    def measure(self, name: str) -> str:
+        return f"{self.key}[{name}]" if name else self.key
+
+
+class Series:
+    """A group's x and y for a batch of games, as [game, name], and each name's fair value if it has one."""
+
+    def __init__(
+        self, group: Group, x: ArrayLike, y: ArrayLike = 1, names: Sequence[str] = ("",), par: ArrayLike = 0
+    ) -> None:
+        self.group, self.names = group, tuple(names)
+        self.pairs = np.stack(np.broadcast_arrays(_columns(x), _columns(y)), axis=-1)  # [game, name, x or y]
+        self.par = np.broadcast_to(np.asarray(par, float), len(self.names))
+
+
+def _columns(values: ArrayLike) -> Array:
+    array = np.asarray(values, float)
+    return array.reshape(len(array) if array.ndim else 1, -1)
+
+
+def count(key: str, what: str) -> Group:
+    """Make the group for something that is counted in each game."""
+    return Group(key, f"{what.capitalize()} a game", f"the number of {what} a game")
+
+
+SEATS = Group("seat_win_rate", "Win rate by seat", "the win rate of seat {}", "share", headline=True, subject="seat {}")
+AGENTS = Group("agent_win_rate", "Win rate by agent", "the win rate of {}", "share")
+ROUNDS = Group("mean_rounds", "Rounds a game", "the number of rounds a game", headline=True)
+SPREAD = Group("rounds_spread", "Standard deviation of rounds", "the spread of game lengths", estimator="spread")
+CAPPED = Group("capped", "Games stopped by the round cap", "the share of capped games", "share")
+DECISIONS = Group("decisions_per_turn", "Real decisions a turn", "the number of real decisions a turn")
+BRANCHING = Group("branching", "Choices at a real decision", "the number of choices at a decision")
+LEAD_CHANGES = count("lead_changes", "lead changes")
+COMEBACKS = Group("comebacks", "Winners who were behind at half time", "the share of comeback wins", "share")
+LOST_TURNS = count("lost_turns", "lost turns")
+HELD = Group("card_held", "Turns begun with the card in hand", "the share of turns begun with {} in hand", "share")
+PLAYED = Group("card_played", "Times played a game", "the number of {} cards played a game")
+VISITS = Group("visits", "Where pawns stand", "the share of time spent on {}", "share", compared=False)
+CARD_VALUES = Group("card_value", "Win chance that the card adds", "the value of the {} card", "points", "adjusted")
+CARD_EDGES = Group(
+    "card_edge",
+    "Card's value above the average card's",
+    "the edge of the {} card",
+    "points",
+    compared=False,
+    subject="the {} card",
+)
+SKILL = Group("skill_edge", "Edge of the stronger agent", "the edge of {}", "points", headline=True)

@@ -1,0 +1,161 @@
+"""Findings in plain sentences, for the report, the terminal and the tables."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kreeda.lab import measures
+from kreeda.lab.analysis import Analysis
+from kreeda.lab.casting import CHECK
+from kreeda.lab.estimates import CONFIDENCE, Estimate
+from kreeda.lab.findings import AGREES, DISAGREES, UNCHECKED, Finding
+from kreeda.lab.measures import Group
+from kreeda.reports.page import Item
+
+MOST_TOLD = 3  # of one group's findings; the rest are folded away
+
+
+class Topic(NamedTuple):
+    heading: str
+    items: list[Item]
+    further: list[Item]
+
+
+def amount(group: Group, value: float) -> str:
+    if group.unit == "number":
+        return f"{value:,.2f}" if abs(value) < 100 else f"{value:,.0f}"
+    return f"{100 * value:.1f}%" if group.unit == "share" else f"{change(group, value)} points"
+
+
+def change(group: Group, value: float) -> str:
+    return (f"{value:+,.2f}" if group.unit == "number" else f"{100 * value:+.1f}").replace("-", "−")
+
+
+def span(group: Group, estimate: Estimate) -> str:
+    low, high = estimate.interval()
+    if group.unit == "points":
+        return f"{change(group, low)} to {change(group, high)}"
+    return f"{amount(group, max(0.0, low)).rstrip('%')}–{amount(group, high)}"
+
+
+def spoken(group: Group, name: str) -> str:
+    return "0 (the first)" if group is measures.SEATS and name == "0" else name
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _unit(group: Group) -> str:
+    return "" if group.unit == "number" else " points"
+
+
+def _size(group: Group, value: float) -> str:
+    return f"{value:.2f}" if group.unit == "number" else f"{100 * value:.1f} points"
+
+
+def difference_sentence(finding: Finding) -> str:
+    group = finding.group
+    what = group.phrase.format(spoken(group, finding.name))
+    if not finding.significant:
+        return f"No difference found in {what}; a change of {_size(group, finding.detectable)} would have been seen."
+    before, after = amount(group, finding.reference), amount(group, finding.value)
+    rises = finding.effect.size > 0
+    if abs(finding.value - finding.reference - finding.effect.size) > 1e-9:  # the fair share has changed too
+        way = "better" if rises else "worse"
+        return f"{_capital(what)} goes from {before} to {after}, which is {way} against its new fair share."
+    return f"{_capital(what)} {'rises' if rises else 'falls'} from {before} to {after}."
+
+
+def imbalance_sentence(finding: Finding) -> str:
+    group = finding.group
+    subject = group.subject.format(spoken(group, finding.name))
+    if not finding.significant:
+        return f"No imbalance found for {subject}; one of {_size(group, finding.detectable)} would have been seen."
+    above = finding.effect.size > 0
+    if group.unit == "share":
+        return (
+            f"{_capital(subject)} is {'favoured' if above else 'at a disadvantage'}: it wins"
+            f" {amount(group, finding.value)} of games, where {amount(group, finding.reference)} would be fair."
+        )
+    return (
+        f"{_capital(subject)} is {'strong' if above else 'weak'}: it is worth {_size(group, abs(finding.value))}"
+        f" of win chance {'more' if above else 'less'} than the average card."
+    )
+
+
+def topics(analysis: Analysis) -> list[Topic]:
+    """Tell what each variant changes, and then how fair each is."""
+    names = [variant.name for variant in analysis.variants]
+    told = [
+        _topic(analysis, f"{name}, against {names[analysis.baseline]}", analysis.differences, number, False)
+        for number, name in enumerate(names)
+        if number != analysis.baseline
+    ]
+    for number in sorted(range(len(names)), key=lambda number: number != analysis.baseline):
+        heading = f"Fairness with {names[number]}" if len(names) > 1 else "Fairness"
+        told.append(_topic(analysis, heading, analysis.imbalances, number, True))
+    if len(names) == 1:
+        told.append(Topic("How the game plays", list(_character(analysis)), []))
+    return told
+
+
+def _topic(analysis: Analysis, heading: str, findings: Sequence[Finding], variant: int, of_fairness: bool) -> Topic:
+    topic = Topic(heading, [], [])
+    own = [finding for finding in findings if finding.variant == variant]
+    own.sort(key=lambda finding: finding.group is not measures.ROUNDS)
+    for group, members in itertools.groupby(own, key=lambda finding: finding.group):
+        ranked = sorted(members, key=lambda finding: (not finding.significant, -abs(finding.effect.size)))
+        notable = [_item(analysis, one, of_fairness) for one in ranked if one.significant or one.check == DISAGREES]
+        is_headline = of_fairness or group.headline
+        if is_headline and not ranked[0].significant:
+            topic.items.append(_nothing_found(group, ranked, of_fairness))
+        shown = MOST_TOLD if is_headline or group is measures.CAPPED else 0
+        topic.items.extend(notable[:shown])
+        topic.further.extend(notable[shown:])
+    if not topic.items:
+        topic.items.append(Item("Too few games were finished to say.", tag="no answer", tone="warn"))
+    return topic
+
+
+def _nothing_found(group: Group, findings: Sequence[Finding], of_fairness: bool) -> Item:
+    seen = _size(group, max(finding.detectable for finding in findings))
+    title = group.title[:1].lower() + group.title[1:]
+    if of_fairness:
+        return Item(f"No imbalance found in the {title}; one of {seen} would have been seen.", tag="none found")
+    return Item(f"No difference found in the {title}; a change of {seen} would have been seen.", tag="none found")
+
+
+def _item(analysis: Analysis, finding: Finding, of_fairness: bool) -> Item:
+    group, effect = finding.group, finding.effect
+    low, high = effect.interval(finding.confidence)
+    details = [f"{change(group, effect.size)}{_unit(group)} ({change(group, low)} to {change(group, high)})."]
+    if second := finding.second_effect:
+        low, high = second.interval(CONFIDENCE)
+        figures = f"{change(group, second.size)} ({change(group, low)} to {change(group, high)})"
+        details.append(f"With {analysis.agents(CHECK)[0]} players: {figures}.")
+    involved = [finding.variant] if of_fairness else [finding.variant, analysis.baseline]
+    details += [f"Depends on the reconstructed {part}." for part in analysis.rests_on(group, *involved)]
+    tags = {AGREES: ("confirmed", "good"), DISAGREES: ("agents differ", "bad"), UNCHECKED: ("found", "good")}
+    text = imbalance_sentence(finding) if of_fairness else difference_sentence(finding)
+    return Item(text, " ".join(details), *tags.get(finding.check, ("unconfirmed", "warn")))
+
+
+def _character(analysis: Analysis) -> Iterator[Item]:
+    short, long = (analysis.rounds_quantile(0, share) for share in (0.1, 0.9))
+    for key, sums in analysis.sums(0).items():
+        group = sums.group
+        if (group.headline and not group.subject) or group in (measures.COMEBACKS, measures.DECISIONS):
+            for name, estimate in sums.estimates().items():
+                text = f"{_capital(group.phrase.format(name))} is {amount(group, estimate.value)}."
+                if key == measures.ROUNDS.key:
+                    text += f" Four games in five take {short} to {long} rounds."
+                yield Item(text, f"95% interval: {span(group, estimate)}.", "measured")
+
+
+def caveats(analysis: Analysis) -> Iterator[str]:
+    for part in analysis.reconstructions(*range(len(analysis.variants))):
+        yield (
+            f"The {part} is Kreeda's reconstruction, and the published game's may differ. Any figure here may shift"
+            f" with the real {part}; the findings that follow from it directly say so."
+        )

@@ -1,0 +1,137 @@
+"""A study's settings, from a study file, flags or keywords."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from agents.names import split_label
+from gamecore.errors import InputError, shorten
+from gamecore.files import StrPath, read_toml
+from gamecore.game import Game
+from gamecore.registry import game_class, game_names
+from gamecore.rule_files import looks_like_path
+from gamecore.schema import Schema, Whole, parse, plain_keys, plain_name
+from gamecore.streams import MAX_SEED
+from kreeda.lab.variants import Base, option_names, read_vary
+
+STUDY_FORMAT = 1
+MAX_GAMES = 10_000_000
+FINEST_PRECISION = 0.1  # it takes up to four million games
+
+# A comma parts two agents, unless a weight follows it: "heuristic:purple=2,harm=1,greedy".
+BETWEEN_AGENTS = re.compile(r",(?!\s*\w+\s*=\s*[-+.\d]+\s*(?:,|$))")
+
+
+def _listed(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _agents(value: object) -> list[Any]:
+    agents = []
+    for given in _listed(value):
+        is_list = isinstance(given, str) and "cmd:" not in given and not os.path.exists(given.partition(":")[0])
+        agents += [name.strip() for name in BETWEEN_AGENTS.split(given) if name.strip()] if is_list else [given]
+    return agents
+
+
+def _rules(value: object) -> list[Any]:
+    return [
+        name
+        for given in _listed(value)
+        for name in (re.split(r"\s*,\s*", given) if isinstance(given, str) and not os.path.exists(given) else [given])
+    ]
+
+
+class Settings(Schema):
+    model_config = ConfigDict(title="setting", allow_inf_nan=False)
+
+    game: Any
+    rules: Annotated[tuple[str | Path, ...], BeforeValidator(_rules)] = ()
+    options: dict[str, Any] = {}
+    vary: dict[str, Any] = {}
+    variants: dict[str, dict[str, Any]] = {}
+    agents: Annotated[tuple[Any, ...], BeforeValidator(_agents)] = ()
+    check_with: Any = None
+    games: Annotated[Whole, Field(ge=2, le=MAX_GAMES)] | None = None
+    precision: Annotated[float, Field(ge=FINEST_PRECISION, le=100)] | None = None
+    card_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
+    skill_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
+    retrain: Annotated[float, Field(gt=0, le=10_000)] | None = None
+    own_luck: bool = False
+    seed: Whole = Field(0, ge=0, le=MAX_SEED)
+
+    def bases(self) -> list[Base]:
+        return [Base(self.game, rules, self.options) for rules in self.rules or [None]]
+
+
+def read_settings(game_or_file: StrPath | Game, options: Mapping[str, Any], **given: Any) -> Settings:
+    """Check all settings. Those `given`, unless None, outrank a study file's."""
+    is_file = not isinstance(game_or_file, Game) and _names_a_file(game_or_file)
+    written = _read_study_file(Path(game_or_file)) if is_file else {"game": game_or_file}  # type: ignore[arg-type]
+    names = option_names(written["game"])
+    given = {key: value for key, value in given.items() if value is not None}
+    given["options"] = written.get("options", {}) | plain_keys(options, names)
+    given["vary"] = written.get("vary", {}) | read_vary(written["game"], given.get("vary"))
+    return parse(Settings, written | given)
+
+
+def _names_a_file(name: object) -> bool:
+    return plain_name(name) not in game_names() and looks_like_path(name)
+
+
+def _read_study_file(path: Path) -> dict[str, Any]:
+    table = read_toml(path)
+    try:
+        written = plain_keys(table, Settings.model_fields)
+        version = written.pop("format", STUDY_FORMAT)
+        if str(version).strip() != str(STUDY_FORMAT):
+            raise InputError(f"format: this Kreeda reads format {STUDY_FORMAT}, not {shorten(version)}")
+        if "base" in written:
+            raise InputError("this is a rule file, not a study file: give it after the game's name, as --rules")
+        if not isinstance(written.get("game"), str):
+            raise InputError('game: a study file names its game, as in game = "vediic"')
+        game = game_class(written["game"])
+        names = option_names(game.name)
+        # An option such as `players` may stand among the settings.
+        loose = {key: written.pop(key) for key in list(written) if plain_keys({key: 0}, names).keys() <= set(names)}
+        written["vary"] = read_vary(game.name, written.get("vary"))
+        settings = parse(Settings, written)
+        options = plain_keys(settings.options | loose, names)
+        variants = {name: plain_keys(changes, names) for name, changes in settings.variants.items()}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+    def beside(key: str, value: Any) -> Any:
+        """A file that a study file names is found from the study file's folder."""
+        is_file = key in ("rules", *game.data_options) and looks_like_path(value)
+        return path.parent / os.path.expanduser(value) if is_file else value
+
+    def all_beside(table: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: beside(key, value) for key, value in table.items()}
+
+    return written | {
+        "rules": [beside("rules", rules) for rules in settings.rules],
+        "options": all_beside(options),
+        "vary": {key: [beside(key, value) for value in values] for key, values in settings.vary.items()},
+        "variants": {name: all_beside(changes) for name, changes in variants.items()},
+        "agents": [_agent_beside(path.parent, agent) for agent in settings.agents],
+        "check_with": _agent_beside(path.parent, settings.check_with),
+    }
+
+
+def _agent_beside(folder: Path, agent: object) -> object:
+    if not isinstance(agent, str):
+        return agent
+    label, name = split_label(agent)
+    kind, colon, rest = name.partition(":")
+    if kind == "ppo" and rest:
+        name = f"ppo:{folder / os.path.expanduser(rest)}"
+    elif kind.endswith(".py"):
+        name = f"{folder / os.path.expanduser(kind)}{colon}{rest}"
+    else:
+        return agent
+    return f"{label.replace(':', ' ')}={name}"

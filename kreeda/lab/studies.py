@@ -1,0 +1,137 @@
+"""`study`: profile a rule set, or compare variants of it on the same luck."""
+
+import contextlib
+import hashlib
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from agents.matches import Progress
+from gamecore import __version__
+from gamecore.files import StrPath, write_json
+from gamecore.game import Game
+from kreeda.lab import casting
+from kreeda.lab.analysis import Analysis
+from kreeda.lab.casting import Cast, cast_for, fingerprint, needs_processes
+from kreeda.lab.experiments import Bench
+from kreeda.lab.ledger import Keeper, Ledger
+from kreeda.lab.results import GAMES_STEM, REPORT_FILE, RESULTS_FILE, Study
+from kreeda.lab.rows import game_rows
+from kreeda.lab.settings import STUDY_FORMAT, Settings, read_settings
+from kreeda.lab.variants import Variant, make_variants
+from kreeda.reports import TableWriter
+from kreeda.runner import Arrays, Runner, claim_folder
+
+MOST_ROWS_IN_MEMORY = 500_000
+
+
+def study(
+    game: StrPath | Game,
+    *,
+    rules: StrPath | Sequence[StrPath] | None = None,
+    vary: Mapping[str, Any] | Sequence[str] | str | None = None,
+    variants: Mapping[str, Mapping[str, Any]] | None = None,
+    agents: Any = None,
+    check_with: Any = None,
+    games: int | None = None,
+    precision: float | None = None,
+    card_games: int | None = None,
+    skill_games: int | None = None,
+    retrain: float | None = None,
+    own_luck: bool | None = None,
+    seed: int | None = None,
+    out: StrPath | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Study:
+    """Study a game, or run a study file, whose settings the keywords then outrank.
+
+    The baseline is the first of `rules` with `options`. Further `rules`, the grid of `vary`
+    ({option: values}) and the named `variants` are compared with it. With `out`, the report and the
+    tables of games are written there, and the same call resumes. The seed is 0 unless given.
+    """
+    settings = read_settings(
+        game, options, rules=rules, vary=vary, variants=variants, agents=agents, check_with=check_with, games=games,
+        precision=precision, card_games=card_games, skill_games=skill_games, retrain=retrain, own_luck=own_luck,
+        seed=seed,
+    )  # fmt: skip
+    return run_study(settings, out, workers, scheduler, progress)
+
+
+def run_study(
+    settings: Settings, out: StrPath | None, workers: int | None, scheduler: str | None, progress: Progress | None
+) -> Study:
+    variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
+    start = casting.policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
+    casts = [cast_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants]
+    identity = _identity(settings, variants, baseline, casts) | {"policy": start and fingerprint(start)}
+    with contextlib.ExitStack() as stack:
+        runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(casts)))
+        folder = None if out is None else claim_folder(out, "study", identity, STUDY_FORMAT)
+        runner.folder = folder and folder / "chunks"
+        if settings.retrain:
+            home = (folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))) / "policies"
+            policies = [
+                casting.adapted_policy(one, start, settings, home / f"variant{n}") for n, one in enumerate(variants)
+            ]
+            casts = [
+                cast_for(one.game, [name], settings.check_with) for one, name in zip(variants, policies, strict=True)
+            ]
+        seeds = [
+            other_seed(settings.seed, n) if settings.own_luck and n != baseline else settings.seed
+            for n in range(len(casts))
+        ]
+        benches = [Bench(one.game, cast, seed) for one, cast, seed in zip(variants, casts, seeds, strict=True)]
+        ledger, rows = Ledger(benches, baseline), _RowsInMemory()
+        table = stack.enter_context(TableWriter(folder / GAMES_STEM)) if folder else rows
+        ledger.fill(runner, settings, _keeper(table, variants, benches), progress)
+    analysis = Analysis(settings, variants, ledger)
+    result = Study(analysis, folder, rows.parts)
+    if folder:
+        from kreeda.lab.report import write_report  # matplotlib is slow to import
+
+        write_json(folder / RESULTS_FILE, result.to_json())
+        write_report(analysis).save(folder / REPORT_FILE)
+    return result
+
+
+def other_seed(seed: int, purpose: object) -> int:
+    """Derive a seed that shares no luck with this one, nor with its neighbours."""
+    return int.from_bytes(hashlib.sha256(f"lab {seed} {purpose}".encode()).digest()[:6])
+
+
+def _identity(settings: Settings, variants: Sequence[Variant], baseline: int, casts: Sequence[Cast]) -> dict[str, Any]:
+    """Give all that a study's results depend on."""
+    simple = {"seed", "games", "precision", "card_games", "skill_games", "retrain", "own_luck"}
+    return {
+        "version": __version__,
+        "game": variants[0].game.name,
+        **settings.model_dump(include=simple),
+        "agents": [[[one.label, fingerprint(one)] for one in level] for level in casts[0].levels],
+        "baseline": variants[baseline].name,
+        "variants": [{"name": one.name, "options": one.game.resolved_options()} for one in variants],
+    }
+
+
+class _RowsInMemory:
+    def __init__(self) -> None:
+        self.parts: list[Any] = []
+        self._count = 0
+
+    def write(self, rows: Any) -> None:
+        self._count += len(rows)
+        self.parts.append(rows)
+        if self._count > MOST_ROWS_IN_MEMORY:
+            self.parts.clear()
+
+
+def _keeper(table: TableWriter | _RowsInMemory, variants: Sequence[Variant], benches: Sequence[Bench]) -> Keeper:
+    seats = max(one.game.players for one in variants)
+
+    def keep(variant: int, first: int, games: Arrays) -> None:
+        table.write(game_rows(variants[variant].name, benches[variant], first, games, seats))
+
+    return keep
