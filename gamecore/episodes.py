@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gamecore.errors import unknown
+from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game
 from gamecore.streams import checked_seed
 from gamecore.table import Table
@@ -30,6 +30,8 @@ def next_table(game: Game, last: Table | None, seed: int | None, options: Mappin
         seed, number = last.seed, last.game_number + 1
     else:
         seed, number = checked_seed(seed), 0
+    if not isinstance(options, Mapping | None):
+        raise InputError(f'options: should be a dict with a "position" or "dice", not {shorten(options)}')
     position, dice = (options or {}).get("position"), (options or {}).get("dice")
     state = None if position is None else game.load_position(position)
     return Table(game, seed, number, state=state, dice=() if dice is None else dice)

@@ -104,7 +104,7 @@ class KernelCache(caching.NullCache):
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         target_context.refresh()
         fingerprint = Fingerprint(self._function, signature)
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+        with contextlib.suppress(Exception):  # a damaged pickle can raise anything
             payload = pickle.loads(self._path(fingerprint, target_context.codegen()).read_bytes())
             return compiler.CompileResult._rebuild(target_context, *payload)
         for package in sorted(fingerprint.game_packages - _announced):
