@@ -11,7 +11,10 @@ import numpy as np
 
 from agents.games import Outcomes, play_games, warm_up
 from agents.intervals import rate_over_deals
-from agents.names import Entrant, entrant
+from agents.names import Entrant, entrant, is_command, isolated_entrant
+from agents.processes.launcher import shared_launcher
+from agents.processes.pipes import Limits
+from agents.processes.referee import refereeing, report_forfeit
 from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
@@ -36,6 +39,7 @@ class AgentResult:
     win_rate: float
     low: float  # with `high`, a 95% interval
     high: float
+    forfeits: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,13 +74,16 @@ def match(
     workers: int | None = None,
     progress: Progress | None = None,
     record: StrPath | None = None,
+    move_time: float | None = None,
+    memory: int | None = None,
     **options: Any,
 ) -> MatchResult:
     """Play `games`, rounded up to whole deals, with one seat for each of `agents`.
 
     An agent is a name, a bot's class or an object with `act`. Built-in agents use `workers`
     threads, by default one for each core; the result is the same for any number. `record` names a
-    folder that gets a record of each game.
+    folder that gets a record of each game. With `move_time` (seconds a decision) or `memory` (MB),
+    users' bots play in their own processes, and a fault forfeits a game instead of ending the match.
     """
     if isinstance(agents, str) or len(agents) < 2:
         raise InputError("a match needs two agents or more: one for each seat")
@@ -85,16 +92,33 @@ def match(
         raise InputError(f"players={played.players} does not fit the {len(agents)} agents: a match seats one for each")
     games, seed = count_within("games", games, MAX_GAMES), checked_seed(seed)
     threads = available_cores() if workers is None else count_within("workers", workers, MAX_WORKERS)
-    entrants = [entrant(agent, played) for agent in agents]
+    limits = Limits.checked(move_time, memory)
+    is_limited = move_time is not None or memory is not None or any(map(is_command, agents))
+    deals = -(-games // played.players)
+    with refereeing(played, limits) as referee:
+        entrants = [referee.admit((isolated_entrant if is_limited else entrant)(agent, played)) for agent in agents]
+        return _play_match(played, entrants, deals, seed, threads, limits, progress, record)
+
+
+def _play_match(
+    played: Game,
+    entrants: Sequence[Entrant],
+    deals: int,
+    seed: int,
+    threads: int,
+    limits: Limits,
+    progress: Progress | None,
+    record: StrPath | None,
+) -> MatchResult:
     players = played.players
-    deals = -(-games // players)
     recorder = None if record is None else Recorder(record, played, entrants, seed, deals * players)
     warm_up(played, entrants)
 
     by_agent, by_seat = np.empty((2, players, deals))
     truncated = decisions = rounds = 0
+    forfeits = [0] * players
     began = time.perf_counter()
-    for schedule, outcomes in _play_in_chunks(played, entrants, deals, seed, threads, keep_actions=bool(recorder)):
+    for schedule, outcomes in _play_in_chunks(played, entrants, deals, seed, threads, limits, bool(recorder)):
         if recorder:
             recorder.write(schedule, outcomes)
         chunk = slice(schedule.deals[0], schedule.deals[-1] + 1)
@@ -102,6 +126,12 @@ def match(
         agent_wins = np.take_along_axis(wins, schedule.seatings.argsort(axis=1), axis=1)
         by_agent[:, chunk] = agent_wins.reshape(-1, players, players).mean(axis=1).T
         by_seat[:, chunk] = wins.reshape(-1, players, players).mean(axis=1).T
+        for index, of_game in outcomes.forfeits.items():
+            for forfeit in of_game:
+                agent = schedule.seatings[index, forfeit.seat]
+                forfeits[agent] += 1
+                if forfeits[agent] == 1:
+                    report_forfeit(forfeit)
         truncated += int(outcomes.capped.sum())
         decisions += int(outcomes.decisions.sum())
         rounds += int(outcomes.rounds.sum())
@@ -118,7 +148,10 @@ def match(
         decisions=decisions,
         seconds=seconds,
         mean_rounds=rounds / (deals * players),
-        agents=[AgentResult(one.label, *rate_over_deals(won)) for one, won in zip(entrants, by_agent, strict=True)],
+        agents=[
+            AgentResult(one.label, *rate_over_deals(won), lost)
+            for one, won, lost in zip(entrants, by_agent, forfeits, strict=True)
+        ],
         seat_win_rates=[rate for rate, _, _ in seats],
         seat_intervals=[(low, high) for _, low, high in seats],
         seed=seed,
@@ -127,20 +160,23 @@ def match(
 
 
 def _play_in_chunks(
-    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int, keep_actions: bool
+    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int, limits: Limits, keep_actions: bool
 ) -> Iterator[tuple[Schedule, Outcomes]]:
     scripted = all(isinstance(one.compiled, ScriptedAgent) for one in entrants)
     size = DEALS_PER_CHUNK if scripted else min(DEALS_PER_CHUNK, max(1, deals // (16 * threads)))
 
     def play(first: int) -> tuple[Schedule, Outcomes]:
         schedule = match_schedule(seed, first, min(first + size, deals), game.players)
-        return schedule, play_games(game, entrants, schedule, seed, keep_actions)
+        if not any(one.program for one in entrants):
+            return schedule, play_games(game, entrants, schedule, seed, keep_actions)
+        with refereeing(game, limits) as referee:
+            return schedule, play_games(game, entrants, schedule, seed, keep_actions, referee)
 
     firsts = range(0, deals, size)
-    if threads == 1 or not all(one.compiled for one in entrants):  # bots hold the interpreter lock
+    if threads == 1 or any(one.bot for one in entrants):  # bots in this process hold the interpreter lock
         yield from map(play, firsts)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as pool, shared_launcher():  # which ends the bots at Ctrl-C
         for start in range(0, len(firsts), CHUNKS_IN_FLIGHT * threads):
             yield from pool.map(play, firsts[start : start + CHUNKS_IN_FLIGHT * threads])
 

@@ -34,5 +34,6 @@ class Recorder:
         for index, number in enumerate(schedule.game_numbers.tolist()):
             actions = outcomes.actions[index].tolist()
             table = replay_actions(self.game, self.seed, schedule.deals[index], actions, number)
-            record = GameRecord.from_table(table, [self.labels[entrant] for entrant in schedule.seatings[index]])
+            names = [self.labels[entrant] for entrant in schedule.seatings[index]]
+            record = GameRecord.from_table(table, names, [one.noted() for one in outcomes.forfeits.get(index, ())])
             record.save(self.folder / f"game-{self.first_number + number:05}.json")

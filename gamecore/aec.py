@@ -24,7 +24,7 @@ Observation = dict[str, Array]
 NO_ACTION = -1
 
 
-class GameEnv(Shown, AECEnv[str, Observation, Any]):  # type: ignore[misc]
+class GameEnv(Shown, AECEnv[str, Observation, Any]):
     """A game as a PettingZoo AEC env, with the agents "player_0", "player_1" and so on.
 
     A step is one compiled call. The history, which only views and pictures need, is worked out

@@ -128,9 +128,7 @@ class _Pictures:
                 states.append(copy_states(state))
                 shown = moment
         if len(states) > most:
-            raise InputError(
-                f"out: {len(states):,} frames are more than the limit of {most:,}; narrow them with every, start or stop"
-            )
+            raise InputError(f"out: {len(states):,} frames pass the limit of {most:,}; use every, start or stop")
         return states
 
     def _drawn(self, states: list[Array]) -> Iterator[str]:

@@ -17,9 +17,14 @@ def match(
     seed: flags.Seed = 0,
     workers: flags.Workers = None,
     record: Annotated[str | None, typer.Option(metavar="DIR", help="Write a record of each game here.")] = None,
+    move_time: flags.MoveTime = None,
+    memory: flags.Memory = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Play agents against each other and report win rates with intervals."""
+    """Play agents against each other and report win rates with intervals.
+
+    With --move-time or --memory, users' bots run in their own processes, and a fault forfeits a game.
+    """
     from agents import matches
     from kreeda import terminal
 
@@ -27,7 +32,16 @@ def match(
     played = matches.make_game(game, rules, **{"players": len(agents)} | options)
     with terminal.progress_bar("Playing") as progress:
         result = matches.match(
-            played, agents, games=games, seed=seed, workers=workers, progress=progress, record=record, **options
+            played,
+            agents,
+            games=games,
+            seed=seed,
+            workers=workers,
+            progress=progress,
+            record=record,
+            move_time=move_time,
+            memory=memory,
+            **options,
         )
     if as_json:
         terminal.show_json(result.to_json())
@@ -51,4 +65,5 @@ def _show(result: "MatchResult") -> None:
         "",
         f"{result.mean_rounds:.1f} rounds a game; {result.truncated:,} games hit the round cap."
         f" {result.decisions:,} decisions in {result.seconds:.2f} s.",
+        *(f"{one.name} forfeited {one.forfeits:,} games." for one in result.agents if one.forfeits),
     )

@@ -60,8 +60,8 @@ def _rosette(at: Point, radius: float, color: str) -> str:
     """Ornament the middle of a house, faintly."""
     petals = [svg.element("path", d=PETAL, transform=f"rotate({turn})") for turn in range(0, 360, 30)]
     rings = svg.circle(31, "none"), svg.circle(27, "none")
-    look = {"fill": "none", "stroke": BRIGHT[color], "stroke_width": 0.8, "stroke_opacity": 0.22}
-    return svg.group(*rings, *petals, at=at, scale=max(0, radius) / 50, **look)
+    flower = svg.group(*rings, *petals, fill="none", stroke=BRIGHT[color], stroke_width=0.8, stroke_opacity=0.22)
+    return svg.group(flower, at=at, scale=max(0, radius) / 50)
 
 
 def _corner_tile(color: str, first: float, sweep: float) -> str:
@@ -95,8 +95,8 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
     rim = NIGHT if is_lit or penalising else GOLD
     parts.append(svg.circle(radius, CREAM if is_lit else NIGHT, stroke=rim, stroke_width=2, class_="disc"))
     if penalising:
-        dashes = {"stroke_dasharray": "6 4.47", "stroke_linecap": "butt"}
-        parts.append(svg.circle(radius - 1, "none", stroke=DANGER, stroke_width=4, **dashes))
+        ring = svg.circle(radius - 1, "none", stroke=DANGER, stroke_width=4)
+        parts.append(svg.group(ring, stroke_dasharray="6 4.47", stroke_linecap="butt"))
     if scene.progress["destination"] == spot:
         parts.append(svg.circle(radius + 7, "none", stroke=CREAM, stroke_width=3, class_="destination"))
     if not scene.pawns_on(spot):

@@ -77,7 +77,8 @@ class Room:
         return []
 
     def _packed(self, count: int, radius: float) -> list[Point]:
-        free, centres = self._points[self._clearance(self._points) >= radius], []
+        free = self._points[self._clearance(self._points) >= radius]
+        centres: list[Array] = []
         while len(free) and len(centres) < count:
             centres.append(free[np.argmax(np.linalg.norm(free - self.label, axis=1))])
             free = free[np.linalg.norm(free - centres[-1], axis=1) >= 2 * radius + 2]
