@@ -1,23 +1,75 @@
-"""Users' own bots: finding the class behind `file.py:Class` or `package.module:Class`."""
+"""Users' own bots: finding the class behind `file.py:Class` or `package.module:Class`, or a `cmd:` to run."""
 
 import contextlib
 import hashlib
 import importlib
 import importlib.util
+import os
+import shlex
+import shutil
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
 from gamecore.errors import InputError, unknown
 from gamecore.view import Agent
 
+COMMAND_PREFIX = "cmd:"
 
-def bot_class(name: str) -> Callable[[], Agent]:
-    source, _, class_name = (f"{name}:Bot" if name.endswith(".py") else name).rpartition(":")
+
+@dataclass(frozen=True)
+class Program:
+    """How to start a bot in its own process: by a Python bot's name, a pickled maker or a command."""
+
+    folder: str  # where it runs
+    name: str = ""
+    pickled: bytes = b""
+    command: tuple[str, ...] = ()
+    fingerprint: str = ""  # of its files, once they are known: they must then stay the same
+
+    def command_fingerprint(self) -> str:
+        """Hash the files that the command names. An interpreter on the PATH is not one of them."""
+        return fingerprint_of_files(
+            Path(self.folder, word) for word in self.command if os.path.isfile(os.path.join(self.folder, word))
+        )
+
+
+def program_named(name: str) -> Program:
+    """Check what can be checked without running any of the bot's code."""
+    if not name.lower().startswith(COMMAND_PREFIX):
+        bot_source(name)
+        return Program(os.getcwd(), name=name)
+    try:
+        command = tuple(map(os.path.expanduser, shlex.split(name[len(COMMAND_PREFIX) :])))
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+    if not command or not shutil.which(command[0]):
+        raise InputError(f"{name}: there is no program {command[0] if command else ''!r} that can be run")
+    return Program(os.getcwd(), command=command)
+
+
+def fingerprint_of_files(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as content:
+            digest.update(hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()
+
+
+def bot_source(name: str) -> str:
+    """Give the file or module in a Python bot's name."""
+    source = name if name.endswith(".py") else name.rpartition(":")[0]
     if source.endswith(".py") and not Path(source).expanduser().is_file():
         raise InputError(f"{name}: there is no file {source}")
+    return source
+
+
+def bot_class(name: str) -> Callable[[], Agent]:
+    source = bot_source(name)
+    class_name = name[len(source) + 1 :] or "Bot"
     try:
         with contextlib.redirect_stdout(sys.stderr):
             module = _import_file(Path(source).expanduser()) if source.endswith(".py") else _import_module(source)
@@ -26,7 +78,10 @@ def bot_class(name: str) -> Callable[[], Agent]:
     found = getattr(module, class_name, None)
     if found is None:
         bots = [key for key, value in vars(module).items() if hasattr(value, "act")]
-        raise InputError(f"{source}: {unknown('class', class_name, bots)}")
+        own = [key for key in bots if getattr(vars(module)[key], "__module__", None) == module.__name__]
+        if name != source or len(own) != 1:
+            raise InputError(f"{source}: {unknown('class', class_name, bots)}")
+        found = vars(module)[own[0]]  # a file's only bot needs no naming
     if not callable(found) or (isinstance(found, type) and not hasattr(found, "act")):
         raise InputError(f"{name}: a bot is a class with a method act(self, view)")
     return found

@@ -3,13 +3,14 @@
 import contextlib
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from agents.arena import Arena
 from agents.bots import describe_error
 from agents.names import Entrant
+from agents.processes.referee import Forfeit, Referee
 from agents.schedule import Schedule
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
@@ -27,6 +28,7 @@ class Outcomes:
     final_states: Array  # [game]
     decisions: Array  # [game], forced ones too
     actions: list[Array]  # [game], if asked for: with the seed and the deal they give the whole game
+    forfeits: dict[int, list[Forfeit]] = field(default_factory=dict)  # by game, for those that had any
 
     @property
     def capped(self) -> Array:
@@ -37,15 +39,37 @@ class Outcomes:
         return self.final_states["round_number"]
 
     @property
+    def forfeited(self) -> Array:
+        forfeited = np.zeros(self.rewards.shape, bool)
+        for index, forfeits in self.forfeits.items():
+            forfeited[index, [forfeit.seat for forfeit in forfeits]] = True
+        return forfeited
+
+    @property
     def wins(self) -> Array:
-        """[game, seat]: the seats with the best reward share one win; nobody wins a capped game."""
-        best = (self.rewards == self.rewards.max(axis=1, keepdims=True)) & ~self.capped[:, None]
-        return best / np.maximum(best.sum(axis=1, keepdims=True), 1)
+        return shared_wins(self.rewards, self.capped, self.forfeited)
+
+
+def shared_wins(rewards: Array, capped: Array, forfeited: Array) -> Array:
+    """[game, seat]: of the seats that did not forfeit, those with the best reward share one win.
+
+    Nobody wins a capped game, unless all the others forfeited it.
+    """
+    scores = np.where(forfeited, -np.inf, rewards)
+    decided = ~capped | ((~forfeited).sum(axis=1) == 1)
+    best = (scores == scores.max(axis=1, keepdims=True)) & ~forfeited & decided[:, None]
+    return best / np.maximum(best.sum(axis=1, keepdims=True), 1)
 
 
 def play_games(
-    game: Game, entrants: Sequence[Entrant], schedule: Schedule, seed: int, keep_actions: bool = False
+    game: Game,
+    entrants: Sequence[Entrant],
+    schedule: Schedule,
+    seed: int,
+    keep_actions: bool = False,
+    referee: Referee | None = None,
 ) -> Outcomes:
+    """Play every game. With a `referee`, bots play in their own processes and a fault is a forfeit."""
     size = len(schedule)
     has_bot = np.array([entrant.compiled is None for entrant in entrants])[schedule.seatings].any(axis=1)
     slots = np.flatnonzero(~has_bot)
@@ -61,7 +85,11 @@ def play_games(
     )
     for index in np.flatnonzero(has_bot):
         table = Table(game, seed, int(schedule.deals[index]), game_number=int(schedule.game_numbers[index]))
-        play_with_bots(table, [entrants[number] for number in schedule.seatings[index]])
+        seated = [entrants[number] for number in schedule.seatings[index]]
+        if referee is None:
+            play_with_bots(table, seated)
+        elif forfeits := referee.play(table, seated):
+            outcomes.forfeits[int(index)] = forfeits
         actions = np.array([step.choice for step in table.steps if step.actor >= 0], np.int16)
         outcomes.rewards[index] = game.rewards(table.state)
         outcomes.final_states[index] = table.state[0]

@@ -3,11 +3,12 @@
 import importlib
 import math
 import os
+import pickle
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.bots import bot_class
+from agents.bots import COMMAND_PREFIX, Program, bot_class, program_named
 from agents.scripted import ScriptedAgent, styles_of
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game
@@ -20,14 +21,22 @@ AGENT_MODULES = {"mcts": "agents.mcts", "ppo": "agents.policy", "expert": "agent
 
 @dataclass(frozen=True)
 class Entrant:
-    """An agent as a match sees it: a compiled one that all games share, or a bot made for each."""
+    """An agent as a match sees it: a compiled one that all games share, or a bot made for each.
+
+    A bot with a `program` plays in a process of its own.
+    """
 
     label: str
     name: str
     compiled: CompiledAgent | None = None
     bot: Callable[[], Agent] | None = None
+    program: Program | None = None
 
     def make(self) -> Agent:
+        if self.program:
+            from agents.processes.referee import UnrefereedBot  # few callers need it
+
+            return UnrefereedBot(self.program, self.label)
         return self.compiled or self.bot()  # type: ignore[misc]
 
 
@@ -48,9 +57,9 @@ def entrant(given: object, game: Game) -> Entrant:
     if isinstance(given, Entrant):
         return given
     if isinstance(given, str):
-        label, name = split_label(given)
-        agent = _built_in(name, game)
-        return Entrant(label, name, compiled=agent) if agent else Entrant(label, name, bot=bot_class(name))
+        found = isolated_entrant(given, game)
+        is_python = found.program and not is_command(given)
+        return Entrant(found.label, found.name, bot=bot_class(found.name)) if is_python else found
     if not hasattr(given, "act"):
         raise InputError(f"an agent is a name or has a method act(self, view); {shorten(given)} is neither")
     if isinstance(given, type):
@@ -59,6 +68,27 @@ def entrant(given: object, game: Game) -> Entrant:
     if isinstance(given, CompiledAgent):
         return Entrant(name, name, compiled=given)
     return Entrant(name, name, bot=lambda: given)  # type: ignore[arg-type, return-value]
+
+
+def isolated_entrant(given: object, game: Game) -> Entrant:
+    """As `entrant`, but a user's bot is to play in its own process, and none of its code runs here."""
+    if isinstance(given, str):
+        label, name = split_label(given)
+        agent = _built_in(name, game)
+        return Entrant(label, name, compiled=agent) if agent else Entrant(label, name, program=program_named(name))
+    found = entrant(given, game)
+    if found.bot is None:
+        return found
+    import cloudpickle  # it can send a class that was typed into a notebook
+
+    try:
+        return replace(found, bot=None, program=Program(os.getcwd(), pickled=cloudpickle.dumps(found.bot)))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(f"{found.label}: cannot be sent to a process of its own: {error}") from None
+
+
+def is_command(given: object) -> bool:
+    return isinstance(given, str) and split_label(given)[1].lower().startswith(COMMAND_PREFIX)
 
 
 def split_label(text: str) -> tuple[str, str]:

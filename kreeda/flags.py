@@ -16,6 +16,9 @@ Settings = Annotated[
 Players = Annotated[int | None, typer.Option(help="Seats at the table.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+MoveTime = Annotated[float | None, typer.Option(metavar="SECONDS", help="A bot's time for a decision; by default 2.")]
+Memory = Annotated[int | None, typer.Option(metavar="MB", help="A bot's memory; by default 2048.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

@@ -1,0 +1,9 @@
+"""Users' bots in processes of their own. This contains a bot's faults; it is no sandbox.
+
+referee   plays games with such bots, and turns their faults into forfeits
+protocol  the JSON lines that a bot is sent and answers
+pipes     one bot's process: limits on its time, memory and output
+launcher  our end of the keeper
+keeper    the process that starts every bot and outlives none
+host      speaks the protocol for a Python bot
+"""

@@ -1,0 +1,79 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kreeda import flags
+
+if TYPE_CHECKING:
+    from kreeda.tournaments import Comparison
+
+
+def compare(
+    game: flags.GameName,
+    a: Annotated[str, typer.Argument(metavar="A", help="The agent that may be stronger.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The agent to beat.")],
+    rules: flags.Rules = None,
+    settings: flags.Settings = None,
+    players: flags.Players = None,
+    margin: Annotated[float, typer.Option(help="The smallest lead that matters, in rating points.")] = 20.0,
+    alpha: Annotated[float, typer.Option(help="The chance of calling A stronger when it is not.")] = 0.05,
+    beta: Annotated[float, typer.Option(help="The chance of missing a lead of --margin.")] = 0.05,
+    games: Annotated[int, typer.Option(help="Give up after this many.")] = 200_000,
+    seed: flags.Seed = 0,
+    move_time: flags.MoveTime = None,
+    memory: flags.Memory = None,
+    workers: flags.Workers = None,
+    scheduler: flags.Scheduler = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Play A against B until it is known whether A is stronger."""
+    from rich.console import Console
+
+    from agents.processes.referee import report_forfeit
+    from gamecore.registry import make_game
+    from kreeda import terminal, tournaments
+
+    played = make_game(game, rules, **flags.read_options(settings, players))
+    with Console(stderr=True).status("Playing") as status:
+        result = tournaments.compare(
+            played,
+            a,
+            b,
+            margin=margin,
+            alpha=alpha,
+            beta=beta,
+            games=games,
+            seed=seed,
+            move_time=move_time,
+            memory=memory,
+            workers=workers,
+            scheduler=scheduler,
+            progress=lambda done, ratio: status.update(f"{done:,} games, log-likelihood ratio {ratio:+.2f}"),
+        )
+    if result.first_forfeit:
+        report_forfeit(result.first_forfeit)
+    if as_json:
+        terminal.show_json(result.to_json())
+    else:
+        _show(result)
+
+
+def _show(result: "Comparison") -> None:
+    from kreeda.terminal import interval, show
+
+    verdicts = {
+        "stronger": f"{result.a} is stronger than {result.b}.",
+        "not stronger": f"{result.a} is not stronger than {result.b} by {result.margin:g} points or more.",
+        "undecided": f"Undecided between {result.a} and {result.b}: allow more --games, or a wider --margin.",
+    }
+    forfeits = zip((result.a, result.b), result.forfeits, strict=True)
+    show(
+        verdicts[result.verdict],
+        f"It took {result.score:.1%} of the wins ({interval(result.low, result.high)}) in {result.games:,} games"
+        f" of {result.game}, {result.rules} rules, seed {result.seed}.",
+        f"The log-likelihood ratio is {result.log_ratio:+.2f}; the test stops at {result.bounds[0]:+.2f}"
+        f" or {result.bounds[1]:+.2f}.",
+        f"It calls an equal agent stronger at most {100 * result.alpha:g}% of the time, and misses a lead"
+        f" of {result.margin:g} points at most {100 * result.beta:g}% of the time.",
+        *(f"{name} forfeited {count:,} games." for name, count in forfeits if count),
+    )

@@ -1,0 +1,15 @@
+import shlex
+from typing import Annotated
+
+import typer
+
+
+def new_bot(
+    path: Annotated[str, typer.Argument(metavar="[FILE]", help="Ends in .py, or in .js for JavaScript.")] = "my_bot.py",
+) -> None:
+    """Write a working bot to start from."""
+    from kreeda import terminal, tournaments
+
+    written = tournaments.new_bot(path)
+    name = str(written) if written.suffix == ".py" else f"cmd:node {shlex.quote(str(written))}"
+    terminal.show(f"Wrote {written}. Try it with:", f"  kreeda check-bot vediic {shlex.quote(name)}")

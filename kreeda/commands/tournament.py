@@ -1,0 +1,77 @@
+import inspect
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gamecore import InputError
+from kreeda import flags
+
+
+def tournament(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="vediic, ranbhoomi or a tournament's TOML file.")],
+    entrants: Annotated[list[str] | None, typer.Argument(help="Agents' names and folders of bots.")] = None,
+    rules: flags.Rules = None,
+    settings: flags.Settings = None,
+    players: flags.Players = None,
+    games: Annotated[int | None, typer.Option(help="In all, rounded up to whole deals; by default 1000.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="DIR", help="Keep a ladder here, and resume it.")] = None,
+    move_time: flags.MoveTime = None,
+    memory: flags.Memory = None,
+    drop: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Retire an entrant; repeatable.")] = None,
+    record: Annotated[
+        int | None, typer.Option(metavar="NUMBER", help="Play nothing, and write this game's record into --out.")
+    ] = None,
+    workers: flags.Workers = None,
+    scheduler: flags.Scheduler = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Rank agents and users' bots, with ratings and intervals."""
+    from kreeda import terminal, tournaments
+    from kreeda.tournaments import display
+
+    if record is not None:
+        path = _write_record(game, out, record)
+        print(json.dumps({"record": str(path)}) if as_json else terminal.plain(path))
+        return
+    options = flags.read_options(settings, players)
+    if misplaced := sorted(options.keys() & inspect.signature(tournaments.tournament).parameters):
+        raise InputError(f"--set {misplaced[0]}: is not an option of the game; see kreeda tournament --help")
+    with display.live_table() as (progress, watch):
+        result = tournaments.tournament(
+            game,
+            entrants or (),
+            rules=rules,
+            games=games,
+            seed=seed,
+            out=out,
+            move_time=move_time,
+            memory=memory,
+            drop=drop or (),
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            watch=watch,
+            **options,
+        )
+    for note in result.notes:
+        print(terminal.plain(note), file=sys.stderr)
+    if as_json:
+        terminal.show_json(result.to_json())
+    else:
+        display.show_tournament(result)
+
+
+def _write_record(game: str, out: str | None, number: int) -> Path:
+    from kreeda.tournaments import game_record, settings
+
+    if out is None and settings.is_settings_file(game):
+        out = settings.read_settings(game, None).out
+    if out is None:
+        raise InputError("--record needs --out, the tournament's folder")
+    path = Path(out, "records", f"game-{number}.json").expanduser()
+    game_record(out, number).save(path)
+    return path

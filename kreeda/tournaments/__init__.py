@@ -1,0 +1,18 @@
+"""Ranking agents: tournaments and standing ladders, sequential comparisons, and tools for bots' authors."""
+
+from kreeda.tournaments.bot_tools import BotCheck, check_bot, new_bot
+from kreeda.tournaments.comparison import Comparison, compare
+from kreeda.tournaments.running import game_record, tournament
+from kreeda.tournaments.standings import Standing, TournamentResult
+
+__all__ = [
+    "BotCheck",
+    "Comparison",
+    "Standing",
+    "TournamentResult",
+    "check_bot",
+    "compare",
+    "game_record",
+    "new_bot",
+    "tournament",
+]

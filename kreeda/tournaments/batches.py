@@ -1,0 +1,115 @@
+"""Playing tables a batch at a time on the runner, and what is kept of each game."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from agents.games import Outcomes, play_games, warm_up
+from agents.matches import available_cores
+from agents.names import Entrant
+from agents.processes.launcher import shared_launcher
+from agents.processes.pipes import Limits
+from agents.processes.referee import Forfeit, refereeing
+from agents.schedule import in_all_rotations
+from gamecore.compiler import Array
+from gamecore.files import StrPath
+from gamecore.game import Game
+from kreeda.runner import Arrays, Chunk, Runner
+from kreeda.tournaments.entrants import is_scripted
+
+PATIENCE = 4
+SCRIPTED_DEALS = 256
+MOST_DEALS = 64
+FEWEST_BOT_DEALS = 4
+THREADS_FOR_BOTS = 2  # the referee's own Python keeps more threads than this waiting
+SIDE_FIELDS = ("side", "color")
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    """Plays tables of `entrants`, which are keyed by the numbers that the tables use."""
+
+    game: Game
+    entrants: dict[int, Entrant]
+    seed: int
+    limits: Limits
+
+    def __call__(self, first_deal: int, tables: Array) -> Arrays:
+        numbers = np.array(sorted(self.entrants))
+        entrants = [self.entrants[number] for number in numbers]
+        schedule = in_all_rotations(first_deal + np.arange(len(tables)), np.searchsorted(numbers, tables))
+        # A game among scripted agents can always be played again, and so needs no record.
+        recorded = ~np.array([is_scripted(one) for one in entrants])[schedule.seatings].all(axis=1)
+        with contextlib.ExitStack() as stack:
+            referee = None
+            if self.has_bots:
+                referee = stack.enter_context(refereeing(self.game, self.limits, PATIENCE, linger=True))
+            outcomes = play_games(self.game, entrants, schedule, self.seed, bool(recorded.any()), referee)
+        forfeits = [asdict(forfeit) for of_game in outcomes.forfeits.values() for forfeit in of_game]
+        actions = [outcomes.actions[index] for index in np.flatnonzero(recorded)]
+        return {
+            "numbers": schedule.game_numbers,
+            "seatings": numbers[schedule.seatings],
+            "sides": _sides(self.game, outcomes),
+            "rewards": outcomes.rewards,
+            "forfeited": outcomes.forfeited,
+            "capped": outcomes.capped,
+            "rounds": outcomes.rounds.copy(),
+            "decisions": outcomes.decisions,
+            "recorded": recorded,
+            "actions": np.concatenate([np.empty(0, np.int16), *actions]),
+            "forfeits": np.frombuffer(json.dumps(forfeits).encode(), np.uint8),
+        }
+
+    @property
+    def has_bots(self) -> bool:
+        return any(one.program for one in self.entrants.values())
+
+    def batch_size(self, deals: int) -> int:
+        """Choose the deals in a batch from the tournament alone, so that workers never change a result."""
+        if all(map(is_scripted, self.entrants.values())):
+            return SCRIPTED_DEALS
+        return min(MOST_DEALS, max(FEWEST_BOT_DEALS, deals // 16) if self.has_bots else max(1, deals // 32))
+
+
+def forfeits_of(batch: Arrays) -> list[Forfeit]:
+    return [Forfeit(**fields) for fields in json.loads(batch["forfeits"].tobytes())]
+
+
+def actions_of(batch: Arrays, index: int) -> Array:
+    """Give the actions of a batch's recorded game."""
+    first = batch["decisions"][:index][batch["recorded"][:index]].sum()
+    return batch["actions"][first : first + batch["decisions"][index]]
+
+
+@contextlib.contextmanager
+def playing(
+    job: BatchJob, chunks: Iterable[Chunk], workers: int | None, scheduler: str | None, folder: StrPath | None = None
+) -> Iterator[Iterator[tuple[Chunk, Arrays]]]:
+    """Give the batches' results in order."""
+    many = scheduler is None and (workers or available_cores()) > THREADS_FOR_BOTS
+    with contextlib.ExitStack() as stack:
+        runner = Runner(folder, workers=workers, scheduler=scheduler, processes=job.has_bots and many)
+        stack.enter_context(runner)
+        stack.enter_context(shared_launcher())  # left before the runner, or Ctrl-C would wait for the bots
+        if scheduler is None:
+            warm_up(job.game, list(job.entrants.values()))
+        yield stack.enter_context(contextlib.closing(runner.run(job, chunks)))
+
+
+def _sides(game: Game, outcomes: Outcomes) -> Array:
+    """[game, seat]: the name of each seat's side or colour, where the game's states and positions have one."""
+    states = outcomes.final_states
+    fields: Sequence[str] = [name for name in SIDE_FIELDS if name in (states.dtype.names or ())]
+    if not fields or states[fields[0]].ndim != 2:
+        return np.full(outcomes.rewards.shape, "")
+    codes = states[fields[0]][:, : game.players]
+    _, first, which = np.unique(codes, return_index=True, return_inverse=True)
+    names = []
+    for index, seat in zip(*np.unravel_index(first, codes.shape), strict=True):
+        seats = game.position(states[index : index + 1]).get("seats")
+        names.append(str(seats[seat].get(fields[0], codes[index, seat]) if seats else codes[index, seat]))
+    return np.array(names)[which].reshape(codes.shape)

@@ -1,0 +1,161 @@
+"""`compare`: play two agents until it is known whether the first is stronger."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from agents.games import shared_wins
+from agents.intervals import rate_over_deals
+from agents.matches import MAX_WORKERS, count_within
+from agents.processes.launcher import shared_launcher
+from agents.processes.pipes import Limits
+from agents.processes.referee import Forfeit
+from gamecore import __version__
+from gamecore.compiler import Array
+from gamecore.errors import InputError, shorten
+from gamecore.files import StrPath
+from gamecore.game import Game
+from gamecore.registry import make_game
+from gamecore.streams import checked_seed
+from kreeda.runner import Arrays, Chunk
+from kreeda.tournaments.batches import BatchJob, forfeits_of, playing
+from kreeda.tournaments.entrants import admit_all, is_scripted, read_entries, with_distinct_labels
+from kreeda.tournaments.pairings import plan_tables
+from kreeda.tournaments.ratings import ELO_PER_UNIT
+from kreeda.tournaments.running import MAX_GAMES
+from kreeda.tournaments.sprt import Sprt
+
+VERDICTS = {1: "stronger", 0: "not stronger", None: "undecided"}
+# Small, since what is played after the test has stopped is wasted; even, for pairs of deals.
+SCRIPTED_DEALS = 64
+OTHER_DEALS = 6
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """If A and B are equal, the verdict is "stronger" with chance `alpha` at most; if A leads by
+    `margin` points, it is "not stronger" with chance `beta` at most.
+    """
+
+    a: str
+    b: str
+    verdict: str  # "stronger", "not stronger" or, at the limit on games, "undecided"
+    games: int
+    score: float  # A's share of the wins, with half of each game that nobody won
+    low: float  # with `high`, a 95% interval that makes no allowance for the early stop
+    high: float
+    log_ratio: float
+    bounds: tuple[float, float]  # at which `log_ratio` stops the test
+    margin: float
+    alpha: float
+    beta: float
+    forfeits: tuple[int, int]  # games, of A and of B
+    first_forfeit: Forfeit | None
+    game: str
+    rules: str
+    seed: int
+    options: dict[str, Any]
+    version: str = __version__
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def compare(
+    game: str | Game,
+    a: Any,
+    b: Any,
+    *,
+    rules: StrPath | None = None,
+    margin: float = 20.0,
+    alpha: float = 0.05,
+    beta: float = 0.05,
+    games: int = 200_000,
+    seed: int | None = 0,
+    move_time: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, float], None] | None = None,
+    **options: Any,
+) -> Comparison:
+    """Test "A is no stronger than B" against "A leads by `margin` rating points", in at most `games`.
+
+    A and B each take half the seats. `progress` is given the games so far and the log-likelihood ratio.
+    """
+    played, seed = make_game(game, rules, **options), checked_seed(seed)
+    margin = _within("margin", margin, 0, 1000)
+    alpha, beta = _within("alpha", alpha, 0, 0.5), _within("beta", beta, 0, 0.5)
+    limits = Limits.checked(move_time, memory)
+    if workers is not None:
+        count_within("workers", workers, MAX_WORKERS)
+    # With an odd number of seats, one trial is two deals, so that each has the extra seat once.
+    trial_deals = 1 + played.players % 2
+    trial_games = trial_deals * played.players
+    deals = -(-count_within("games", games, MAX_GAMES) // trial_games) * trial_deals
+    entries = with_distinct_labels(read_entries([a, b], played))
+    if len(entries) != 2:
+        raise InputError(f"compare takes two agents, not a folder of them: these are {len(entries)}")
+
+    test = Sprt(0.5, 1 / (1 + math.exp(-margin / ELO_PER_UNIT)), alpha, beta)
+    scores: list[float] = []
+    forfeits, first_forfeit = np.zeros(2, np.int64), None
+    with shared_launcher():
+        entrants = [one.entrant for one in admit_all(entries, played, limits)]
+        job = BatchJob(played, dict(enumerate(entrants)), seed, limits)
+        size = SCRIPTED_DEALS if all(map(is_scripted, entrants)) else OTHER_DEALS
+        with playing(job, _chunks(deals, size, played.players, seed), workers, scheduler) as batches:
+            for _, batch in batches:
+                trials = _scores_of_a(batch).reshape(-1, trial_games).mean(axis=1)
+                taken = test.add(trials)
+                scores += trials[:taken].tolist()
+                lost = np.where(batch["forfeited"], batch["seatings"], -1)[: taken * trial_games]
+                forfeits += [(lost == one).any(axis=1).sum() for one in range(2)]
+                if first_forfeit is None and forfeits.any():
+                    first_forfeit = forfeits_of(batch)[0]
+                if progress:
+                    progress(test.count * trial_games, test.log_ratio)
+                if test.accepted is not None:
+                    break
+    score, low, high = rate_over_deals(np.minimum(scores, 1))
+    return Comparison(
+        a=entrants[0].label,
+        b=entrants[1].label,
+        verdict=VERDICTS[test.accepted],
+        games=test.count * trial_games,
+        score=score,
+        low=low,
+        high=high,
+        log_ratio=test.log_ratio,
+        bounds=test.bounds,
+        margin=margin,
+        alpha=alpha,
+        beta=beta,
+        forfeits=(int(forfeits[0]), int(forfeits[1])),
+        first_forfeit=first_forfeit,
+        game=played.name,
+        rules=played.rule_set,
+        seed=seed,
+        options=played.resolved_options(),
+    )
+
+
+def _chunks(deals: int, size: int, players: int, seed: int) -> Iterator[Chunk]:
+    for first in range(0, deals, size):
+        tables = plan_tables(np.zeros(2, np.int64), 0, size, players, seed, first)
+        yield Chunk(f"deal-{first}", (first, tables[: deals - first]))
+
+
+def _scores_of_a(batch: Arrays) -> Array:
+    wins = shared_wins(batch["rewards"], batch["capped"], batch["forfeited"])
+    return (wins * (batch["seatings"] == 0)).sum(axis=1) + (1 - wins.sum(axis=1)) / 2
+
+
+def _within(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
+        raise InputError(f"{name}: should be above {low:g} and below {high:g}, not {shorten(value)}")
+    return float(value)

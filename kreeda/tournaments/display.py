@@ -1,0 +1,80 @@
+"""A tournament in the terminal: the table that moves while it runs, and the one at the end."""
+
+import contextlib
+from collections.abc import Iterator
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+
+from agents.matches import Progress as ProgressFunction
+from kreeda.terminal import show, text_table
+from kreeda.tournaments.running import Watcher
+from kreeda.tournaments.standings import Effect, TournamentResult
+
+MOST_HEAD_TO_HEAD = 10
+LINES_AROUND_TABLE = 5
+
+
+def ranking_table(result: TournamentResult, most: int | None = None) -> Table:
+    """An entrant that cannot be told from the one above it has "=" after its place."""
+    marks = ["", *("" if one.above_next else "=" for one in result.ranking[:-1])]
+    rows = [
+        (
+            f"{place}{mark}",
+            one.name,
+            f"{one.rating:.0f}",
+            f"{one.low:.0f} to {one.high:.0f}",
+            f"{one.games:,}",
+            f"{one.win_rate:.1%}",
+            f"{one.forfeits:,}",
+        )
+        for place, (one, mark) in enumerate(zip(result.ranking, marks, strict=True), 1)
+    ]
+    return text_table(("#", "entrant", "rating", "95% interval", "games", "wins", "forfeits"), rows[:most], 2)
+
+
+@contextlib.contextmanager
+def live_table() -> Iterator[tuple[ProgressFunction | None, Watcher | None]]:
+    """Give a tournament's `progress` and `watch`, which draw on stderr if that is a terminal."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield None, None
+        return
+    bar = Progress("Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), console=console)
+    task = bar.add_task("", total=None)
+    with Live(bar, console=console, transient=True, redirect_stdout=False) as live:
+        yield (
+            lambda done, total: bar.update(task, completed=done, total=total),
+            lambda result: live.update(Group(ranking_table(result, console.height - LINES_AROUND_TABLE), bar)),
+        )
+
+
+def show_tournament(result: TournamentResult) -> None:
+    played = "" if result.new_games == result.games else f" ({result.new_games:,} new)"
+    title = f"{result.game}, {result.rules} rules, {result.players} players: {result.games:,} games{played}"
+    show(f"{title}, seed {result.seed}", "", ranking_table(result))
+    if any(one.above_next is False for one in result.ranking):
+        show("= cannot be told apart from the entrant above it.")
+    if len(result.ranking) <= MOST_HEAD_TO_HEAD:
+        rows = [
+            (place, one.name, *("" if share is None else f"{100 * share:.0f}" for share in shares))
+            for place, (one, shares) in enumerate(zip(result.ranking, result.head_to_head, strict=True), 1)
+        ]
+        show("", text_table(("#", "% finished above", *(str(row[0]) for row in rows)), rows, 2))
+    show("", *(f"Cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in result.cycles))
+    for kind, effects in (("Seats", result.seats), ("Sides", result.sides)):
+        if effects:
+            show(f"{kind}, in rating points: {', '.join(map(_effect, effects))}.")
+    if result.truncated:
+        show(f"{result.truncated:,} games hit the round cap.")
+    if any(one.forfeits for one in result.ranking):
+        log = result.report and result.report.with_name("forfeits.jsonl")
+        show(f"Forfeits: {log}" if log else "To see why a bot forfeits, give --out or run kreeda check-bot.")
+    if result.report:
+        show(f"Leaderboard: {result.report}")
+
+
+def _effect(effect: Effect) -> str:
+    return f"{effect.name.removeprefix('seat ')}: {round(effect.points):+d} ± {(effect.high - effect.low) / 2:.0f}"

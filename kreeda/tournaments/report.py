@@ -1,0 +1,115 @@
+"""The HTML leaderboard."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kreeda.reports import Cell, Item, Page, plots
+from kreeda.terminal import interval
+from kreeda.tournaments.ratings import MEAN_RATING
+from kreeda.tournaments.standings import Effect, TournamentResult
+
+if TYPE_CHECKING:
+    from kreeda.tournaments.output import ForfeitTally
+
+MOST_IN_TABLE = 60  # entrants, for the head-to-head figures
+MOST_TRACEBACKS = 20
+
+
+def leaderboard(result: TournamentResult, forfeits: Sequence["ForfeitTally"]) -> Page:
+    facts = f"{len(result.ranking)} entrants, {result.games:,} games of {result.players} players, {result.rules} rules"
+    page = Page(f"{result.game.capitalize()} tournament", f"{facts}, seed {result.seed}")
+    _ranking(page, result)
+    _head_to_head(page, result)
+    _effects(page, result)
+    if forfeits:
+        _forfeits(page, result, forfeits)
+    _method(page, result)
+    return page
+
+
+def _ranking(page: Page, result: TournamentResult) -> None:
+    page.section("Ranking")
+    if result.truncated:
+        page.note(f"{result.truncated:,} of the {result.games:,} games hit the round cap, where all seats tie.")
+    verdicts = {True: "clear", False: "too close to call", None: ""}
+    rows = [
+        (
+            place,
+            Cell(one.name, strong=True),
+            Cell(f"{one.rating:.0f}", f"{one.low:.0f} to {one.high:.0f}", strong=True),
+            verdicts[one.above_next],
+            f"{one.games:,}",
+            Cell(f"{one.win_rate:.1%}", interval(one.win_low, one.win_high)),
+            f"{one.forfeits:,}",
+        )
+        for place, one in enumerate(result.ranking, 1)
+    ]
+    page.table(("#", "Entrant", "Rating", "Lead over the next", "Games", "Win rate", "Forfeits"), rows, text_columns=2)
+    ratings = {"rating": [(one.rating, one.low, one.high) for one in result.ranking]}
+    figure = plots.intervals([one.name for one in result.ranking], ratings, "rating", guide=MEAN_RATING)
+    page.figure(figure, "Ratings with 95% intervals. A lead of 400 points is ten wins for each of the other's.")
+    close = [f"{one.name} and {other.name}" for one, other in pairwise(result.ranking) if not one.above_next]
+    if close:
+        page.items(close, folded_under=f"Neighbours that these games cannot tell apart: {len(close)}")
+    if result.retired:
+        page.items(result.retired, folded_under="Retired entrants, whose games count only for their opponents")
+
+
+def _head_to_head(page: Page, result: TournamentResult) -> None:
+    page.section("Head to head")
+    names = [one.name for one in result.ranking][:MOST_IN_TABLE]
+    shares = 100 * np.array(result.head_to_head, float)[:MOST_IN_TABLE, :MOST_IN_TABLE]
+    caption = "Of the times that two entrants finished apart, how often the row's finished above the column's."
+    if len(result.ranking) > MOST_IN_TABLE:
+        caption += f" These are the best {MOST_IN_TABLE}; results.json has all."
+    page.figure(plots.heat_table(names, names, shares, "% finished above", centre=50), caption)
+    rows = [(name, *("" if np.isnan(x) else f"{x:.1f}%" for x in row)) for name, row in zip(names, shares, strict=True)]
+    page.table(("", *names), rows, folded_under="The same as a table")
+    if result.cycles:
+        page.paragraph("No one ranking tells the whole story: each of these clearly beats the next.")
+        page.items(Item(" beats ".join([*cycle, cycle[0]]), tag="cycle", tone="warn") for cycle in result.cycles)
+    else:
+        page.paragraph("No cycles: there is no ring of entrants in which each clearly beats the next.")
+
+
+def _effects(page: Page, result: TournamentResult) -> None:
+    page.section("Seats and sides")
+    effects: list[Effect] = [*result.seats, *result.sides]
+    points = {"points": [(one.points, one.low, one.high) for one in effects]}
+    page.figure(
+        plots.intervals([one.name for one in effects], points, "rating points against the average", guide=0),
+        "What a seat or a side is worth, with 95% intervals. The ratings are free of both. Where a seat always"
+        " plays the same side, each figure includes the other.",
+    )
+
+
+def _forfeits(page: Page, result: TournamentResult, forfeits: Sequence["ForfeitTally"]) -> None:
+    page.section("Forfeits")
+    page.paragraph(
+        f"A bot had {result.move_time:g} s for a decision and {result.memory:,} MB. One that forfeits is placed last,"
+        " and a random player finishes its game. Every event is in forfeits.jsonl."
+    )
+    page.items(
+        Item(
+            f"{one.name}: {one.count:,}", f"First in game {one.first.game}: {one.first.message}", one.first.kind, "bad"
+        )
+        for one in forfeits
+    )
+    for one in [one for one in forfeits if one.first.traceback][:MOST_TRACEBACKS]:
+        page.heading(f"{one.name}, game {one.first.game}")
+        page.code(one.first.traceback)
+
+
+def _method(page: Page, result: TournamentResult) -> None:
+    page.section("Method")
+    page.paragraph(
+        "Tables are drawn so that entrants meet, and sit next to, each other equally often, and each deal is played"
+        " once from every seat with the same luck. Ratings are fitted by a Plackett–Luce model with a term for each"
+        " seat and side, and the intervals come from resampling whole deals. A lead is clear if the 95% interval of"
+        " the difference leaves out zero. A win rate is the share of its games that an entrant won."
+    )
+    options = [(key, value) for key, value in result.options.items() if not isinstance(value, dict)]
+    page.table(("Option", "Value"), options, text_columns=2, folded_under="The game's options")

@@ -1,0 +1,195 @@
+"""`tournament`: from a request to a ranking."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from agents.matches import MAX_WORKERS, Progress, count_within
+from agents.names import Entrant
+from agents.processes.launcher import shared_launcher
+from agents.processes.pipes import Limits
+from gamecore.errors import InputError, unknown
+from gamecore.files import StrPath
+from gamecore.game import Game
+from gamecore.records import GameRecord
+from gamecore.registry import game_class, make_game
+from gamecore.streams import checked_seed
+from kreeda.runner import Arrays, Chunk
+from kreeda.tournaments.batches import BatchJob, playing
+from kreeda.tournaments.entrants import Admitted, Entry, admit_all, read_entries, try_to_admit, with_distinct_labels
+from kreeda.tournaments.ladder import Ladder, Manifest, game_of, read_manifest
+from kreeda.tournaments.settings import Settings, is_settings_file, read_settings
+from kreeda.tournaments.standings import TournamentResult, standings
+
+MAX_GAMES = 5_000_000
+WATCH_SECONDS = 1.0
+WATCH_SHARE = 0.05  # of the time, at most, goes on interim ratings
+
+Watcher = Callable[[TournamentResult], None]
+Value = TypeVar("Value")
+
+
+def tournament(
+    game: StrPath | Game,
+    entrants: Iterable[Any] | Mapping[str, Any] = (),
+    *,
+    rules: StrPath | None = None,
+    games: int | None = None,
+    seed: int | None = None,
+    out: StrPath | None = None,
+    move_time: float | None = None,
+    memory: int | None = None,
+    drop: Iterable[str] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    watch: Watcher | None = None,
+    **options: Any,
+) -> TournamentResult:
+    """Rank `entrants`: agents' names, folders of bots, bots' classes, or a mapping from labels to these.
+
+    `game` may be a tournament's TOML file. With `out`, the tournament is a standing ladder that
+    resumes, keeps its earlier entrants and plays only what is missing. What is left as None comes
+    from the file, else from the ladder, else is 1,000 games, seed 0, 2 s a move and 2,048 MB.
+    `watch` is given the standings from time to time.
+    """
+    settings, file, entrants = _with_file(game, entrants)
+    out = _first(out, settings.out)
+    options = settings.options | options
+    given = game if isinstance(game, Game) else settings.game or os.fspath(game)
+    ladder = _ladder(out, given, _first(rules, settings.rules), options, _first(seed, settings.seed))
+    kept = ladder.manifest
+    games = count_within("games", _first(games, settings.games, kept.games), MAX_GAMES)
+    limits = Limits.checked(
+        _first(move_time, settings.move_time, kept.move_time), _first(memory, settings.memory, kept.memory)
+    )
+    if workers is not None:
+        count_within("workers", workers, MAX_WORKERS)
+    entries = read_entries(settings.entrants, ladder.game, str(Path(file).expanduser().parent)) if file else []
+    entries = with_distinct_labels(entries + read_entries(entrants, ladder.game))
+    drop = [drop] if isinstance(drop, str) else list(drop)
+
+    with shared_launcher():
+        admitted, notes = _admit(ladder, entries, drop, limits)
+        with ladder.claimed():
+            for label in drop:
+                ladder.retire(label)
+            field = _enrol(ladder, admitted, notes)
+            tables = ladder.plan(list(field), games, limits)
+            job = BatchJob(ladder.game, field, ladder.seed, limits)
+            chunks = ladder.unplayed(tables, job.batch_size(len(tables)))
+            with playing(job, chunks, workers, scheduler, ladder.batch_folder) as batches:
+                new_games = _collect(ladder, chunks, batches, progress, watch)
+            result = standings(ladder, new_games, notes)
+            if ladder.folder:
+                from kreeda.tournaments.output import write_output  # loads pyarrow
+
+                write_output(ladder, result, ladder.folder)
+    return result
+
+
+def game_record(out: StrPath, number: int) -> GameRecord:
+    """Give the record of any game of the tournament in the folder `out`."""
+    manifest = read_manifest(out)
+    if manifest is None:
+        raise InputError(f"{out}: holds no tournament")
+    return Ladder(out, manifest, game_of(manifest)).load().record(number)
+
+
+def _first(*values: Value | None) -> Value | None:
+    return next((value for value in values if value is not None), None)
+
+
+def _with_file(game: StrPath | Game, entrants: Any) -> tuple[Settings, StrPath | None, Any]:
+    """Find the TOML file, which stands in the game's place or among the entrants."""
+    if not isinstance(game, Game) and is_settings_file(game):
+        return read_settings(game, None), game, entrants
+    if isinstance(entrants, Mapping):
+        return Settings(), None, entrants
+    listed = [entrants] if isinstance(entrants, str | os.PathLike) else list(entrants)
+    files = list(filter(is_settings_file, listed))
+    if len(files) > 1:
+        raise InputError(f"a tournament has one TOML file, not {len(files)}")
+    if not files:
+        return Settings(), None, listed
+    name = game.name if isinstance(game, Game) else os.fspath(game)
+    return read_settings(files[0], name), files[0], [one for one in listed if one is not files[0]]
+
+
+def _ladder(
+    out: StrPath | None, game: str | Game, rules: StrPath | None, options: dict[str, Any], seed: int | None
+) -> Ladder:
+    """Open the ladder in `out`, whose rules and seed must stay as they are, or describe a new one."""
+    kept = read_manifest(out)
+    if kept is None:
+        played = make_game(game, rules, **options)
+        described = {"game": played.name, "rules": played.rule_set, "options": played.resolved_options()}
+        return Ladder(out, Manifest(**described, seed=checked_seed(0 if seed is None else seed)), played)
+    name = game.name if isinstance(game, Game) else game_class(game).name
+    if name != kept.game:
+        raise InputError(f"{out}: holds a tournament of {kept.game}; choose another folder")
+    ours = game_of(kept)
+    if rules is not None or isinstance(game, Game):
+        asked = make_game(game, rules, **({} if isinstance(game, Game) else {"players": ours.players}) | options)
+    else:
+        asked = make_game(ours, **options)
+    before = ours.resolved_options() | {"seed": kept.seed}
+    now = asked.resolved_options() | {"seed": kept.seed if seed is None else checked_seed(seed)}
+    if different := [key for key in now if now[key] != before[key]]:
+        raise InputError(f"{out}: holds a tournament that differs in {', '.join(different)}; choose another folder")
+    return Ladder(out, kept, ours)
+
+
+def _admit(
+    ladder: Ladder, entries: Sequence[Entry], drop: Sequence[str], limits: Limits
+) -> tuple[list[Admitted], list[str]]:
+    """Load those who are named, which must succeed, and then those of earlier runs, which may sit out."""
+    known = dict.fromkeys([*(entry.label for entry in entries), *(member.label for member in ladder.members)])
+    for label in drop:
+        if label not in known:
+            raise unknown("entrant", label, known)
+    admitted = admit_all([entry for entry in entries if entry.label not in drop], ladder.game, limits)
+    named = {entry.label for entry in entries} | set(drop)
+    notes = []
+    for entry in ladder.standing_entries():
+        if entry.label not in named:
+            found = next(try_to_admit([entry], ladder.game, limits)) if entry.given else "it was a Python object"
+            if isinstance(found, Admitted):
+                admitted.append(found)
+            else:
+                notes.append(f"{entry.label} keeps its results but cannot play on: {found}")
+    if len(admitted) < 2:
+        raise InputError("; ".join(["a tournament needs two entrants or more", *notes]))
+    return admitted, notes
+
+
+def _enrol(ladder: Ladder, admitted: Sequence[Admitted], notes: list[str]) -> dict[int, Entrant]:
+    field = {}
+    for one in admitted:
+        number, replaced = ladder.enrol(one)
+        field[number] = one.entrant
+        if replaced:
+            notes.append(f"{one.entry.label} has changed: it is rated on this version's games only")
+    return field
+
+
+def _collect(
+    ladder: Ladder,
+    chunks: Sequence[Chunk],
+    batches: Iterable[tuple[Chunk, Arrays]],
+    progress: Progress | None,
+    watch: Watcher | None,
+) -> int:
+    total = sum(chunk.arguments[1].size for chunk in chunks)
+    done, next_watch = 0, 0.0
+    for chunk, batch in batches:
+        ladder.add(chunk.name, batch)
+        done += len(batch["numbers"])
+        if progress:
+            progress(done, total)
+        if watch and done < total and (began := time.monotonic()) >= next_watch:
+            watch(standings(ladder, done))
+            next_watch = began + max(WATCH_SECONDS, (time.monotonic() - began) / WATCH_SHARE)
+    return done

@@ -1,0 +1,141 @@
+"""What a ladder's games add up to: the ranking, the seats' and sides' effects, and the head-to-head table."""
+
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from agents.intervals import rate_over_deals
+from gamecore import __version__
+from gamecore.compiler import Array
+from gamecore.records import GameRecord
+from kreeda.tournaments.head_to_head import head_to_head
+from kreeda.tournaments.ladder import Games, Ladder
+from kreeda.tournaments.ratings import fit_ratings
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    rating: float
+    low: float  # with `high`, a 95% interval
+    high: float
+    games: int  # in which it had a seat
+    win_rate: float  # the share of those that it won
+    win_low: float
+    win_high: float
+    forfeits: int  # games
+    above_next: bool | None  # whether it can be told from the next in the ranking; None for the last
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What a seat or a side is worth against the average one, in rating points."""
+
+    name: str
+    points: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class TournamentResult:
+    game: str
+    rules: str
+    players: int
+    games: int
+    truncated: int
+    ranking: list[Standing]  # best first
+    seats: list[Effect]
+    sides: list[Effect]
+    head_to_head: list[list[float | None]]  # in the ranking's order: how often the row finished above the column
+    cycles: list[list[str]]  # each beats the next, and the last the first
+    retired: list[str]
+    move_time: float
+    memory: int
+    seed: int
+    options: dict[str, Any]
+    version: str
+    # These tell of one run, and not of the tournament.
+    new_games: int = field(compare=False)
+    notes: list[str] = field(compare=False)
+    _ladder: Ladder = field(compare=False, repr=False)
+
+    @property
+    def report(self) -> Path | None:
+        """The HTML leaderboard, if the tournament has an output folder."""
+        return self._ladder.folder / "report.html" if self._ladder.folder else None
+
+    def record(self, number: int) -> GameRecord:
+        """Give the record of the game with this number."""
+        return self._ladder.record(number)
+
+    def games_table(self) -> "pandas.DataFrame":
+        """Give a row for each game, as in games.parquet."""
+        from kreeda.tournaments.output import games_table  # it imports this module
+
+        return games_table(self._ladder).to_pandas()
+
+    def to_json(self) -> dict[str, Any]:
+        lasting = {key: value for key, value in vars(self).items() if self.__dataclass_fields__[key].compare}
+        return lasting | {key: list(map(asdict, lasting[key])) for key in ("ranking", "seats", "sides")}
+
+
+def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None) -> TournamentResult:
+    games, members = ladder.games(), ladder.members
+    has_played = np.bincount(games.seatings.ravel(), minlength=len(members)) > 0
+    ranked = np.flatnonzero(has_played & [not member.retired for member in members])
+    side_names, sides = np.unique(games.sides, return_inverse=True)
+    sides = sides.reshape(games.sides.shape)
+    ratings = fit_ratings(games.seatings, games.scores, games.deals, len(members), sides, ranked, ladder.seed)
+    intervals = _rounded(ratings.entrants.intervals)
+    order = sorted(ranked, key=lambda member: (-intervals[member][0], members[member].label))
+    clear = [ratings.entrants.differ(one, other) for one, other in pairwise(order)]
+    ranking = [
+        Standing(members[member].label, *intervals[member], *_results_of(member, games), above_next)  # type: ignore[call-arg]
+        for member, above_next in zip(order, [*clear, None], strict=True)
+    ]
+    meetings = head_to_head(games.seatings, games.scores, games.deals, len(members)).among(np.array(order))
+    side_effects = zip(side_names.tolist(), _rounded(ratings.sides.intervals), strict=True)
+    return TournamentResult(
+        game=ladder.game.name,
+        rules=ladder.game.rule_set,
+        players=ladder.game.players,
+        games=len(games.numbers),
+        truncated=int(games.capped.sum()),
+        ranking=ranking,
+        seats=[Effect(f"seat {seat}", *points) for seat, points in enumerate(_rounded(ratings.seats.intervals))],
+        sides=[Effect(name, *points) for name, points in side_effects] if len(side_names) > 1 else [],
+        head_to_head=[[None if np.isnan(share) else share for share in row] for row in meetings.shares.tolist()],
+        cycles=[[ranking[place].name for place in cycle] for cycle in meetings.cycles()],
+        retired=[member.title for member in members if member.retired],
+        move_time=ladder.manifest.move_time,
+        memory=ladder.manifest.memory,
+        seed=ladder.seed,
+        options=ladder.game.resolved_options(),
+        version=__version__,
+        new_games=new_games,
+        notes=notes or [],
+        _ladder=ladder,
+    )
+
+
+def _rounded(points: Array) -> list[list[float]]:
+    """Drop the last digits, which the order of a machine's sums could change."""
+    return (points.round(2) + 0.0).tolist()
+
+
+def _results_of(member: int, games: Games) -> tuple[int, float, float, float, int]:
+    """Give a member's games, its win rate with an interval, and the games that it forfeited."""
+    players = games.seatings.shape[1]
+    its_deals = (games.seatings[::players] == member).any(axis=1)
+    its_games = its_deals.repeat(players)
+    its_seats = games.seatings[its_games] == member
+    by_deal = (games.wins[its_games] * its_seats).reshape(-1, players * players).sum(axis=1) / players
+    forfeits = (games.forfeited[its_games] & its_seats).any(axis=1).sum()
+    return len(its_seats), *rate_over_deals(np.minimum(by_deal, 1)), int(forfeits)
