@@ -1,13 +1,16 @@
 """What the tests of both games share: every rule set and player count, and ways to play them."""
 
 import functools
+import itertools
 import random
 from collections import Counter
 
 import pytest
 
+import agents
 from gamecore import InputError
 from gamecore.aec import GameEnv
+from gamecore.game import copy_states
 from gamecore.registry import make_game
 from gamecore.table import Table
 
@@ -104,3 +107,37 @@ def with_other_hidden_cards(game, state, viewer, rng):
         if viewer == int(state["actor"][0]):  # only another seat's action can need the cards that it had
             raise
     return [twin for twin in twins if game.position(twin) != game.position(state)]
+
+
+def hidden_card_states(game, count):
+    """Give states of random games in which the acting seat has a choice and other seats hold uncounted cards.
+
+    What has been counted is forgotten wherever the position allows that, so that much is hidden.
+    """
+    states, rng = [], random.Random(0)
+    for seed in itertools.count():
+        for table in each_state(game, seed):
+            has_choice = len(game.legal_actions(table.state)) > 1
+            if has_choice and table.state["round_number"][0] > 0 and rng.random() < 0.3:
+                position = game.position(table.state)
+                for one in position["seats"]:
+                    one.pop("known", None)
+                try:
+                    states.append(game.load_position(position))
+                except InputError:  # the cards of an offer have been shown
+                    states.append(copy_states(table.state))
+                if len(states) == count:
+                    return states
+
+
+def transcript():
+    """Give the positions and observations of a random game of each kind, and the results of a short match."""
+    exact, observations = [], []
+    for name, rule_sets in PLAYER_COUNTS.items():
+        env = short_env(name, list(rule_sets)[-1], players=5)
+        for _ in each_step(env, limit=200):
+            exact.append(env.position())
+            observations += env.last()[0]["observation"].tolist()
+        result = agents.match(short_game(name, players=2), ["greedy", "heuristic"], games=2, workers=1)
+        exact += [env.view("player_0").sample_game().position(), result.decisions, result.seat_win_rates]
+    return exact, observations
