@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+import gymnasium
+import pettingzoo
+
 from gamecore.aec import GameEnv
 from gamecore.batch import Batch
+from gamecore.display import render_metadata
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.gym import SeatEnv
+from gamecore.registry import game_class
 from gamecore.view import Agent
 
 __all__ = ["Entry"]
@@ -15,10 +20,23 @@ __all__ = ["Entry"]
 
 class Entry:
     """Makes the envs of one game. `rules` is a rule set's name or a rule file's path, and any
-    option of the game is a keyword."""
+    option of the game is a keyword.
+
+    It also registers them with Gymnasium and PettingZoo, under an id such as "kreeda/mygame-v0".
+    """
 
     def __init__(self, game: type[Game]) -> None:
         self._game = game
+        self.id = f"kreeda/{game.name}-v{game.version}"
+        # Entry points are given by name, so that a spec can be pickled and saved as JSON.
+        if self.id not in pettingzoo.aec_registry:
+            pettingzoo.register("aec", self.id, f"{__name__}:make_env", kwargs={"game": game.name})
+        if self.id not in gymnasium.registry:
+            # Gymnasium's default wrappers would hide `action_masks`, and the env checks its own calls.
+            gymnasium.register(
+                self.id, f"{__name__}:make_gym_env", kwargs={"game": game.name},
+                order_enforce=False, disable_env_checker=True,
+            )  # fmt: skip
 
     def env(
         self,
@@ -50,3 +68,14 @@ class Entry:
     def batch(self, num_envs: int, seed: int | None = 0, *, rules: StrPath | None = None, **options: Any) -> Batch:
         """Make `num_envs` games that step in one call."""
         return Batch(self._game(rules, **options), num_envs, seed)
+
+
+def make_env(game: str, **arguments: Any) -> GameEnv:
+    return Entry(game_class(game)).env(**arguments)
+
+
+def make_gym_env(game: str, **arguments: Any) -> SeatEnv:
+    return Entry(game_class(game)).gym_env(**arguments)
+
+
+make_gym_env.metadata = render_metadata()  # type: ignore[attr-defined]  # lets Gymnasium offer "rgb_array_list"

@@ -35,6 +35,9 @@ def resolve_options(game: "type[Game]", rules: StrPath | None, overrides: Mappin
     merged = {**game.rule_sets[base], **written, **given}
     origins = {key: key for key in given}
     for key in game.data_options:
+        # Readers of strangers' options keep paths out by this key's plain name, so no other may stand for it.
+        if key in given and key not in plain_keys(overrides):
+            raise InputError(f"the option {key!r} is misspelt")
         if looks_like_path(merged.get(key)):
             origin = origins.get(key, f"{source}: {key}")
             origins[key] = f"{origin}: {merged[key]}"

@@ -108,7 +108,7 @@ class Schema(BaseModel):
                 raise UnknownKey(str(unknown(cls.model_config.get("title") or "key", key, fields)), key)
             if isinstance(value, str):
                 unset = _letters(value) == UNSET and type(None) in get_args(fields[key].annotation)
-                plain[key] = None if unset else value.strip()
+                plain[key] = None if unset else unicodedata.normalize("NFC", value).replace("\u00a0", " ").strip()
         return plain
 
     @field_validator("*", mode="wrap")

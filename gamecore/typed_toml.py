@@ -16,7 +16,7 @@ from gamecore.errors import InputError, shorten
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
 SPACE = re.compile(r"[^\S\n]*")
-WHOLE_LINE_COMMENT = re.compile(r"(?:#|//|;).*")
+WHOLE_LINE_COMMENT = re.compile(r"(?:#|//|;|```).*")  # the last is a code fence, pasted from a page
 LINE_END = re.compile(r"[,;]?[^\S\n]*(?:(?:#|//).*)?(?:\n|\Z)")
 BETWEEN_ITEMS = re.compile(r"(?:\s|(?:#|//).*)*")
 HEADER_START, HEADER_END = re.compile(r"\[\[?"), re.compile(r"\]\]?")

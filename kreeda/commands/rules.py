@@ -41,7 +41,7 @@ def rules(
     elif check is not None:
         terminal.show("For a picture, add --out board.svg or --out board.png.")
     else:
-        print(result, end="")
+        typer.echo(str(result).encode(), nl=False)  # a TOML file is UTF-8, whatever the console is
 
 
 def _show_check(file: str, result: "Rules") -> None:

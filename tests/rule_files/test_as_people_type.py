@@ -50,6 +50,8 @@ SPELLINGS = {
     (VEDIIC, '["gray", "red", "blue"]'): [
         "gray, red, blue", '"gray red blue"', "[Moon, Mars, Venus,]", "[\n  gray,  # first\n  red, blue\n]",
     ],
+    (VEDIIC, "format = 1"): ["```toml\nformat = 1"],
+    (RANBHOOMI, "Two weapons"): ["Two\u00a0weapons "],
     (VEDIIC, "colors"): ["Colours"],
     (VEDIIC, 'format = 1\ngame = "vediic"'): ["", 'Format = "1"\nGAME = Vediic'],
     (VEDIIC, f'"{WHEEL}"'): [WHEEL, f'".\\{WHEEL}"', f"'.\\{WHEEL}'", f"./{WHEEL}"],
@@ -71,6 +73,11 @@ def test_another_spelling_gives_the_same_rules(file, old, new):
     clean = options_after_reading(file)
     edit(file, old, new)
     assert options_after_reading(file) == clean
+
+
+def test_accents_as_macos_stores_them():
+    edit(WHEEL, "Wheel", "Cafe\u0301")
+    assert options_after_reading(VEDIIC)["board"]["name"] == "Caf\u00e9"
 
 
 def test_a_windows_path_keeps_the_letter_after_its_backslash(folder):

@@ -113,6 +113,11 @@ def test_a_keywords_fault_is_not_laid_on_the_file():
         make_game("vediic", VEDIIC, win_crads=1)
 
 
+def test_only_its_plain_name_lets_a_keyword_read_a_file():
+    with pytest.raises(InputError, match="'board' is misspelt"):
+        make_game("vediic", bo_ard=WHEEL)
+
+
 def test_a_board_file_given_as_rules_is_explained():
     with pytest.raises(InputError, match=f'name it in a rule file, as board = "{WHEEL}"'):
         make_game("vediic", WHEEL)

@@ -1,0 +1,72 @@
+import importlib
+import math
+import re
+
+import pytest
+import torch
+
+from examples import batch_ppo, sb3_maskable_ppo
+from vediic_env import vediic_v0
+
+
+def test_sb3_trains_and_plays_without_an_illegal_action(capsys):
+    rewards = sb3_maskable_ppo.main(steps=1, games=2, seed=0)  # an illegal action would raise
+    assert len(rewards) == 2
+    assert set(rewards) <= {-1, 0, 1}
+    assert "of 2 games" in capsys.readouterr().out
+
+
+def test_credit_follows_each_seats_own_decisions(monkeypatch):
+    monkeypatch.setattr(batch_ppo, "GAMMA", 1.0)
+    monkeypatch.setattr(batch_ppo, "LAMBDA", 0.5)
+    # Seat 1 wins with the third step, and the next game is still going when the rollout stops.
+    seats = torch.tensor([0, 1, 1, 0, 1, 0])[:, None]
+    values = torch.tensor([0.1, 0.2, 0.6, 0.3, 0.9, 0.5])[:, None]
+    ended = torch.tensor([False, False, True, False, False, False])[:, None]
+    results = torch.zeros(6, 1, 2)
+    results[2, 0] = torch.tensor([-1.0, 1.0])
+    advantage, usable = batch_ppo.advantages(seats, values, ended, results)
+    assert usable[:, 0].tolist() == [True, True, True, True, False, False]
+    wanted = [-1 - 0.1, (0.6 - 0.2) + 0.5 * (1 - 0.6), 1 - 0.6, 0.5 - 0.3]
+    assert advantage[usable].tolist() == pytest.approx(wanted)
+
+
+def test_batch_ppo_learns_to_beat_random(capsys):
+    batch_ppo.main(updates=14, games=100, seed=0)
+    lower_bound = re.search(r"interval ([\d.]+)%", capsys.readouterr().out)[1]
+    assert float(lower_bound) > 55
+
+
+def test_batch_ppo_bootstraps_capped_games():
+    network = batch_ppo.Network(*map(len, (vediic_v0.env().observation_names, vediic_v0.env().action_names)))
+    torch.nn.init.zeros_(network.value.weight)
+    torch.nn.init.ones_(network.value.bias)
+    games = vediic_v0.batch(4, players=2, max_rounds=1)
+    (*_, targets), _ = batch_ppo.collect(network, games, games.reset())
+    assert targets.min() > 0.85  # every state is worth 1, less discounting; an ending worth 0 would show
+
+
+@pytest.fixture
+def torchrl_mappo():
+    pytest.importorskip("torchrl", reason="TorchRL is an optional extra: pip install torchrl")
+    return importlib.import_module("examples.torchrl_mappo")
+
+
+@pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL")
+def test_torchrl_accepts_the_env_and_trains(torchrl_mappo):
+    from torchrl.envs.utils import check_env_specs
+
+    check_env_specs(torchrl_mappo.make_env(seed=0))
+    (critic_loss,) = torchrl_mappo.main(updates=1, games=2, seed=0)
+    assert math.isfinite(critic_loss)
+
+
+@pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL")
+def test_torchrl_credits_each_decision_to_its_own_seat(torchrl_mappo):
+    def first_legal_action(seats):
+        seats["action"] = seats["action_mask"].int().argmax(dim=-1)
+
+    env = torchrl_mappo.make_env(seed=0)
+    decisions = torchrl_mappo.play_game(env, first_legal_action)
+    winner = [seat["place"] for seat in env.position()["seats"]].index(1)
+    assert torch.equal(decisions["value_target"], torch.where(decisions["seat"] == winner, 1.0, -1.0))
