@@ -104,6 +104,12 @@ def clipped(words: str, size: float, width: float) -> str:
     return kept.rstrip() + "…"
 
 
+def fitted(words: str, largest: float, smallest: float, width: float) -> tuple[str, float]:
+    """Give a line and its size: shrunk to fit, and shortened only if that is not enough."""
+    size = max(smallest, min(largest, width / text_width(words or " ", 1)))
+    return clipped(words, size, width + 0.01), size
+
+
 def document(width: int, height: int, label: str, *children: str, **attributes: object) -> str:
     return element(
         "svg",
@@ -134,12 +140,13 @@ def in_rows(count: int, columns: int) -> list[Point]:
 
 def heading(title: str, stage: str, rules: str, status: str) -> str:
     """Write the top of a panel."""
+    status, size = fitted(status, 17, 12, PANEL_INNER_WIDTH)
     return group(
         text(title, (2, 42), 36, GOLD, font_family=SERIF, letter_spacing=1),
         text(stage, (PANEL_INNER_WIDTH, 33), 17, CREAM, "end", class_="stage"),
         text(rules, (PANEL_INNER_WIDTH, 54), 13, HAZE, "end"),
         line(f"M0 74H{PANEL_INNER_WIDTH}", GOLD, 1, opacity=0.4),
-        text(clipped(status, 17, PANEL_INNER_WIDTH), (2, 97), 17, class_="status"),
+        text(status, (2, 97), size, class_="status"),
     )
 
 

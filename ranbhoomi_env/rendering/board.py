@@ -52,7 +52,8 @@ def _block(board: Board, track: Track, block: int, routes: tuple[Route, ...], is
         fill, caption, about = DEEP[event.side], _caption(block, CREAM, down), _about(event, routes)
         picture = svg.group(emblem, at=(0, 3 * down), scale=1.15) + _weapon_name(event, down)
         if is_occupied:
-            caption = svg.group(caption, at=(-9, 0)) + svg.group(emblem, at=(12, -22 * down), scale=0.6)
+            caption = svg.group(caption, at=(-10, 0)) + svg.group(emblem, at=(11, -21 * down), scale=0.6)
+            caption = svg.group(caption, at=(-9 * track.bend_side(block), 0))
     elif block == 0:
         fill, caption, about = START_FILL, _caption("Start", INK), "Start"
         picture = svg.group(svg.line(symbols.CHARIOT_WHEEL, INK, 1.3), at=(0, 7), scale=1.5)
@@ -83,9 +84,8 @@ def _caption(words: object, color: str, down: int = 1) -> str:
 def _weapon_name(event: Event, down: int) -> str:
     if event.weapon is None:
         return ""
-    name = card_title(event.weapon)
-    size = max(7.5, min(10, NAME_WIDTH / svg.text_width(name, 1)))
-    return svg.text(svg.clipped(name, size, NAME_WIDTH + 1), (0, 25 * down), size, CREAM, "middle")
+    name, size = svg.fitted(card_title(event.weapon), 10, 7, NAME_WIDTH)
+    return svg.text(name, (0, 25 * down), size, CREAM, "middle")
 
 
 def _about(event: Event, routes: tuple[Route, ...]) -> str:

@@ -52,10 +52,14 @@ class Track:
         return x, y - self._radius + radius * math.cos(angle)
 
     def centre(self, block: int) -> Point:
+        return self.point(block + 0.5, 6 * self.bend_side(block))  # a quarter circle has more room further out
+
+    def bend_side(self, block: int) -> int:
+        """Give 1 for a block in a bend on the right of the board, -1 on the left, and 0 on a straight."""
         for row, first in enumerate(self._bends):
-            if first <= block < first + BLOCKS_A_BEND:  # a quarter circle has more room further out
-                return self.point(block + 0.5, -6 if row % 2 else 6)
-        return self.point(block + 0.5)
+            if first <= block < first + BLOCKS_A_BEND:
+                return -1 if row % 2 else 1
+        return 0
 
     def wide_side(self, block: int) -> int:
         """Give 1 if a block has room for a name below its centre, or -1 if only above."""

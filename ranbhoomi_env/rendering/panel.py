@@ -94,14 +94,14 @@ def _card(card: Card, count: int, x: float, y: float) -> str:
     effect = {"back": f"{card.steps} back", "skip": "a lost turn", "defensive": "defensive"}[card.impact]
     badge = "M2 2H16V9Q16 14 9 16Q2 14 2 9Z" if card.impact == "defensive" else "M2 2H16V15.5H2Z"
     copies = f"×{count}" if count > 1 else ""
-    name, room = card_title(card.name), CARD_WIDTH - 25 - svg.text_width(copies, 10)
-    size = max(8.5, min(11.5, room / svg.text_width(name, 1)))
+    name = card_title(card.name)
+    shown, size = svg.fitted(name, 11.5, 8.5, CARD_WIDTH - 25 - svg.text_width(copies, 10))
     return svg.group(
         svg.tooltip(f"{name}: level {card.level}, {effect}{', area' * card.area}"),
         svg.box(0, 0, CARD_WIDTH - 3, CARD_HEIGHT - 2, "#343968", 3),
         svg.shape(badge, LEVEL_COLORS.get(card.level, BRONZE)),
         svg.text(card.level, (9, 8.5), 10, INK, "middle", font_weight="bold"),
-        svg.text(svg.clipped(name, size, room + 1), (20, 8.7), size),
+        svg.text(shown, (20, 8.7), size),
         svg.text(copies, (CARD_WIDTH - 5, 8.7), 10, GOLD, "end") if copies else "",
         at=(x, y),
         class_="card",
