@@ -140,7 +140,7 @@ class SeatChain:
 
     def chances_of_leaving(self) -> Iterator[Array]:
         """Yield, round after round, the chance of each way out for a token that is still in the race."""
-        where = np.zeros(len(self.nodes))
+        where: Array = np.zeros(len(self.nodes))
         where[self.nodes.index((START, False))] = 1
         while True:
             where = np.bincount(self.ends, where[self.sources] * self.chances, len(where))

@@ -32,8 +32,11 @@ HEURISTIC_WEIGHTS = {
     # Random tie-breaks.
     "noise": 0.002,
 }
-STYLES = {"greedy": {"script": GREEDY}, "heuristic": {"script": HEURISTIC, **HEURISTIC_WEIGHTS}}
-SKIP_IN_STEPS = 3
+STYLES: dict[str, dict[str, float]] = {
+    "greedy": {"script": GREEDY},
+    "heuristic": {"script": HEURISTIC, **HEURISTIC_WEIGHTS},
+}
+SKIP_IN_STEPS = 3  # a lost turn is about as bad as so many steps back
 
 
 @compiled
