@@ -172,9 +172,15 @@ def without_the_compiler(*arguments):
     return ran.stdout
 
 
-def test_the_rule_tests_pass_without_the_compiler():
-    topics = ("setup", "moves", "dealings", "steals", "offers", "rounds", "ascension", "boards")
-    files = [f"tests/vediic/test_{topic}.py" for topic in topics]
+@pytest.mark.parametrize(
+    ("name", "topics"),
+    [
+        ("vediic", "setup moves dealings steals offers rounds ascension boards"),
+        ("ranbhoomi", "turns events fights endings faq"),
+    ],
+)
+def test_the_rule_tests_pass_without_the_compiler(name, topics):
+    files = [f"tests/{name}/test_{topic}.py" for topic in topics.split()]
     overflows_fail = ("-W", "error::RuntimeWarning")
     assert " passed" in without_the_compiler("-m", "pytest", "-q", "-p", "no:cacheprovider", *overflows_fail, *files)
 
