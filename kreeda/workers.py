@@ -98,6 +98,8 @@ class Cluster:
         from distributed import Client  # slow to import
 
         self._address = address
+        if not address.strip():
+            raise InputError("scheduler: the address is empty; it looks like tcp://127.0.0.1:8786")
         try:
             self._client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

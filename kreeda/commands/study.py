@@ -33,13 +33,13 @@ def study(
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
     out: Annotated[str | None, typer.Option(help="A folder for the report and the games; resumes there.")] = None,
     workers: flags.Workers = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    scheduler: flags.Scheduler = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure a rule set's balance, or compare variants of it on the same luck."""
     from kreeda import terminal
     from kreeda.lab.settings import read_settings
-    from kreeda.lab.studies import run_study
+    from kreeda.lab.studies import analyse, publish
 
     checked = read_settings(
         game, flags.read_options(settings, players), rules=rules or None, vary=vary, agents=agents or None,
@@ -47,7 +47,7 @@ def study(
         retrain=retrain, own_luck=own_luck or None, seed=seed,
     )  # fmt: skip
     with terminal.progress_bar("Playing") as progress:
-        result = run_study(checked, out, workers, scheduler, progress)
+        result = publish(analyse(checked, out, workers, scheduler, progress))
     if as_json:
         terminal.show_json(result.to_json())
     else:

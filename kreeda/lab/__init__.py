@@ -2,5 +2,7 @@
 
 from kreeda.lab.results import Study
 from kreeda.lab.studies import study
+from kreeda.lab.tuned import Tuning
+from kreeda.lab.tuning import tune
 
-__all__ = ["Study", "study"]
+__all__ = ["Study", "Tuning", "study", "tune"]

@@ -80,7 +80,9 @@ def policy_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:
     return entrant(settings.agents[0], baseline) if names else _policy_if_it_fits(POLICY, baseline)
 
 
-def adapted_policy(variant: Variant, start: Entrant | None, settings: Settings, folder: Path) -> str:
+def adapted_policy(
+    variant: Variant, start: Entrant | None, settings: Settings, folder: Path, workers: int | None
+) -> str:
     """Train for one variant, unless that is done, and name the result. A new board starts from nothing."""
     done = folder.with_suffix(".done")
     if not done.exists():
@@ -88,7 +90,8 @@ def adapted_policy(variant: Variant, start: Entrant | None, settings: Settings, 
 
         print(f"Adapting the policy to {variant.name!r} ...", file=sys.stderr)
         init = start.name if start and _policy_if_it_fits(start.name, variant.game) else None
-        training.train(variant.game, out=folder, minutes=settings.retrain, init=init, seed=settings.seed % 2**63)
+        run: dict[str, Any] = {"minutes": settings.retrain, "init": init, "seed": settings.seed % 2**63}
+        training.train(variant.game, out=folder, resume=True, workers=workers, **run)
         write_json(done, {"variant": variant.name, "init": init})
     return f"retrained ppo={POLICY}:{folder}"
 

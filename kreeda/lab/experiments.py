@@ -55,7 +55,7 @@ class Bench:
             yield from self._agent_series(level, games)
         elif experiment == SKILL:
             steps = [f"{upper.label} over {lower.label}" for lower, upper in itertools.pairwise(self.cast.ladder)]
-            yield Series(measures.SKILL, games["edges"], 1, steps)
+            yield Series(measures.SKILL, games["edges"], games["controls"], steps)
         elif listener.cards():
             without, given = games["edges"][:, :1], games["edges"][:, 1:]
             yield Series(measures.CARD_VALUES, given, without, listener.cards())
@@ -80,11 +80,17 @@ class Bench:
         }
 
     def _play_ladder(self, deals: Array) -> Arrays:
-        """Seat one stronger agent, anywhere, among copies of the one below."""
+        """Play each deal among copies of one agent, and again with the next stronger in a random seat."""
         seatings = (random_seatings(self.seed, deals, self.game.players) == 0).astype(np.int64)
-        schedule = Schedule(deals, deals, seatings)
-        played = (play_games(self.game, pair, schedule, self.seed) for pair in itertools.pairwise(self.cast.ladder))
-        return {"edges": np.column_stack([_edges(outcomes, seatings.argmax(axis=1)) for outcomes in played])}
+
+        def edges(schedule: Schedule) -> Array:
+            played = (play_games(self.game, pair, schedule, self.seed) for pair in itertools.pairwise(self.cast.ladder))
+            return np.column_stack([_edges(outcomes, seatings.argmax(axis=1)) for outcomes in played])
+
+        return {
+            "edges": edges(Schedule(deals, deals, seatings)),
+            "controls": edges(Schedule(deals, deals, 0 * seatings)),
+        }
 
     def _play_with_gifts(self, entrants: Sequence[Entrant], schedule: Schedule) -> Arrays:
         """Play each deal as it is, then once for each card, with that card handed to one seat after setup."""
@@ -103,7 +109,7 @@ class Bench:
         return {"edges": np.column_stack([_edges(outcomes, seats) for outcomes in play(entrants, schedule, gifts)])}
 
     def _gifts_in_arena(self, entrants: Sequence[Entrant], schedule: Schedule, gifts: list[Gift]) -> Iterator[Outcomes]:
-        slots, agents = np.arange(len(schedule)), [one.compiled for one in entrants]
+        slots, agents = np.arange(len(schedule)), [one.compiled for one in entrants if one.compiled]
         arena = Arena([self.game], [*agents, None], len(slots), self.seed)
         arena.begin(slots, schedule.deals, schedule.game_numbers, np.full_like(schedule.seatings, len(agents)))
         # Setup is played once, with every decision passing through here, so that it stops when round 1 begins.

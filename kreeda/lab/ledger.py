@@ -79,7 +79,7 @@ class Ledger:
         games_a_deal = {
             TABLE: len(self.benches),
             CARDS: sum(len(listener_for(bench.game).cards()) + 1 for bench in self.benches),
-            SKILL: sum(len(bench.cast.ladder) - 1 for bench in self.benches),
+            SKILL: 2 * sum(len(bench.cast.ladder) - 1 for bench in self.benches),
         }
         return sum(deals * games_a_deal[experiment] for (experiment, _), deals in sizes.items())
 

@@ -26,6 +26,7 @@ class Group:
     estimator: Estimator = "ratio"
     compared: bool = True  # between variants, which costs every other comparison some power
     headline: bool = False
+    crossed: str = ""  # if the names are "row, column": what a row is
     subject: str = ""  # if each has a fair value: what to call it in a sentence about fairness
 
     def measure(self, name: str) -> str:
@@ -55,7 +56,7 @@ def count(key: str, what: str) -> Group:
 
 SEATS = Group("seat_win_rate", "Win rate by seat", "the win rate of seat {}", "share", headline=True, subject="seat {}")
 AGENTS = Group("agent_win_rate", "Win rate by agent", "the win rate of {}", "share")
-ROUNDS = Group("mean_rounds", "Rounds a game", "the number of rounds a game", headline=True)
+ROUNDS = Group("mean_rounds", "Rounds a game", "the mean number of rounds", headline=True)
 SPREAD = Group("rounds_spread", "Standard deviation of rounds", "the spread of game lengths", estimator="spread")
 CAPPED = Group("capped", "Games stopped by the round cap", "the share of capped games", "share")
 DECISIONS = Group("decisions_per_turn", "Real decisions a turn", "the number of real decisions a turn")
@@ -69,10 +70,12 @@ VISITS = Group("visits", "Where pawns stand", "the share of time spent on {}", "
 CARD_VALUES = Group("card_value", "Win chance that the card adds", "the value of the {} card", "points", "adjusted")
 CARD_EDGES = Group(
     "card_edge",
-    "Card's value above the average card's",
+    "Cards against the average card",
     "the edge of the {} card",
     "points",
     compared=False,
     subject="the {} card",
 )
-SKILL = Group("skill_edge", "Edge of the stronger agent", "the edge of {}", "points", headline=True)
+SKILL = Group(
+    "skill_edge", "Edge of each agent over the one below", "the edge of {}", "points", "adjusted", headline=True
+)

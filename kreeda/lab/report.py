@@ -18,14 +18,13 @@ MOST_TOPICS_OPEN = 8
 LONGEST_SHOWN = 0.995  # of games, in the plot of lengths
 
 
-def write_report(analysis: Analysis, page: Page | None = None) -> Page:
-    """Add a study to a page, or to a new one."""
-    page = page or Page(f"{analysis.variants[0].game.name.capitalize()} balance study", subtitle(analysis))
+def report_page(analysis: Analysis) -> Page:
+    page = Page(f"{analysis.variants[0].game.name.capitalize()} balance study", _subtitle(analysis))
     _Report(analysis, page).write()
     return page
 
 
-def subtitle(analysis: Analysis) -> str:
+def _subtitle(analysis: Analysis) -> str:
     baseline, count = analysis.variants[analysis.baseline].game, len(analysis.variants)
     players = sorted({variant.game.players for variant in analysis.variants})
     what = f"{count} variants, {analysis.games:,} games each" if count > 1 else f"{analysis.games:,} games"
@@ -82,6 +81,21 @@ class _Report:
         for group in self.groups:
             if group.unit == "share" and (group.subject or group is measures.AGENTS):
                 self._plot(group, "% of finished games won", "The dashed line is the fair share.")
+        for group in self.groups:
+            if group.crossed:
+                self._crossed_rates(group)
+
+    def _crossed_rates(self, group: Group) -> None:
+        """Plot the baseline's rates, whose names are "row, column"."""
+        variant = self.analysis.variants[self.analysis.baseline]
+        sums = self.analysis.sums(self.analysis.baseline)[group.key]
+        rates = {tuple(name.split(", ")): 100 * estimate.value for name, estimate in sums.estimates().items()}
+        if rates:
+            rows, columns = (list(dict.fromkeys(name.split(", ")[part] for name in sums.names)) for part in (0, 1))
+            values = [[rates.get((row, column), math.nan) for column in columns] for row in rows]
+            svg = plots.heat_table(rows, columns, values, "% won", centre=100 / variant.game.players)
+            self.page.heading(group.title)
+            self.page.figure(svg, f"{variant.name}: a row for each {group.crossed}. “All measures” has the intervals.")
 
     def _length(self) -> None:
         self.page.section("Game length")
@@ -161,7 +175,8 @@ class _Report:
         has_guide = len(fair) == 1 and (group.subject or group.unit == "points")
         scale = 1 if group.unit == "number" else 100
         guide = scale * min(fair) if has_guide else None
-        caption = f"{group.title}, with 95% intervals. {remark if has_guide or group.unit != 'share' else ''}"
+        self.page.heading(group.title)
+        caption = f"With 95% intervals. {remark if has_guide or group.unit != 'share' else ''}"
         caption += "".join(
             f" Depends on the reconstructed {part}." for part in self.analysis.rests_on(group, *self.numbers)
         )
@@ -223,7 +238,10 @@ def _method(analysis: Analysis) -> Iterator[str]:
         " a smaller effect may well exist."
     )
     for second in analysis.agents(CHECK):
-        yield f"As a check, {second} played {played[TABLE, CHECK]:,} other deals of each variant, with plain 95% intervals."
+        yield (
+            f"As a check, {second} played {played[TABLE, CHECK]:,} other deals of each variant."
+            " Its figures have plain 95% intervals."
+        )
     if settings.retrain:
         yield f"The policy was first trained for {settings.retrain:g} minutes on each variant, the baseline included."
     if played[CARDS, MAIN]:

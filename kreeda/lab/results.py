@@ -97,11 +97,14 @@ class Study:
         }
 
     def __str__(self) -> str:
-        lines = []
-        for topic in sentences.topics(self._analysis):
-            lines += [topic.heading, *(f"  [{item.tag}] {item.text} {item.detail}".rstrip() for item in topic.items)]
-            lines += [f"  ... and {len(topic.further)} more in the report."] * bool(topic.further) + [""]
-        return "\n".join([*lines, *(f"Note: {warning}" for warning in self.warnings)]).rstrip()
+        analysis, lines = self._analysis, []
+        for row in self._variant_rows():
+            seats = "  ".join(f"{rate:.1%}" for rate in row["seat_win_rates"])
+            lines.append(f"{row['name']}: {row['games']:,} games of {row['mean_rounds']:.1f} rounds; seats win {seats}")
+        for topic in sentences.topics(analysis)[: max(2, len(analysis.variants))]:  # others' fairness is left out
+            lines += ["", topic.heading, *sentences.as_lines(topic.items)]
+            lines += [f"  ... and {len(topic.further)} more in the report."] * bool(topic.further)
+        return "\n".join([*lines, "", *(f"Note: {warning}" for warning in self.warnings)]).rstrip()
 
     def __repr__(self) -> str:
         analysis = self._analysis

@@ -1,7 +1,7 @@
 """Findings in plain sentences, for the report, the terminal and the tables."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kreeda.lab import measures
@@ -120,10 +120,9 @@ def _topic(analysis: Analysis, heading: str, findings: Sequence[Finding], varian
 
 def _nothing_found(group: Group, findings: Sequence[Finding], of_fairness: bool) -> Item:
     seen = _size(group, max(finding.detectable for finding in findings))
-    title = group.title[:1].lower() + group.title[1:]
     if of_fairness:
-        return Item(f"No imbalance found in the {title}; one of {seen} would have been seen.", tag="none found")
-    return Item(f"No difference found in the {title}; a change of {seen} would have been seen.", tag="none found")
+        return Item(f"{group.title}: no imbalance found; one of {seen} would have been seen.", tag="none found")
+    return Item(f"{group.title}: no difference found; a change of {seen} would have been seen.", tag="none found")
 
 
 def _item(analysis: Analysis, finding: Finding, of_fairness: bool) -> Item:
@@ -153,9 +152,16 @@ def _character(analysis: Analysis) -> Iterator[Item]:
                 yield Item(text, f"95% interval: {span(group, estimate)}.", "measured")
 
 
+def as_lines(items: Iterable[Item]) -> Iterator[str]:
+    for item in items:
+        yield f"  {item.tag:<14} {item.text}"
+        if item.detail:
+            yield f"  {'':<14} {item.detail}"
+
+
 def caveats(analysis: Analysis) -> Iterator[str]:
     for part in analysis.reconstructions(*range(len(analysis.variants))):
         yield (
-            f"The {part} is Kreeda's reconstruction, and the published game's may differ. Any figure here may shift"
-            f" with the real {part}; the findings that follow from it directly say so."
+            f"The {part} is a reconstruction, and the published game's may differ. Any figure here may shift with"
+            f" the real {part}; those that follow from it directly are marked."
         )

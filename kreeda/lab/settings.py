@@ -71,7 +71,7 @@ class Settings(Schema):
 def read_settings(game_or_file: StrPath | Game, options: Mapping[str, Any], **given: Any) -> Settings:
     """Check all settings. Those `given`, unless None, outrank a study file's."""
     is_file = not isinstance(game_or_file, Game) and _names_a_file(game_or_file)
-    written = _read_study_file(Path(game_or_file)) if is_file else {"game": game_or_file}  # type: ignore[arg-type]
+    written: dict[str, Any] = _read_study_file(Path(str(game_or_file))) if is_file else {"game": game_or_file}
     names = option_names(written["game"])
     given = {key: value for key, value in given.items() if value is not None}
     given["options"] = written.get("options", {}) | plain_keys(options, names)

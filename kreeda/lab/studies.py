@@ -5,7 +5,7 @@ import hashlib
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agents.matches import Progress
 from gamecore import __version__
@@ -58,12 +58,19 @@ def study(
         precision=precision, card_games=card_games, skill_games=skill_games, retrain=retrain, own_luck=own_luck,
         seed=seed,
     )  # fmt: skip
-    return run_study(settings, out, workers, scheduler, progress)
+    return publish(analyse(settings, out, workers, scheduler, progress))
 
 
-def run_study(
+class Analysed(NamedTuple):
+    analysis: Analysis
+    folder: Path | None
+    rows: list[Any]  # of the table of games, if there is no folder to hold it
+
+
+def analyse(
     settings: Settings, out: StrPath | None, workers: int | None, scheduler: str | None, progress: Progress | None
-) -> Study:
+) -> Analysed:
+    """Check everything, and only then play."""
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
     start = casting.policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
     casts = [cast_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants]
@@ -72,29 +79,31 @@ def run_study(
         runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(casts)))
         folder = None if out is None else claim_folder(out, "study", identity, STUDY_FORMAT)
         runner.folder = folder and folder / "chunks"
-        if settings.retrain:
-            home = (folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))) / "policies"
-            policies = [
-                casting.adapted_policy(one, start, settings, home / f"variant{n}") for n, one in enumerate(variants)
-            ]
-            casts = [
-                cast_for(one.game, [name], settings.check_with) for one, name in zip(variants, policies, strict=True)
-            ]
-        seeds = [
-            other_seed(settings.seed, n) if settings.own_luck and n != baseline else settings.seed
-            for n in range(len(casts))
-        ]
-        benches = [Bench(one.game, cast, seed) for one, cast, seed in zip(variants, casts, seeds, strict=True)]
+        benches = []
+        for number, (variant, cast) in enumerate(zip(variants, casts, strict=True)):
+            if settings.retrain:
+                home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                policy = casting.adapted_policy(
+                    variant, start, settings, home / "policies" / f"variant{number}", workers
+                )
+                cast = cast_for(variant.game, [policy], settings.check_with)
+            shares_luck = number == baseline or not settings.own_luck
+            benches.append(
+                Bench(variant.game, cast, settings.seed if shares_luck else other_seed(settings.seed, number))
+            )
         ledger, rows = Ledger(benches, baseline), _RowsInMemory()
         table = stack.enter_context(TableWriter(folder / GAMES_STEM)) if folder else rows
         ledger.fill(runner, settings, _keeper(table, variants, benches), progress)
-    analysis = Analysis(settings, variants, ledger)
-    result = Study(analysis, folder, rows.parts)
-    if folder:
-        from kreeda.lab.report import write_report  # matplotlib is slow to import
+    return Analysed(Analysis(settings, variants, ledger), folder, rows.parts)
 
-        write_json(folder / RESULTS_FILE, result.to_json())
-        write_report(analysis).save(folder / REPORT_FILE)
+
+def publish(analysed: Analysed) -> Study:
+    result = Study(*analysed)
+    if analysed.folder:
+        from kreeda.lab.report import report_page  # matplotlib is slow to import
+
+        write_json(analysed.folder / RESULTS_FILE, result.to_json())
+        report_page(analysed.analysis).save(analysed.folder / REPORT_FILE)
     return result
 
 

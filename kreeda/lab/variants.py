@@ -13,7 +13,7 @@ from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game
 from gamecore.registry import game_class, make_game
 from gamecore.rule_files import looks_like_path
-from gamecore.schema import plain_keys
+from gamecore.schema import UNSET, plain_keys
 from kreeda.flags import read_value
 
 MAX_VARIANTS = 64
@@ -143,8 +143,10 @@ def describe_value(value: object) -> str:
         return str(value.get("name", "a table"))
     if isinstance(value, list | tuple):
         return f"[{','.join(map(describe_value, value))}]"
-    if isinstance(value, bool) or value is None:
+    if isinstance(value, bool):
         return str(value).lower()
+    if value is None:
+        return UNSET
     return Path(value).name if isinstance(value, os.PathLike) else str(value)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
 from kreeda.reports.page import printable
@@ -33,7 +34,7 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the browser sets the text, so names in any script show
     "svg.hashsalt": "kreeda",
     "font.size": 9.5,
-    "axes.prop_cycle": matplotlib.cycler(color=COLORS),
+    "axes.prop_cycle": cycler(color=COLORS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#aab0bd",
@@ -126,17 +127,18 @@ def heat_table(
 def heat_board(sites: Mapping[str, tuple[float, float, float]], steps: Sequence[tuple[Point, Point]]) -> str:
     """Plot a share for each site of a board, given as (x, y, share), and the steps between sites."""
     x, y, shares = np.array(list(sites.values())).T
+    top = 100 * min(shares.max(), 1.25 * np.sort(shares)[-2:][0]) or None  # or a start block drowns the rest
     with canvas(5.0, 6.0) as figure:
         axes = figure.subplots()
         axes.add_collection(LineCollection(steps, colors="#c5cad6", zorder=0))
         diameter = 300 / (1 + max(np.ptp(x), np.ptp(y)))
-        dots = axes.scatter(x, y, (0.9 * diameter) ** 2, 100 * shares, vmin=0, clip_on=False)
-        for name, (across, up, share) in sites.items():
-            write_on(axes, across, up, label(name), dots.cmap(dots.norm(100 * share)), min(9, diameter / 3.2))
+        dots = axes.scatter(x, y, (0.9 * diameter) ** 2, 100 * shares, vmin=0, vmax=top, clip_on=False)
+        for name, across, up, color in zip(sites, x, y, dots.to_rgba(100 * shares), strict=True):
+            write_on(axes, across, up, label(name), color, min(9, diameter / 3.2))
         axes.set_aspect("equal")
         axes.margins(0.07)
         axes.set_axis_off()
-        figure.colorbar(dots, label="% of the time", shrink=0.8)
+        figure.colorbar(dots, label="% of the time", shrink=0.8, extend="max")
         return to_svg(figure)
 
 

@@ -69,7 +69,7 @@ def _replay_one(
     played, leader = 0, NOBODY
     while not driver.is_over(state.actor) and (state.actor < 0 or played < len(actions)):
         is_action = state.actor >= 0
-        choice = np.int64(actions[played]) if is_action else driver.draw_outcome(state, rules, luck)
+        choice = int(actions[played]) if is_action else driver.draw_outcome(state, rules, luck)
         played += is_action
         hear(state, rules, choice, tally)
         if is_action and tally.turns > 0:

@@ -37,8 +37,22 @@ COLOR_WINS = Group(
     "color_win_rate", "Win rate by colour", "the win rate of {}", "share", headline=True, subject="the {} player"
 )
 HOST_ROUNDS = Group("rounds_by_host", "Rounds by Justice's host", "the rounds with Justice on {}", compared=False)
-HOST_SEATS = Group("seat_win_rate_by_host", "Win rate by Justice's host and seat", "{}", "share", compared=False)
-HOST_COLORS = Group("color_win_rate_by_host", "Win rate by Justice's host and colour", "{}", "share", compared=False)
+HOST_SEATS = Group(
+    "seat_win_rate_by_host",
+    "Win rate by Justice's host and seat",
+    "the win rate of {}",
+    "share",
+    compared=False,
+    crossed="host",
+)
+HOST_COLORS = Group(
+    "color_win_rate_by_host",
+    "Win rate by Justice's host and colour",
+    "the win rate of {}",
+    "share",
+    compared=False,
+    crossed="host",
+)
 LOOPS = Group(
     "purple_loops",
     f"Games with {LONG_LOOP} purples bought in one turn",
