@@ -144,7 +144,7 @@ class SeatChain:
         where[self.nodes.index((START, False))] = 1
         while True:
             where = np.bincount(self.ends, where[self.sources] * self.chances, len(where))
-            where /= where.sum() or 1
+            where = where / (where.sum() or 1)
             yield where[: len(WAYS_OUT)].copy()
             where[: len(WAYS_OUT)] = 0
 
@@ -181,7 +181,7 @@ class TableChain:
         return tuple(np.minimum(state["place"][0], 2).tolist())
 
     def still_playing(self) -> float:
-        return float(self.chances[~self.over].sum())
+        return min(float(self.chances[~self.over].sum()), 1.0)
 
     def play_turn(self, seat: int, leaving: Array) -> float:
         """Let a seat leave by each way with the given chance; return the chance that this ends the game."""
