@@ -17,7 +17,7 @@ from gamecore.contract import CAPPED
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.table import Table
-from gamecore.view import Agent
+from gamecore.view import Agent, CompiledAgent
 
 
 @dataclass
@@ -91,12 +91,26 @@ def play_games(
         elif forfeits := referee.play(table, seated):
             outcomes.forfeits[int(index)] = forfeits
         actions = np.array([step.choice for step in table.steps if step.actor >= 0], np.int16)
+        if referee and not table.over:
+            actions = np.append(actions, _play_out(table, [one.compiled or referee.stand_in for one in seated]))
         outcomes.rewards[index] = game.rewards(table.state)
         outcomes.final_states[index] = table.state[0]
         outcomes.decisions[index] = len(actions)
         if keep_actions:
             outcomes.actions[index] = actions
     return outcomes
+
+
+def _play_out(table: Table, seated: Sequence[CompiledAgent]) -> Array:
+    """Finish a table's game at an arena's speed, and give the actions. Only the table's state follows."""
+    arena = Arena([table.game], seated, 1, table.seed, keep_actions=True)
+    arena.states[:] = table.state
+    arena.slots["luck"][0] = table.luck
+    arena.slots["agent_streams"][0, : len(seated)] = table._agent_streams
+    arena.slots["seating"][0, : len(seated)] = range(len(seated))
+    arena.play(np.zeros(1, np.int64))
+    table.state = arena.states
+    return arena.actions(0)
 
 
 def play_with_bots(table: Table, seated: Sequence[Entrant]) -> None:

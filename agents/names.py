@@ -67,7 +67,7 @@ def entrant(given: object, game: Game) -> Entrant:
     name = type(given).__name__
     if isinstance(given, CompiledAgent):
         return Entrant(name, name, compiled=given)
-    return Entrant(name, name, bot=lambda: given)  # type: ignore[arg-type, return-value]
+    return Entrant(name, name, bot=lambda: given)
 
 
 def isolated_entrant(given: object, game: Game) -> Entrant:

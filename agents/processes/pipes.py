@@ -25,6 +25,7 @@ MEGABYTE = 2**20
 MOST_OUTPUT = 256 * 1024  # for one answer, stdout and stderr together
 KEPT_OUTPUT = 4096
 WATCH_SECONDS = 0.05
+FAREWELL_SECONDS = 0.5
 FAMILY_SECONDS = 0.5  # finding a process's children means reading the whole process table
 
 
@@ -76,6 +77,7 @@ class BotProcess:
         self._family = [self._process]
         self._watched = self._family_found = time.monotonic()
         self._unsent = b""
+        self._unechoed = b""  # the start of a line
         self._status: int | None = None
         self.printed = b""  # the end of its stderr
         self.peak_memory = 0
@@ -129,6 +131,16 @@ class BotProcess:
         if held > self._memory * MEGABYTE:
             raise Fault("memory", f"held more than {self._memory:,} MB of memory")
 
+    def dismiss(self) -> None:
+        """Close a sound bot's stdin, and give it a moment to read its last lines and exit."""
+        self.tell(b"")
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), self._input, inheritable=False)
+        closed = select.poll()
+        closed.register(self._output, select.POLLHUP)
+        closed.poll(1000 * FAREWELL_SECONDS)
+        self.stop()
+
     def stop(self) -> int:
         """End the process, if that has not been done, and give its exit status."""
         if self._status is None:
@@ -136,6 +148,7 @@ class BotProcess:
             try:
                 self._status = self._launcher.stop(self._pid)
                 self._read_errors()
+                self._echo(self._unechoed)
             finally:
                 _close(self._input, self._output, self._errors)
         return self._status
@@ -156,7 +169,10 @@ class BotProcess:
             return 0
         if data:
             self.printed = (self.printed + data)[-KEPT_OUTPUT:]
-            self._echo(data)
+            self._unechoed += data
+            whole = len(self._unechoed) if len(self._unechoed) > KEPT_OUTPUT else self._unechoed.rfind(b"\n") + 1
+            self._echo(self._unechoed[:whole])
+            self._unechoed = self._unechoed[whole:]
         else:
             with contextlib.suppress(KeyError):
                 self._poll.unregister(self._errors)  # closed, and so always ready

@@ -59,7 +59,7 @@ class Referee:
 
     def __init__(self, launcher: Launcher, game: Game, limits: Limits, patience: int | None = None) -> None:
         self._launcher, self._game, self._limits, self._patience = launcher, game, limits, patience
-        self._stand_in = ScriptedAgent(game, "random")
+        self.stand_in = ScriptedAgent(game, "random")
         self._idle: list[tuple[Entrant, RemoteBot]] = []
         self._busy: dict[int, RemoteBot] = {}  # by seat
         self._seats_taken: Counter[str] = Counter()
@@ -85,21 +85,21 @@ class Referee:
             bot.process.stop()
 
     def play(self, table: Table, seated: Sequence["Entrant"]) -> list[Forfeit]:
-        """Play a game to its end. From a bot's fault on, `random` plays its seat."""
+        """Play a game until it ends or no bot is left in it. From a bot's fault on, `stand_in` plays its seat."""
         forfeits: list[Forfeit] = []
         table.resolve_chance()
         for seat, entrant in enumerate(seated):
             if entrant.program:
                 with self._forfeiting(table, seat, entrant, forfeits):
                     self._seat(entrant, seat).start(seat, bot_seed(table.seed, table.game_number, seat))
-        while not table.over:
+        while self._busy and not table.over:
             seat = table.actor
             if seat in self._busy:
                 with self._forfeiting(table, seat, seated[seat], forfeits):
                     table.take_step(self._ask(self._busy[seat], table.view(seat)))
                     table.resolve_chance()
             else:
-                table.play(table.ask(seated[seat].compiled or self._stand_in))
+                table.play(table.ask(seated[seat].compiled or self.stand_in))
         rewards = table.game.rewards(table.state).tolist()
         for seat, bot in list(self._busy.items()):
             with self._forfeiting(table, seat, seated[seat], forfeits):
@@ -107,15 +107,16 @@ class Referee:
                 self.peak_memory = max(self.peak_memory, bot.process.peak_memory)
                 self._idle.append((seated[seat], self._busy.pop(seat)))
         while len(self._idle) > MOST_IDLE_PROCESSES:
-            self._idle.pop(0)[1].process.stop()
+            self._idle.pop(0)[1].process.dismiss()
         self._seats_taken.update(entrant.label for entrant in seated)
         self._timeouts.update(forfeit.name for forfeit in forfeits if forfeit.kind == "timeout")
         return forfeits
 
     def close(self) -> None:
-        for bot in [*self._busy.values(), *(bot for _, bot in self._idle)]:
+        endings = [bot.process.stop for bot in self._busy.values()] + [bot.process.dismiss for _, bot in self._idle]
+        for end in endings:
             with contextlib.suppress(ChildProcessError):  # the keeper has ended, and its bots with it
-                bot.process.stop()
+                end()
         self._busy, self._idle = {}, []
 
     def _seat(self, entrant: "Entrant", seat: int) -> RemoteBot:

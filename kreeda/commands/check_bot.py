@@ -50,7 +50,8 @@ def _show(result: "BotCheck") -> None:
         return
     show(
         f"{result.name} is ready: {result.games:,} games of {result.game} without a fault.",
-        f"It won {result.win_rate:.1%} ({interval(result.low, result.high)}) against {result.against}.",
+        f"It won {result.win_rate:.1%} ({interval(result.low, result.high)}) against {result.against};"
+        f" {result.truncated:,} games hit the round cap.",
         f"A decision took {1000 * result.mean_seconds:.1f} ms on average and {1000 * result.slowest_seconds:.1f} ms"
         f" at most, of the {result.move_time:g} s allowed.",
         f"It held at most {result.peak_memory:,.0f} MB, of the {result.memory:,} MB allowed.",

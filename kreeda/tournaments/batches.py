@@ -42,7 +42,8 @@ class BatchJob:
         entrants = [self.entrants[number] for number in numbers]
         schedule = in_all_rotations(first_deal + np.arange(len(tables)), np.searchsorted(numbers, tables))
         # A game among scripted agents can always be played again, and so needs no record.
-        recorded = ~np.array([is_scripted(one) for one in entrants])[schedule.seatings].all(axis=1)
+        scripted: Array = np.array([is_scripted(one) for one in entrants])
+        recorded = np.logical_not(scripted[schedule.seatings].all(axis=1))
         with contextlib.ExitStack() as stack:
             referee = None
             if self.has_bots:

@@ -54,6 +54,7 @@ class BotCheck:
     low: float
     high: float
     against: str
+    truncated: int  # games that hit the round cap
     decisions: int
     mean_seconds: float
     slowest_seconds: float
@@ -97,6 +98,7 @@ def check_bot(
     table = np.array([[0] + [1] * (played.players - 1)])
     by_deal: list[float] = []
     forfeits: list[Forfeit] = []
+    truncated = 0
     with shared_launcher():
         entrants = [admit_all(entries, played, limits)[0].entrant, opponent]
         if entrants[0].program is None:
@@ -107,6 +109,7 @@ def check_bot(
                 schedule = in_all_rotations(np.array([len(by_deal)]), table)
                 outcomes = play_games(played, entrants, schedule, seed, True, referee)
                 by_deal.append(outcomes.wins[schedule.seatings == 0].mean())
+                truncated += int(outcomes.capped.sum())
                 forfeits += [forfeit for of_game in outcomes.forfeits.values() for forfeit in of_game]
         with refereeing(played, limits) as second_referee:
             again = play_games(played, entrants, schedule[-1:], seed, True, second_referee)
@@ -121,6 +124,7 @@ def check_bot(
         low=low,
         high=high,
         against=opponent.label,
+        truncated=truncated,
         decisions=referee.decisions,
         mean_seconds=referee.thinking_seconds / max(referee.decisions, 1),
         slowest_seconds=referee.slowest_seconds,

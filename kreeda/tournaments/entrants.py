@@ -140,7 +140,10 @@ def _admit(entry: Entry, game: Game, limits: Limits) -> Admitted:
     with contextlib.chdir(entry.folder):
         # The label is set afterwards, since it may hold any character.
         found = replace(isolated_entrant(f"_={entry.given}" if is_name else entry.given, game), label=entry.label)
-        identity: list[Any] = [found.compiled, getattr(found.compiled, "style", None)]
+        identity: list[Any] = [found.compiled]
+        if isinstance(found.compiled, ScriptedAgent):  # the weights of other scripts are zero, and may come and go
+            weights = {key: weight for key, weight in found.compiled.weights.items() if weight}
+            identity = [int(found.compiled.style["script"][0]), sorted(weights.items())]
         if found.program:
             with refereeing(game, limits) as referee:
                 found = referee.admit(found)

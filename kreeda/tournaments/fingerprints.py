@@ -7,6 +7,8 @@ import re
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from gamecore.game import Game
 
 
@@ -27,6 +29,8 @@ class _ByContent(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, Game):
             return value.name  # a ladder checks its rules itself
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            return f"{value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"  # the same in any NumPy
         if isinstance(value, type):
             return _class_content(value)
         if isinstance(value, FunctionType | ModuleType):

@@ -104,6 +104,8 @@ class _Contests:
 
     That is the exact likelihood for a sole winner and for a full ranking. Tied seats, such as a
     team's, share the weight of one contest and are not compared with each other.
+
+    Large products avoid BLAS, whose threads crawl while games keep the cores busy.
     """
 
     def __init__(self, terms: Array, scores: Array, size: int) -> None:
@@ -129,7 +131,7 @@ class _Contests:
         """Draw the deals anew, with replacement, and refit to each draw by one Newton step."""
         distinct, deal = np.unique(deals, return_inverse=True)
         bundles = max(1, min(len(distinct), MOST_BUNDLES))  # many deals are drawn several at a time
-        pulls = self._summed(self._surprise(self._chances(fitted)), deal[self._game] % bundles, bundles).toarray()
+        pulls = self._summed(self._surprise(self._chances(fitted)), deal[self._game] % bundles, bundles)
         draws = generator.multinomial(bundles, np.full(bundles, 1 / bundles), RESAMPLES) - 1.0
         # Deals lie closer to a model that was fitted to them than to the truth.
         widening = math.sqrt(
@@ -137,7 +139,7 @@ class _Contests:
         )
         # Resampling never shows a win to an entrant without one, so each gets one game's doubt besides.
         doubt = generator.normal(0, math.sqrt(0.25 + PRIOR_SPREAD**-2), (RESAMPLES, self._size))
-        return fitted + np.linalg.solve(self._curvature(fitted), (widening * draws @ pulls + doubt).T).T
+        return fitted + np.einsum("rj,jk->rk", widening * draws @ pulls + doubt, np.linalg.inv(self._curvature(fitted)))
 
     def _chances(self, strengths: Array) -> Array:
         seats = np.where(self._present, (self._design @ strengths).reshape(self._won.shape), -np.inf)
@@ -149,7 +151,7 @@ class _Contests:
 
     def _loss(self, strengths: Array) -> tuple[float, Array]:
         chances = self._chances(strengths)
-        loss = strengths @ strengths / (2 * PRIOR_SPREAD**2) - self._weight @ np.log(chances[self._won])
+        loss = strengths @ strengths / (2 * PRIOR_SPREAD**2) - (self._weight * np.log(chances[self._won])).sum()
         return loss, strengths / PRIOR_SPREAD**2 - self._surprise(chances).ravel() @ self._design
 
     def _curvature(self, strengths: Array) -> Array:

@@ -125,8 +125,9 @@ def _ladder(
     kept = read_manifest(out)
     if kept is None:
         played = make_game(game, rules, **options)
-        described = {"game": played.name, "rules": played.rule_set, "options": played.resolved_options()}
-        return Ladder(out, Manifest(**described, seed=checked_seed(0 if seed is None else seed)), played)
+        seed = checked_seed(0 if seed is None else seed)
+        manifest = Manifest(game=played.name, rules=played.rule_set, options=played.resolved_options(), seed=seed)
+        return Ladder(out, manifest, played)
     name = game.name if isinstance(game, Game) else game_class(game).name
     if name != kept.game:
         raise InputError(f"{out}: holds a tournament of {kept.game}; choose another folder")
@@ -184,6 +185,8 @@ def _collect(
 ) -> int:
     total = sum(chunk.arguments[1].size for chunk in chunks)
     done, next_watch = 0, 0.0
+    if progress and total:
+        progress(0, total)
     for chunk, batch in batches:
         ladder.add(chunk.name, batch)
         done += len(batch["numbers"])

@@ -94,10 +94,10 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
     sides = sides.reshape(games.sides.shape)
     ratings = fit_ratings(games.seatings, games.scores, games.deals, len(members), sides, ranked, ladder.seed)
     intervals = _rounded(ratings.entrants.intervals)
-    order = sorted(ranked, key=lambda member: (-intervals[member][0], members[member].label))
+    order = sorted(ranked.tolist(), key=lambda member: (-intervals[member][0], members[member].label))
     clear = [ratings.entrants.differ(one, other) for one, other in pairwise(order)]
     ranking = [
-        Standing(members[member].label, *intervals[member], *_results_of(member, games), above_next)  # type: ignore[call-arg]
+        Standing(members[member].label, *intervals[member], *_results_of(member, games), above_next)  # type: ignore[call-arg, arg-type]
         for member, above_next in zip(order, [*clear, None], strict=True)
     ]
     meetings = head_to_head(games.seatings, games.scores, games.deals, len(members)).among(np.array(order))

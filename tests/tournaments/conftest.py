@@ -1,0 +1,16 @@
+import pytest
+
+from agents.processes.launcher import shared_launcher
+
+
+@pytest.fixture(scope="module")
+def one_keeper():
+    """Let a module's tests share one keeper, which takes a second or two to start."""
+    with shared_launcher():
+        yield
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
