@@ -32,7 +32,23 @@ def scripted_action(state: Record, rules: Record, style: Record, legal: Array, s
     raise NotImplementedError
 
 
-def register_scripts(game: type[Game], function: Callable[..., int], styles: Mapping[str, Mapping[str, float]]) -> None:
+@dispatched
+def estimate_result(state: Record, rules: Record, rewards: Array) -> bool:
+    """Guess each seat's reward early in a round, so that a search need not play on; or return False."""
+    raise NotImplementedError
+
+
+@compiled
+def no_estimate(state: Record, rules: Record, rewards: Array) -> bool:
+    return False
+
+
+def register_scripts(
+    game: type[Game],
+    function: Callable[..., int],
+    styles: Mapping[str, Mapping[str, float]],
+    estimate: Callable[..., bool] = no_estimate,
+) -> None:
     """Give a game its scripted agents. Each style has a "script" number and any named weights."""
     weights = dict.fromkeys(key for style in styles.values() for key in style if key != "script")
     dtype = record(script=np.int64, **dict.fromkeys(weights, np.float64))
@@ -40,6 +56,7 @@ def register_scripts(game: type[Game], function: Callable[..., int], styles: Map
     for name, style in {"random": {"script": RANDOM}, **styles}.items():
         _styles[game.name][name] = np.array([tuple(style.get(key, 0) for key in dtype.names or ())], dtype)
     supply(scripted_action, game.state_dtype, function)
+    supply(estimate_result, game.state_dtype, estimate)
 
 
 def styles_of(game: Game) -> dict[str, Array]:

@@ -3,6 +3,7 @@
 from agents.scripted import register_scripts
 from agents.scripts.vediic.greedy import greedy_action
 from agents.scripts.vediic.heuristic import heuristic_action
+from agents.scripts.vediic.prospects import estimate_result
 from agents.scripts.vediic.styles import GREEDY, STYLES
 from gamecore.compiler import Array, Record, compiled
 from vediic_env.game import Vediic
@@ -15,4 +16,4 @@ def scripted_action(state: Record, rules: Record, style: Record, legal: Array, s
     return heuristic_action(state, rules, style, legal, stream)
 
 
-register_scripts(Vediic, scripted_action, STYLES)
+register_scripts(Vediic, scripted_action, STYLES, estimate_result)

@@ -1,0 +1,114 @@
+"""One simulation: guess the hidden cards, walk down the tree, play on by the guide, and judge."""
+
+import numpy as np
+
+from agents.network import Network, highest, to_probabilities
+from agents.policy import judge_state
+from agents.scripted import RANDOM, choose_by_style, estimate_result
+from agents.search import tree as search_tree
+from agents.search.tree import NO_NODE, ROOT
+from gamecore import contract, driver
+from gamecore.compiler import Array, Record, compiled, local_array, record
+from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS
+from gamecore.streams import stream_start
+
+SCRIPT_PRIOR = 0.9
+
+GUIDE = record(
+    budget=np.int64,  # simulations for a decision
+    candidates=np.int64,  # the most actions tried at the root
+    least_prior=np.float64,  # an action that the guide gives less is not tried at the root
+    horizon=np.int64,  # rounds, after which a game is judged and not played out
+    exploration=np.float64,
+    prior_weight=np.float64,  # reward expected to be lost for each factor e by which the guide likes an action less
+    spread=np.float64,  # how far an action's true worth is likely to be from that
+    uses_network=np.bool_,
+)
+
+
+@compiled
+def write_priors(
+    state: Record,
+    rules: Record,
+    guide: Record,
+    style: Record,
+    network: Network,
+    legal: Array,
+    seed: np.uint64,
+    priors: Array,
+) -> float:
+    """Write how much the guide likes each action. A network also gives the acting seat's value."""
+    count = len(legal)
+    if guide.uses_network:
+        value = judge_state(state, rules, network, legal, priors)
+        to_probabilities(priors[:count], priors[highest(priors[:count])])
+        return value
+    liked = choose_by_style(state, rules, style, legal, seed)
+    share = 0.01 if style.script == RANDOM else SCRIPT_PRIOR
+    for index in range(count):
+        priors[index] = (1 - share) / count + share * (legal[index] == liked)
+    return 0.0
+
+
+@compiled
+def guess_hidden(true_state: Record, rules: Record, seed: np.uint64, number: int, guess: Array) -> None:
+    stream = local_array(1, np.uint64)
+    stream[0] = stream_start(seed, number, CHANCE_STREAMS)
+    guess[0] = true_state
+    contract.resample(guess[0], rules, np.int64(true_state.actor), stream)
+
+
+@compiled
+def simulate(
+    state: Record,
+    rules: Record,
+    guide: Record,
+    style: Record,
+    network: Network,
+    tree: Array,
+    action: int,
+    seed: np.uint64,
+    number: int,
+) -> float:
+    """Play `action` and on from a guessed state; return the searching seat's reward.
+
+    Simulations of the same `number` share their luck, so that actions are compared like for like.
+    """
+    seat, last_round = state.actor, state.round_number + guide.horizon
+    legal, priors = local_array(MAX_ACTIONS, np.int64), local_array(MAX_ACTIONS, np.float32)
+    luck, rewards = local_array(CHANCE_STREAMS, np.uint64), local_array(MAX_SEATS, np.float64)
+    driver.seed_luck(luck, seed, number)
+    node, in_tree, has_choice, choice, steps = np.int64(ROOT), True, True, action, 0
+    while True:
+        if in_tree and has_choice:
+            following = search_tree.child(tree, node, state.actor, choice)
+            in_tree = following != NO_NODE and tree[following].visits > 0
+            node = node if following == NO_NODE else following
+        contract.apply(state, rules, np.int64(choice))
+        steps += 1
+        if driver.is_over(state.actor):
+            driver.write_rewards(state, rules, rewards)
+            break
+        if driver.is_chance(state.actor):
+            choice, has_choice = driver.draw_outcome(state, rules, luck), True
+            continue
+        past_horizon = state.round_number >= last_round
+        if past_horizon and not guide.uses_network and estimate_result(state, rules, rewards):
+            break
+        count = contract.legal_actions(state, rules, legal)
+        choice, has_choice = legal[0], count > 1
+        if has_choice:
+            # A script's tie-breaks are shared like the luck; a random player needs new ones at each step.
+            moment = steps if style.script == RANDOM else state.round_number * MAX_SEATS + state.actor
+            tie_break = stream_start(seed, number, CHANCE_STREAMS + 1 + moment)
+            value = write_priors(state, rules, guide, style, network, legal[:count], tie_break, priors)
+            if past_horizon and guide.uses_network and state.actor == seat:
+                for other in range(rules.players):
+                    rewards[other] = value if other == seat else -value / (rules.players - 1)
+                break
+            if in_tree:
+                choice = search_tree.select(tree, node, state.actor, legal[:count], priors, guide.exploration)
+            else:
+                choice = legal[highest(priors[:count])]
+    search_tree.back_up(tree, node, rewards)
+    return rewards[seat]

@@ -1,0 +1,26 @@
+"""Sharing a batch between threads. Kernels release the interpreter lock, so threads use every core."""
+
+import functools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+SMALLEST_SHARE = 128  # below this, handing work to a thread costs more than it saves
+
+
+@functools.cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """A forked child has none of its parent's threads, so pools are kept by process."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
+
+
+def share_out(work: Callable[[slice], object], size: int, threads: int) -> None:
+    """Call `work` on slices that cover `size` items, one slice in this thread and the rest beside it."""
+    count = max(1, min(threads, size // SMALLEST_SHARE))
+    own, *others = (slice(part * size // count, (part + 1) * size // count) for part in range(count))
+    pending = [_pool(threads - 1, os.getpid()).submit(work, share) for share in others]
+    try:
+        work(own)
+    finally:
+        for future in pending:
+            future.result()

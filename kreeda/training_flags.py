@@ -1,0 +1,34 @@
+"""The arguments that `train`, `exploit` and `demo` share."""
+
+import itertools
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Out = Annotated[Path | None, typer.Option(help="The run's folder; by default a new one in runs/.")]
+Minutes = Annotated[float | None, typer.Option(help="How long to train; 10 unless --steps is given.")]
+Steps = Annotated[int | None, typer.Option(help="Decisions to train on; with --seed it fixes the weights.")]
+Seed = Annotated[int | None, typer.Option(help="0 unless given.")]
+Init = Annotated[str | None, typer.Option(help="Start from a policy: ppo, or ppo:RUN_FOLDER.")]
+Games = Annotated[int | None, typer.Option(help="Games in the closing benchmark, against each opponent.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the folder's last checkpoint.")]
+Device = Annotated[str, typer.Option(help="The torch device that fits the network, such as cuda.")]
+
+
+def default_folder(name: str, resume: bool) -> Path:
+    """Give the first of runs/NAME, runs/NAME-2, ... that is free; to resume, the last that is not."""
+    last = folder = Path("runs", name)
+    for number in itertools.count(2):
+        if not folder.exists():
+            break
+        last, folder = folder, Path("runs", f"{name}-{number}")
+    return last if resume else folder
+
+
+def split_commas(values: list[str] | None) -> list[str] | None:
+    parts = [
+        part.strip() for value in values or () for part in ([value] if os.path.isfile(value) else value.split(","))
+    ]
+    return parts or None

@@ -1,0 +1,89 @@
+"""The learner's opponents: named agents, the current policy, and its past snapshots."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from agents.policy import PolicyAgent
+from agents.policy_files import Tensors
+from gamecore.compiler import Array
+from gamecore.game import Game
+from gamecore.view import CompiledAgent
+
+LEARNER = 0  # its number among the arena's agents; the opponents follow
+SNAPSHOTS = 4
+MEMORY = 2000  # games, over which results against an opponent fade
+MIXED_TABLES = 0.25  # the share of games in which each opponent is drawn by itself
+LEAST_WEIGHT = 0.05
+
+
+class League:
+    """Draws opponents, more often those that the learner loses to.
+
+    `self_play` is the share of seats that the policy and its snapshots fill. Within that share, and
+    within the rest, an opponent's weight is the square of how far the learner is from always winning.
+    """
+
+    def __init__(self, game: Game, named: Sequence[CompiledAgent], self_play: float, tensors: Tensors) -> None:
+        self._game = game
+        self._self_play = self_play
+        self._first_own = 1 + len(named)
+        own = ["self", *(f"snapshot_{number}" for number in range(SNAPSHOTS))] if self_play else []
+        self.names = ["learner", *(f"opponent_{number}" for number in range(len(named))), *own]
+        self.agents: list[CompiledAgent | None] = [None, *named, *(self._sampler(tensors) for _ in own)]
+        self.snapshots = [tensors] * (SNAPSHOTS if self_play else 0)
+        self.snapshots_taken = 0
+        self.mean_rewards = np.zeros(len(self.agents))  # the learner's, against each
+
+    def _sampler(self, tensors: Tensors) -> PolicyAgent:
+        return PolicyAgent(self._game, tensors, sample=True)
+
+    def shares(self) -> Array:
+        weights = (1 - self.mean_rewards) ** 2 + LEAST_WEIGHT
+        weights[LEARNER] = 0
+        for group, share in (
+            (weights[: self._first_own], 1 - self._self_play),
+            (weights[self._first_own :], self._self_play),
+        ):
+            group *= share / max(group.sum(), LEAST_WEIGHT)
+        return weights / weights.sum()
+
+    def draw(self, rng: np.random.Generator, games: int, seats: int) -> Array:
+        seatings = np.searchsorted(self.shares().cumsum()[:-1], rng.random((games, seats)), side="right")
+        return np.where(rng.random((games, 1)) < MIXED_TABLES, seatings, seatings[:, :1])
+
+    def note(self, opponents: Array, rewards: Array) -> None:
+        """Take in the learner's rewards, each beside one opponent of its game."""
+        games = np.bincount(opponents, minlength=len(self.agents))
+        totals = np.bincount(opponents, rewards, minlength=len(self.agents))
+        self.mean_rewards += (totals - games * self.mean_rewards) / np.maximum(games, MEMORY)
+
+    def follow(self, tensors: Tensors, take_snapshot: bool, catch_up: bool = False) -> None:
+        """Bring the current policy up to date. A snapshot replaces the one that is easiest to beat;
+        `catch_up` replaces them all, as those of a warm start are not worth keeping."""
+        if not self._self_play:
+            return
+        self.agents[self._first_own] = self._sampler(tensors)
+        if catch_up:
+            self.restore([tensors] * SNAPSHOTS, self.counters())
+        elif take_snapshot:
+            first = self._first_own + 1
+            easiest = (
+                self.snapshots_taken if self.snapshots_taken < SNAPSHOTS else int(self.mean_rewards[first:].argmax())
+            )
+            self.snapshots[easiest], self.agents[first + easiest] = tensors, self._sampler(tensors)
+            self.mean_rewards[first + easiest] = 0
+            self.snapshots_taken += 1
+
+    def standings(self) -> dict[str, float]:
+        return dict(zip(self.names[1:], self.mean_rewards[1:].tolist(), strict=True))
+
+    def counters(self) -> dict[str, Any]:
+        return {"snapshots_taken": self.snapshots_taken, "mean_rewards": self.mean_rewards.tolist()}
+
+    def restore(self, snapshots: Sequence[Tensors], counters: Mapping[str, Any]) -> None:
+        self.snapshots = list(snapshots)
+        self.agents[self._first_own + 1 :] = map(self._sampler, snapshots)
+        self.snapshots_taken = counters["snapshots_taken"]
+        self.mean_rewards[:] = counters["mean_rewards"]

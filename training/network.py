@@ -1,0 +1,159 @@
+"""The network in torch, and as a policy for sb3-contrib. `agents/network.py` describes its shape."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+from agents.network import Network as CompiledNetwork
+from agents.network import draw, evaluate, highest, layout_for, pack, to_probabilities
+from agents.policy_files import Tensors, shapes_for
+from gamecore.compiler import Array, kernel, local_array
+from gamecore.contract import MAX_ACTIONS
+from gamecore.game import Game
+from gamecore.threads import share_out
+from training.optimiser import make_optimiser
+
+ILLEGAL = -1e9  # its softmax is exactly zero, and zero times it is still a number
+
+
+class Network(nn.Module):
+    def __init__(self, game: Game, widths: Sequence[int], site_width: int) -> None:
+        super().__init__()
+        shapes = shapes_for(game, widths, site_width)
+
+        def layer(name: str, gain: float = 2**0.5) -> nn.Linear:
+            linear = nn.Linear(*reversed(shapes[f"{name}.weight"]))
+            nn.init.orthogonal_(linear.weight, gain)
+            nn.init.zeros_(linear.bias)
+            return linear
+
+        self.game, self.layout = game, layout_for(game, site_width > 0)
+        self.plain_actions = len(game.action_names) - self.layout.sites * self.layout.site_groups
+        self.trunk = nn.ModuleList(layer(f"trunk.{depth}") for depth in range(len(widths)))
+        self.head = layer("head", gain=0.1)
+        if self.layout.sites:
+            self.site_input, self.site_hidden = layer("site_input"), layer("site_hidden")
+            self.site_score = layer("site_score", gain=0.5)
+            self.site_embedding = nn.Parameter(torch.zeros(shapes["site_embedding"]))
+
+    def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """Give the log-probability of each action, and the value."""
+        head = self.run_trunk(observations)
+        values, scores, contexts = head.tensor_split([1, 1 + self.plain_actions], dim=1)
+        if self.layout.sites:
+            first = self.layout.first_site_action
+            site_scores = self._score_sites(observations, masks, contexts)
+            scores = torch.cat([scores[:, :first], site_scores, scores[:, first:]], dim=1)
+        return scores.masked_fill(~masks, ILLEGAL).log_softmax(dim=1), values
+
+    def run_trunk(self, observations: Tensor) -> Tensor:
+        hidden = observations[:, : observations.shape[1] - self.layout.sites * self.layout.site_features]
+        hidden = hidden.contiguous()
+        for linear in self.trunk:
+            hidden = linear(hidden).relu_()
+        return self.head(hidden)
+
+    def _score_sites(self, observations: Tensor, masks: Tensor, contexts: Tensor) -> Tensor:
+        """Score only the legal site actions: about one in ten."""
+        layout, batch = self.layout, len(observations)
+        site_actions = layout.sites * layout.site_groups
+        legal = masks[:, layout.first_site_action :][:, :site_actions].reshape(-1).nonzero().squeeze(1)
+        sites, context_rows = legal % layout.sites, legal // layout.sites
+        first_feature = observations.shape[1] - layout.sites * layout.site_features
+        starts = (legal // site_actions) * observations.shape[1] + first_feature + sites * layout.site_features
+        features = observations.reshape(-1).unfold(0, layout.site_features, 1).index_select(0, starts)
+        hidden = self.site_input(features) + self.site_embedding.index_select(0, sites)
+        hidden += contexts.reshape(batch * layout.site_groups, -1).index_select(0, context_rows)
+        scores = self.site_score(self.site_hidden(hidden.relu_()).relu_()).squeeze(1)
+        return scores.new_zeros(batch * site_actions).scatter(0, legal, scores).view(batch, site_actions)
+
+    def tensors(self) -> Tensors:
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def load(self, tensors: Mapping[str, Array]) -> None:
+        self.load_state_dict({name: torch.from_numpy(tensor.copy()) for name, tensor in tensors.items()})
+
+
+class Policy(MaskableActorCriticPolicy):
+    """A plain masked log-softmax: torch's own distributions check their input slowly, and their
+    simplex check fails on large masked spaces."""
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        lr_schedule: Schedule,
+        network: Network,
+    ) -> None:
+        super().__init__(observation_space, action_space, lr_schedule)
+        self.network = network
+        self.optimizer = make_optimiser(network, lr_schedule(1))
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        """The network is ours."""
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: np.ndarray | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Act through the compiled network, which skips zeros and is the quicker on a CPU."""
+        observations, count = obs.cpu().numpy(), len(obs)
+        actions, (values, log_probs) = np.empty(count, np.int64), np.empty((2, count), np.float32)
+        streams = torch.randint(2**62, (count,)).numpy().astype(np.uint64)
+        masks = np.asarray(action_masks, np.bool_).reshape(count, -1)
+        by_row = observations, masks, streams, actions, values, log_probs
+
+        def act(rows: slice) -> None:
+            _act(self._acting, not deterministic, *(array[rows] for array in by_row))
+
+        share_out(act, count, torch.get_num_threads())
+        return torch.from_numpy(actions), torch.from_numpy(values).unsqueeze(1), torch.from_numpy(log_probs)
+
+    def set_training_mode(self, mode: bool) -> None:
+        """Stable-Baselines3 switches training off before it acts: the moment to copy the weights."""
+        super().set_training_mode(mode)
+        if not mode:
+            self._acting = pack(self.network.game, self.network.tensors())
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_probs, values = self.network(obs, action_masks)
+        entropy = -(log_probs.softmax(dim=1) * log_probs).sum(dim=1)  # exp() is slow where it underflows
+        return values, log_probs.gather(1, actions.unsqueeze(1)).squeeze(1), entropy
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self.network.run_trunk(obs)[:, :1].cpu()
+
+    def _predict(self, observation: Any, deterministic: bool = False, action_masks: np.ndarray | None = None) -> Tensor:
+        return self.forward(observation, deterministic, action_masks)[0]
+
+
+@kernel
+def _act(
+    network: CompiledNetwork,
+    sample: bool,
+    observations: Array,
+    masks: Array,
+    streams: Array,
+    actions: Array,
+    values: Array,
+    log_probs: Array,
+) -> None:
+    legal, scores = local_array(MAX_ACTIONS, np.int64), local_array(MAX_ACTIONS, np.float32)
+    for row in range(len(observations)):
+        count = 0
+        for action in range(masks.shape[1]):
+            legal[count] = action
+            count += masks[row, action]
+        values[row] = evaluate(network, observations[row], legal[:count], scores)
+        best = highest(scores[:count])
+        to_probabilities(scores[:count], scores[best])
+        chosen = draw(scores[:count], streams[row:]) if sample else best
+        actions[row], log_probs[row] = legal[chosen], math.log(scores[chosen])

@@ -1,0 +1,54 @@
+"""Adam, with each weight matrix's step orthogonalised as Muon does.
+
+torch's own Muon works in bfloat16, which most CPUs emulate slowly, and leaves biases to a second
+optimiser, where Stable-Baselines3 drives one.
+"""
+
+import os
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's published coefficients
+NEWTON_SCHULZ_STEPS = 4
+MOMENTUM = 0.9
+STEP_SIZE = 0.2  # the root mean square of a typical Adam step, so that one learning rate serves both
+
+
+def make_optimiser(network: nn.Module, learning_rate: float) -> torch.optim.Optimizer:
+    if os.environ.get("ADAM"):
+        return torch.optim.Adam(network.parameters(), learning_rate, eps=1e-5, fused=True)
+    return Muon(network, learning_rate)
+
+
+class Muon(torch.optim.Adam):
+    """Hidden layers get orthogonalised momentum; outputs, embeddings and biases get plain Adam."""
+
+    def __init__(self, network: nn.Module, learning_rate: float) -> None:
+        named = dict(network.named_parameters())
+        self._hidden = [p for name, p in named.items() if p.ndim == 2 and name.startswith(("trunk", "site_hidden"))]
+        super().__init__(named.values(), learning_rate, eps=1e-5, fused=True)
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
+        for weight in self._hidden:
+            if weight.grad is not None:
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                momentum.lerp_(weight.grad, 1 - MOMENTUM)
+                direction = orthogonalised(weight.grad.lerp(momentum, MOMENTUM))
+                weight.sub_(direction, alpha=self.param_groups[0]["lr"] * STEP_SIZE * max(weight.shape) ** 0.5)
+                weight.grad = None  # so that Adam passes it over
+        super().step()
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """Push every singular value towards 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    linear, cubic, quintic = NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(NEWTON_SCHULZ_STEPS):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
+    return matrix
