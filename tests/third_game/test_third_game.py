@@ -17,6 +17,7 @@ from pettingzoo.test import api_test
 
 import kreeda
 from gamecore.game import subclasses
+from tests.ecosystem.tiny_training import train_briefly
 
 ROOT = Path(__file__).parents[2]
 ROLL, STOP = 0, 1
@@ -97,6 +98,15 @@ class Careful:
 
 def test_a_careful_bot_beats_random_in_a_match():
     assert kreeda.match("dozen", [Careful, "random"], games=200, seed=1).agents[0].low > 0.6
+
+
+def test_search_beats_random():
+    assert kreeda.match("dozen", ["mcts:100", "random"], games=200, seed=1, workers=1).agents[0].low > 0.6
+
+
+def test_a_trained_policy_beats_random(tmp_path):
+    policy = train_briefly("dozen", tmp_path / "run", steps=30_000, envs=64, learning_rate=0.01)
+    assert kreeda.match("dozen", [policy, "random"], games=400, seed=2, workers=1).agents[0].low > 0.6
 
 
 def test_it_has_rule_files(tmp_path):
