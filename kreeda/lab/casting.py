@@ -24,6 +24,7 @@ SCRIPTS = ("random", "greedy", "heuristic")  # weakest first
 SMALL_SEARCH = "mcts:32"  # the second level in a game that has no scripts
 NOBODY = ("none", "false", "off")
 POLICY = "ppo"
+BRIEF_BENCHMARK = 100  # games: the study itself measures the adapted policy
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ def adapted_policy(
         print(f"Adapting the policy to {variant.name!r} ...", file=sys.stderr)
         init = start.name if start and _policy_if_it_fits(start.name, variant.game) else None
         run: dict[str, Any] = {"minutes": settings.retrain, "init": init, "seed": settings.seed % 2**63}
+        run |= {"curve_games": BRIEF_BENCHMARK, "benchmark_games": BRIEF_BENCHMARK}
         training.train(variant.game, out=folder, resume=True, workers=workers, **run)
         write_json(done, {"variant": variant.name, "init": init})
     return f"retrained ppo={POLICY}:{folder}"

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from gamecore.game import Game
 from kreeda.lab import measures, sentences
 from kreeda.lab.analysis import Analysis
 from kreeda.lab.casting import CHECK, MAIN
@@ -158,7 +160,7 @@ class _Report:
         self.page.section("Method")
         for paragraph in _method(self.analysis):
             self.page.paragraph(paragraph)
-        options = [variant.game.resolved_options() for variant in self.analysis.variants]
+        options = [_options_as_typed(variant.game) for variant in self.analysis.variants]
         base = options[self.analysis.baseline]
         rows = [
             [key, *(Cell(describe_value(own[key]), strong=own[key] != base[key]) for own in options)] for key in base
@@ -211,6 +213,15 @@ class _Report:
             return Cell("–")
         changed = (group, name, variant) in self.changed
         return Cell(sentences.amount(group, estimate.value), sentences.span(group, estimate), changed)
+
+
+def _options_as_typed(game: Game) -> dict[str, Any]:
+    """Give an option that is not set as its own word, such as "unlimited"."""
+    extras: dict[str, Any] = {key: field.json_schema_extra for key, field in game.options_schema.model_fields.items()}
+    return {
+        key: (extras[key] or {}).get("unset") if value is None else value
+        for key, value in game.resolved_options().items()
+    }
 
 
 def _point(estimate: Estimate | None, scale: float) -> list[float]:

@@ -41,11 +41,11 @@ class Outcome(NamedTuple):
         return self.goal.verdict(self.pick, self.baseline) if self.pick else MISSED
 
     def __str__(self) -> str:
-        show = self.goal.show
-        pick, baseline = (
-            f"{show(one[0])} ({show(max(0.0, one[1]))} to {show(one[2])})" if one else "unknown"
-            for one in (self.pick, self.baseline)
-        )
+        def show(reading: Reading) -> str:
+            value, low, high = (self.goal.show(max(0.0, figure)) for figure in reading)
+            return f"{value} ({low.split()[0].rstrip('%')}–{high.split()[0]})"
+
+        pick, baseline = (show(one) if one else "unknown" for one in (self.pick, self.baseline))
         what = "the largest gap from a fair share" if isinstance(self.goal, Fair) else self.goal.group.phrase
         return f"{what.format(self.goal.name)} is {pick}, and with the unchanged rules {baseline}"
 
@@ -144,10 +144,11 @@ class Tuning:
         return f"<tuning: {', '.join(describe_changes(self.best))}; {'' if self.confirmed else 'not '}confirmed>"
 
     def _headline(self) -> list[str]:
-        pick = ", ".join(describe_changes(self.best))
+        pick, fresh = ", ".join(describe_changes(self.best)), f"{self._analysis.games:,} new games"
+        missed = [one.goal.text for one in self._outcomes(MAIN) if one.verdict == MISSED]
         return [
             f"The best of {len(self._tried):,} trials of {self._games:,} games: {pick}.",
-            f"It is {'' if self.confirmed else 'not '}confirmed by {self._analysis.games:,} new games.",
+            f"In {fresh}, it missed {' and '.join(missed)}." if missed else f"It is confirmed by {fresh}.",
         ]
 
     def _items(self) -> Iterator[Item]:
