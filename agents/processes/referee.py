@@ -1,13 +1,17 @@
 """Games with bots in their own processes, where a bot's fault costs it that game and nothing else."""
 
 import contextlib
+import os
 import sys
+import threading
 import weakref
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
+
+import psutil
 
 from agents.bots import Program
 from agents.processes.launcher import Launcher, shared_launcher
@@ -24,7 +28,7 @@ from gamecore.view import Event, View
 if TYPE_CHECKING:
     from agents.names import Entrant
 
-MOST_IDLE_PROCESSES = 16
+FILES_PER_IDLE_PROCESS = 16  # it holds three; the rest are for other referees and for Kreeda
 MOST_ECHOED = 16 * 1024  # of each bot's output, for each launcher
 
 _echoed: "weakref.WeakKeyDictionary[Launcher, Counter[str]]" = weakref.WeakKeyDictionary()
@@ -106,7 +110,7 @@ class Referee:
                 bot.end(table.history(seat), rewards)
                 self.peak_memory = max(self.peak_memory, bot.process.peak_memory)
                 self._idle.append((seated[seat], self._busy.pop(seat)))
-        while len(self._idle) > MOST_IDLE_PROCESSES:
+        while len(self._idle) > self._game.players and self._is_crowded():
             self._idle.pop(0)[1].process.dismiss()
         self._seats_taken.update(entrant.label for entrant in seated)
         self._timeouts.update(forfeit.name for forfeit in forfeits if forfeit.kind == "timeout")
@@ -118,6 +122,12 @@ class Referee:
             with contextlib.suppress(ChildProcessError):  # the keeper has ended, and its bots with it
                 end()
         self._busy, self._idle = {}, []
+
+    def _is_crowded(self) -> bool:
+        """Idle bots may hold half of one core's share of the machine's memory."""
+        held = sum(bot.process.peak_memory for _, bot in self._idle)
+        too_many = len(self._idle) * FILES_PER_IDLE_PROCESS > os.sysconf("SC_OPEN_MAX")
+        return too_many or held > psutil.virtual_memory().total / (2 * (os.cpu_count() or 1))
 
     def _seat(self, entrant: "Entrant", seat: int) -> RemoteBot:
         assert entrant.program
@@ -185,7 +195,8 @@ class UnrefereedBot:
 
     def _launch(self, game: Game) -> RemoteBot:
         resources = contextlib.ExitStack()
-        weakref.finalize(self, resources.close)
+        # In a thread, since the collector may strike while the launcher is locked. At exit the keeper sees to it.
+        weakref.finalize(self, threading.Thread(target=resources.close, daemon=True).start).atexit = False
         launcher = resources.enter_context(shared_launcher(linger=True))
         bot = RemoteBot(launcher, self._program, game, Limits(MAX_MOVE_TIME), partial(_echo, Counter(), self._label))
         resources.callback(bot.process.stop)

@@ -137,7 +137,7 @@ def try_to_admit(entries: Sequence[Entry], game: Game, limits: Limits) -> Iterat
 
 def _admit(entry: Entry, game: Game, limits: Limits) -> Admitted:
     is_name = isinstance(entry.given, str)
-    with contextlib.chdir(entry.folder):
+    with contextlib.chdir(entry.folder if os.path.isdir(entry.folder) else "."):  # a ladder may have been moved
         # The label is set afterwards, since it may hold any character.
         found = replace(isolated_entrant(f"_={entry.given}" if is_name else entry.given, game), label=entry.label)
         identity: list[Any] = [found.compiled]

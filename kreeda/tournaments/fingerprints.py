@@ -43,14 +43,26 @@ class _ByContent(pickle.Pickler):
 def _class_content(kind: type) -> str:
     if not hasattr(kind, "act") or kind.__module__.startswith(("agents.", "gamecore.")):
         return kind.__name__
-    parts = []
-    for base in kind.__mro__[:-1]:
-        for key, value in vars(base).items():
-            if hasattr(value, "__code__"):
-                parts.append((key, _code_content(value.__code__)))
-            elif not key.startswith("__") and isinstance(value, int | float | str | tuple | list | dict):
-                parts.append((key, re.sub(r" at 0x\w+", "", repr(value))))
-    return repr(parts)
+    seen: set[int] = set()
+    members = [item for base in kind.__mro__[:-1] for item in vars(base).items()]
+    return repr([(key, _content(x, seen)) for key, x in members if callable(x) or not key.startswith("__")])
+
+
+def _content(value: Any, seen: set[int]) -> Any:
+    """Describe a plain value, or a function with the plain values and its module's functions that it uses."""
+    value = getattr(value, "__func__", value)
+    if isinstance(value, int | float | str | tuple | list | dict):
+        return re.sub(r" at 0x\w+", "", repr(value))
+    if not isinstance(value, FunctionType) or id(value) in seen:
+        return None
+    seen.add(id(value))
+    used = [value.__globals__.get(name) for name in _names(value.__code__)]
+    near = [one for one in used if getattr(one, "__module__", value.__module__) == value.__module__]
+    return _code_content(value.__code__), [_content(one, seen) for one in (value.__defaults__, *near)]
+
+
+def _names(code: CodeType) -> list[str]:
+    return [*code.co_names, *(name for one in code.co_consts if isinstance(one, CodeType) for name in _names(one))]
 
 
 def _code_content(code: CodeType) -> str:

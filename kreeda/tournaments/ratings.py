@@ -18,6 +18,7 @@ PRIOR_SPREAD = 4.0  # about 700 points: it only keeps finite an entrant that nev
 RESAMPLES = 2000
 MOST_BUNDLES = 2048
 ANCHOR_RESULTS = 5  # wins, and losses, that an entrant needs before the scale's centre depends on it
+SMALL_SAMPLE = 1.7  # 0.5 for the fit, and 1.2 because t's 97.5% point is about 1.96 (1 + 1.2 / degrees of freedom)
 TAILS = (2.5, 97.5)
 
 
@@ -133,13 +134,14 @@ class _Contests:
         bundles = max(1, min(len(distinct), MOST_BUNDLES))  # many deals are drawn several at a time
         pulls = self._summed(self._surprise(self._chances(fitted)), deal[self._game] % bundles, bundles)
         draws = generator.multinomial(bundles, np.full(bundles, 1 / bundles), RESAMPLES) - 1.0
-        # Deals lie closer to a model that was fitted to them than to the truth.
-        widening = math.sqrt(
-            len(distinct) / max(len(distinct) - self._size / self._won.shape[1], len(distinct) / 2, 0.5)
-        )
+        # Few deals understate their own spread: they lie close to a model that was fitted to them, and
+        # call for Student's t. This widening allows for both, and fades as an entrant's deals grow.
+        widening = 1 + SMALL_SAMPLE / np.maximum(np.bincount(pulls.indices, minlength=self._size) - 1, 1)
         # Resampling never shows a win to an entrant without one, so each gets one game's doubt besides.
         doubt = generator.normal(0, math.sqrt(0.25 + PRIOR_SPREAD**-2), (RESAMPLES, self._size))
-        return fitted + np.einsum("rj,jk->rk", widening * draws @ pulls + doubt, np.linalg.inv(self._curvature(fitted)))
+        return fitted + np.einsum(
+            "rj,jk->rk", widening * (draws @ pulls) + doubt, np.linalg.inv(self._curvature(fitted))
+        )
 
     def _chances(self, strengths: Array) -> Array:
         seats = np.where(self._present, (self._design @ strengths).reshape(self._won.shape), -np.inf)

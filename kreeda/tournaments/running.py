@@ -23,7 +23,7 @@ from kreeda.tournaments.ladder import Ladder, Manifest, game_of, read_manifest
 from kreeda.tournaments.settings import Settings, is_settings_file, read_settings
 from kreeda.tournaments.standings import TournamentResult, standings
 
-MAX_GAMES = 5_000_000
+MAX_GAMES = 2_000_000  # the ratings are fitted in memory
 WATCH_SECONDS = 1.0
 WATCH_SHARE = 0.05  # of the time, at most, goes on interim ratings
 

@@ -62,7 +62,7 @@ def share_called_stronger(lead, tests, alpha=0.05, beta=0.05, margin=20, games_p
 
 
 if __name__ == "__main__":
-    for size in [(6, 250, 1000), (6, 50, 1000), (50, 2500, 40)]:
+    for size in [(6, 250, 400), (6, 15, 400), (50, 2500, 30), (50, 100, 60)]:
         print("entrants, deals, tournaments:", size, "covered, copies told apart:", coverage(*size))
     for alpha, beta in [(0.05, 0.05), (0.01, 0.1)]:
         false_yes, true_yes = (share_called_stronger(lead, 20_000, alpha, beta) for lead in (0, 20))

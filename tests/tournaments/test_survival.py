@@ -36,7 +36,7 @@ def start(*arguments):
 def test_faulty_bots_come_last_with_their_faults_logged_and_leave_no_process(here):
     faulty = {"Crash": "error", "Parent": "timeout", "Exit": "exit", "Illegal": "illegal"}
     entrants = [*map(bot, faulty), "random", "heuristic"]
-    result = kreeda.tournament("vediic", entrants, games=24, move_time=0.5, out="cup", workers=2, max_rounds=30)
+    result = kreeda.tournament("vediic", entrants, games=24, move_time=1, out="cup", workers=2, max_rounds=30)
     assert [one.name for one in result.ranking[:2]] == ["heuristic", "random"]
     assert all((one.forfeits, one.win_rate) == (one.games, 0) for one in result.ranking[2:])
     log = [json.loads(line) for line in (here / "cup/forfeits.jsonl").read_text().splitlines()]

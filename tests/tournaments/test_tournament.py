@@ -131,7 +131,8 @@ def test_a_class_from_a_notebook_enters_and_its_edit_is_noticed():
         exec(source, cell)
         return kreeda.tournament("ranbhoomi", [cell["Bot"], "random"], out="cup", **QUICK).new_games
 
-    assert [new_games(source) for source in (LAST_LEGAL, LAST_LEGAL, FIRST_LEGAL)] == [12, 0, 12]
+    by_constant = [f"PLACE = {place}\n" + LAST_LEGAL.replace("-1", "PLACE") for place in (0, -1)]
+    assert [new_games(source) for source in (LAST_LEGAL, LAST_LEGAL, *by_constant)] == [12, 0, 12, 12]
 
 
 def test_a_file_that_changes_during_the_run_is_never_mixed_in():
@@ -252,6 +253,8 @@ def test_compare_stops_early_with_the_right_verdict(capsys):
     assert kreeda.compare("vediic", "greedy", "heuristic").verdict == "not stronger"
     assert kreeda.compare("ranbhoomi", "greedy", "greedy").verdict == "not stronger"
     assert "Undecided" in run(capsys, "compare", "ranbhoomi", "heuristic", "greedy", "--games", 8)[1]
+    status, _, err = run(capsys, "compare", "ranbhoomi", "heuristic", "gredy")
+    assert (status, err.count("\n")) == (2, 1)
 
 
 def test_compare_counts_a_forfeit_as_a_loss():
