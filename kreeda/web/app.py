@@ -1,0 +1,270 @@
+"""The routes. Each runs in a thread of its own, and kernels release the interpreter lock."""
+
+import contextlib
+import json
+import mimetypes
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from gamecore import __version__
+from gamecore.errors import InputError, shorten
+from gamecore.game import ONLOOKER, Game, actor_of, copy_states
+from gamecore.records import load_record
+from gamecore.schema import parse, plain_keys
+from gamecore.streams import checked_seed
+from gamecore.table import Table
+from kreeda.web import bodies, coach, limits, views
+from kreeda.web.catalog import Catalog
+from kreeda.web.guard import Guard, check_size, error_response, json_response
+from kreeda.web.limits import Refusal
+from kreeda.web.shelf import Shelf
+from kreeda.web.sittings import Sitting
+
+STATIC = Path(__file__).parent / "static"
+
+
+class Hall:
+    """All that one server holds."""
+
+    def __init__(self, catalog: Catalog, shelf: Shelf) -> None:
+        self.catalog, self.shelf = catalog, shelf
+        self._thinkers = threading.Semaphore(limits.THINKERS)
+
+    @contextlib.contextmanager
+    def thinking(self) -> Iterator[None]:
+        if not self._thinkers.acquire(blocking=False):
+            raise Refusal(429, f"{limits.THINKERS} agents are thinking already; try again in a moment")
+        try:
+            yield
+        finally:
+            self._thinkers.release()
+
+    def check_agents(self, game: Game, seats: Sequence[bodies.Seat]) -> None:
+        for seat in seats:
+            if not seat.is_person:
+                self.catalog.entrant(seat.agent, game)
+
+    def admit(self, sitting: Sitting) -> Response:
+        self.shelf.add(sitting)
+        with sitting.lock:
+            return json_response(views.view(sitting, sitting.viewer(None)), 201)
+
+
+async def _hall(request: Request) -> Hall:
+    return request.app.state.hall
+
+
+async def _body(request: Request) -> Any:
+    check_size(int(request.headers.get("content-length", 0)))
+    raw = bytearray()
+    async for chunk in request.stream():
+        raw += chunk
+        check_size(len(raw))
+    return bodies.read_json(bytes(raw))
+
+
+Here = Annotated[Hall, Depends(_hall)]
+Body = Annotated[Any, Depends(_body)]
+
+
+def _sitting(hall: Here, game_id: str) -> Sitting:
+    return hall.shelf.get(game_id)
+
+
+Seated = Annotated[Sitting, Depends(_sitting)]
+
+api = APIRouter(prefix="/api")
+
+
+@api.get("/catalog")
+def list_catalog(hall: Here) -> Response:
+    return json_response(hall.catalog.listing)
+
+
+@api.get("/catalog/{name}.svg")
+def show_board(hall: Here, name: str) -> Response:
+    game = hall.catalog.game(name, None, {})
+    return Response(game.draw(game.opening_state, ONLOOKER, panel=False), media_type="image/svg+xml")
+
+
+@api.post("/ask")
+def ask_agent(hall: Here, body: Body) -> Response:
+    asked = parse(bodies.Question, body)
+    seats, seed = plain_keys(asked.position).get("seats"), checked_seed(asked.seed)
+    if not isinstance(seats, list):
+        raise InputError("position: seats: should be a list with an entry for each player")
+    game = hall.catalog.game(asked.game, asked.rules, asked.options, len(seats))
+    entrant, state = hall.catalog.entrant(asked.agent, game), game.load_position(asked.position)
+    if actor_of(state) < 0:
+        raise InputError("position: no seat is to act: the game is over, or chance is next")
+    table, legal = Table(game, seed, state=state), game.legal_actions(state)
+    with hall.thinking():
+        table.play(table.ask(entrant.make()))
+    seat, action = table.steps[0]
+    return json_response({
+        "version": __version__,
+        "seed": seed,
+        "options": game.resolved_options(),
+        "seat": seat,
+        "action": game.action_names[action],
+        "legal": [game.action_names[one] for one in legal],
+        "position": game.position(table.state),
+    })  # fmt: skip
+
+
+@api.get("/games")
+def list_games(hall: Here) -> Response:
+    return json_response({"version": __version__, "games": hall.shelf.listing()})
+
+
+@api.post("/games")
+def start_game(hall: Here, body: Body) -> Response:
+    new = parse(bodies.NewGame, body)
+    game = hall.catalog.game(new.game, new.rules, new.options, len(new.seats))
+    hall.check_agents(game, new.seats)
+    state = None if new.position is None else game.load_position(new.position)
+    return hall.admit(Sitting.begin(Table(game, checked_seed(new.seed), state=state), new.seats))
+
+
+@api.post("/records")
+def open_record(hall: Here, body: Body) -> Response:
+    if not isinstance(body, dict):  # `load_record` would take a string for a path
+        raise InputError('not a game record: it has no "steps"')
+    steps = plain_keys(body).get("steps")
+    if isinstance(steps, list) and len(steps) > limits.STEPS:
+        raise Refusal(413, f"steps: {len(steps):,} are more than the limit of {limits.STEPS:,}")
+    return hall.admit(Sitting.of_record(load_record(body)))
+
+
+@api.get("/games/{game_id}")
+def show_game(sitting: Seated, viewer: str | None = None, after: int = 0) -> Response:
+    with sitting.lock:
+        return json_response(views.view(sitting, sitting.viewer(viewer), after))
+
+
+@api.delete("/games/{game_id}")
+def delete_game(hall: Here, game_id: str) -> Response:
+    hall.shelf.remove(game_id)
+    return json_response({"deleted": game_id})
+
+
+@api.get("/games/{game_id}/guide")
+def show_guide(sitting: Seated) -> Response:
+    return json_response(sitting.presenter.guide())
+
+
+@api.get("/games/{game_id}/frames/{number}")
+def show_frame(sitting: Seated, number: int, viewer: str | None = None) -> Response:
+    with sitting.lock:
+        return json_response(views.frame_after(sitting, number, sitting.viewer(viewer)))
+
+
+@api.post("/games/{game_id}/preview")
+def preview_move(sitting: Seated, body: Body) -> Response:
+    with sitting.lock:
+        return json_response(views.preview(sitting, parse(bodies.Move, body)))
+
+
+@api.post("/games/{game_id}/moves")
+def play_move(hall: Here, sitting: Seated, body: Body, viewer: str | None = None, after: int = 0) -> Response:
+    move = parse(bodies.Move, body)
+    with sitting.lock:
+        watching = move.seat if viewer is None else sitting.viewer(viewer)
+        sitting.play(move)
+        hall.shelf.save(sitting)
+        return json_response(views.view(sitting, watching, after))
+
+
+@api.post("/games/{game_id}/advance")
+def advance(hall: Here, sitting: Seated, body: Body, viewer: str | None = None, after: int = 0) -> Response:
+    step, watching = parse(bodies.AtStep, body).step, sitting.viewer(viewer)
+    before = sitting.step
+    try:
+        with hall.thinking():
+            sitting.advance(step, lambda agent: hall.catalog.entrant(agent, sitting.game).make())
+    finally:
+        if sitting.step != before:  # an agent that fails may have played some actions first
+            hall.shelf.save(sitting)
+    with sitting.lock:
+        return json_response(views.view(sitting, watching, after))
+
+
+@api.post("/games/{game_id}/stop")
+def stop_game(hall: Here, sitting: Seated) -> Response:
+    with sitting.lock:
+        sitting.stopped = True
+        hall.shelf.save(sitting)
+        return json_response(views.view(sitting, sitting.viewer(None)))
+
+
+@api.post("/games/{game_id}/forks")
+def take_over(hall: Here, sitting: Seated, body: Body) -> Response:
+    fork = parse(bodies.Fork, body)
+    with sitting.lock:
+        sitting.check_open("taking over")
+        table = sitting.record().table(fork.step, checked_seed(fork.seed))
+    if table.over:
+        raise InputError(f"step: the game is over at step {fork.step}; take over earlier")
+    hall.check_agents(sitting.game, fork.seats)
+    return hall.admit(Sitting.begin(table, fork.seats))
+
+
+@api.get("/games/{game_id}/record")
+def download_record(sitting: Seated, viewer: str | None = None) -> Response:
+    with sitting.lock:
+        record = sitting.record_for(sitting.viewer(viewer))
+    headers = {"Content-Disposition": f'attachment; filename="{record.game.name}-{sitting.id[:6]}.json"'}
+    return Response(json.dumps(record.to_json(), indent=0), media_type="application/json", headers=headers)
+
+
+@api.get("/games/{game_id}/hint")
+def give_hint(hall: Here, sitting: Seated, viewer: str | None = None) -> Response:
+    with sitting.lock:
+        sitting.check_step(sitting.step)
+        sitting.check_person_to_act(sitting.viewer(viewer))
+        step, state = sitting.step, copy_states(sitting.table.state)
+    with hall.thinking():
+        return json_response({"step": step, **coach.hint(sitting.presenter, state)})
+
+
+@api.get("/games/{game_id}/review")
+def review_game(hall: Here, sitting: Seated, seat: int | None = None) -> Response:
+    with sitting.lock:
+        sitting.check_open("a review")
+        record = sitting.record()
+    seat = next(iter(sitting.people), 0) if seat is None else seat
+    if seat not in range(record.game.players):
+        raise InputError(f"seat: should be from 0 to {record.game.players - 1}, not {shorten(seat)}")
+    if len(record.steps) > limits.REVIEWED_STEPS:
+        raise Refusal(413, f"the coach reviews games of up to {limits.REVIEWED_STEPS:,} steps")
+    with hall.thinking():
+        return json_response(coach.review(sitting.presenter, record, seat))
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return error_response(error.status_code, f"{request.method} {shorten(request.url.path)}: {error.detail}")
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        return error_response(400, f"{fault['loc'][-1]}: should be a whole number, not {shorten(fault['input'])}")
+    return error_response(error.status if isinstance(error, Refusal) else 400, str(error))
+
+
+def build_app(catalog: Catalog, shelf: Shelf, host: str) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from another site.
+    app = FastAPI(title="Kreeda", version=__version__, openapi_url=None)
+    app.state.hall = Hall(catalog, shelf)
+    app.include_router(api)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    app.add_middleware(Guard, host=host)
+    for kind in (InputError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
+    return app

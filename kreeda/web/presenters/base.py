@@ -1,0 +1,70 @@
+"""The presenter of any game. What is possible is always found by trying the compiled rules on a copy."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from agents.search.appraisal import Plan
+from gamecore.compiler import Array
+from gamecore.game import Game, actor_of, copy_states
+
+
+class Presenter:
+    summary: ClassVar[str] = ""
+    rule_summaries: ClassVar[dict[str, str]] = {}
+
+    def __init__(self, game: Game, names: Sequence[str]) -> None:
+        self.game, self.names = game, names
+
+    def guide(self) -> dict[str, Any]:
+        """Give what stays the same all game: the `rules` as (heading, text), and any `cards` and `symbols`."""
+        return {"rules": [], "cards": {}, "symbols": {}}
+
+    def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
+        """Add to a frame what anyone at the table could work out."""
+        return {}
+
+    def prompt(self, state: Array) -> str:
+        return "Choose an action."
+
+    def is_public(self, state: Array) -> bool:
+        """Whether the choices at hand tell nothing of the acting seat's cards."""
+        return False
+
+    def is_mid_deed(self, state: Array, seat: int) -> bool:
+        """Whether the seat has begun something of several actions, which it could still take back."""
+        return False
+
+    def is_same_turn(self, earlier: Array, later: Array) -> bool:
+        """Whether a seat, which acts in both states, is still in the turn that it was in."""
+        return False
+
+    def plans(self, state: Array) -> list[Plan]:
+        return [(action,) for action in self.game.legal_actions(state)]
+
+    def label(self, state: Array, plan: Plan) -> str:
+        return ", ".join(self.named(plan)).capitalize()
+
+    def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
+        """Say what the page needs to tie a choice to a card, a pawn or a spot."""
+        return {}
+
+    def choices(self, state: Array) -> list[dict[str, Any]]:
+        choices = []
+        for plan in self.plans(state):
+            after = self.after(state, plan)
+            finishes = not self.is_mid_deed(after, actor_of(state))
+            common = {"actions": self.named(plan), "label": self.label(state, plan), "finishes": finishes}
+            choices.append(common | self.details(state, plan, after))
+        return choices
+
+    def after(self, state: Array, plan: Plan) -> Array:
+        after = copy_states(state)
+        for choice in plan:
+            self.game.apply(after, choice)
+        return after
+
+    def named(self, plan: Plan) -> list[str]:
+        return [self.game.action_names[action] for action in plan]
+
+    def name_of(self, state: Array, seat: int) -> str:
+        return self.game.seat_names(state, self.names)[seat]

@@ -1,0 +1,78 @@
+"""`kreeda.serve`: the app on uvicorn."""
+
+import os
+import socket
+import webbrowser
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+import uvicorn
+
+from gamecore.errors import InputError, shorten
+from gamecore.files import StrPath
+from kreeda.web.app import build_app
+from kreeda.web.catalog import Catalog
+from kreeda.web.guard import EVERY_ADDRESS, LOCAL_NAMES
+from kreeda.web.shelf import Shelf
+
+
+class Server:
+    """It listens from the moment that it is made, and answers while `run` runs."""
+
+    def __init__(self, host: str, port: int, folder: StrPath, catalog: Catalog) -> None:
+        app = build_app(catalog, Shelf(Path(folder).expanduser()), host)
+        self._socket = _listen(host, port)
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
+        self._uvicorn = uvicorn.Server(config)
+        shown = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+        self.address = f"http://{shown}:{self._socket.getsockname()[1]}"
+
+    def run(self) -> None:
+        with self._socket:
+            self._uvicorn.run([self._socket])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if port not in range(65536):
+        raise InputError(f"port: should be from 0 to 65535, not {shorten(port)}")
+    if not host.strip():
+        raise InputError("host: should be an address of this machine, such as 127.0.0.1")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except (OSError, TypeError, ValueError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise InputError(f"cannot listen on {host}, port {port} ({cause}); try another --port or --host") from None
+    # Connections inherit this. Without it each small answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    rules: StrPath | Iterable[StrPath] = (),
+    agents: str | Iterable[str] = (),
+    folder: StrPath | None = None,
+    open_browser: bool = False,
+) -> None:
+    """Serve the page and its API until interrupted.
+
+    `rules` are rule files and `agents` are names, to offer beside the built-in ones. Games are kept
+    in `folder`, by default the user's data folder. With `port=0` any free port is taken.
+    """
+    files = [rules] if isinstance(rules, str | os.PathLike) else rules
+    catalog = Catalog(files, [agents] if isinstance(agents, str) else agents)
+    folder = platformdirs.user_data_path("kreeda") / "games" if folder is None else folder
+    server = Server(host, port, folder, catalog)
+    print(f"Play at {server.address}\nGames are kept in {folder}. Stop with Ctrl+C.", flush=True)
+    if host not in LOCAL_NAMES:
+        print("There are no accounts: whoever can reach this machine can play any person's seat.", flush=True)
+    if open_browser:
+        webbrowser.open(server.address)
+    server.run()

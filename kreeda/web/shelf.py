@@ -1,0 +1,96 @@
+"""The games that a server keeps: one file each, written after every move and replayed when first asked for."""
+
+import json
+import logging
+import re
+import secrets
+import threading
+from pathlib import Path
+from typing import Any
+
+from gamecore.errors import InputError, shorten
+from gamecore.files import read_json, write_atomically
+from gamecore.records import MAX_RECORD_BYTES
+from kreeda.web import limits
+from kreeda.web.limits import Refusal
+from kreeda.web.sittings import Saved, Sitting, Summary, read_saved
+
+GAME_ID = re.compile("[0-9a-f]{16}")
+
+log = logging.getLogger("kreeda")
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder}: cannot keep games there ({error.strerror})") from None
+        self._lock = threading.Lock()
+        self._summaries: dict[str, Summary] = {}
+        self._loaded: dict[str, Sitting] = {}
+        for file in folder.glob("*.json"):
+            if GAME_ID.fullmatch(file.stem):
+                try:
+                    self._summaries[file.stem] = self._read(file.stem).summary
+                except InputError as error:
+                    log.warning("kreeda: left alone: %s", error)
+
+    def _file(self, game_id: str) -> Path:
+        return self.folder / f"{game_id}.json"
+
+    def _read(self, game_id: str) -> Saved:
+        data = read_json(self._file(game_id), MAX_RECORD_BYTES)
+        try:
+            return read_saved(data)
+        except InputError as error:
+            raise InputError(f"{self._file(game_id)}: {error}") from None
+
+    def _check_known(self, game_id: str) -> None:
+        if game_id not in self._summaries:
+            raise Refusal(404, f"there is no game {shorten(game_id)}")
+
+    def listing(self) -> list[dict[str, Any]]:
+        newest_first = sorted(self._summaries.copy().items(), key=lambda entry: -entry[1].updated)
+        return [{"id": game_id, **summary.model_dump()} for game_id, summary in newest_first]
+
+    def get(self, game_id: str) -> Sitting:
+        self._check_known(game_id)
+        if sitting := self._loaded.get(game_id):
+            return sitting
+        sitting = Sitting.restore(self._read(game_id))
+        sitting.id = game_id
+        return self._loaded.setdefault(game_id, sitting)
+
+    def add(self, sitting: Sitting) -> None:
+        summary = sitting.saved().summary
+        with self._lock:
+            if len(self._summaries) >= limits.GAMES:
+                raise Refusal(409, f"the server keeps at most {limits.GAMES} games; delete one first")
+            sitting.id = secrets.token_hex(8)
+            self._loaded[sitting.id], self._summaries[sitting.id] = sitting, summary
+        self.save(sitting)
+
+    def save(self, sitting: Sitting) -> None:
+        """If the disk fails, the game goes on in memory, and its view says that it is not saved."""
+        with sitting.lock:
+            if sitting.id not in self._summaries:
+                return
+            saved = sitting.saved()
+            self._summaries[sitting.id] = saved.summary
+            try:
+                write_atomically(self._file(sitting.id), json.dumps(saved.model_dump()))
+                sitting.is_saved = True
+            except OSError as error:
+                sitting.is_saved = False
+                log.warning("kreeda: %s: cannot be saved (%s)", self._file(sitting.id), error.strerror)
+            if sitting.status != "playing":
+                sitting.dismiss_agents()
+
+    def remove(self, game_id: str) -> None:
+        self._check_known(game_id)
+        sitting = self._loaded.pop(game_id, None)
+        with sitting.lock if sitting else self._lock:
+            self._summaries.pop(game_id, None)
+            self._file(game_id).unlink(missing_ok=True)

@@ -1,0 +1,228 @@
+"""A sitting: one game at the server, with who sits where, who may see what, and its saved form."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gamecore.compiler import Array
+from gamecore.contract import CHANCE_STREAMS
+from gamecore.errors import InputError, shorten, unknown
+from gamecore.game import ONLOOKER, actor_of, copy_states
+from gamecore.narration import Line, narrate
+from gamecore.records import GameRecord, load_record
+from gamecore.schema import Schema, parse
+from gamecore.streams import MAX_SEED, checked_seed
+from gamecore.table import Table
+from gamecore.view import Agent
+from kreeda.web import limits
+from kreeda.web.bodies import Move, Seat, Seats
+from kreeda.web.limits import Refusal
+from kreeda.web.presenters import presenter_class
+
+SAVED_FORMAT = 1
+
+Bits = Annotated[int, Field(ge=0, le=MAX_SEED)]
+
+
+class Summary(Schema):
+    """What the list of games shows, so that it need replay none."""
+
+    game: str
+    rules: str
+    seats: Seats
+    round: int
+    status: str
+    updated: float = Field(allow_inf_nan=False)
+
+
+class Saved(Schema):
+    format: int
+    summary: Summary
+    seed: Bits
+    luck: list[Bits] = Field(min_length=CHANCE_STREAMS, max_length=CHANCE_STREAMS)
+    record: dict[str, Any]
+
+
+def read_saved(data: Any) -> Saved:
+    if isinstance(data, dict) and data.get("format") != SAVED_FORMAT:
+        raise InputError(f"format: this Kreeda reads format {SAVED_FORMAT}, not {shorten(data.get('format'))}")
+    return parse(Saved, data)
+
+
+class Sitting:
+    """Hold `lock` to read or change it. Agents think outside the lock, so the game can be looked at meanwhile."""
+
+    def __init__(self, table: Table, seats: Sequence[Seat], origin: GameRecord, stopped: bool = False) -> None:
+        if len(seats) != table.game.players:
+            raise InputError(f"seats: this game has {table.game.players}, not {len(seats)}")
+        self.table, self.game, self.seats, self.stopped = table, table.game, list(seats), stopped
+        self.names = [seat.name for seat in seats]
+        self.presenter = presenter_class(self.game.name)(self.game, self.names)
+        self.id, self.is_saved = "", True
+        self.lock, self._thinking = threading.RLock(), threading.Lock()
+        self._origin = origin  # gives the record its seed and forfeits
+        self._agents: dict[int, Agent] = {}
+        self._told: dict[int | None, tuple[int, list[Line]]] = {}
+
+    @classmethod
+    def begin(cls, table: Table, seats: Sequence[Seat]) -> "Sitting":
+        origin = GameRecord.from_table(table)
+        if table.steps:  # the seed did not make them
+            origin = replace(origin, seed=None, game_number=None)
+        table.resolve_chance()
+        return cls(table, seats, origin)
+
+    @classmethod
+    def of_record(cls, record: GameRecord) -> "Sitting":
+        seats = [Seat(agent=agent[:200]) for agent in record.agents]
+        return cls(record.table(), seats, record, stopped=True)
+
+    @classmethod
+    def restore(cls, saved: Saved) -> "Sitting":
+        record = load_record(saved.record)
+        table = record.table(seed=saved.seed)
+        table.luck[:] = saved.luck  # a restart is no way to throw again
+        return cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
+
+    def saved(self) -> Saved:
+        round_number = int(self.table.state["round_number"][0])
+        about = {"game": self.game.name, "rules": self.game.rule_set, "round": round_number, "status": self.status}
+        summary = Summary(**about, seats=self.seats, updated=time.time())  # type: ignore[arg-type]
+        luck, record = self.table.luck.tolist(), self.record().to_json()
+        return Saved(format=SAVED_FORMAT, summary=summary, seed=self.table.seed, luck=luck, record=record)
+
+    @property
+    def step(self) -> int:
+        return len(self.table.steps)
+
+    @property
+    def status(self) -> str:
+        return "over" if self.table.over else "stopped" if self.stopped else "playing"
+
+    @property
+    def people(self) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if seat.is_person]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether every card may be shown: no person is playing any more, or none ever was."""
+        return self.status != "playing" or not self.people
+
+    def check_open(self, what: str) -> None:
+        if not self.is_open:
+            raise Refusal(403, f"{what} would show hidden cards; finish or stop the game first")
+
+    def viewer(self, asked: str | None) -> int | None:
+        """Read a seat's number, "all" or "onlooker". By default it is the only person, if there is just one."""
+        if asked is None:
+            return self.people[0] if len(self.people) == 1 else None if self.is_open else ONLOOKER
+        viewers = {str(seat): seat for seat in range(self.game.players)} | {"onlooker": ONLOOKER, "all": None}
+        if asked not in viewers:
+            raise unknown("viewer", asked, viewers)
+        if viewers[asked] not in (ONLOOKER, *self.people):
+            self.check_open(f"the view of {'all' if asked == 'all' else 'an agent'}")
+        return viewers[asked]
+
+    def record(self) -> GameRecord:
+        """The whole truth, hidden cards and seed included."""
+        played = GameRecord.from_table(self.table, [seat.name or seat.agent for seat in self.seats])
+        origin = self._origin
+        return replace(played, seed=origin.seed, game_number=origin.game_number, forfeits=origin.forfeits)
+
+    def record_for(self, viewer: int | None) -> GameRecord:
+        """While cards are hidden, give the present position with the unseen ones dealt anew."""
+        record, state = self.record(), self.table.state
+        if self.is_open:
+            return record
+        if self.hides_cards:
+            if viewer not in self.people:
+                raise Refusal(403, "a game in progress is downloaded for one person's seat: give viewer=SEAT")
+            guess = self.game.resampled(state, viewer, checked_seed(None))  # type: ignore[arg-type]
+            record = replace(record, first_state=guess, steps=(), final_state=guess)
+        return replace(record, seed=None, game_number=None)
+
+    @property
+    def hides_cards(self) -> bool:
+        return self.game.position(self.table.state, ONLOOKER) != self.game.position(self.table.state)
+
+    def lines(self, viewer: int | None) -> list[Line]:
+        told, lines = self._told.get(viewer, (0, []))
+        if told < self.step or viewer not in self._told:
+            played = self.record() if self._origin.forfeits else self.table
+            lines.extend(narrate(played, viewer, names=self.names, after=told))
+            self._told[viewer] = self.step, lines
+        return lines
+
+    def check_step(self, step: int) -> None:
+        if self.status != "playing":
+            raise Refusal(409, f"the game is {self.status}")
+        if step != self.step:
+            raise Refusal(409, f"the game is at step {self.step}, not {shorten(step)}: it has moved on")
+        if self.step >= limits.STEPS:
+            raise Refusal(409, f"the game has reached the limit of {limits.STEPS:,} steps")
+
+    def check_person_to_act(self, seat: int | None) -> None:
+        if seat not in self.people:
+            raise Refusal(403, "that is not a person's seat")
+        if seat != self.table.actor:
+            raise Refusal(409, f"seat {self.table.actor} is to act, not seat {seat}")
+
+    def rehearse(self, move: Move, state: Array | None = None) -> tuple[list[int], Array]:
+        """Check a move on a copy. Chance ends a move, so a refusal never tells what it would bring."""
+        self.check_step(move.step)
+        self.check_person_to_act(move.seat)
+        game, after, actions = self.game, copy_states(self.table.state if state is None else state), []
+        for name in move.actions:
+            if actor_of(after) != move.seat:
+                raise InputError(f"{shorten(name)} comes too late: the action before it ends the move")
+            legal = {game.action_names[action]: action for action in game.legal_actions(after)}
+            if name not in legal:
+                raise InputError(f"{shorten(name)} is not legal now; legal: {', '.join(legal)}")
+            actions.append(legal[name])
+            game.apply(after, legal[name])
+        return actions, after
+
+    def play(self, move: Move) -> None:
+        for action in self.rehearse(move)[0]:
+            self.table.play(action)
+
+    def advance(self, step: int, make_agent: Callable[[str], Agent]) -> None:
+        """Let the agent that is to act play on until another seat is, or for one move's worth of actions."""
+        with self._sole_thinker():
+            with self.lock:
+                self.check_step(step)
+                seat = self.table.actor
+                if seat in self.people:
+                    raise Refusal(409, f"seat {seat} is to act, and a person sits there")
+            if seat not in self._agents:
+                self._agents[seat] = make_agent(self.seats[seat].agent)
+            for _ in range(limits.ACTIONS):
+                try:
+                    action = self.table.ask(self._agents[seat])
+                    with self.lock:
+                        if not self.stopped:
+                            self.table.play(action)
+                except InputError as error:
+                    del self._agents[seat]  # another try gets a fresh one
+                    raise Refusal(502, f"the agent in seat {seat} failed: {error}") from None
+                if self.table.actor != seat or self.stopped:
+                    break
+
+    @contextlib.contextmanager
+    def _sole_thinker(self) -> Iterator[None]:
+        if not self._thinking.acquire(blocking=False):
+            raise Refusal(409, "the agent is thinking already")
+        try:
+            yield
+        finally:
+            self._thinking.release()
+
+    def dismiss_agents(self) -> None:
+        """A user's bot has a process, which ends with its last reference."""
+        if not self._thinking.locked():
+            self._agents.clear()
