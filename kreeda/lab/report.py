@@ -92,8 +92,9 @@ class _Report:
         variant = self.analysis.variants[self.analysis.baseline]
         sums = self.analysis.sums(self.analysis.baseline)[group.key]
         rates = {tuple(name.split(", ")): 100 * estimate.value for name, estimate in sums.estimates().items()}
-        if rates:
-            rows, columns = (list(dict.fromkeys(name.split(", ")[part] for name in sums.names)) for part in (0, 1))
+        rows = list(dict.fromkeys(row for row, _ in rates))
+        columns = list(dict.fromkeys(name.split(", ")[1] for name in sums.names))
+        if len(rows) > 1:
             values = [[rates.get((row, column), math.nan) for column in columns] for row in rows]
             svg = plots.heat_table(rows, columns, values, "% won", centre=100 / variant.game.players)
             self.page.heading(group.title)

@@ -54,11 +54,17 @@ def _size(group: Group, value: float) -> str:
     return f"{value:.2f}" if group.unit == "number" else f"{100 * value:.1f} points"
 
 
+def _could_see(group: Group, what: str, size: float) -> str:
+    if group.unit != "number" and size >= 1:
+        return "the games were too few to see any"
+    return f"{what} of {_size(group, size)} would have been seen"
+
+
 def difference_sentence(finding: Finding) -> str:
     group = finding.group
     what = group.phrase.format(spoken(group, finding.name))
     if not finding.significant:
-        return f"No difference found in {what}; a change of {_size(group, finding.detectable)} would have been seen."
+        return f"No difference found in {what}; {_could_see(group, 'a change', finding.detectable)}."
     before, after = amount(group, finding.reference), amount(group, finding.value)
     rises = finding.effect.size > 0
     if abs(finding.value - finding.reference - finding.effect.size) > 1e-9:  # the fair share has changed too
@@ -71,7 +77,7 @@ def imbalance_sentence(finding: Finding) -> str:
     group = finding.group
     subject = group.subject.format(spoken(group, finding.name))
     if not finding.significant:
-        return f"No imbalance found for {subject}; one of {_size(group, finding.detectable)} would have been seen."
+        return f"No imbalance found for {subject}; {_could_see(group, 'one', finding.detectable)}."
     above = finding.effect.size > 0
     if group.unit == "share":
         return (
@@ -119,10 +125,8 @@ def _topic(analysis: Analysis, heading: str, findings: Sequence[Finding], varian
 
 
 def _nothing_found(group: Group, findings: Sequence[Finding], of_fairness: bool) -> Item:
-    seen = _size(group, max(finding.detectable for finding in findings))
-    if of_fairness:
-        return Item(f"{group.title}: no imbalance found; one of {seen} would have been seen.", tag="none found")
-    return Item(f"{group.title}: no difference found; a change of {seen} would have been seen.", tag="none found")
+    seen = _could_see(group, "one" if of_fairness else "a change", max(finding.detectable for finding in findings))
+    return Item(f"{group.title}: no {'imbalance' if of_fairness else 'difference'} found; {seen}.", tag="none found")
 
 
 def _item(analysis: Analysis, finding: Finding, of_fairness: bool) -> Item:

@@ -27,6 +27,7 @@ DASHES = ("-", "--", "-.", ":")
 GUIDE = "#596173"
 WIDTH = 8.6  # inches
 LONGEST_LABEL = 44
+LEGEND_LETTERS = 100  # across the figure
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -60,10 +61,10 @@ def to_svg(figure: Figure) -> str:
     return text.getvalue()
 
 
-def label(text: object) -> str:
+def label(text: object, longest: int = LONGEST_LABEL) -> str:
     """Make a user's text fit a plot."""
     shown = printable(text).replace("\n", " ")
-    return shown if len(shown) <= LONGEST_LABEL else shown[: LONGEST_LABEL - 1] + "…"
+    return shown if len(shown) <= longest else shown[: longest - 1] + "…"
 
 
 def intervals(rows: Sequence[str], series: Mapping[str, ArrayLike], axis: str, guide: float | None = None) -> str:
@@ -115,7 +116,10 @@ def heat_table(
         axes = figure.subplots()
         image = axes.imshow(matrix, aspect="auto", interpolation="none", **colors)
         axes.set_yticks(range(len(rows)), map(label, rows))
-        axes.set_xticks(range(len(columns)), map(label, columns), rotation=45, ha="right", rotation_mode="anchor")
+        slant: dict[str, Any] = (
+            {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if max(map(len, columns)) > 2 else {}
+        )
+        axes.set_xticks(range(len(columns)), map(label, columns), minor=False, **slant)
         if max(matrix.shape) <= 16:
             for row, column in zip(*np.nonzero(~np.ma.getmaskarray(matrix)), strict=True):
                 value = matrix[row, column]
@@ -150,6 +154,6 @@ def write_on(axes: Axes, x: float, y: float, text: str, background: Any, size: f
 
 def _add_legend(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
     if len(names) > 1:
-        labels = [label(name) for name in names]
-        columns = max(1, min(len(labels), 100 // (8 + max(map(len, labels)))))
+        labels = [label(name, LEGEND_LETTERS) for name in names]
+        columns = max(1, min(len(labels), LEGEND_LETTERS // (8 + max(map(len, labels)))))
         figure.legend(handles, labels, loc="outside upper center", ncols=columns)
