@@ -1,9 +1,10 @@
 """A trained network, run in compiled code: no torch, and a result that batch size cannot change.
 
 A trunk reads the observation up to the board's sites. Its head gives the value, a score for each
-action that names no site, and a context for each group of site actions. One small shared network
-scores each legal site action from that context, the site's features and its learned embedding.
-`training/network.py` is the same network in torch.
+action that names no site, a context for each group of site actions, and a query for each run of
+actions with subjects, whose product with the subject's features adds to the score. One small shared
+network scores each legal site action from its context, the site's features, the sum of those around
+it, and its learned embedding. `training/network.py` is the same network in torch.
 """
 
 import math
@@ -12,16 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gamecore.bits import lowest, set_of, without_lowest
 from gamecore.compiler import Array, compiled, local_array, record, vectorised
 from gamecore.game import Game, Layout
 from gamecore.streams import random_fraction
 
 MAX_WIDTH = 1024
 MAX_OBSERVATION = 8192
-VALUE = 0  # in the head; then come the plain actions' scores, then the contexts
+VALUE = 0  # in the head; then come the plain actions' scores, the contexts and the queries
 SCORER_LAYERS = ("site_input", "site_hidden", "site_score")
 
 LAYER = record(start=np.int64, inputs=np.int64, outputs=np.int64)  # its biases, then a row for each input
+QUERY = record(in_head=np.int64, in_observation=np.int64, length=np.int64)
 SHAPE = record(
     observation_size=np.int64,
     trunk_layers=np.int64,
@@ -38,6 +41,8 @@ class Network(NamedTuple):
     numbers: Array  # every weight, as float32
     layers: Array  # the trunk's, the head, then the scorer's
     shapes: Array  # one record
+    queries: Array  # for each action
+    surroundings: Array  # for each site, the set of sites near it
 
 
 def layout_for(game: Game, scores_sites: bool) -> Layout:
@@ -64,7 +69,20 @@ def pack(game: Game, tensors: Mapping[str, Array]) -> Network:
     site_actions = layout.sites * layout.site_groups
     sites = layout.sites, layout.site_features, layout.first_site_action, site_actions
     shape = (observation_size, len(trunk), actions - site_actions, *sites, start)
-    return Network(np.concatenate(parts, dtype=np.float32), np.array(layers, LAYER), np.array([shape], SHAPE))
+    queries = np.zeros(actions, QUERY)
+    in_head = len(tensors["head.bias"]) - sum(run.features for run in layout.subjects)
+    for run in layout.subjects:
+        for row in range(run.count):
+            queries[run.first_action + row] = in_head, run.first_feature + row * run.features, run.features
+        in_head += run.features
+    surroundings = np.array([set_of(sites) for sites in layout.surroundings], np.int64)
+    return Network(
+        np.concatenate(parts, dtype=np.float32),
+        np.array(layers, LAYER),
+        np.array([shape], SHAPE),
+        queries,
+        surroundings,
+    )
 
 
 @vectorised
@@ -108,8 +126,27 @@ def evaluate(network: Network, observation: Array, legal: Array, scores: Array) 
         if 0 <= site_action < shape.site_actions:
             scores[index] = site_score(network, observation, head, site_action)
         else:
-            scores[index] = head[1 + legal[index] - (shape.site_actions if site_action >= 0 else 0)]
+            query = network.queries[legal[index]]
+            wanted, features = head[query.in_head :], observation[query.in_observation :]
+            score = head[1 + legal[index] - (shape.site_actions if site_action >= 0 else 0)]
+            for feature in range(query.length):
+                score += wanted[feature] * features[feature]
+            scores[index] = score
     return head[VALUE]
+
+
+@vectorised
+def describe_site(network: Network, sites: Array, site: int, inputs: Array) -> None:
+    size = network.shapes[0].site_features
+    row, sums = sites[site * size :], inputs[size:]
+    for feature in range(size):
+        inputs[feature], sums[feature] = row[feature], 0
+    near = network.surroundings[site] if len(network.surroundings) else 0
+    while near:
+        row = sites[lowest(near) * size :]
+        for feature in range(size):
+            sums[feature] += row[feature]
+        near = without_lowest(near)
 
 
 @vectorised
@@ -119,7 +156,8 @@ def site_score(network: Network, observation: Array, head: Array, site_action: i
     width = network.layers[first_layer].outputs
     group, site = divmod(site_action, shape.sites)
     first, second = local_array(MAX_WIDTH, np.float32), local_array(MAX_WIDTH, np.float32)
-    dense(network, first_layer, observation[network.layers[0].inputs + site * shape.site_features :], first)
+    describe_site(network, observation[network.layers[0].inputs :], site, second)
+    dense(network, first_layer, second, first)
     context = head[1 + shape.plain_actions + group * width :]
     embedding = network.numbers[shape.embedding_start + site * width :]
     for unit in range(width):

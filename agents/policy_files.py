@@ -122,13 +122,14 @@ def shapes_for(game: Game, widths: Sequence[int], site_width: int) -> dict[str, 
     layout = layout_for(game, site_width > 0)
     sizes = [len(game.observation_names) - layout.sites * layout.site_features, *widths]
     head = 1 + len(game.action_names) + layout.site_groups * (site_width - layout.sites)
+    head += sum(run.features for run in layout.subjects)
     if max(*widths, head, site_width) > MAX_WIDTH or len(game.observation_names) >= MAX_OBSERVATION:
         raise InputError(f"a network's limits are {MAX_WIDTH:,} units a layer and {MAX_OBSERVATION:,} features")
     layers = {f"trunk.{depth}": (sizes[depth + 1], sizes[depth]) for depth in range(len(widths))}
     layers["head"] = head, sizes[-1]
     shapes: dict[str, tuple[int, ...]] = {}
     if layout.sites:
-        layers["site_input"] = site_width, layout.site_features
+        layers["site_input"] = site_width, layout.site_features * (2 if layout.surroundings else 1)
         layers["site_hidden"] = site_width, site_width
         layers["site_score"] = 1, site_width
         shapes["site_embedding"] = layout.sites, site_width

@@ -19,7 +19,7 @@ from gamecore.rule_files import resolve_options
 from gamecore.schema import Schema
 from gamecore.svg import short_name
 
-__all__ = ["ONLOOKER", "Game", "Layout", "Sentence"]
+__all__ = ["ONLOOKER", "Game", "Layout", "Subjects", "Sentence"]
 
 Position = dict[str, Any]
 
@@ -31,6 +31,16 @@ subclasses: dict[str, type["Game"]] = {}
 class Sentence(NamedTuple):
     text: str
     state: Array  # just after it, which may be part way through what a step sets off
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """A run of actions that each name one thing, such as a colour, which has a row of features."""
+
+    first_action: int
+    count: int
+    first_feature: int
+    features: int  # in each row
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class Layout:
     site_features: int = 0
     first_site_action: int = 0
     site_groups: int = 0
+    surroundings: tuple[tuple[int, ...], ...] = ()  # for each site the sites near it, if that means anything
+    subjects: tuple[Subjects, ...] = ()  # among the other actions
 
 
 class Game(ABC):

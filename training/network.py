@@ -16,7 +16,7 @@ from agents.network import draw, evaluate, highest, layout_for, pack, to_probabi
 from agents.policy_files import Tensors, shapes_for
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import MAX_ACTIONS
-from gamecore.game import Game
+from gamecore.game import Game, Subjects
 from gamecore.threads import share_out
 from training.optimiser import make_optimiser
 
@@ -38,19 +38,30 @@ class Network(nn.Module):
         self.plain_actions = len(game.action_names) - self.layout.sites * self.layout.site_groups
         self.trunk = nn.ModuleList(layer(f"trunk.{depth}") for depth in range(len(widths)))
         self.head = layer("head", gain=0.1)
+        with_subject = [run.first_action + row for run in self.layout.subjects for row in range(run.count)]
+        self.subject_actions = nn.Buffer(torch.tensor(with_subject, dtype=torch.int64), persistent=False)
         if self.layout.sites:
             self.site_input, self.site_hidden = layer("site_input"), layer("site_hidden")
             self.site_score = layer("site_score", gain=0.5)
             self.site_embedding = nn.Parameter(torch.zeros(shapes["site_embedding"]))
+            near = [[site in sites for site in range(self.layout.sites)] for sites in self.layout.surroundings]
+            self.near = nn.Buffer(torch.tensor(near, dtype=torch.float32), persistent=False)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Give the log-probability of each action, and the value."""
         head = self.run_trunk(observations)
-        values, scores, contexts = head.tensor_split([1, 1 + self.plain_actions], dim=1)
+        lengths = [run.features for run in self.layout.subjects]
+        rest = head.shape[1] - 1 - self.plain_actions - sum(lengths)
+        values, scores, contexts, *queries = head.split([1, self.plain_actions, rest, *lengths], dim=1)
         if self.layout.sites:
             first = self.layout.first_site_action
             site_scores = self._score_sites(observations, masks, contexts)
             scores = torch.cat([scores[:, :first], site_scores, scores[:, first:]], dim=1)
+        if queries:
+            matches = [
+                _match(query, run, observations) for query, run in zip(queries, self.layout.subjects, strict=True)
+            ]
+            scores = scores.index_add(1, self.subject_actions, torch.cat(matches, dim=1))
         return scores.masked_fill(~masks, ILLEGAL).log_softmax(dim=1), values
 
     def run_trunk(self, observations: Tensor) -> Tensor:
@@ -66,19 +77,32 @@ class Network(nn.Module):
         site_actions = layout.sites * layout.site_groups
         legal = masks[:, layout.first_site_action :][:, :site_actions].reshape(-1).nonzero().squeeze(1)
         sites, context_rows = legal % layout.sites, legal // layout.sites
-        first_feature = observations.shape[1] - layout.sites * layout.site_features
-        starts = (legal // site_actions) * observations.shape[1] + first_feature + sites * layout.site_features
-        features = observations.reshape(-1).unfold(0, layout.site_features, 1).index_select(0, starts)
+        features = self._describe_sites(observations, legal // site_actions, sites)
         hidden = self.site_input(features) + self.site_embedding.index_select(0, sites)
         hidden += contexts.reshape(batch * layout.site_groups, -1).index_select(0, context_rows)
         scores = self.site_score(self.site_hidden(hidden.relu_()).relu_()).squeeze(1)
         return scores.new_zeros(batch * site_actions).scatter(0, legal, scores).view(batch, site_actions)
+
+    def _describe_sites(self, observations: Tensor, rows: Tensor, sites: Tensor) -> Tensor:
+        layout = self.layout
+        boards_used, board_of_row = rows.unique_consecutive(return_inverse=True)
+        boards = observations[:, -layout.sites * layout.site_features :].index_select(0, boards_used)
+        parts = [boards.view(-1, layout.sites, layout.site_features)]
+        if layout.surroundings:
+            parts.append(self.near @ parts[0])
+        chosen = board_of_row * layout.sites + sites
+        return torch.cat([part.reshape(-1, layout.site_features).index_select(0, chosen) for part in parts], dim=1)
 
     def tensors(self) -> Tensors:
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def load(self, tensors: Mapping[str, Array]) -> None:
         self.load_state_dict({name: torch.from_numpy(tensor.copy()) for name, tensor in tensors.items()})
+
+
+def _match(query: Tensor, run: Subjects, observations: Tensor) -> Tensor:
+    rows = observations[:, run.first_feature :][:, : run.count * run.features].unflatten(1, (run.count, run.features))
+    return (rows * query.unsqueeze(1)).sum(dim=2)
 
 
 class Policy(MaskableActorCriticPolicy):

@@ -65,9 +65,9 @@ class Settings(Schema):
     rollout: Whole = Field(32, ge=1)
     minibatch: Whole = Field(4096, ge=2)
     epochs: Whole = Field(1, ge=1, le=100)
-    learning_rate: float = Field(2e-3, gt=0, le=1)
+    learning_rate: float = Field(1.5e-3, gt=0, le=1)
     gamma: Share = 0.999
-    gae_lambda: Share = 0.8
+    gae_lambda: Share = 0.9
     clip: Share = 0.2
     entropy: Share = 0.01
     value_weight: float = Field(1.0, ge=0, le=100)

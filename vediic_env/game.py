@@ -5,7 +5,7 @@ from functools import partial
 
 from gamecore import contract
 from gamecore.compiler import Array
-from gamecore.game import Game, Layout, Position, Sentence
+from gamecore.game import Game, Layout, Position, Sentence, Subjects
 from gamecore.telling import tell
 from vediic_env import observation, rendering, rules
 from vediic_env.data import COLOR_NAMES
@@ -13,19 +13,30 @@ from vediic_env.narration import Change
 from vediic_env.options import RULE_SETS, Options
 from vediic_env.position import read_position, write_position
 from vediic_env.state import (
+    COLORS,
     ENLIGHTENMENT,
+    GIVE,
     MOVE,
     NONE,
     OUTCOME_NAMES,
     PAWNS,
+    PAY,
+    PLAY,
+    SEAT,
+    SEATS,
     STATE,
     STEAL,
     STOLEN_CARD,
+    TAKE,
+    TRADE,
+    WANT,
     actions_by_verb,
     build_rules,
 )
 
 __all__ = ["Vediic"]
+
+SURROUNDINGS = 2  # steps
 
 contract.implement(
     STATE,
@@ -57,7 +68,16 @@ class Vediic(Game):
         self.outcome_names = OUTCOME_NAMES
         self.observation_names = observation.observation_names(board)
         first_move = int(self.rules[0].first_action[MOVE])
-        self.layout = Layout(len(board.spots), observation.SPOT_SIZE, first_move, PAWNS)
+        near = (board.within(spot, SURROUNDINGS) - {spot} for spot in board.spots)
+        surroundings = tuple(tuple(sorted(map(board.spots.index, spots))) for spots in near)
+        self.layout = Layout(len(board.spots), observation.SPOT_SIZE, first_move, PAWNS, surroundings, self._subjects())
+
+    def _subjects(self) -> tuple[Subjects, ...]:
+        first_action = self.rules[0].first_action.tolist()
+        colors = COLORS, observation.FIRST_COLOR, observation.COLOR_SIZE
+        opponents = SEATS - 1, observation.FIRST_SEAT + observation.SEAT_SIZE, observation.SEAT_SIZE
+        with_color = (Subjects(first_action[verb], *colors) for verb in (TAKE, PLAY, PAY, TRADE, GIVE, WANT))
+        return *with_color, Subjects(first_action[SEAT], *opponents)
 
     def position(self, state: Array, viewer: int | None = None) -> Position:
         return write_position(state[0], self.options, viewer)

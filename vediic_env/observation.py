@@ -8,22 +8,39 @@ from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DIE_FACES
 from gamecore.driver import seat_after
 from gamecore.features import feature_names, features
-from vediic_env.data import COLOR_NAMES, HOUSES, Board
-from vediic_env.forecast import house_in, served_after_throw, served_in, turns_retrograde
+from vediic_env.data import COLOR_NAMES, HOUSES, MAX_SPOTS, Board
+from vediic_env.forecast import next_house, served_in, turns_retrograde
 from vediic_env.rules.basics import colors_held, is_retrograde, opposing_spots, spots_of, starter_of
 from vediic_env.rules.hidden import cards_seen, cards_unseen
 from vediic_env.rules.moves import gray_reach, green_reach
-from vediic_env.state import COLORS, NONE, OVER, PAWNS, PHASE_NAMES, PURPLE, SEATS
+from vediic_env.state import (
+    ANSWER,
+    COLORS,
+    DONATION_SIZE,
+    NONE,
+    OVER,
+    PAWNS,
+    PENALTY,
+    PHASE_NAMES,
+    PURPLE,
+    REWARD_CHOICE,
+    SEATS,
+    TURN,
+)
 
 GAME = features(
     *(f"phase_{name}" for name in PHASE_NAMES[: OVER + 1]),
     "to_act", "first_action", "moved", "due", "donations_left", "exchanges_left", "offers_left",
     "round", "rounds_used", "seats_after", "seats_before_next_round", "supply",
     "justice_retrograde", "justice_retrograde_next",
+    "colors", "has_pair", "has_set", "colors_next", "has_pair_next", "has_set_next", "victims",
     "players", "orange", "retrograde", "ascension", "win_cards", "cards_per_color", "starting_cards",
     "move_range", "green_range", "favoritism", "exchange_cost", "rotate_starter", "gray_from_gray", "open_hands",
 )  # fmt: skip
-PAWN = features("on_board", "moving", "justice_now", "justice_next")
+PAWN = features(
+    "on_board", "moving", "justice_now", "justice_next", "purple_now", "pays_next", "lacking_next", "purple_next",
+    "penalty_next", "pays_in_two",
+)  # fmt: skip
 REACHES = ("plain", "green", "gray")
 REACH = features(
     "justice_now",
@@ -36,12 +53,12 @@ REACH = features(
 )
 COLOR = features(
     "held", "holds_any", "own", "justice", "bank", "charity", "unseen", "house", "retrograde", "retrograde_next",
-    "given", "wanted", "paid", "planet_at_hand", "pawn_0_now", "pawn_1_now", "pawn_0_next", "pawn_1_next",
+    "given", "wanted", "paid", "planet_at_hand", "last_one", "trades_now", "coming", "still_lacking",
 )  # fmt: skip
 SEAT = features(
     "present", "turn", "target", "at_destination", "hand_size", "enlightenment", "one_short", "ascended", "skip",
-    "on_justice_now", "on_justice_next", "near_justice_now", "near_justice_next", "on_purple_now", "on_purple_next",
-    "paid_next", "known_colors",
+    "moves_this_round", "on_justice", "near_justice", "near_purple", "near_justice_next", "paid_next",
+    "has_cards", "has_three_cards", "may_donate", "may_win", "known_colors", "lacking_share", "purple_share",
     *(f"color_{color}" for color in COLOR_NAMES), *(f"known_{color}" for color in COLOR_NAMES),
 )  # fmt: skip
 SPOT = features(
@@ -72,29 +89,39 @@ def observation_names(board: Board) -> tuple[str, ...]:
 
 @compiled
 def observe(state: Record, rules: Record, seat: int, observation: Array) -> None:
-    observe_game(state, rules, seat, observation)
+    starter = starter_of(rules, state.round_number)
+    observe_game(state, rules, seat, starter, observation)
     observe_options(rules, observation)
-    observe_own_pawns(state, rules, seat, observation)
-    paying_next = 0
-    for color in range(COLORS):
-        paying_next |= observe_color(state, rules, seat, color, observation)
-    for places in range(rules.players):
-        observe_seat(state, rules, seat, places, paying_next, observation)
     if state.justice != NONE:
         observe_justice(state, rules, observation)
+    paying_next = 0
+    for color in range(COLORS):
+        observe_color(state, rules, seat, color, observation)
+        if color < rules.colors:
+            observe_planet(state, rules, seat, color, observation)
+            paying_next |= served_in(state, rules, color, 1)
+    observe_sets(observation)
+    observe_own_pawns(state, rules, seat, observation)
+    for places in range(rules.players):
+        observe_seat(state, rules, seat, places, starter, paying_next, observation)
+
+
+@compiled
+def first_of_spot(spot: int) -> int:
+    # The mask changes nothing, but shows the compiler that no index is negative and counts from the end.
+    return FIRST_SPOT + (spot & (MAX_SPOTS - 1)) * SPOT_SIZE
 
 
 @compiled
 def add_to_spots(observation: Array, spots: int, feature: int, amount: float) -> None:
     while spots:
-        observation[FIRST_SPOT + lowest(spots) * SPOT_SIZE + feature] += amount
+        observation[first_of_spot(lowest(spots)) + feature] += amount
         spots = without_lowest(spots)
 
 
 @compiled
-def observe_game(state: Record, rules: Record, seat: int, row: Array) -> None:
+def observe_game(state: Record, rules: Record, seat: int, starter: int, row: Array) -> None:
     players = rules.players
-    starter = starter_of(rules, state.round_number)
     next_starter = seat_after(starter, rules.rotate_starter and state.round_number > 0, players)
     row[state.phase] = 1
     row[GAME.to_act] = state.actor == seat
@@ -138,7 +165,7 @@ def observe_justice(state: Record, rules: Record, observation: Array) -> None:
     add_to_spots(observation, served_in(state, rules, host, 1), SPOT.justice_next, 1.0)
     add_to_spots(observation, served_in(state, rules, host, 2), SPOT.justice_in_two, 1.0)
     if is_retrograde(state, rules, host):
-        add_to_spots(observation, served_after_throw(rules, host), SPOT.justice_next, 1 / DIE_FACES)
+        add_to_spots(observation, rules.served_after_throw[host], SPOT.justice_next, 1 / DIE_FACES)
 
 
 @compiled
@@ -152,21 +179,27 @@ def observe_own_pawns(state: Record, rules: Record, seat: int, observation: Arra
             at = FIRST_PAWN + pawn * PAWN_SIZE
             observation[at + PAWN.on_board] = 1
             observation[at + PAWN.moving] = seat == state.turn and pawn == state.moving_pawn
-            observation[at + PAWN.justice_now] = has(justice_now, spot)
-            observation[at + PAWN.justice_next] = has(justice_next, spot)
-            observation[FIRST_SPOT + spot * SPOT_SIZE + SPOT.pawn_0 + pawn] = 1
+            under = first_of_spot(spot)
+            observation[under + SPOT.pawn_0 + pawn] = 1
+            observation[at + PAWN.justice_now] = observation[under + SPOT.justice_now]
+            observation[at + PAWN.justice_next] = observation[under + SPOT.justice_next]
+            observation[at + PAWN.purple_now] = observation[under + SPOT.purple_now]
+            observation[at + PAWN.pays_next] = observation[under + SPOT.pays_next]
+            observation[at + PAWN.lacking_next] = observation[under + SPOT.lacking_next]
+            observation[at + PAWN.purple_next] = observation[under + SPOT.purple_next]
+            observation[at + PAWN.penalty_next] = observation[under + SPOT.penalty_next]
+            observation[at + PAWN.pays_in_two] = observation[under + SPOT.pays_in_two]
             by_foot |= rules.in_move_range[spot]
             by_green |= green_reach(rules, spot)
             by_gray |= gray_reach(rules, spot)
     held = colors_held(state, seat)
     lacking_now = lacking_next = 0
     for color in range(rules.colors):
-        if not has(held, color):
-            lacking_now |= served_in(state, rules, color, 0)
-            lacking_next |= served_in(state, rules, color, 1)
+        lacking_now |= served_in(state, rules, color, 0) * (not has(held, color))
+        lacking_next |= served_in(state, rules, color, 1) * (not has(held, color))
     occupied = opposing_spots(state, rules, seat)
     purple_now = served_in(state, rules, PURPLE, 0)
-    own_next = rules.activated[state.color[seat], house_in(state, rules, state.color[seat], 1)]
+    own_next = rules.activated[state.color[seat], next_house(state, rules, state.color[seat])]
     for kind, reach in enumerate((by_foot, by_green, by_gray)):
         at, free = FIRST_REACH + kind * REACH_SIZE, reach & ~occupied
         observation[at + REACH.justice_now] = free & justice_now != 0
@@ -179,13 +212,11 @@ def observe_own_pawns(state: Record, rules: Record, seat: int, observation: Arra
 
 
 @compiled
-def observe_color(state: Record, rules: Record, seat: int, color: int, observation: Array) -> int:
-    """Describe a colour and its planet; return the spots that it is sure to pay next round."""
+def observe_color(state: Record, rules: Record, seat: int, color: int, observation: Array) -> None:
     at = FIRST_COLOR + color * COLOR_SIZE
-    own, lacking = color == state.color[seat], state.hand[seat, color] == 0
     observation[at + COLOR.held] = state.hand[seat, color] * 0.5
-    observation[at + COLOR.holds_any] = not lacking
-    observation[at + COLOR.own] = own
+    observation[at + COLOR.holds_any] = state.hand[seat, color] > 0
+    observation[at + COLOR.own] = color == state.color[seat]
     observation[at + COLOR.justice] = color == state.justice
     observation[at + COLOR.bank] = state.bank[color] * 0.0625
     observation[at + COLOR.charity] = state.charity[color] * 0.5
@@ -197,34 +228,60 @@ def observe_color(state: Record, rules: Record, seat: int, color: int, observati
     observation[at + COLOR.wanted] = state.wanted[color]
     observation[at + COLOR.paid] = has(state.paid, color)
     observation[at + COLOR.planet_at_hand] = color == state.planet
-    if color >= rules.colors:
-        return 0
-
-    now = served_in(state, rules, color, 0)
-    following = rules.activated[color, house_in(state, rules, color, 1)]
-    for pawn in range(PAWNS):
-        if state.pawn[seat, pawn] != NONE:
-            observation[at + COLOR.pawn_0_now + pawn] = has(now, state.pawn[seat, pawn])
-            observation[at + COLOR.pawn_0_next + pawn] = has(following, state.pawn[seat, pawn])
-    cards = rules.favoritism * 0.5 if own else 0.5
-    add_to_spots(observation, now, SPOT.trades_now, 0.5)
-    add_to_spots(observation, now if lacking else 0, SPOT.lacking_now, 1.0)
-    add_to_spots(observation, now if own else 0, SPOT.own_planet_now, 1.0)
-    add_to_spots(observation, now if color == PURPLE else 0, SPOT.purple_now, 1.0)
-    add_to_spots(observation, served_in(state, rules, color, 2), SPOT.pays_in_two, cards)
-    if is_retrograde(state, rules, color):
-        add_to_spots(observation, served_after_throw(rules, color), SPOT.pays_next, cards / DIE_FACES)
-    elif turns_retrograde(state, rules, color) and not own:
-        add_to_spots(observation, following, SPOT.penalty_next, 1.0)
-    else:
-        add_to_spots(observation, following, SPOT.pays_next, cards)
-        add_to_spots(observation, following if lacking else 0, SPOT.lacking_next, 1.0)
-        add_to_spots(observation, following if color == PURPLE else 0, SPOT.purple_next, 1.0)
-    return served_in(state, rules, color, 1)
+    observation[at + COLOR.last_one] = state.hand[seat, color] == 1
 
 
 @compiled
-def observe_seat(state: Record, rules: Record, viewer: int, places: int, paying_next: int, observation: Array) -> None:
+def observe_planet(state: Record, rules: Record, seat: int, color: int, observation: Array) -> None:
+    """Describe what the planet of a colour in play does for this seat, now and in the next two rounds."""
+    at = FIRST_COLOR + color * COLOR_SIZE
+    own, lacking = color == state.color[seat], state.hand[seat, color] == 0
+    now = served_in(state, rules, color, 0)
+    following = rules.activated[color, next_house(state, rules, color)]
+    coming = spots_of(state, seat) & (following if own else served_in(state, rules, color, 1)) != 0
+    observation[at + COLOR.trades_now] = spots_of(state, seat) & now != 0
+    observation[at + COLOR.coming] = coming
+    observation[at + COLOR.still_lacking] = lacking & (not coming)
+    cards = rules.favoritism * 0.5 if own else 0.5
+    while now:
+        at, now = first_of_spot(lowest(now)), without_lowest(now)
+        observation[at + SPOT.trades_now] += 0.5
+        observation[at + SPOT.lacking_now] += lacking
+        observation[at + SPOT.own_planet_now] += own
+        observation[at + SPOT.purple_now] += color == PURPLE
+    add_to_spots(observation, served_in(state, rules, color, 2), SPOT.pays_in_two, cards)
+    if is_retrograde(state, rules, color):
+        add_to_spots(observation, rules.served_after_throw[color], SPOT.pays_next, cards / DIE_FACES)
+    elif turns_retrograde(state, rules, color) and not own:
+        add_to_spots(observation, following, SPOT.penalty_next, 1.0)
+    else:
+        while following:
+            at, following = first_of_spot(lowest(following)), without_lowest(following)
+            observation[at + SPOT.pays_next] += cards
+            observation[at + SPOT.lacking_next] += lacking
+            observation[at + SPOT.purple_next] += color == PURPLE
+
+
+@compiled
+def observe_sets(observation: Array) -> None:
+    """Count the colours in hand, and those after the next rewards if the pawns stay."""
+    now = after_rewards = 0.0
+    for color in range(COLORS):
+        at = FIRST_COLOR + color * COLOR_SIZE
+        now += observation[at + COLOR.holds_any]
+        after_rewards += max(observation[at + COLOR.holds_any], observation[at + COLOR.coming])
+    observation[GAME.colors] = now * 0.25
+    observation[GAME.has_pair] = now >= DONATION_SIZE - 1
+    observation[GAME.has_set] = now >= DONATION_SIZE
+    observation[GAME.colors_next] = after_rewards * 0.25
+    observation[GAME.has_pair_next] = after_rewards >= DONATION_SIZE - 1
+    observation[GAME.has_set_next] = after_rewards >= DONATION_SIZE
+
+
+@compiled
+def observe_seat(
+    state: Record, rules: Record, viewer: int, places: int, starter: int, paying_next: int, observation: Array
+) -> None:
     seat, at = seat_after(viewer, places, rules.players), FIRST_SEAT + places * SEAT_SIZE
     spots, near, pawns = spots_of(state, seat), 0, 0
     for pawn in range(PAWNS):
@@ -233,38 +290,58 @@ def observe_seat(state: Record, rules: Record, viewer: int, places: int, paying_
             near |= rules.in_move_range[spot]
             pawns += 1
             if seat != viewer:
-                at_spot = FIRST_SPOT + spot * SPOT_SIZE
+                at_spot = first_of_spot(spot)
                 observation[at_spot + SPOT.opponents] += 1
                 observation[at_spot + SPOT.opponents_enlightenment] += state.enlightenment[seat] * 0.5
-    ascended = pawns < PAWNS and state.round_number > 0
-    justice_now = served_in(state, rules, state.justice, 0)
-    justice_next = served_in(state, rules, state.justice, 1)
+    ascended, size = pawns < PAWNS and state.round_number > 0, state.hand_size[seat]
+    if rules.ascension:
+        one_short = ascended and state.enlightenment[seat] > 0
+    else:
+        one_short = state.enlightenment[seat] + 1 == rules.win_cards
     observation[at + SEAT.present] = 1
     observation[at + SEAT.turn] = seat == state.turn
     observation[at + SEAT.target] = seat == state.target
     observation[at + SEAT.at_destination] = state.destination != NONE and has(spots, state.destination)
-    observation[at + SEAT.hand_size] = state.hand_size[seat] * 0.25
+    observation[at + SEAT.hand_size] = size * 0.25
     observation[at + SEAT.enlightenment] = state.enlightenment[seat] * 0.5
-    observation[at + SEAT.one_short] = (
-        ascended and state.enlightenment[seat] > 0
-        if rules.ascension
-        else state.enlightenment[seat] + 1 == rules.win_cards
-    )
+    observation[at + SEAT.one_short] = one_short
     observation[at + SEAT.ascended] = ascended
     observation[at + SEAT.skip] = state.skip[seat]
-    observation[at + SEAT.on_justice_now] = spots & justice_now != 0
-    observation[at + SEAT.on_justice_next] = spots & justice_next != 0
-    observation[at + SEAT.near_justice_now] = near & justice_now != 0
-    observation[at + SEAT.near_justice_next] = near & justice_next != 0
-    observation[at + SEAT.on_purple_now] = spots & served_in(state, rules, PURPLE, 0) != 0
-    observation[at + SEAT.on_purple_next] = spots & served_in(state, rules, PURPLE, 1) != 0
-    observation[at + SEAT.paid_next] = count_of(spots & paying_next) * 0.5
     if state.color[seat] != NONE:
         observation[at + SEAT.color_yellow + state.color[seat]] = 1
-    known_colors = 0
+
+    # Justice and Saturn as they will stand when this seat next has a turn.
+    from_starter = rules.players - starter
+    moves_this_round = TURN <= state.phase <= ANSWER and (
+        seat_after(seat, from_starter, rules.players) >= seat_after(state.turn, from_starter, rules.players)
+    )
+    rounds = 0 if moves_this_round or state.phase == PENALTY or state.phase == REWARD_CHOICE else 1
+    justice, near, paid = served_in(state, rules, state.justice, rounds), near | spots, count_of(spots & paying_next)
+    may_donate = (near & justice != 0) & (size + rounds * paid >= DONATION_SIZE - 1)  # charity may give the third
+    observation[at + SEAT.moves_this_round] = moves_this_round
+    observation[at + SEAT.on_justice] = spots & justice != 0
+    observation[at + SEAT.near_justice] = near & justice != 0
+    observation[at + SEAT.near_purple] = near & served_in(state, rules, PURPLE, rounds) != 0
+    observation[at + SEAT.near_justice_next] = near & served_in(state, rules, state.justice, 1) != 0
+    observation[at + SEAT.paid_next] = paid * 0.5
+    observation[at + SEAT.has_cards] = size > 0
+    observation[at + SEAT.has_three_cards] = size >= DONATION_SIZE
+    observation[at + SEAT.may_donate] = may_donate
+    observation[at + SEAT.may_win] = may_donate & one_short
+    observation[GAME.victims] += (size > 0 and seat != viewer) * 0.5
+    observe_counted_cards(state, rules, viewer, seat, at, observation)
+
+
+@compiled
+def observe_counted_cards(state: Record, rules: Record, viewer: int, seat: int, at: int, observation: Array) -> None:
+    """Of its own hand the viewer learns here what the others have counted."""
+    colors = lacking = 0
     for color in range(COLORS):
-        # Of its own hand the viewer learns here what the others have counted.
         cards = cards_seen(state, rules, NONE, seat, color)
         observation[at + SEAT.known_yellow + color] = cards * 0.5
-        known_colors += cards > 0
-    observation[at + SEAT.known_colors] = known_colors * 0.5
+        colors += cards > 0
+        lacking += cards * (state.hand[viewer, color] == 0)
+    one_card = 1 / max(state.hand_size[seat], 1)
+    observation[at + SEAT.known_colors] = colors * 0.5
+    observation[at + SEAT.lacking_share] = lacking * one_card
+    observation[at + SEAT.purple_share] = cards_seen(state, rules, NONE, seat, PURPLE) * one_card

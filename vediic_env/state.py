@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamecore.bits import set_of
-from gamecore.compiler import Array, record
+from gamecore.compiler import Array, Record, record
 from gamecore.contract import DIE_FACES, DIE_NAMES
 from vediic_env.data import COLOR_NAMES, HOUSES, MAX_SPOTS
 from vediic_env.options import Options
@@ -20,6 +20,7 @@ DONATION_SIZE = 3
 ASCENSION_COST = 2
 MOST_ENLIGHTENMENT = 4  # with ascension
 LONGEST_OFFER_SIDE = 3
+FORECAST_ROUNDS = 3  # now, next round and the one after
 UNLIMITED = 30_000
 
 # Phases: what the game waits for. In the last three it goes on by itself.
@@ -118,6 +119,8 @@ RULES = record(
     in_move_range=(np.int64, MAX_SPOTS),
     in_green_range=(np.int64, MAX_SPOTS),
     activated=(np.int64, (COLORS, HOUSES + 1)),  # by planet and house, retrograde included
+    served=(np.int64, (FORECAST_ROUNDS, COLORS, HOUSES + 1)),  # for trade, so many rounds later, for certain
+    served_after_throw=(np.int64, COLORS),  # by a retrograde planet, for at least one face of the die
     # The actions.
     first_action=(np.int64, VERBS),
     verb=(np.int8, MOST_ACTIONS),
@@ -184,3 +187,18 @@ def _write_board(options: Options, records: Array) -> None:
             rules.activated[planet, board.retrograde_house(color)] = everywhere
         if planet == GRAY:
             rules.gray_spots = everywhere
+        _write_forecast(rules, planet)
+
+
+def _write_forecast(rules: Record, planet: int) -> None:
+    """A retrograde planet serves nobody, and where it goes next depends on a die."""
+    retrograde_house = int(rules.retrograde_house[planet])
+    activated, served = rules.activated[planet], rules.served[:, planet]
+    for house in range(1, HOUSES + 1):
+        for rounds in range(FORECAST_ROUNDS):
+            later = (house + rounds - 1) % HOUSES + 1
+            if rules.retrograde and later == retrograde_house:
+                break
+            served[rounds, house] = activated[later]
+    after_throw = [(retrograde_house + die) % HOUSES + 1 for die in range(DIE_FACES)]
+    rules.served_after_throw[planet] = np.bitwise_or.reduce(activated[after_throw])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.network import LAYER, SHAPE, Network, highest
+from agents.network import LAYER, QUERY, SHAPE, Network, highest
 from agents.scripted import ScriptedAgent, strongest_script
 from agents.search import tree as search_tree
 from agents.search.simulation import GUIDE, guess_hidden, simulate, write_priors
@@ -21,7 +21,9 @@ from gamecore.game import Game
 from gamecore.view import CompiledAgent, Decisions
 
 MAX_BUDGET = 1_000_000
-NO_NETWORK = Network(np.zeros(1, np.float32), np.zeros(1, LAYER), np.zeros(1, SHAPE))
+NO_NETWORK = Network(
+    np.zeros(1, np.float32), np.zeros(1, LAYER), np.zeros(1, SHAPE), np.zeros(0, QUERY), np.zeros(0, np.int64)
+)
 # Until a challenger's own differences have shown their variance, this one counts as so many of them.
 ASSUMED_VARIANCE, ASSUMED_COUNT = 0.15, 3
 

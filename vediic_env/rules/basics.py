@@ -136,7 +136,7 @@ def activated(state: Record, rules: Record, planet: int) -> int:
 @compiled
 def served_from(rules: Record, planet: int, house: int) -> int:
     """Give the spots where a planet in this house trades, or takes donations: none if retrograde."""
-    return 0 if is_retrograde_in(rules, planet, house) else rules.activated[planet, house]
+    return rules.served[0, planet, house]
 
 
 @compiled

@@ -11,7 +11,7 @@ from gamecore.compiler import Array, Record, compiled, local_array
 from gamecore.contract import DIE_FACES
 from gamecore.streams import random_fraction
 from vediic_env.data import MAX_SPOTS
-from vediic_env.forecast import house_in, served_after_throw, served_in, turns_retrograde
+from vediic_env.forecast import next_house, served_in, turns_retrograde
 from vediic_env.rules.basics import has_ascended, is_retrograde, opponent, opposing_spots, spots_of, starter_of
 from vediic_env.rules.dealings import may_gain_enlightenment
 from vediic_env.rules.moves import (
@@ -67,9 +67,9 @@ def value_spots(state: Record, rules: Record, style: Record, aim: Aim, hand: int
         own = planet == state.color[seat]
         cards = min(rules.favoritism if own else 1, state.bank[planet] + 1)
         pay = style.income * max(0.0, worth(style, aim, hand + cards * card(planet)) - before)
-        activated_next = rules.activated[planet, house_in(state, rules, planet, 1)]
+        activated_next = rules.activated[planet, next_house(state, rules, planet)]
         if is_retrograde(state, rules, planet):
-            add_to(values, served_after_throw(rules, planet), pay / DIE_FACES)
+            add_to(values, rules.served_after_throw[planet], pay / DIE_FACES)
         elif own or not turns_retrograde(state, rules, planet):
             add_to(values, activated_next, pay)
         elif aim.shedding and hand:
