@@ -22,7 +22,7 @@ SHOWN = 3  # hints, and mistakes
 SUSPECTS = 6
 CHART_POINTS = 80
 LEAST_LOSS = 0.005
-LOOK_AHEAD = 3  # rounds, in a game whose script can estimate a result
+LOOK_AHEAD = 5  # rounds, in a game whose script can estimate a result
 LUCK, UNEXPLAINED = -1, -2  # causes of a swing, beside the seats
 SCREENING_SEED, JUDGING_SEED = 0, 1000  # what screening picks is measured afresh, or its luck would flatter it
 Z_95 = 1.96
@@ -77,12 +77,14 @@ def hint(presenter: Presenter, state: Array) -> dict[str, Any]:
     game = presenter.game
     state = game.resampled(state, actor_of(state), 0)
     quick, best, first = appraiser(game), appraiser(game, True), game.legal_actions(state)[:1]
-    plans = contenders(presenter, state, SHOWN, quick.simulations_in(SECONDS["hint"] / 4, state, first))
+    plans = contenders(presenter, state, SHOWN + 2, quick.simulations_in(SECONDS["hint"] / 4, state, first))
     count = _count(best, SECONDS["hint"] / len(plans), state, first)
     wins = best.plan_wins(state, plans, count, JUDGING_SEED)
-    ranked = np.argsort(-wins.mean(axis=1), kind="stable")[:SHOWN]
-    choices = [_described(presenter, state, plans[index]) | {"win": estimate(wins[index])} for index in ranked]
-    return {"judge": best.name, "simulations": count, "choices": choices}
+    ideas: dict[object, dict[str, Any]] = {}
+    for index in np.argsort(-wins.mean(axis=1), kind="stable"):
+        choice = _described(presenter, state, plans[index]) | {"win": estimate(wins[index])}
+        ideas.setdefault(presenter.idea(plans[index]), choice)
+    return {"judge": best.name, "simulations": count, "choices": list(ideas.values())[:SHOWN]}
 
 
 def review(presenter: Presenter, record: GameRecord, seat: int) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import threading
+import time
 import webbrowser
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,22 +20,29 @@ from kreeda.web.shelf import Shelf
 
 
 class Server:
-    """It listens from the moment that it is made, and answers while `run` runs."""
+    """It listens from the moment that it is made, and answers inside `with`, from a thread of its own."""
 
     def __init__(self, host: str, port: int, folder: StrPath, catalog: Catalog) -> None:
         app = build_app(catalog, Shelf(Path(folder).expanduser()), host)
         self._socket = _listen(host, port)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._uvicorn = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._uvicorn.run, args=([self._socket],), daemon=True)
         shown = "127.0.0.1" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         self.address = f"http://{shown}:{self._socket.getsockname()[1]}"
 
-    def run(self) -> None:
-        with self._socket:
-            self._uvicorn.run([self._socket])
+    def __enter__(self) -> "Server":
+        self._thread.start()
+        return self
 
-    def stop(self) -> None:
+    def wait(self) -> None:
+        while self._thread.is_alive():
+            time.sleep(0.2)  # unlike a join, this can be interrupted everywhere
+
+    def __exit__(self, *error: object) -> None:
         self._uvicorn.should_exit = True
+        self._thread.join()
+        self._socket.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -73,6 +82,7 @@ def serve(
     print(f"Play at {server.address}\nGames are kept in {folder}. Stop with Ctrl+C.", flush=True)
     if host not in LOCAL_NAMES:
         print("There are no accounts: whoever can reach this machine can play any person's seat.", flush=True)
-    if open_browser:
-        webbrowser.open(server.address)
-    server.run()
+    with server:
+        if open_browser:
+            webbrowser.open(server.address)
+        server.wait()

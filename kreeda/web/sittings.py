@@ -139,16 +139,12 @@ class Sitting:
         record, state = self.record(), self.table.state
         if self.is_open:
             return record
-        if self.hides_cards:
+        if self.presenter.hides_cards(state):
             if viewer not in self.people:
                 raise Refusal(403, "a game in progress is downloaded for one person's seat: give viewer=SEAT")
             guess = self.game.resampled(state, viewer, checked_seed(None))  # type: ignore[arg-type]
             record = replace(record, first_state=guess, steps=(), final_state=guess)
         return replace(record, seed=None, game_number=None)
-
-    @property
-    def hides_cards(self) -> bool:
-        return self.game.position(self.table.state, ONLOOKER) != self.game.position(self.table.state)
 
     def lines(self, viewer: int | None) -> list[Line]:
         told, lines = self._told.get(viewer, (0, []))

@@ -52,7 +52,7 @@ def view(sitting: Sitting, viewer: int | None, after: int = 0) -> dict[str, Any]
     """Give the game as it stands, and its narration from line `after` on."""
     game, table, state = sitting.game, sitting.table, sitting.table.state
     is_asked = sitting.status == "playing" and table.actor in sitting.people
-    may_choose = is_asked and (viewer == table.actor or not sitting.hides_cards or sitting.presenter.is_public(state))
+    may_choose = is_asked and (viewer == table.actor or sitting.presenter.is_public(state))
     record = sitting.record() if sitting.is_open else None
     result = None
     if record and table.over:
@@ -79,11 +79,12 @@ def view(sitting: Sitting, viewer: int | None, after: int = 0) -> dict[str, Any]
 
 
 def _lines(sitting: Sitting, viewer: int | None, after: int) -> list[dict[str, Any]]:
-    lines, told = sitting.lines(viewer), []
+    """The first line of a step names its die, and the seat whose doing it is."""
+    lines, steps, told = sitting.lines(viewer), sitting.table.steps, []
     for number in range(after, len(lines)):
         line = lines[number]
-        opens_step = line.step > 0 and (number == 0 or lines[number - 1].step != line.step)
-        actor, choice = sitting.table.steps[line.step - 1] if opens_step else (ONLOOKER, 0)
-        die, seat = choice + 1 if actor == DICE else None, actor if actor >= 0 else None
-        told.append({"step": line.step, "text": line.text, "seat": seat, "die": die})
+        newly_told = steps[lines[number - 1].step if number else 0 : line.step]
+        seats = [actor for actor, _ in newly_told if actor >= 0]
+        die = newly_told[-1].choice + 1 if newly_told and newly_told[-1].actor == DICE else None
+        told.append({"step": line.step, "text": line.text, "seat": seats[-1] if seats else None, "die": die})
     return told

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from agents.search.appraisal import Plan
 from gamecore.compiler import Array
-from gamecore.game import Game, actor_of, copy_states
+from gamecore.game import ONLOOKER, Game, actor_of, copy_states
 
 
 class Presenter:
@@ -26,9 +26,12 @@ class Presenter:
     def prompt(self, state: Array) -> str:
         return "Choose an action."
 
+    def hides_cards(self, state: Array) -> bool:
+        return self.game.position(state, ONLOOKER) != self.game.position(state)
+
     def is_public(self, state: Array) -> bool:
-        """Whether the choices at hand tell nothing of the acting seat's cards."""
-        return False
+        """Whether the choices at hand tell nothing that is hidden."""
+        return not self.hides_cards(state)
 
     def is_mid_deed(self, state: Array, seat: int) -> bool:
         """Whether the seat has begun something of several actions, which it could still take back."""
@@ -40,6 +43,10 @@ class Presenter:
 
     def plans(self, state: Array) -> list[Plan]:
         return [(action,) for action in self.game.legal_actions(state)]
+
+    def idea(self, plan: Plan) -> object:
+        """Give what plans share if they are only two ways to do one thing."""
+        return plan
 
     def label(self, state: Array, plan: Plan) -> str:
         return ", ".join(self.named(plan)).capitalize()

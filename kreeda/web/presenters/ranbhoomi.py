@@ -45,7 +45,8 @@ class RanbhoomiPresenter(Presenter):
         weapons = [other for other in deck.cards if other.impact != "defensive"]
         beaten = [other for other in weapons if card.name in deck.counters(other.name)]
         stops = [card_title(other.name) for other in beaten if other.level <= card.level]
-        stops += [f"any weapon of level {level}" for level in sorted({o.level for o in beaten if o.level > card.level})]
+        weaker = sorted({other.level for other in beaten if other.level > card.level})
+        stops += [f"any weapon of level {' or '.join(map(str, weaker))}"] * bool(weaker)
         text = f"{attack[card.impact]} Counters {listed(stops) or 'nothing'}.".strip()
         return {"title": card_title(card.name), "level": card.level, "power": power + ", all" * card.area, "text": text}
 
@@ -78,8 +79,11 @@ class RanbhoomiPresenter(Presenter):
             ]
         return [*rules, ("Credit", CREDIT)]
 
+    def hides_cards(self, state: Array) -> bool:
+        return bool(state["hand_size"].any()) and super().hides_cards(state)
+
     def is_public(self, state: Array) -> bool:
-        return bool(state[0].phase == codes.TURN)
+        return bool(state[0].phase == codes.TURN) or super().is_public(state)
 
     def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
         verb, _, card = self.named(plan)[0].partition(" ")

@@ -41,10 +41,10 @@ class VediicPresenter(Presenter):
     def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
         """Mark the spots by what they are sure to bring once the planets have moved."""
         now, rules, spots = state[0], self.game.rules[0], self.game.options.board.spots
-        own = now.color[viewer] if viewer in range(self.game.players) else NONE
+        own = now.color[viewer if viewer in range(self.game.players) else now.turn]
         marks: dict[str, list[dict[str, str]]] = {}
         for planet, color in enumerate(COLOR_NAMES):
-            house = forecast.house_in(now, rules, planet, 1)
+            house = forecast.next_house(now, rules, planet)
             is_retrograde = house and forecast.turns_retrograde(now, rules, planet)
             kind = "penalty" if is_retrograde and planet != own else "pays"
             for spot in members(rules.activated[planet, house]):
@@ -74,6 +74,9 @@ class VediicPresenter(Presenter):
                 yield from ((action, *rest) for rest in self._whole_moves(after))
             else:
                 yield (action,)
+
+    def idea(self, plan: Plan) -> object:
+        return next((name for name in self.named(plan) if name.startswith("move")), plan)
 
     def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
         words, seat = [name.split() for name in self.named(plan)], actor_of(state)

@@ -17,12 +17,12 @@ CREDIT = (
 def guide(options: Options) -> dict[str, Any]:
     from_where = "from a gray spot" if options.gray_from_gray else "from anywhere"
     powers = {
-        "yellow": ("Stay, or go again", "Before your move, stay where you are. After it, start over and move again."),
+        "yellow": ("Stay or go on", "Before your move, stay where you are. After it, start over and move again."),
         "purple": ("Steal", "Take one random card from each of two opponents."),
         "blue": ("Share a spot", "End your move on an occupied spot and share it."),
         "green": ("Long move", f"Move up to {counted(options.green_range, 'step')}, over any pawn."),
         "red": ("Displace", "End your move on an opponent and send them to the spot you left: one red for each pawn."),
-        "gray": ("Jump", f"Jump {from_where} to any spot that touches a gray tile the Moon can light."),
+        "gray": ("Jump", f"Jump {from_where} to a gray spot: a corner with a gray tile, or an edge of a gray house."),
         "orange": ("Shield", "When a retrograde planet strikes you, get one of its cards instead of losing one."),
     }
     cards = {
@@ -45,12 +45,13 @@ def _rules(options: Options) -> list[tuple[str, str]]:
     rules = {
         "Goal": goal,
         "Enlightenment": (
-            f"With a pawn on the spot lit by Justice (the scales), donate {DONATION_SIZE} cards of different colours"
+            f"With a pawn on a spot lit by Justice (the scales), donate {DONATION_SIZE} cards of different colours"
             " to charity, and take one Enlightenment card. Justice travels with one of the planets."
         ),
         "Your turn": (
-            f"You may first take a card from charity. You must move one pawn up to {counted(options.move_range, 'step')}"
-            " along the lines, not through an opponent. Before or after the move, use your cards as you like."
+            "You may first take a card from charity. You must move one pawn up to"
+            f" {counted(options.move_range, 'step')} along the lines, not through an opponent. Before or after the"
+            " move, use your cards as you like."
         ),
         "The planets pay": (
             "A planet lights the spots that touch its own colour in the house where it stands. After each round every"

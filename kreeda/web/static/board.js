@@ -1,6 +1,6 @@
 // The server's drawing, with its pieces sliding to their new places and a layer of things to click.
 
-import { put, s } from "./dom.js";
+import { notify, put, s } from "./dom.js";
 
 const PIECES = ".pawn, .planet, .token";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -19,11 +19,14 @@ export class Board {
   constructor(element) {
     this.element = element;
     element.addEventListener("keydown", (event) => this.steer(event));
+    element.addEventListener("click", (event) => this.explain(event.target));
   }
 
   show(drawing, pace) {
     if (drawing === this.drawing) return;
-    const before = new Map(this.pieces().map((piece) => [identity(piece), { ...placeOf(piece), at: piece.dataset.at }]));
+    const before = new Map(
+      this.pieces().map((piece) => [identity(piece), { ...placeOf(piece), at: piece.dataset.at }]),
+    );
     this.drawing = drawing;
     this.svg = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
     this.svg.setAttribute("role", "group");
@@ -43,7 +46,10 @@ export class Board {
     if (from.x === to.x && from.y === to.y) return null;
     const between = piece.matches(".token") ? this.blocksBetween(Number(from.at), Number(piece.dataset.at)) : [];
     const path = [from, ...between.map((point) => ({ ...point, scale: to.scale })), to];
-    const frames = path.map(({ x, y, scale }) => ({ transform: `translate(${x}px, ${y}px) scale(${scale})`, easing: "ease-in-out" }));
+    const frames = path.map(({ x, y, scale }) => ({
+      transform: `translate(${x}px, ${y}px) scale(${scale})`,
+      easing: "ease-in-out",
+    }));
     piece.parentNode.append(piece); // over the others while it travels
     return piece.animate(frames, pace * Math.min(LONGEST_WALK, 420 + 150 * between.length));
   }
@@ -57,7 +63,10 @@ export class Board {
 
   settled() {
     // By the clock, since a hidden tab does not run its animations.
-    const longest = Math.max(0, ...this.animations.map((one) => (one?.playState === "running" ? one.effect.getTiming().duration : 0)));
+    const longest = Math.max(
+      0,
+      ...this.animations.map((one) => (one?.playState === "running" ? one.effect.getTiming().duration : 0)),
+    );
     return new Promise((resolve) => setTimeout(resolve, longest));
   }
 
@@ -66,7 +75,15 @@ export class Board {
     const { x, y, scale } = placeOf(this.svg.querySelector(selector));
     const asButton = onclick && { role: "button", tabindex: 0, "aria-label": label, onclick };
     const title = label && s("title", {}, label);
-    this.layer.append(s("g", { transform: `translate(${x} ${y}) scale(${scale})`, ...asButton, ...attributes }, title, children));
+    this.layer.append(
+      s("g", { transform: `translate(${x} ${y}) scale(${scale})`, ...asButton, ...attributes }, title, children),
+    );
+  }
+
+  /** A finger cannot hover, so a tap shows a part's tooltip. */
+  explain(target) {
+    const tooltip = target.closest(".spot, .block, .house, .planet, .pawn, .token")?.querySelector("title");
+    if (tooltip) notify(tooltip.textContent, 4);
   }
 
   /** Enter presses a mark, and an arrow key goes to the nearest one in its direction. */

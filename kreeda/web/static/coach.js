@@ -8,6 +8,7 @@ const [WIDTH, LEFT, TOP, HEIGHT, STRIP] = [480, 38, 8, 140, 22];
 const CAUSES = { luck: "Luck", own: "Own choices", others: "Others' choices", unexplained: "Unexplained" };
 
 const points = (share, digits = 0) => (100 * Math.abs(share)).toFixed(digits);
+const isAnyUnexplained = ({ swings }) => swings.some((split) => split.unexplained.value);
 const signed = (share) => `${Math.round(100 * share) < 0 ? "−" : "+"}${points(share)}`;
 
 export function hintPanel(table, board) {
@@ -20,7 +21,11 @@ export function hintPanel(table, board) {
       const badge = [s("circle", { cx: -30, cy: -30, r: 17 }), s("text", { x: -30, y: -22 }, rank + 1)];
       board.mark(`[data-spot="${spot}"]`, { class: "hinted", "data-hinted": spot }, badge);
     }
-    const face = [h("b.rank", rank + 1), h("span", label), h("b", percent(win.value, 1), h("small", ` ±${points(win.margin, 1)}`))];
+    const face = [
+      h("b.rank", rank + 1),
+      h("span", label),
+      h("b", percent(win.value, 1), h("small", ` ±${points(win.margin, 1)}`)),
+    ];
     return button(face, () => table.choose({ actions, finishes: true }), { "data-key": label });
   });
   const note = `Your chance to win, estimated by ${hint.judge} from what you can see. Pick one to play it.`;
@@ -63,16 +68,23 @@ export class Coach {
     const seats = names.map((name, seat) => [seat, name]);
     const method =
       `These are estimates. The chart averages ${review.playouts} playouts by ${review.player} from each point, with all` +
-      ` cards known. Mistakes are judged by ${review.judge}, only on what the seat could see. ± covers the simulations' noise, not the judge's blind spots.`;
+      ` cards known. Mistakes are judged by ${review.judge}, only on what the seat could see. ± covers the simulations' noise, not the judge's blind spots.` +
+      (isAnyUnexplained(review)
+        ? " Unexplained points are those that the judge saw only when it could look further ahead."
+        : "");
     put(
       this.element,
-      h("div.spread", h("h2", "Chance to win"), select("Seat to review", seats, review.seat, (seat) => this.open(Number(seat)))),
+      h(
+        "div.spread",
+        h("h2", "Chance to win"),
+        select("Seat to review", seats, review.seat, (seat) => this.open(Number(seat))),
+      ),
       this.chart(review),
       this.swings(review),
       h("h3", "Costliest mistakes"),
       this.mistakes(review),
       h("small.quiet", method),
-    );
+    ).scrollIntoView({ block: "nearest" });
   }
 
   chart({ chart, seat: own }) {
@@ -86,10 +98,17 @@ export class Coach {
     ]);
     const curves = table.view.seats.map((_, seat) => {
       const path = chart.map(({ step, win }) => `${this.x(step)},${y(win[seat])}`).join(" ");
-      return s("polyline", { points: path, stroke: look.seatColor(table, seat, table.view), "stroke-width": seat === own ? 3 : 1.4 });
+      return s("polyline", {
+        points: path,
+        stroke: look.seatColor(table, seat, table.view),
+        "stroke-width": seat === own ? 3 : 1.4,
+      });
     });
     const middle = TOP + HEIGHT + STRIP + 8;
-    const changes = chart.slice(1).map((point, index) => ({ ...point, change: point.win[own] - chart[index].win[own] })).filter(({ cause }) => cause !== null);
+    const changes = chart
+      .slice(1)
+      .map((point, index) => ({ ...point, change: point.win[own] - chart[index].win[own] }))
+      .filter(({ cause }) => cause !== null);
     const largest = Math.max(0.05, ...changes.map(({ change }) => Math.abs(change)));
     const bars = changes.map(({ step, cause, change }) => {
       const kind = cause === "luck" ? cause : cause === own ? "own" : "others";
@@ -100,34 +119,62 @@ export class Coach {
       table.seekStep(Math.round((last * (((event.clientX - left) * WIDTH) / width - LEFT)) / (WIDTH - LEFT - 6)));
     };
     this.cursor = s("path", { d: `M0 ${TOP}V${middle + STRIP}`, class: "cursor" });
-    const frame = { viewBox: `0 0 ${WIDTH} ${middle + STRIP}`, class: "chart", role: "img", "aria-label": "Each seat's chance to win, step by step" };
+    const frame = {
+      viewBox: `0 0 ${WIDTH} ${middle + STRIP}`,
+      class: "chart",
+      role: "img",
+      "aria-label": "Each seat's chance to win, step by step",
+    };
     const stripLabel = s("text", { x: LEFT - 5, y: middle + 4 }, "swing");
     return s("svg", { ...frame, onclick: seek }, grid, stripLabel, this.cursor, curves, bars);
   }
 
   swings({ swings, seat: own }) {
     const { table, look } = this;
-    const causes = Object.entries(CAUSES).filter(([cause]) => cause !== "unexplained" || swings.some((split) => split[cause].value));
+    const causes = Object.entries(CAUSES).filter(([cause]) => cause !== "unexplained" || isAnyUnexplained({ swings }));
     const rows = swings.map((split, seat) => {
       const name = h("th", h("i.dot", { "--color": look.seatColor(table, seat, table.view) }), table.view.names[seat]);
-      const cells = causes.map(([cause]) => h("td", signed(split[cause].value), h("small", ` ±${points(split[cause].margin)}`)));
+      const cells = causes.map(([cause]) =>
+        h("td", signed(split[cause].value), h("small", ` ±${points(split[cause].margin)}`)),
+      );
       return h("tr", { "aria-current": seat === own && "true" }, name, cells);
     });
     const heads = causes.map(([cause, label]) => h("th", h(`i.dot.${cause}`), label));
-    return h("table", h("tr", h("th", "Points from"), heads), rows);
+    return h("table", h("tr", h("th", "Points"), heads), rows);
+  }
+
+  goTo(step) {
+    this.table.screen.board.element.scrollIntoView({ block: "nearest" });
+    return this.table.seekStep(step);
   }
 
   mistakes({ mistakes, decisions, seat }) {
     const { table } = this;
-    if (!mistakes.length) return h("p", decisions ? `No clear mistake in ${counted(decisions, "decision")}.` : "This seat never had a choice.");
-    const items = mistakes.map(({ step, round, played, better, loss }) => h("li",
-      h("div.spread",
-        h("strong", `${round ? `Round ${round}` : "Setup"}: −${points(loss.value, 1)} points`, h("small", ` ±${points(loss.margin, 1)}`)),
-        h("span.row", button("Show", () => table.seekStep(step), { "data-key": null }), button("Try again", () => showTakeOver(table, step, seat), { "data-key": null })),
+    if (!mistakes.length)
+      return h(
+        "p",
+        decisions ? `No clear mistake in ${counted(decisions, "decision")}.` : "This seat never had a choice.",
+      );
+    const items = mistakes.map(({ step, round, played, better, loss }) =>
+      h(
+        "li",
+        h(
+          "div.spread",
+          h(
+            "strong",
+            `${round ? `Round ${round}` : "Setup"}: −${points(loss.value, 1)} points`,
+            h("small", ` ±${points(loss.margin, 1)}`),
+          ),
+          h(
+            "span.row",
+            button("Show", () => this.goTo(step), { "data-key": null }),
+            button("Try again", () => showTakeOver(table, step, seat), { "data-key": null }),
+          ),
+        ),
+        h("div", h("span.quiet", "Played: "), `${played.label} (${percent(played.win.value)})`),
+        h("div", h("span.quiet", "Better: "), `${better.label} (${percent(better.win.value)})`),
       ),
-      h("div", h("span.quiet", "Played: "), `${played.label} (${percent(played.win.value)})`),
-      h("div", h("span.quiet", "Better: "), `${better.label} (${percent(better.win.value)})`),
-    ));
+    );
     return h("ol.mistakes", items);
   }
 }

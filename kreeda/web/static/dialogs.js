@@ -2,7 +2,8 @@ import { api } from "./api.js";
 import { button, dialog, h, titled } from "./dom.js";
 import { enter, PERSON, seatRows, usualAgent } from "./lobby.js";
 
-const KEYS = "Tab and the arrow keys move between pawns, spots, cards and buttons. Enter picks, Escape takes back, and H gives a hint.";
+const KEYS =
+  "Tab and the arrow keys move between pawns, spots, cards and buttons. Enter picks, Escape takes back, and H gives a hint.";
 
 export function showRules(table, look) {
   const { rules, cards } = table.guide;
@@ -19,7 +20,8 @@ export function showRules(table, look) {
 
 export function showMenu(table) {
   const { view, people } = table;
-  const viewer = view.open || people.includes(table.viewer) ? table.viewer : people.includes(view.actor) ? view.actor : people[0];
+  const viewer =
+    view.open || people.includes(table.viewer) ? table.viewer : people.includes(view.actor) ? view.actor : people[0];
   const download = h("a.button", { href: `api/games/${table.id}/record?viewer=${viewer}`, download: true }, "Download");
   const stop = () => {
     box.close();
@@ -30,20 +32,36 @@ export function showMenu(table) {
     : "While cards are hidden, you get this position with the unseen ones dealt anew. Stop the game to get its whole record.";
   const box = dialog(
     "This game",
-    h("p", view.saved ? "It is saved after every move: close the page or the server, and go on later." : "It could not be saved: download it before you stop the server."),
-    h("ul.menu",
+    h(
+      "p",
+      view.saved
+        ? "It is saved after every move: close the page or the server, and go on later."
+        : "It could not be saved: download it before you stop the server.",
+    ),
+    h(
+      "ul.menu",
       h("li", download, h("span", aboutDownload)),
-      !view.open && h("li", button("Stop and reveal", stop), h("span", "End it here, to see every hand, replay it and review it with the coach.")),
+      !view.open &&
+        h(
+          "li",
+          button("Stop and reveal", stop),
+          h("span", "End it here, to see every hand, replay it and review it with the coach."),
+        ),
       h("li", h("a.button", { href: "#" }, "All games"), h("span", "Start another game, or open a record.")),
     ),
   );
 }
 
 /** Start a new game from a step of this one, by default the step on the screen. */
-export function showTakeOver(table, step = table.lines[table.shown - 1]?.step ?? 0, seat = table.people[0] ?? table.frame.actor ?? 0) {
+export function showTakeOver(
+  table,
+  step = table.lines[table.shown - 1]?.step ?? 0,
+  seat = table.people[0] ?? table.frame.actor ?? 0,
+) {
   const isKnown = (agent) => agent === PERSON || table.agents.some(({ name }) => name === agent);
   const seats = table.view.seats.map(({ agent, name }, number) => ({
-    name, agent: number === seat ? PERSON : isKnown(agent) ? agent : usualAgent(table.agents),
+    name,
+    agent: number === seat ? PERSON : isKnown(agent) ? agent : usualAgent(table.agents),
   }));
   const start = async (event) => {
     event.preventDefault();
@@ -51,6 +69,12 @@ export function showTakeOver(table, step = table.lines[table.shown - 1]?.step ??
     enter(await api(`games/${table.id}/forks`, { step, seats }), !seats.some(({ agent }) => agent === PERSON));
   };
   const about = h("p.quiet", "A new game starts from this point, with fresh luck. This one stays as it is.");
-  const form = h("form", { onsubmit: start }, about, seatRows(seats, table.agents, table.view.names), h("button.primary.big", "Play on from here"));
+  const form = h(
+    "form",
+    { onsubmit: start },
+    about,
+    seatRows(seats, table.agents, table.view.names),
+    h("button.primary.big", "Play on from here"),
+  );
   const box = dialog("Take over", form);
 }

@@ -36,7 +36,9 @@ export function button(label, onclick, attributes = {}) {
 
 /** `options` are [value, label] pairs. */
 export function select(label, options, value, onchange) {
-  const items = options.map(([key, text]) => h("option", { value: key, selected: String(key) === String(value) }, text));
+  const items = options.map(([key, text]) =>
+    h("option", { value: key, selected: String(key) === String(value) }, text),
+  );
   const attributes = { "aria-label": label, "data-key": label, onchange: (event) => onchange(event.target.value) };
   return h("select", attributes, items);
 }
@@ -54,7 +56,12 @@ export function keepingFocus(redraw) {
 
 export function dialog(title, ...content) {
   const close = button("Close", () => box.close());
-  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, h("div.spread", h("h2", title), close), content);
+  const box = h(
+    "dialog",
+    { "aria-label": title, onclose: () => box.remove() },
+    h("div.spread", h("h2", title), close),
+    content,
+  );
   box.addEventListener("click", (event) => event.target === box && isOutside(event, box) && box.close());
   document.body.append(box);
   box.showModal();

@@ -16,7 +16,10 @@ export function seatRows(seats, agents, titles = []) {
   return seats.map((seat, number) => {
     const title = titles[number] ?? `Seat ${number}`;
     const name = h("input", {
-      "aria-label": `${title}: name`, placeholder: "Name (optional)", maxlength: 40, value: seat.name,
+      "aria-label": `${title}: name`,
+      placeholder: "Name",
+      maxlength: 40,
+      value: seat.name,
       oninput: (event) => (seat.name = event.target.value),
     });
     const player = select(`${title}: player`, players, seat.agent, (agent) => (seat.agent = agent));
@@ -69,7 +72,11 @@ class GameForm {
     const { game, rules } = this;
     const tiles = [...this.games].reverse().map((one) => {
       const face = [this.pictures.get(one), h("strong", titled(one.name)), h("small", one.summary)];
-      return button(face, () => this.pickGame(one), { class: "tile", "data-key": one.name, "aria-pressed": String(one === game) });
+      return button(face, () => this.pickGame(one), {
+        class: "tile",
+        "data-key": one.name,
+        "aria-pressed": String(one === game),
+      });
     });
     const ruleSets = game.rules.map(({ name }) => [name, name.includes(".") ? name : titled(name)]);
     const counts = rules.players.map((count) => [count, count]);
@@ -78,14 +85,29 @@ class GameForm {
       this.form,
       h("h1", "New game"),
       h("div.tiles", tiles),
-      h("div.row",
-        h("label", "Rules", select("Rules", ruleSets, rules.name, (name) => this.pickRules(name))),
-        h("label", "Players", select("Players", counts, this.seats.length, (count) => this.seat((this.count = Number(count))))),
+      h(
+        "div.row",
+        h(
+          "label",
+          "Rules",
+          select("Rules", ruleSets, rules.name, (name) => this.pickRules(name)),
+        ),
+        h(
+          "label",
+          "Players",
+          select("Players", counts, this.seats.length, (count) => this.seat((this.count = Number(count)))),
+        ),
       ),
       h("p.quiet", rules.summary),
       seatRows(this.seats, rules.agents),
       h("p.quiet", "Several people can share this screen. With no person, you watch the agents play."),
-      h("details", { open: isOpen }, h("summary", "House rules"), game.options.map((option) => this.optionRow(option))),
+      h(
+        "details",
+        { open: isOpen },
+        h("summary", "House rules"),
+        game.options.map((option) => this.optionRow(option)),
+        this.seedRow(),
+      ),
       h("button.primary.big", "Start the game"),
     );
   }
@@ -94,10 +116,25 @@ class GameForm {
     const value = this.options[name] ?? this.rules.values[name];
     const set = (changed) => (changed === "" ? delete this.options[name] : (this.options[name] = changed));
     let field;
-    if (choices) field = select(titled(name), [["", "As in the rules"], ...choices.map((one) => [one, titled(one)])], value, set);
-    else if (typeof value === "boolean") field = h("input", { type: "checkbox", checked: value, onchange: (event) => set(event.target.checked) });
+    if (choices)
+      field = select(titled(name), [["", "As in the rules"], ...choices.map((one) => [one, titled(one)])], value, set);
+    else if (typeof value === "boolean")
+      field = h("input", { type: "checkbox", checked: value, onchange: (event) => set(event.target.checked) });
     else field = h("input", { value: value ?? "", oninput: (event) => set(event.target.value.trim()) });
     return h("label.option", h("span", titled(name), h("small", description)), field);
+  }
+
+  seedRow() {
+    const field = h("input", {
+      value: this.seed ?? "",
+      inputmode: "numeric",
+      oninput: (event) => (this.seed = event.target.value.trim() || null),
+    });
+    return h(
+      "label.option",
+      h("span", "Seed", h("small", "The same number gives the same deal and dice. Leave it empty for fresh luck.")),
+      field,
+    );
   }
 
   async start(event) {
@@ -106,7 +143,8 @@ class GameForm {
     start.disabled = true;
     try {
       localStorage.game = this.game.name;
-      enter(await api("games", { game: this.game.name, rules: this.rules.name, options: this.options, seats: this.seats }));
+      const { game, rules, options, seats, seed } = this;
+      enter(await api("games", { game: game.name, rules: rules.name, options, seats, seed }));
     } finally {
       start.disabled = false;
     }
@@ -118,20 +156,40 @@ async function showKept(section) {
   const rows = games.map((game) => {
     const players = game.seats.map(({ agent, name }) => name || agent).join(", ");
     const stage = game.round ? `round ${game.round}` : "setup";
-    const state = { playing: `In progress, ${stage}`, over: `Over after ${counted(game.round, "round")}`, stopped: `Replay to ${stage}` }[game.status];
+    const state = {
+      playing: `In progress, ${stage}`,
+      over: `Over after ${counted(game.round, "round")}`,
+      stopped: `Replay to ${stage}`,
+    }[game.status];
     const remove = async () => {
       if (!confirm(`Delete this game of ${titled(game.game)}?`)) return;
       await api(`games/${game.id}`, undefined, "DELETE");
       await showKept(section);
     };
     const when = new Date(1000 * game.updated).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const link = h("a", { href: `#/games/${game.id}` }, h("strong", `${titled(game.game)}, ${game.rules}`), h("span", state), h("small", `${players} · ${when}`));
+    const link = h(
+      "a",
+      { href: `#/games/${game.id}` },
+      h("strong", `${titled(game.game)}, ${game.rules}`),
+      h("span", state),
+      h("small", `${players} · ${when}`),
+    );
     return h("li", link, button("Delete", remove));
   });
-  const file = h("input", { type: "file", accept: ".json,application/json", hidden: true, onchange: () => upload(file) });
+  const file = h("input", {
+    type: "file",
+    accept: ".json,application/json",
+    hidden: true,
+    onchange: () => upload(file),
+  });
   put(
     section,
-    h("div.spread", h("h2", "Your games"), button("Open a record…", () => file.click()), file),
+    h(
+      "div.spread",
+      h("h2", "Your games"),
+      button("Open a record…", () => file.click()),
+      file,
+    ),
     rows.length ? h("ul", rows) : h("p.quiet", "Games are saved as you play, and listed here."),
   );
 }

@@ -18,10 +18,20 @@ async function route() {
   try {
     await (id ? new Table(id, page, tools, leaving.signal).open(Boolean(isNew)) : showLobby(page));
   } catch (error) {
-    put(page, h("section.panel.lost", h("p", error.message), h("a", { href: "#", onclick: id ? null : route }, "Back to the start")));
+    put(
+      page,
+      h(
+        "section.panel.lost",
+        h("p", error.message),
+        h("a", { href: "#", onclick: id ? null : route }, "Back to the start"),
+      ),
+    );
   }
 }
 
 addEventListener("hashchange", route);
-addEventListener("unhandledrejection", (event) => notify(event.reason?.message ?? "Something went wrong."));
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason?.message ?? "Something went wrong.");
+  if (event.reason?.status) event.preventDefault(); // the server's refusal is no fault of the page
+});
 route();

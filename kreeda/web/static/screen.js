@@ -14,8 +14,12 @@ const LOOKS = { ranbhoomi, vediic };
 const LINES_LISTED = 300;
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
 const SIGNS = {
-  "To the start": "M3 3V13M13 3L6 8L13 13Z", Back: "M11 3L5 8L11 13", Play: "M4 2.5L13 8L4 13.5Z",
-  Pause: "M5 3V13M11 3V13", Forward: "M5 3L11 8L5 13", "To the end": "M13 3V13M3 3L10 8L3 13Z",
+  "To the start": "M3 3V13M13 3L6 8L13 13Z",
+  Back: "M11 3L5 8L11 13",
+  Play: "M4 2.5L13 8L4 13.5Z",
+  Pause: "M5 3V13M11 3V13",
+  Forward: "M5 3L11 8L5 13",
+  "To the end": "M13 3V13M3 3L10 8L3 13Z",
 };
 
 function dieFace(face) {
@@ -36,7 +40,11 @@ export class Screen {
     this.seats = h("section.seats", { "aria-label": "Players" });
     this.log = h("ol.log", { "aria-label": "Narration", tabindex: 0 });
     this.stage = h("span.stage");
-    this.scrubber = h("input", { type: "range", "aria-label": "Position in the game", oninput: (event) => table.seek(Number(event.target.value)) });
+    this.scrubber = h("input", {
+      type: "range",
+      "aria-label": "Position in the game",
+      oninput: (event) => table.seek(Number(event.target.value)),
+    });
     this.transport = h("div.row");
     this.replay = h("section.replay", { "aria-label": "Replay" }, this.scrubber, this.transport);
     const side = h("div.side", this.seats, this.turn, this.coach.element, this.log);
@@ -44,7 +52,13 @@ export class Screen {
     put(table.page, this.root);
     const paces = Object.keys(PACES).map((pace) => [pace, titled(pace)]);
     const pace = select("Speed", paces, localStorage.pace ?? "normal", (chosen) => (localStorage.pace = chosen));
-    put(table.tools, this.stage, pace, button("Rules", () => showRules(table, this.look)), button("Game", () => showMenu(table)));
+    put(
+      table.tools,
+      this.stage,
+      pace,
+      button("Rules", () => showRules(table, this.look)),
+      button("Game", () => showMenu(table)),
+    );
     document.title = `${titled(table.view.game)} · Kreeda`;
     addEventListener("keydown", (event) => this.onKey(event), { signal: table.signal });
     addEventListener("pointerdown", () => (this.byKeyboard = false), { signal: table.signal });
@@ -64,15 +78,29 @@ export class Screen {
     });
     const { view, frame } = table;
     const stage = h("span", frame.round ? `Round ${frame.round}` : "Setup");
-    put(this.stage, h("span.wide-only", `${titled(view.game)}, ${view.rules} rules · `), stage, !view.saved && " · not saved");
-    Object.assign(this.root.dataset, { mode: table.mode, step: view.step, open: view.open, holding: table.picked.pawn !== undefined });
+    put(
+      this.stage,
+      h("span.wide-only", `${titled(view.game)}, ${view.rules} rules · `),
+      stage,
+      !view.saved && " · not saved",
+    );
+    Object.assign(this.root.dataset, {
+      mode: table.mode,
+      step: view.step,
+      open: view.open,
+      holding: table.picked.pawn !== undefined,
+    });
     if (this.byKeyboard && document.activeElement === document.body) this.focusFirstChoice();
   }
 
   focusFirstChoice() {
     const likely = [".turn .primary", ".layer .reach", ".layer [role=button]", ".turn .playable", ".turn button"];
     const isWaiting = ["asking", "curtain", "failed"].includes(this.table.mode);
-    if (isWaiting) likely.map((selector) => this.root.querySelector(selector)).find(Boolean)?.focus();
+    if (isWaiting)
+      likely
+        .map((selector) => this.root.querySelector(selector))
+        .find(Boolean)
+        ?.focus();
   }
 
   drawSeats() {
@@ -82,9 +110,23 @@ export class Screen {
       const level = table.agents.find(({ name }) => name === agent)?.level ?? agent;
       const who = agent !== PERSON ? level : table.people.length === 1 ? "you" : "";
       const { badge, standing, holdings } = look.seat(table, seat);
-      const heading = h("div.spread", h("span.name", h("bdi", frame.names[seat]), h("small", { title: agent }, who)), standing);
-      const box = h("div.seat", { "data-seat": seat, "aria-current": frame.actor === seat && "true" }, badge, h("div", heading, h("div.chips", holdings)));
-      const held = JSON.stringify(frame.position.seats?.[seat], ["cards", "hand_size", "enlightenment", ...Object.keys(table.guide.cards)]);
+      const heading = h(
+        "div.spread",
+        h("span.name", h("bdi", frame.names[seat]), h("small", { title: agent }, who)),
+        standing,
+      );
+      const box = h(
+        "div.seat",
+        { "data-seat": seat, "aria-current": frame.actor === seat && "true" },
+        badge,
+        h("div", heading, h("div.chips", holdings)),
+      );
+      const held = JSON.stringify(frame.position.seats?.[seat], [
+        "cards",
+        "hand_size",
+        "enlightenment",
+        ...Object.keys(table.guide.cards),
+      ]);
       box.classList.toggle("changed", table.mode === "telling" && held !== this.seats.children[seat]?.held);
       return Object.assign(box, { held });
     });
@@ -98,17 +140,24 @@ export class Screen {
     const name = frame.names[view.actor];
     const isOver = view.result && table.shown === table.lines.length;
     const { prompt, rows, buttons = [], hand } = this.look.controls(table);
-    const said = {
-      asking: () => [table.people.length > 1 && h("strong", h("bdi", name), ": "), prompt ?? table.asking.prompt],
-      curtain: () => ["Pass the screen to ", h("strong", name), "."],
-      failed: () => table.failure,
-    }[mode]?.() ?? (isOver ? h("strong.result", `${view.result.text}.`) : (line?.text ?? "The game begins."));
+    const said =
+      {
+        asking: () => [table.people.length > 1 && h("strong", h("bdi", name), ": "), prompt ?? table.asking.prompt],
+        curtain: () => ["Pass the screen to ", h("strong", name), "."],
+        failed: () => table.failure,
+      }[mode]?.() ?? (isOver ? h("strong.result", `${view.result.text}.`) : (line?.text ?? "The game begins."));
     const saying = h("span", said);
     if (saying.textContent !== this.prompt.textContent) put(this.prompt, saying); // a screen reader repeats each change
     const face = this.look.dieShown(table);
     if (face) put(this.die, dieFace(face));
     this.die.hidden = !face;
-    put(this.controls, rows, hand, h("div.row.actions", buttons, this.commonButtons()), mode === "asking" && hintPanel(table, this.board));
+    put(
+      this.controls,
+      rows,
+      hand,
+      h("div.row.actions", buttons, this.commonButtons()),
+      mode === "asking" && hintPanel(table, this.board),
+    );
   }
 
   commonButtons() {
@@ -121,18 +170,22 @@ export class Screen {
       return [
         Boolean(table.draft.length > 1) && button("Back", () => table.takeBack()),
         Boolean(isMidDeed) && button("Cancel", () => table.askPerson()),
-        !isMidDeed && view.legal.length > 1 && button("Hint", () => table.askForHint(), { class: "quiet last", "aria-keyshortcuts": "h" }),
+        !isMidDeed &&
+          view.legal.length > 1 &&
+          button("Hint", () => table.askForHint(), { class: "quiet last", "aria-keyshortcuts": "h" }),
       ];
     }
     if (!view.open) {
-      const thinker = mode === "thinking" && h("span.quiet.thinking", h("bdi", view.names[view.actor]), " is thinking…");
+      const thinker =
+        mode === "thinking" && h("span.quiet.thinking", h("bdi", view.names[view.actor]), " is thinking…");
       const skip = () => (table.isSkipping = true); // on the press too: the next sentence may replace the button
       return [thinker, button("Skip ahead", skip, { class: "quiet last", onpointerdown: skip })];
     }
     if (mode !== "paused") return null;
     const isOver = view.result && table.shown === table.lines.length;
     return [
-      !this.coach.isOpen && button("Review with the coach", () => this.coach.open(), { class: isOver ? "primary" : null }),
+      !this.coach.isOpen &&
+        button("Review with the coach", () => this.coach.open(), { class: isOver ? "primary" : null }),
       isOver ? h("a.button", { href: "#" }, "New game") : button("Take over here…", () => showTakeOver(table)),
     ];
   }
@@ -166,7 +219,12 @@ export class Screen {
     const isPaused = ["paused", "failed"].includes(table.mode);
     if (this.transport.isPaused === isPaused) return;
     const sign = (label, onclick, key = label) => {
-      return button(icon("0 0 16 16", s("path", { d: SIGNS[label] })), onclick, { "aria-label": label, title: label, "data-key": key, class: "sign" });
+      return button(icon("0 0 16 16", s("path", { d: SIGNS[label] })), onclick, {
+        "aria-label": label,
+        title: label,
+        "data-key": key,
+        class: "sign",
+      });
     };
     const seats = table.view.names.map((name, seat) => [seat, `As ${name}`]);
     const lookAs = async (viewer) => {

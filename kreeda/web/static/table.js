@@ -33,7 +33,11 @@ export class Table {
   }
 
   async open(isNew) {
-    const [view, guide, { games }] = await Promise.all([api(`games/${this.id}`), api(`games/${this.id}/guide`), catalog()]);
+    const [view, guide, { games }] = await Promise.all([
+      api(`games/${this.id}`),
+      api(`games/${this.id}/guide`),
+      catalog(),
+    ]);
     if (this.signal.aborted) return;
     Object.assign(this, { view, guide, lines: view.lines, viewer: view.viewer });
     const { rules } = games.find((game) => game.name === view.game);
@@ -60,6 +64,11 @@ export class Table {
   enter(mode, changes = {}) {
     Object.assign(this, { mode, asking: null, picked: {}, hint: null }, changes);
     if (!this.signal.aborted) this.screen.draw();
+  }
+
+  /** Ignore clicks for a moment, which is too brief to redraw for. */
+  awaitServer() {
+    this.mode = this.screen.root.dataset.mode = "sending";
   }
 
   /** Tell what is untold and let the agents act, until a person is needed or `most` lines have passed. */
@@ -95,7 +104,9 @@ export class Table {
   async letAgentAct() {
     this.enter("thinking");
     try {
-      await (this.advancing ??= this.update("/advance", { step: this.view.step }).finally(() => (this.advancing = null)));
+      await (this.advancing ??= this.update("/advance", { step: this.view.step }).finally(
+        () => (this.advancing = null),
+      ));
     } catch (error) {
       if (![STALE, BUSY].includes(error.status) || this.view.step >= (await catalog()).limits.steps) throw error;
       await sleep(500); // another tab, or this one before a reload, has asked already
@@ -106,7 +117,7 @@ export class Table {
   /** On a shared screen, one person's cards are put away before the next one's are fetched. */
   async askPerson() {
     this.isSkipping = false;
-    if (this.viewer !== this.view.actor && this.people.length > 1) await this.lookAs("onlooker");
+    if (this.viewer !== this.view.actor && this.viewer !== "onlooker") await this.lookAs("onlooker");
     const asking = this.view.choices.length ? this.view : null;
     this.enter(asking ? "asking" : "curtain", { asking, frame: this.view, draft: [] });
   }
@@ -118,7 +129,9 @@ export class Table {
   }
 
   async takeSeat() {
-    await this.lookAs(this.view.actor);
+    if (this.mode !== "curtain") return;
+    this.awaitServer();
+    await this.lookAs(this.view.actor).catch((error) => notify(error.message));
     await this.play();
   }
 
@@ -150,7 +163,9 @@ export class Table {
   }
 
   takeBack() {
-    return Object.keys(this.picked).length || !this.draft.length ? this.pick({}) : this.redraft(this.draft.slice(0, -1));
+    return Object.keys(this.picked).length || !this.draft.length
+      ? this.pick({})
+      : this.redraft(this.draft.slice(0, -1));
   }
 
   /** Show a deed so far, or play it if it is `finished`. The server says what may follow. */
@@ -158,7 +173,7 @@ export class Table {
     if (this.mode !== "asking") return;
     if (!draft.length) return this.askPerson();
     const move = { step: this.view.step, seat: this.view.actor, actions: draft.flatMap((choice) => choice.actions) };
-    this.mode = this.screen.root.dataset.mode = "sending"; // too brief to redraw for
+    this.awaitServer();
     try {
       if (!finished) {
         const preview = await api(`games/${this.id}/preview`, move);
@@ -182,7 +197,8 @@ export class Table {
     try {
       hint = await api(`games/${this.id}/hint?viewer=${this.view.actor}`);
     } finally {
-      if (this.hint === waiting) this.enter("asking", { asking: this.asking, picked: this.picked, hint });
+      if (this.hint === waiting && this.mode === "asking")
+        this.enter("asking", { asking: this.asking, picked: this.picked, hint });
     }
   }
 

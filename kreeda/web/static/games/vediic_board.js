@@ -1,5 +1,6 @@
 // Moving on Vediic's board. Every move, and what it costs, comes from the server's list of choices.
 
+import { placeOf } from "../board.js";
 import { s } from "../dom.js";
 import { boardCard } from "./vediic_pieces.js";
 
@@ -17,8 +18,11 @@ export function movesOf({ asking, picked }) {
 /** The ways to a spot, cheapest first, without those that only add cards to another. */
 export function routesTo(table, pawn, spot) {
   const routes = movesOf(table).filter((move) => move.pawn === pawn && move.spot === spot);
-  const isDearer = (route, other) => route.cost.length > other.cost.length && other.cost.every((card) => route.cost.includes(card));
-  return routes.filter((route) => !routes.some((other) => isDearer(route, other))).sort((a, b) => a.cost.length - b.cost.length);
+  const isDearer = (route, other) =>
+    route.cost.length > other.cost.length && other.cost.every((card) => route.cost.includes(card));
+  return routes
+    .filter((route) => !routes.some((other) => isDearer(route, other)))
+    .sort((a, b) => a.cost.length - b.cost.length);
 }
 
 export function markBoard(table, board) {
@@ -34,7 +38,11 @@ export function markBoard(table, board) {
     // A click on the other pawn picks it up, so the move onto it is offered as a button.
     const onto = held !== undefined && held !== pawn ? routesTo(table, held, pawns[pawn]) : [];
     const onclick = () => table.pick({ card: table.picked.card, ...(held === pawn ? {} : { pawn, onto }) });
-    const about = { label: `Your pawn on ${pawns[pawn]}`, "aria-pressed": String(held === pawn), "data-key": `pawn ${pawn}` };
+    const about = {
+      label: `Your pawn on ${pawns[pawn]}`,
+      "aria-pressed": String(held === pawn),
+      "data-key": `pawn ${pawn}`,
+    };
     board.mark(spotAt(pawns[pawn]), { class: `own ${held === undefined ? "waiting" : ""}`, onclick, ...about }, ring());
   }
   if (!table.frame.position.progress.phase.match(/planet|reward|penalty|over/)) markForecast(table, board);
@@ -45,10 +53,14 @@ function markReach(table, board, pawn, spot) {
   const [{ cost, label }] = routes;
   const onclick = () => (cost.length ? table.pick({ ...table.picked, spot, onto: [] }) : table.choose(routes[0]));
   const price = cost.map((color, n) => boardCard(table, { kind: "cost", color }, 36 * (n - (cost.length - 1) / 2), 38));
-  const gains = (table.frame.next[spot] ?? []).map(({ kind, color }) => (kind === "justice" ? "Justice" : `${color} ${kind}`));
+  const gains = (table.frame.next[spot] ?? []).map(({ kind, color }) =>
+    kind === "justice" ? "Justice" : `${color} ${kind}`,
+  );
   const attributes = {
-    class: `reach ${cost.length ? "costly" : "free"} ${table.picked.spot === spot ? "chosen" : ""}`, "data-reach": spot,
-    label: label + (gains.length ? `. After this round: ${gains.join(", ")}` : ""), "data-key": `spot ${spot}`,
+    class: `reach ${cost.length ? "costly" : "free"} ${table.picked.spot === spot ? "chosen" : ""}`,
+    "data-reach": spot,
+    label: label + (gains.length ? `. After this round: ${gains.join(", ")}` : ""),
+    "data-key": `spot ${spot}`,
   };
   board.mark(spotAt(spot), { onclick, ...attributes }, ring(), price);
 }
@@ -56,8 +68,12 @@ function markReach(table, board, pawn, spot) {
 function markForecast(table, board) {
   for (const [spot, marks] of Object.entries(table.frame.next)) {
     const cards = marks.map((mark, n) => boardCard(table, mark, 39 + 19 * n, 2));
-    const isAtEdge = board.svg.querySelector(spotAt(spot)).transform.baseVal[0].matrix.e > board.svg.viewBox.baseVal.width - 100;
+    const isAtEdge = placeOf(board.svg.querySelector(spotAt(spot))).x > board.svg.viewBox.baseVal.width - 100;
     const shift = isAtEdge && marks.length > 1 ? -78 - 19 * (marks.length - 1) : 0;
-    board.mark(spotAt(spot), { class: "forecast", "data-next": spot }, s("g", { transform: `translate(${shift} 0)` }, cards));
+    board.mark(
+      spotAt(spot),
+      { class: "forecast", "data-next": spot },
+      s("g", { transform: `translate(${shift} 0)` }, cards),
+    );
   }
 }

@@ -25,9 +25,13 @@ export function pawn(table, color) {
 }
 
 export function lotuses({ guide }, held) {
-  const lotus = (isLit) => icon("-14 -12 28 22", s("path", { d: guide.symbols.lotus, class: isLit ? "lotus lit" : "lotus" }));
+  const lotus = (isLit) =>
+    icon("-14 -12 28 22", s("path", { d: guide.symbols.lotus, class: isLit ? "lotus lit" : "lotus" }));
   const label = counted(held, "Enlightenment card");
-  const flowers = guide.goal > 4 ? [`${held}/${guide.goal}`, lotus(true)] : Array.from({ length: guide.goal }, (_, n) => lotus(n < held));
+  const flowers =
+    guide.goal > 4
+      ? [`${held}/${guide.goal}`, lotus(true)]
+      : Array.from({ length: guide.goal }, (_, n) => lotus(n < held));
   return h("span.lotuses", { title: label, role: "img", "aria-label": label }, flowers);
 }
 
@@ -36,9 +40,14 @@ export function boardCard(table, { kind, color }, x, y) {
   const bright = table.guide.symbols.colors[color];
   const [fill, ink] = { penalty: [INK, bright], justice: [CREAM, INK] }[kind] ?? [bright, INK];
   const sign = { pays: "+", penalty: "−", cost: "−" }[kind];
-  const shape = kind === "cost" ? { x: -19, y: -12, width: 38, height: 24, rx: 12 } : { x: -12, y: -18, width: 24, height: 36, rx: 4 };
+  const shape =
+    kind === "cost"
+      ? { x: -19, y: -12, width: 38, height: 24, rx: 12 }
+      : { x: -12, y: -18, width: 24, height: 36, rx: 4 };
   const [symbolAt, signAt] = kind === "cost" ? ["6 0", { x: -9, y: 6 }] : [sign ? "0 6" : "0 0", { y: -4 }];
-  return s("g", { transform: `translate(${x} ${y})`, color: ink },
+  return s(
+    "g",
+    { transform: `translate(${x} ${y})`, color: ink },
     s("rect", { ...shape, fill, stroke: kind === "penalty" ? DANGER : INK, "stroke-width": 2 }),
     glyph(table, kind === "justice" ? kind : color, { transform: `translate(${symbolAt}) scale(.72)` }),
     sign && s("text", { ...signAt, fill: kind === "penalty" ? DANGER : INK, class: "sign" }, sign),
