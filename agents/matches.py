@@ -19,14 +19,15 @@ from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
 from gamecore import __version__
-from gamecore.errors import InputError, shorten
+from gamecore.errors import InputError
 from gamecore.files import StrPath
-from gamecore.game import Game, action_number
+from gamecore.game import Game, count_within
 from gamecore.registry import make_game
 from gamecore.streams import checked_seed
+from gamecore.threads import MAX_THREADS
 
 MAX_GAMES = 100_000_000
-MAX_WORKERS = 256
+MAX_WORKERS = MAX_THREADS
 DEALS_PER_CHUNK = 64
 CHUNKS_IN_FLIGHT = 64
 
@@ -183,10 +184,3 @@ def _play_in_chunks(
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def count_within(name: str, value: object, most: int) -> int:
-    number = action_number(value)
-    if number is None or not 1 <= number <= most:
-        raise InputError(f"{name}: should be a whole number from 1 to {most:,}, not {shorten(value)}")
-    return number

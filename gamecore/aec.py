@@ -153,6 +153,14 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
             mask[:] = 0
         return {"observation": self.game.observation(self._state, seat), "action_mask": mask}
 
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise InputError("no game is in progress: call reset()")
+        agent = self.agent_selection
+        observation = self.observe(agent) if observe else None
+        ended = self.terminations[agent], self.truncations[agent]
+        return observation, self._cumulative_rewards[agent], *ended, self.infos[agent]
+
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         while self.agents and max_iter > 0:
             max_iter -= 1
@@ -160,6 +168,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
 
     def state(self) -> Array:
         """Give every seat's observation, joined in seat order, for a centralised critic."""
+        self._require_game()
         return np.concatenate([self.game.observation(self._state, self._seat(a)) for a in self.possible_agents])
 
     def position(self) -> Position:

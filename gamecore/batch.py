@@ -1,5 +1,6 @@
 """Many games stepped in one compiled call, for any learner."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,9 @@ from gamecore import driver
 from gamecore.compiler import Array, kernel
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED
 from gamecore.errors import InputError, shorten
-from gamecore.game import Game, Position, action_number, copy_states
+from gamecore.game import Game, Position, action_number, copy_states, count_within
 from gamecore.streams import checked_seed
+from gamecore.threads import MAX_THREADS, share_out
 
 __all__ = ["Batch", "BatchStep"]
 
@@ -29,14 +31,36 @@ class BatchStep(NamedTuple):
     final_observation: dict[int, Array]  # {game: [seat, feature]} for the games just ended
 
 
+class Recycler:
+    """Hands out float32 arrays, and an old one again once nothing else refers to it or to a view
+    of it. The system would otherwise map and clear a large batch's memory anew at every step."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._kept = [np.empty(shape, np.float32)]
+        self._references_when_free = self._references(0)
+
+    def _references(self, index: int) -> int:
+        return sys.getrefcount(self._kept[index])
+
+    def take(self) -> Array:
+        for index in range(len(self._kept)):
+            if self._references(index) == self._references_when_free:
+                return self._kept[index][...]
+        self._kept = [self._kept[-1], np.empty(self._shape, np.float32)]
+        return self._kept[-1][...]
+
+    def __reduce__(self) -> tuple[type["Recycler"], tuple[tuple[int, ...]]]:
+        return Recycler, (self._shape,)
+
+
 class Batch:
     """`num_envs` games of one seed. Slot i plays the games numbered i, i + num_envs, and so on."""
 
-    def __init__(self, game: Game, num_envs: int, seed: int | None = 0) -> None:
-        if action_number(num_envs) not in range(1, MAX_GAMES + 1):
-            raise InputError(f"num_envs: should be from 1 to {MAX_GAMES:,}, not {shorten(num_envs)}")
+    def __init__(self, game: Game, num_envs: int, seed: int | None = 0, threads: int = 1) -> None:
         self.game = game
-        self.num_envs = int(num_envs)
+        self.num_envs = count_within("num_envs", num_envs, MAX_GAMES)
+        self._threads = count_within("threads", threads, MAX_THREADS)
         self.action_names = game.action_names
         self.observation_names = game.observation_names
         self._seed = np.uint64(checked_seed(seed))
@@ -45,6 +69,7 @@ class Batch:
         self._luck = np.zeros((self.num_envs, CHANCE_STREAMS), np.uint64)
         self._next_numbers = np.arange(self.num_envs)
         self._legal = np.zeros((self.num_envs, len(game.action_names)), np.int8)
+        self._observations = Recycler((self.num_envs, len(game.observation_names)))
         self._started = False
 
     def reset(self, seed: int | None = None) -> BatchStep:
@@ -58,7 +83,10 @@ class Batch:
         """Play one action in each game. If any is illegal, no game moves."""
         if not self._started:
             raise InputError("call reset() first")
-        chosen = np.asarray(actions)
+        try:
+            chosen = np.asarray(actions)
+        except ValueError:  # rows of different lengths
+            chosen = np.asarray(None)
         if chosen.shape != (self.num_envs,) or chosen.dtype.kind not in "iu":
             found = f"{chosen.dtype} of shape {chosen.shape}"
             raise InputError(f"actions: should be {self.num_envs} whole numbers, one a game, not {found}")
@@ -73,17 +101,22 @@ class Batch:
         """Give the whole state of one game, as the AEC env does."""
         if not self._started:
             raise InputError("call reset() first")
+        if action_number(slot) not in range(self.num_envs):
+            raise InputError(f"slot: should be from 0 to {self.num_envs - 1}, not {shorten(slot)}")
         return self.game.position(copy_states(self._states[[slot]]))
 
     def _advance(self, actions: Array) -> BatchStep:
         game, size = self.game, self.num_envs
-        observation = np.empty((size, len(self.observation_names)), np.float32)
+        observation = self._observations.take()
         seat, endings = np.empty(size, np.int64), np.zeros(size, np.int64)
         rewards = np.zeros((size, game.players), np.float32)
-        _step(
-            self._states, game.rules, game.opening_state, self._luck, self._seed, self._next_numbers,
-            actions, observation, self._legal, seat, endings, self._ended_states,
-        )  # fmt: skip
+        kept = self._states, self._luck, self._next_numbers, self._legal, self._ended_states
+        by_slot = *kept, actions, observation, seat, endings
+
+        def step(slots: slice) -> None:
+            _step(game.rules, game.opening_state, self._seed, size, *(array[slots] for array in by_slot))
+
+        share_out(step, size, self._threads)
         ended = endings.nonzero()[0]
         final = np.empty((len(ended), game.players, len(self.observation_names)), np.float32)
         _settle(self._ended_states, game.rules, ended, rewards, final)
@@ -102,8 +135,8 @@ def _first_illegal(masks: Array, actions: Array) -> int:
 
 @kernel
 def _step(
-    states: Array, rules: Array, opening: Array, luck: Array, seed: np.uint64, next_numbers: Array,
-    actions: Array, observations: Array, masks: Array, seats: Array, endings: Array, ended_states: Array,
+    rules: Array, opening: Array, seed: np.uint64, stride: int, states: Array, luck: Array, next_numbers: Array,
+    masks: Array, ended_states: Array, actions: Array, observations: Array, seats: Array, endings: Array,
 ) -> None:  # fmt: skip
     for slot in range(len(states)):
         state = states[slot]
@@ -116,7 +149,7 @@ def _step(
             states[slot] = opening[0]
             driver.seed_luck(luck[slot], seed, next_numbers[slot])
             driver.resolve_chance(state, rules[0], luck[slot])
-            next_numbers[slot] += len(states)
+            next_numbers[slot] += stride
         seats[slot] = state.actor
         driver.write_observation(state, rules[0], seats[slot], observations[slot])
         driver.write_mask(state, rules[0], seats[slot], masks[slot])

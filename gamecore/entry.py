@@ -65,9 +65,11 @@ class Entry:
         """Make the Gymnasium env of one seat against the named opponents."""
         return SeatEnv(self._game(rules, **options), opponents, seat, render_mode, illegal)
 
-    def batch(self, num_envs: int, seed: int | None = 0, *, rules: StrPath | None = None, **options: Any) -> Batch:
-        """Make `num_envs` games that step in one call."""
-        return Batch(self._game(rules, **options), num_envs, seed)
+    def batch(
+        self, num_envs: int, seed: int | None = 0, *, rules: StrPath | None = None, threads: int = 1, **options: Any
+    ) -> Batch:
+        """Make `num_envs` games that step in one call. The result is the same for any number of `threads`."""
+        return Batch(self._game(rules, **options), num_envs, seed, threads)
 
 
 def make_env(game: str, **arguments: Any) -> GameEnv:

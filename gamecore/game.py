@@ -19,7 +19,7 @@ from gamecore.rule_files import resolve_options
 from gamecore.schema import Schema
 from gamecore.svg import short_name
 
-__all__ = ["ONLOOKER", "Game", "Layout", "Subjects", "Sentence"]
+__all__ = ["ONLOOKER", "Game", "Layout", "Sentence", "Subjects"]
 
 Position = dict[str, Any]
 
@@ -249,6 +249,13 @@ def action_number(action: object) -> int | None:
         return None if isinstance(action, bool) else operator.index(action)  # type: ignore[arg-type]
     except TypeError:
         return None
+
+
+def count_within(name: str, value: object, most: int) -> int:
+    number = action_number(value)
+    if number is None or not 1 <= number <= most:
+        raise InputError(f"{name}: should be a whole number from 1 to {most:,}, not {shorten(value)}")
+    return number
 
 
 def actor_of(state: Array) -> int:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+MAX_THREADS = 256
 SMALLEST_SHARE = 128  # below this, handing work to a thread costs more than it saves
 
 

@@ -18,9 +18,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from agents.matches import MAX_WORKERS, available_cores, count_within
+from agents.matches import MAX_WORKERS, available_cores
 from gamecore.errors import InputError
 from gamecore.files import StrPath, read_json, write_atomically, write_json
+from gamecore.game import count_within
 from kreeda.workers import Arrays, Cluster, Job, Processes, Threads, Workers
 
 __all__ = ["Arrays", "Chunk", "Runner", "claim_folder", "load_arrays"]

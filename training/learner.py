@@ -18,7 +18,7 @@ from training.network import Network, Policy
 from training.settings import Settings
 from training.vector_env import LeagueEnv
 
-IMITATION_LEARNING_RATE = 4e-3
+IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are less noisy than rewards
 IMITATION_MINIBATCH = 1024
 LAST_LEARNING_RATE = 0.02  # as a share of the first
 
@@ -78,7 +78,7 @@ class Learner:
         self.env.teacher = None
         buffer, optimiser = self.model.rollout_buffer, self.model.policy.optimizer
         buffer.actions[..., 0] = self.env.labels
-        optimiser.param_groups[0]["lr"] = IMITATION_LEARNING_RATE * min(1.0, 0.2 + 2 * left)
+        optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
         losses = []
         for batch in buffer.get(IMITATION_MINIBATCH):
             log_probs, values = self.network(batch.observations, batch.action_masks)  # type: ignore[attr-defined]

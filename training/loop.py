@@ -37,11 +37,19 @@ class Counters:
 
 
 def opponents_of(settings: Settings, game: Game) -> list[CompiledAgent]:
-    entrants = [entrant(name, game) for name in settings.opponents or [strongest_script(game)]]
-    for one in entrants:
-        if one.compiled is None:
-            raise InputError(f"{one.name}: training plays its opponents in batches, so they must be built-in agents")
-    return [one.compiled for one in entrants if one.compiled]
+    return [_built_in(name, game) for name in settings.opponents or [strongest_script(game)]]
+
+
+def teacher_of(settings: Settings, game: Game) -> CompiledAgent | None:
+    name = settings.teacher or ("random" if settings.init else strongest_script(game))
+    return None if name == "random" else _built_in(name, game)
+
+
+def _built_in(name: str, game: Game) -> CompiledAgent:
+    agent = entrant(name, game).compiled
+    if agent is None:
+        raise InputError(f"{name}: training asks its agents in batches, so they must be built-in ones")
+    return agent
 
 
 def starting_weights(settings: Settings, game: Game) -> Tensors | None:
@@ -53,8 +61,7 @@ class TrainingLoop:
         self.folder, self.settings, self.game, self._workers = folder, settings, games[0], workers
         opponents = opponents_of(settings, self.game)
         self._yardstick = opponents[0]
-        teacher = strongest_script(self.game)
-        self._teacher = None if settings.init or teacher == "random" else entrant(teacher, self.game).compiled
+        self._teacher = teacher_of(settings, self.game)
         tensors, counters = folder.read_checkpoint() or ({}, {})
         saved, league = grouped(tensors), counters.pop("league", None)
         self.counters = Counters(**counters)

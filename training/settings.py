@@ -53,9 +53,10 @@ class Settings(Schema):
     seed: Whole = Field(0, ge=0, lt=2**63)
     # Against whom, and from what.
     opponents: Annotated[tuple[str, ...], BeforeValidator(_one_or_more)] = ()
-    self_play: Share = 0.3
+    self_play: Share = 0.25
     snapshot_steps: Whole = Field(1_500_000, ge=1)
     init: str | None = None
+    teacher: str | None = None  # by default the best script, unless there is an `init`
     warm_start: Whole = Field(1_000_000, ge=0)
     # The network.
     widths: Annotated[tuple[Width, ...], Listed] = Field((256, 128, 128), min_length=1, max_length=8)
@@ -65,12 +66,12 @@ class Settings(Schema):
     rollout: Whole = Field(32, ge=1)
     minibatch: Whole = Field(4096, ge=2)
     epochs: Whole = Field(1, ge=1, le=100)
-    learning_rate: float = Field(1.5e-3, gt=0, le=1)
+    learning_rate: float = Field(1.3e-3, gt=0, le=1)
     gamma: Share = 0.999
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.92
     clip: Share = 0.2
-    entropy: Share = 0.01
-    value_weight: float = Field(1.0, ge=0, le=100)
+    entropy: Share = 0.015
+    value_weight: float = Field(2.0, ge=0, le=100)
     # Measuring.
     curve_games: Whole = Field(1000, ge=1, le=1_000_000)
     benchmark_games: Whole = Field(4000, ge=1, le=10_000_000)

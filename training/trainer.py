@@ -9,15 +9,15 @@ from typing import Any
 
 import torch
 
-from agents.matches import MAX_WORKERS, AgentResult, available_cores, count_within
+from agents.matches import MAX_WORKERS, AgentResult, available_cores
 from agents.scripted import strongest_script, styles_of
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_json
-from gamecore.game import Game
+from gamecore.game import Game, count_within
 from gamecore.schema import plain_name
 from training.curves import draw_curve
-from training.loop import Progress, TrainingLoop, opponents_of, starting_weights
+from training.loop import Progress, TrainingLoop, opponents_of, starting_weights, teacher_of
 from training.run_folder import RunFolder
 from training.settings import Settings, read_settings
 from training.vector_env import require_choices
@@ -101,6 +101,7 @@ def _checked(settings: Settings) -> Settings:
     """Find every fault before the folder is made."""
     games = settings.games()
     opponents_of(settings, games[0])
+    teacher_of(settings, games[0])
     starting_weights(settings, games[0])
     require_choices(games)
     return settings.resolved()

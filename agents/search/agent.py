@@ -102,7 +102,7 @@ def list_challengers(
     choices = contract.legal_actions(state, rules, legal)
     if choices == 1:
         return legal[0], 0
-    write_priors(state, rules, guide, style, network, legal[:choices], seed, priors)
+    write_priors(state, rules, guide.uses_network, style, network, legal[:choices], seed, priors)
     best, count = highest(priors[:choices]), 0
     for index in range(choices):
         if index != best and priors[index] > guide.least_prior:

@@ -23,6 +23,7 @@ GUIDE = record(
     prior_weight=np.float64,  # reward expected to be lost for each factor e by which the guide likes an action less
     spread=np.float64,  # how far an action's true worth is likely to be from that
     uses_network=np.bool_,
+    script_share=np.float64,  # of a network's simulations, in which the script plays the other seats
 )
 
 
@@ -30,7 +31,7 @@ GUIDE = record(
 def write_priors(
     state: Record,
     rules: Record,
-    guide: Record,
+    by_network: bool,
     style: Record,
     network: Network,
     legal: Array,
@@ -39,7 +40,7 @@ def write_priors(
 ) -> float:
     """Write how much the guide likes each action. A network also gives the acting seat's value."""
     count = len(legal)
-    if guide.uses_network:
+    if by_network:
         value = judge_state(state, rules, network, legal, priors)
         to_probabilities(priors[:count], priors[highest(priors[:count])])
         return value
@@ -78,6 +79,7 @@ def simulate(
     legal, priors = local_array(MAX_ACTIONS, np.int64), local_array(MAX_ACTIONS, np.float32)
     luck, rewards = local_array(CHANCE_STREAMS, np.uint64), local_array(MAX_SEATS, np.float64)
     driver.seed_luck(luck, seed, number)
+    scripted_rivals = int(number * guide.script_share) > int((number - 1) * guide.script_share)
     node, in_tree, has_choice, choice, steps = np.int64(ROOT), True, True, action, 0
     while True:
         if in_tree and has_choice:
@@ -101,7 +103,8 @@ def simulate(
             # A script's tie-breaks are shared like the luck; a random player needs new ones at each step.
             moment = steps if style.script == RANDOM else state.round_number * MAX_SEATS + state.actor
             tie_break = stream_start(seed, number, CHANCE_STREAMS + 1 + moment)
-            value = write_priors(state, rules, guide, style, network, legal[:count], tie_break, priors)
+            by_network = guide.uses_network and (state.actor == seat or not scripted_rivals)
+            value = write_priors(state, rules, by_network, style, network, legal[:count], tie_break, priors)
             if past_horizon and guide.uses_network and state.actor == seat:
                 for other in range(rules.players):
                     rewards[other] = value if other == seat else -value / (rules.players - 1)

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.matches import Progress, count_within
+from agents.matches import Progress
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically, write_json
-from gamecore.game import Game
+from gamecore.game import Game, count_within
 from kreeda.lab.casting import MAIN, cast_for, fingerprint, needs_processes
 from kreeda.lab.estimates import FEWEST_GAMES
 from kreeda.lab.experiments import Bench

@@ -8,7 +8,6 @@ import numpy as np
 
 from agents.games import play_games, warm_up
 from agents.intervals import rate_over_deals
-from agents.matches import count_within
 from agents.names import entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import MEGABYTE, Limits
@@ -17,7 +16,7 @@ from agents.schedule import in_all_rotations
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically
-from gamecore.game import Game
+from gamecore.game import Game, count_within
 from gamecore.registry import make_game
 from gamecore.streams import checked_seed
 from kreeda.tournaments.entrants import admit_all, read_entries

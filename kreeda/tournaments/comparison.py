@@ -10,7 +10,7 @@ import numpy as np
 
 from agents.games import shared_wins
 from agents.intervals import rate_over_deals
-from agents.matches import MAX_WORKERS, count_within
+from agents.matches import MAX_WORKERS
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from agents.processes.referee import Forfeit
@@ -18,7 +18,7 @@ from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.game import Game
+from gamecore.game import Game, count_within
 from gamecore.registry import make_game
 from gamecore.streams import checked_seed
 from kreeda.runner import Arrays, Chunk

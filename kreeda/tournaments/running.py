@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agents.matches import MAX_WORKERS, Progress, count_within
+from agents.matches import MAX_WORKERS, Progress
 from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from gamecore.errors import InputError, unknown
 from gamecore.files import StrPath
-from gamecore.game import Game
+from gamecore.game import Game, count_within
 from gamecore.records import GameRecord
 from gamecore.registry import game_class, make_game
 from gamecore.streams import checked_seed

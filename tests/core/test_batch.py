@@ -6,6 +6,7 @@ import pytest
 from gamecore import InputError
 from gamecore.batch import Batch
 from tests.core.playing import every_game, short_game
+from vediic_env import vediic_v0
 
 
 def last_legal(step):
@@ -84,3 +85,31 @@ def test_a_bad_size_is_refused(size):
 def test_a_batch_must_be_reset_first():
     with pytest.raises(InputError, match="reset"):
         Batch(short_game("vediic"), 1).step([0])
+
+
+def test_threads_do_not_change_the_games():
+    one, two = vediic_v0.batch(300, seed=4, max_rounds=2), vediic_v0.batch(300, seed=4, max_rounds=2, threads=2)
+    first, second = one.reset(), two.reset()
+    for _ in range(150):
+        actions = first.action_mask.shape[1] - 1 - first.action_mask[:, ::-1].argmax(axis=1)
+        first, second = one.step(actions), two.step(actions)
+        assert all((mine == theirs).all() for mine, theirs in zip(first[:6], second[:6], strict=True))
+
+
+def test_a_row_that_is_kept_is_not_overwritten_although_its_step_is_dropped():
+    games = vediic_v0.batch(4)
+    step, kept = games.reset(), []
+    for number in range(30):
+        if number % 3 == 0:
+            kept.append((step.observation[2], step.observation[2].copy()))
+        step = games.step(step.action_mask.argmax(axis=1))
+    assert all((row == copy).all() for row, copy in kept)
+
+
+def test_ragged_actions_and_a_slot_out_of_range_are_refused():
+    games = vediic_v0.batch(3)
+    games.reset()
+    with pytest.raises(InputError, match="3 whole numbers"):
+        games.step([1, 2, [0, 1]])
+    with pytest.raises(InputError, match="slot"):
+        games.position(3)

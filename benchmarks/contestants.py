@@ -1,0 +1,180 @@
+"""What `speed.py` times. Each function sets up, and returns one that plays a while and counts decisions.
+
+Every loop with observations also picks a random legal action from the mask, inside the timing.
+"""
+
+import random
+
+import numpy as np
+
+from gamecore.compiler import kernel, local_array
+from gamecore.contract import MAX_ACTIONS
+from gamecore.streams import random_below
+
+BATCH = 1024
+
+
+def aec(env, decisions):
+    env.reset(seed=0)
+
+    def play():
+        made = 0
+        while made < decisions:
+            env.reset()
+            for _ in env.agent_iter():
+                observation, _, terminated, truncated, _ = env.last()
+                if terminated or truncated:
+                    env.step(None)
+                else:
+                    legal = observation["action_mask"].nonzero()[0]
+                    env.step(legal[int(random.random() * len(legal))])
+                    made += 1
+        return made
+
+    return play
+
+
+@kernel
+def pick_legal(masks, stream, actions):
+    """Read the masks eight actions at a time, since most are zero."""
+    legal = local_array(MAX_ACTIONS, np.int64)
+    for game in range(len(masks)):
+        mask, count = masks[game], 0
+        whole = len(mask) // 8 * 8
+        words = mask[:whole].view(np.int64)
+        for word in range(len(words)):
+            if words[word]:
+                for action in range(8 * word, 8 * word + 8):
+                    legal[count] = action
+                    count += mask[action]
+        for action in range(whole, len(mask)):
+            legal[count] = action
+            count += mask[action]
+        actions[game] = legal[random_below(stream, 0, count)]
+
+
+def batch(games, steps=50):
+    stream, actions = np.ones(1, np.uint64), np.empty(games.num_envs, np.int64)
+    latest = [games.reset()]
+
+    def play():
+        for _ in range(steps):
+            pick_legal(latest[0].action_mask, stream, actions)
+            latest[0] = games.step(actions)
+        return steps * games.num_envs
+
+    return play
+
+
+def matches(game, agent, games, workers=1):
+    import agents
+
+    return lambda: agents.match(game, [agent] * 4, games=games, workers=workers).decisions
+
+
+def our_ppo(name):
+    from agents.scripted import ScriptedAgent
+    from training.learner import Learner
+    from training.settings import Settings
+
+    settings = Settings(game=name, self_play=0)
+    games = settings.games()
+    learner = Learner(settings, games, [ScriptedAgent(games[0], "heuristic")], None, "cpu")
+
+    def play():
+        learner.reinforce(1.0)
+        return learner.samples_per_rollout
+
+    return play
+
+
+def connect_four_ppo():
+    """MaskablePPO with its defaults on one AEC env, all seats in one trajectory, as PettingZoo's tutorial has it."""
+    import gymnasium
+    from pettingzoo.classic import connect_four_v3
+    from sb3_contrib import MaskablePPO
+
+    class WhoeverActs(gymnasium.Env):
+        def __init__(self):
+            self.game = connect_four_v3.env()
+            self.observation_space = self.game.observation_space("player_0")["observation"]
+            self.action_space = self.game.action_space("player_0")
+
+        def reset(self, seed=None, options=None):
+            self.game.reset(seed)
+            return self.game.last()[0]["observation"], {}
+
+        def step(self, action):
+            self.game.step(action)
+            observation, *rest = self.game.last()
+            return observation["observation"], *rest
+
+        def action_masks(self):
+            return self.game.observe(self.game.agent_selection)["action_mask"]
+
+    model = MaskablePPO("MlpPolicy", WhoeverActs(), device="cpu")
+
+    def play():
+        model.learn(model.n_steps, reset_num_timesteps=False)
+        return model.n_steps
+
+    return play
+
+
+def maedn_game(game, observe):
+    state, decisions = game.new_initial_state(), 0
+    while not state.is_terminal():
+        if state.is_chance_node():
+            state.apply_action(int(random.random() * 6))
+            continue
+        if observe:
+            state.observation_tensor()
+            state.legal_actions_mask()
+        legal = state.legal_actions()
+        state.apply_action(legal[int(random.random() * len(legal))])
+        decisions += 1
+    return decisions
+
+
+def maedn_from_python(game):
+    return lambda: sum(maedn_game(game, observe=True) for _ in range(10))
+
+
+def maedn_playouts(game, playouts=200):
+    """The C++ rollouts do not count their moves, so the mean length is measured beforehand."""
+    import pyspiel
+
+    mean_decisions = np.mean([maedn_game(game, observe=False) for _ in range(300)])
+    evaluator, start = pyspiel.RandomRolloutEvaluator(playouts, 0), game.new_initial_state()
+
+    def play():
+        evaluator.evaluate(start)
+        return playouts * mean_decisions
+
+    return play
+
+
+def pgx_batch(env, steps):
+    import jax
+    import jax.numpy as jnp
+    from pgx.experimental import auto_reset
+
+    step_all = jax.vmap(auto_reset(env.step, env.init))
+
+    def advance(state, key):
+        key, pick_key, step_key = jax.random.split(key, 3)
+        totals = jnp.cumsum(state.legal_action_mask, axis=1)
+        tickets = jax.random.uniform(pick_key, (BATCH, 1)) * totals[:, -1:]
+        return step_all(state, jnp.argmax(totals > tickets, axis=1), jax.random.split(step_key, BATCH)), key
+
+    advance = jax.jit(advance)
+    key = jax.random.PRNGKey(0)
+    latest = [jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH)), key]
+
+    def play():
+        for _ in range(steps):
+            latest[:] = advance(*latest)
+        latest[0].observation.block_until_ready()
+        return steps * BATCH
+
+    return play

@@ -1,0 +1,74 @@
+"""Measure start-up, compile time, memory, and how the cost of a step grows with the batch."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import psutil
+
+from benchmarks import contestants
+from benchmarks.pages import publish
+from benchmarks.speed import GAMES, PAGE, rate
+from gamecore.aec import GameEnv
+from gamecore.batch import Batch
+from gamecore.registry import make_game
+
+SIZES = (1_000, 10_000, 100_000)
+FIRST_STEP = """
+from {0}_env import {0}_v0
+env = {0}_v0.env()
+env.reset(seed=0)
+env.step(env.last()[0]["action_mask"].argmax())
+"""
+
+
+def seconds_to_run(*arguments, repeats=5, **variables):
+    def once():
+        began = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], env=os.environ | variables, check=True, capture_output=True)
+        return time.perf_counter() - began
+
+    return statistics.median(once() for _ in range(repeats))
+
+
+def cold_compile(name):
+    with tempfile.TemporaryDirectory() as cache:
+        return f"{seconds_to_run('-c', FIRST_STEP.format(name), repeats=1, KREEDA_CACHE_DIR=cache):.0f} s"
+
+
+def growth(name):
+    play = contestants.aec(GameEnv(make_game(name)), 100_000)
+    play()
+    before = psutil.Process().memory_info().rss
+    for _ in range(10):
+        play()
+    return f"{(psutil.Process().memory_info().rss - before) / 1024:,.0f} KiB"
+
+
+def step_cost(name, size):
+    play = contestants.batch(Batch(make_game(name), size), steps=1)
+    for _ in range(30):  # past the setup
+        play()
+    return f"{1e9 / statistics.median(rate(play) for _ in range(3)):,.0f} ns"
+
+
+def main():
+    help_time = f"{seconds_to_run('-m', 'kreeda', '--help'):.2f} s"
+    rows = [
+        ("`kreeda --help`", "0.3 s", lambda name: help_time),
+        ("first step, warm cache", "1.5 s", lambda name: f"{seconds_to_run('-c', FIRST_STEP.format(name)):.2f} s"),
+        ("first step, cold cache", "30 s", cold_compile),
+        ("a game's state", "512 bytes", lambda name: f"{make_game(name).state_dtype.itemsize} bytes"),
+        ("memory gained in a million AEC steps", "none", growth),
+        *((f"a step in a batch of {size:,}", "flat", lambda name, size=size: step_cost(name, size)) for size in SIZES),
+    ]
+    lines = ["| what | aim | Vediic | Ranbhoomi |", "|---|--:|--:|--:|"]
+    lines += [f"| {what} | {aim} | {' | '.join(map(measure, GAMES))} |" for what, aim, measure in rows]
+    publish(PAGE, "footprint", "\n".join(lines))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,12 @@
+"""Putting a measured table into its place in the docs."""
+
+import re
+
+from gamecore.files import write_atomically
+
+
+def publish(page, name, text):
+    """Print the text, and put it between `<!-- name -->` and `<!-- end -->` in the page."""
+    print(text, flush=True)
+    between = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+    write_atomically(page, between.sub(lambda marks: f"{marks[1]}{text}\n{marks[2]}", page.read_text()))

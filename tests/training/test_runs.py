@@ -1,0 +1,157 @@
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import tomlkit
+from PIL import Image
+from safetensors.numpy import load_file
+
+import agents
+import kreeda
+from gamecore import InputError
+from kreeda.cli import main
+from tests.training.runs import TINY, tiny_run
+from training import loop
+from training.run_folder import RunFolder
+
+SAMPLE = Path(__file__).parent / "samples" / "run_format_1"
+TINY_FILE = {key: value for key, value in TINY.items() if key != "workers"}
+
+
+def weights(folder):
+    return {name: tensor.tobytes() for name, tensor in load_file(folder / "policy.safetensors").items()}
+
+
+def steps_logged(folder):
+    return [int(row["steps"]) for row in csv.DictReader((folder / "progress.csv").read_text().splitlines())]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "first"
+    tiny_run(folder, seed=5, rules=["standard", "simplified"], players=[4, 2], win_cards=2)
+    return folder
+
+
+def test_a_run_leaves_logs_a_curve_and_a_benchmark_against_each_scripted_agent(run):
+    benchmark = json.loads((run / "benchmark.json").read_text())
+    assert {"random", "greedy", "heuristic"} <= {row["name"] for row in benchmark["benchmark"]}
+    assert (benchmark["seed"], benchmark["options"]["win_cards"], benchmark["version"]) == (5, 2, kreeda.__version__)
+    assert steps_logged(run) == list(range(256, 2049, 256))
+    assert Image.open(run / "curve.png").width > 500
+    assert list((run / "tensorboard").glob("events.*"))
+
+
+def test_the_folders_settings_repeat_the_run_to_the_same_weights(run, tmp_path):
+    kreeda.train(out=tmp_path / "again", config=run / "settings.toml", workers=1)
+    kreeda.train(out=tmp_path / "other", config=run / "settings.toml", workers=1, seed=6)
+    assert weights(tmp_path / "again") == weights(run) != weights(tmp_path / "other")
+
+
+def test_an_existing_run_is_never_overwritten(run):
+    before = contents(run)
+    with pytest.raises(InputError, match="already holds a run"):
+        tiny_run(run)
+    with pytest.raises(InputError, match="other seed"):
+        kreeda.train(out=run, resume=True, seed=1)
+    with pytest.raises(InputError, match="other rules"):
+        kreeda.train(out=run, resume=True, players=3)
+    with RunFolder(run).locked(), pytest.raises(InputError, match="another process"):
+        kreeda.train(out=run, resume=True)
+    assert contents(run) == before
+
+
+def test_a_run_can_start_from_a_policy_and_keeps_its_own_copy_of_it(run, tmp_path):
+    tiny_run(tmp_path / "next", init=f"ppo:{run}", steps=256, learning_rate=1e-30, board="north_indian", win_cards=4)
+    assert weights(tmp_path / "next")["trunk.0.weight"] == weights(run)["trunk.0.weight"]
+    assert (tmp_path / "next/inputs/init.safetensors").read_bytes() == (run / "policy.safetensors").read_bytes()
+
+
+def test_resume_restores_the_optimiser_the_league_and_the_counters(tmp_path, monkeypatch):
+    def interrupt(done, row):
+        if done >= 0.75:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        tiny_run(tmp_path, progress=interrupt)
+    folder = RunFolder(tmp_path)
+    saved, counters = folder.read_checkpoint()
+    resumed = loop.TrainingLoop(folder, folder.read_settings(), folder.read_settings().games(), "cpu", 1)
+    restored = resumed.learner.tensors()
+    assert {name.split("/")[0].split()[0] for name in saved} == {"policy", "optimiser", "snapshot"}
+    assert {name: t.tobytes() for name, t in restored.items()} == {name: t.tobytes() for name, t in saved.items()}
+    assert resumed.learner.league.counters() == counters["league"]
+    assert counters["league"]["snapshots_taken"] == 2  # at 1,024 and 1,536 steps; the warm start ends at 512
+    assert tiny_run(tmp_path, resume=True).steps == 2048
+    assert steps_logged(tmp_path) == list(range(256, 2049, 256))
+
+
+def test_a_run_that_is_killed_goes_on_from_its_last_checkpoint(tmp_path):
+    out, config = tmp_path / "run", tmp_path / "tiny.toml"
+    config.write_text(tomlkit.dumps({"game": "ranbhoomi", "steps": 256 * 40, **TINY_FILE}))
+    code = "import sys, training.loop, kreeda.cli; training.loop.CHECKPOINT_SECONDS = 0; kreeda.cli.main(sys.argv[1:])"
+    arguments = ["train", "--config", str(config), "--out", str(out), "--workers", "1"]
+    with subprocess.Popen([sys.executable, "-c", code, *arguments]) as process:
+        while not (out / "checkpoint.safetensors").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    with pytest.raises(SystemExit, match="0"):
+        main([*arguments, "--resume"])
+    assert steps_logged(out) == list(range(256, 256 * 40 + 1, 256))
+
+
+def test_a_stored_run_of_format_1_still_plays_and_resumes(tmp_path):
+    folder = shutil.copytree(SAMPLE, tmp_path / "old")
+    assert agents.match("vediic", [f"ppo:{folder}", "heuristic"], games=2).games == 2
+    assert kreeda.train(out=folder, resume=True, workers=1).steps == 1024
+    assert steps_logged(folder) == [256, 512, 768, 1024]
+
+
+def test_the_warm_start_alone_learns_to_beat_random_players(tmp_path):
+    sizes = {"envs": 256, "rollout": 16, "widths": [64, 32], "site_width": 16, "benchmark_games": 200}
+    result = tiny_run(tmp_path, steps=160_000, minibatch=2048, self_play=0, **sizes)
+    assert next(row for row in result.benchmark if row.name == "random").low > 0.6  # random players win about 1%
+
+
+def test_exploit_reports_the_best_responses_distance_from_par(run, tmp_path):
+    result = kreeda.exploit("vediic", f"ppo:{run}", out=tmp_path, init=run, steps=256, players=2, **TINY)
+    assert result.above_par == result.win_rate - 0.5
+    assert result.low <= result.win_rate <= result.high
+    assert RunFolder(tmp_path).read_settings().self_play == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("vediic --minutes 1 --steps 5", "not both"),
+        ("vediic --minutes 0", "minutes"),
+        ("vediic --minutes nan", "minutes"),
+        ("vediic --players 9", "players"),
+        ("vediic --set win_card=2", "did you mean 'win_cards'"),
+        ("vediic --opponent heurstic", "did you mean 'heuristic'"),
+        ("vediic --init nowhere", "no such policy"),
+        ("vediic --device abacus", "abacus"),
+        ("ranbhoomi --rules easy", "nothing to learn"),
+        ("ranbhoomi --init ppo:{run}", "a policy for vediic_v0 cannot play ranbhoomi_v0"),
+        ("--resume", "no run to resume"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_no_folder(arguments, cause, run, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", *arguments.format(run=run).split(), "--out", str(tmp_path / "new")])
+    lines = [line for line in capsys.readouterr().err.splitlines() if not line.startswith("Compiling")]
+    assert len(lines) == 1
+    assert cause in lines[0]
+    assert not (tmp_path / "new").exists()
