@@ -18,7 +18,7 @@ from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import MAX_ACTIONS
 from gamecore.game import Game, Subjects
 from gamecore.threads import share_out
-from training.optimiser import make_optimiser
+from training.optimiser import Muon
 
 ILLEGAL = -1e9  # its softmax is exactly zero, and zero times it is still a number
 
@@ -118,7 +118,7 @@ class Policy(MaskableActorCriticPolicy):
     ) -> None:
         super().__init__(observation_space, action_space, lr_schedule)
         self.network = network
-        self.optimizer = make_optimiser(network, lr_schedule(1))
+        self.optimizer = Muon(network, lr_schedule(1))
 
     def _build(self, lr_schedule: Schedule) -> None:
         """The network is ours."""

@@ -4,7 +4,6 @@ torch's own Muon works in bfloat16, which most CPUs emulate slowly, and leaves b
 optimiser, where Stable-Baselines3 drives one.
 """
 
-import os
 from typing import Any
 
 import torch
@@ -14,12 +13,6 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's published coefficients
 NEWTON_SCHULZ_STEPS = 4
 MOMENTUM = 0.9
 STEP_SIZE = 0.2  # the root mean square of a typical Adam step, so that one learning rate serves both
-
-
-def make_optimiser(network: nn.Module, learning_rate: float) -> torch.optim.Optimizer:
-    if os.environ.get("ADAM"):
-        return torch.optim.Adam(network.parameters(), learning_rate, eps=1e-5, fused=True)
-    return Muon(network, learning_rate)
 
 
 class Muon(torch.optim.Adam):
@@ -34,7 +27,9 @@ class Muon(torch.optim.Adam):
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for weight in self._hidden:
             if weight.grad is not None:
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                if not self.state[weight]:  # Adam wants a step count in any state that it loads
+                    self.state[weight] = {"momentum": torch.zeros_like(weight), "step": torch.zeros(())}
+                momentum = self.state[weight]["momentum"]
                 momentum.lerp_(weight.grad, 1 - MOMENTUM)
                 direction = orthogonalised(weight.grad.lerp(momentum, MOMENTUM))
                 weight.sub_(direction, alpha=self.param_groups[0]["lr"] * STEP_SIZE * max(weight.shape) ** 0.5)
