@@ -76,7 +76,7 @@ class Appraiser:
     def shortlist(self, state: Array, plans: Sequence[Plan], keep: int, budget: int, seed: int) -> list[Plan]:
         """Halve the plans until `keep` are left, best first, with about `budget` simulations in all."""
         left, totals = list(plans), np.zeros(len(plans))
-        stages = math.ceil(math.log2(max(len(left) / keep, 1)))
+        stages = max(1, math.ceil(math.log2(len(left) / keep)))
         for stage in range(stages):
             count = max(1, budget // (stages * len(left)))
             totals += self.plan_wins(state, left, count, seed + stage).sum(axis=1)

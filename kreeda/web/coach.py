@@ -20,6 +20,7 @@ FEWEST_SIMULATIONS, MOST_SIMULATIONS = 16, 20_000  # of a plan
 MOST_PLAYOUTS = 3000  # from a point of the chart
 SHOWN = 3  # hints, and mistakes
 SUSPECTS = 6
+WAYS_PER_IDEA = 3  # room in a shortlist for plans that differ little
 CHART_POINTS = 80
 LEAST_LOSS = 0.005
 LOOK_AHEAD = 5  # rounds, in a game whose script can estimate a result
@@ -62,7 +63,10 @@ def contenders(presenter: Presenter, state: Array, keep: int, budget: int) -> li
     quick, best = appraiser(presenter.game), appraiser(presenter.game, True)
     plans = dict.fromkeys(completed(presenter, quick, state, start) for start in presenter.plans(state))
     favourites = [completed(presenter, judge, state) for judge in (best, quick)]
-    return list(dict.fromkeys([*favourites, *quick.shortlist(state, list(plans), keep, budget, SCREENING_SEED)]))
+    ideas: dict[object, Plan] = {}
+    for plan in quick.shortlist(state, list(plans), WAYS_PER_IDEA * keep, budget, SCREENING_SEED):
+        ideas.setdefault(presenter.idea(plan), plan)
+    return list(dict.fromkeys([*favourites, *list(ideas.values())[:keep]]))
 
 
 def _count(judge: Appraiser, seconds: float, state: Array, plan: Plan) -> int:
@@ -77,7 +81,7 @@ def hint(presenter: Presenter, state: Array) -> dict[str, Any]:
     game = presenter.game
     state = game.resampled(state, actor_of(state), 0)
     quick, best, first = appraiser(game), appraiser(game, True), game.legal_actions(state)[:1]
-    plans = contenders(presenter, state, SHOWN + 2, quick.simulations_in(SECONDS["hint"] / 4, state, first))
+    plans = contenders(presenter, state, SHOWN + 1, quick.simulations_in(SECONDS["hint"] / 4, state, first))
     count = _count(best, SECONDS["hint"] / len(plans), state, first)
     wins = best.plan_wins(state, plans, count, JUDGING_SEED)
     ideas: dict[object, dict[str, Any]] = {}

@@ -142,7 +142,7 @@ class Sitting:
         if self.presenter.hides_cards(state):
             if viewer not in self.people:
                 raise Refusal(403, "a game in progress is downloaded for one person's seat: give viewer=SEAT")
-            guess = self.game.resampled(state, viewer, checked_seed(None))  # type: ignore[arg-type]
+            guess = self.game.resampled(state, viewer, checked_seed(None))
             record = replace(record, first_state=guess, steps=(), final_state=guess)
         return replace(record, seed=None, game_number=None)
 

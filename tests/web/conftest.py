@@ -33,8 +33,8 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("the browser tests need chromium on the PATH")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
 
 
 @pytest.fixture

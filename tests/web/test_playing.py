@@ -198,7 +198,7 @@ def test_the_rule_files_and_bots_that_the_server_was_started_with_are_offered(tm
     (tmp_path / "bots.py").write_text(BOTS)
     bots = [f"{name.lower()}={tmp_path / 'bots.py'}:{name}" for name in ("First", "Broken")]
     with serving(tmp_path / "games", Catalog([tmp_path / "quick.toml"], bots)) as client:
-        ranbhoomi = client.get("/api/catalog").json()["games"][0]
+        [ranbhoomi] = [game for game in client.get("/api/catalog").json()["games"] if game["name"] == "ranbhoomi"]
         assert [rules["name"] for rules in ranbhoomi["rules"]] == ["easy", "hard", "quick.toml"]
         assert ranbhoomi["rules"][2]["players"] == [2, 3, 4, 5, 6]
         assert Remote(client, "ranbhoomi", ("first", "person", "random"), rules="quick.toml").play_on()["round"] == 2

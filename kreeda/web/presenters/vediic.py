@@ -76,7 +76,8 @@ class VediicPresenter(Presenter):
                 yield (action,)
 
     def idea(self, plan: Plan) -> object:
-        return next((name for name in self.named(plan) if name.startswith("move")), plan)
+        names = self.named(plan)
+        return "offer" if names[0].startswith("give") else next((n for n in names if n.startswith("move")), plan)
 
     def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
         words, seat = [name.split() for name in self.named(plan)], actor_of(state)

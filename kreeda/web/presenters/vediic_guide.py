@@ -17,7 +17,7 @@ CREDIT = (
 def guide(options: Options) -> dict[str, Any]:
     from_where = "from a gray spot" if options.gray_from_gray else "from anywhere"
     powers = {
-        "yellow": ("Stay or go on", "Before your move, stay where you are. After it, start over and move again."),
+        "yellow": ("Stay or repeat", "Before your move, stay where you are. After it, start over and move again."),
         "purple": ("Steal", "Take one random card from each of two opponents."),
         "blue": ("Share a spot", "End your move on an occupied spot and share it."),
         "green": ("Long move", f"Move up to {counted(options.green_range, 'step')}, over any pawn."),

@@ -8,6 +8,9 @@ const [WIDTH, LEFT, TOP, HEIGHT, STRIP] = [480, 38, 8, 140, 22];
 const CAUSES = { luck: "Luck", own: "Own choices", others: "Others' choices", unexplained: "Unexplained" };
 
 const points = (share, digits = 0) => (100 * Math.abs(share)).toFixed(digits);
+/** A margin that rounds to nothing is left out: it would claim an exactness that no estimate has. */
+const margin = (estimate, digits = 0) =>
+  Number(points(estimate.margin, digits)) > 0 && h("small", ` ±${points(estimate.margin, digits)}`);
 const isAnyUnexplained = ({ swings }) => swings.some((split) => split.unexplained.value);
 const signed = (share) => `${Math.round(100 * share) < 0 ? "−" : "+"}${points(share)}`;
 
@@ -21,11 +24,7 @@ export function hintPanel(table, board) {
       const badge = [s("circle", { cx: -30, cy: -30, r: 17 }), s("text", { x: -30, y: -22 }, rank + 1)];
       board.mark(`[data-spot="${spot}"]`, { class: "hinted", "data-hinted": spot }, badge);
     }
-    const face = [
-      h("b.rank", rank + 1),
-      h("span", label),
-      h("b", percent(win.value, 1), h("small", ` ±${points(win.margin, 1)}`)),
-    ];
+    const face = [h("b.rank", rank + 1), h("span", label), h("b", percent(win.value, 1), margin(win, 1))];
     return button(face, () => table.choose({ actions, finishes: true }), { "data-key": label });
   });
   const note = `Your chance to win, estimated by ${hint.judge} from what you can see. Pick one to play it.`;
@@ -134,9 +133,7 @@ export class Coach {
     const causes = Object.entries(CAUSES).filter(([cause]) => cause !== "unexplained" || isAnyUnexplained({ swings }));
     const rows = swings.map((split, seat) => {
       const name = h("th", h("i.dot", { "--color": look.seatColor(table, seat, table.view) }), table.view.names[seat]);
-      const cells = causes.map(([cause]) =>
-        h("td", signed(split[cause].value), h("small", ` ±${points(split[cause].margin)}`)),
-      );
+      const cells = causes.map(([cause]) => h("td", signed(split[cause].value), margin(split[cause])));
       return h("tr", { "aria-current": seat === own && "true" }, name, cells);
     });
     const heads = causes.map(([cause, label]) => h("th", h(`i.dot.${cause}`), label));
@@ -160,11 +157,7 @@ export class Coach {
         "li",
         h(
           "div.spread",
-          h(
-            "strong",
-            `${round ? `Round ${round}` : "Setup"}: −${points(loss.value, 1)} points`,
-            h("small", ` ±${points(loss.margin, 1)}`),
-          ),
+          h("strong", `${round ? `Round ${round}` : "Setup"}: −${points(loss.value, 1)} points`, margin(loss, 1)),
           h(
             "span.row",
             button("Show", () => this.goTo(step), { "data-key": null }),

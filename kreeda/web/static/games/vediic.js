@@ -98,7 +98,7 @@ export function controls(table) {
   if (trade) buttons.splice(withVerb("end").length ? -1 : buttons.length, 0, trade);
   const prompt =
     picked.pawn !== undefined
-      ? "Pick a ringed spot. A dashed ring costs the cards shown under it."
+      ? "Pick a ringed spot. A dashed ring costs the cards under it."
       : promptFor(table, phase, withVerb);
   return { prompt, rows: [offerOnTheTable(table), rows], hand, buttons };
 }
