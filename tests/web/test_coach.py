@@ -5,6 +5,7 @@ import pytest
 
 from agents.search.appraisal import Appraiser
 from gamecore.registry import make_game
+from kreeda.web import coach
 from tests.web.serving import Remote, refusal, vediic_position
 from tests.web.test_guards import SWAPPED
 
@@ -53,7 +54,9 @@ def test_the_hint_sees_a_win(last_chance):
     assert last_chance.move(*best["actions"]).status_code == 200
 
 
-def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance):
+def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance, monkeypatch):
+    by_script = coach.appraiser  # a policy's choices change with its weights
+    monkeypatch.setattr(coach, "appraiser", lambda game, trained=False: by_script(game))
     last_chance.move("move 1 a3")  # the donation is still open after this
     last_chance.move("end")
     assert last_chance.play_on()["result"]["rewards"] == [-1, 1]
