@@ -1,0 +1,104 @@
+"""Each page's examples run in order in an empty folder, at a fraction of their size.
+
+A block with a title is written to that file. A `text` block is not run.
+"""
+
+import ast
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from agents import expert, mcts
+from kreeda.cli import build_app, main
+from tests.docs.pages import PAGES, ROOT, blocks_of
+from tests.training.runs import TINY
+from training import trainer
+from training.loop import TrainingLoop
+
+MOST = {"games": 12, "card_games": 4, "skill_games": 4, "trials": 2, "workers": 1}
+SIMULATIONS = 4
+TRAINING = {**TINY, "widths": tuple(TINY["widths"]), "steps": 512, "minutes": None}
+NOT_RUN = {
+    "make": "sets up a virtual environment; CI runs its targets",
+    "git": "needs the network",
+    "pip": "needs the network",
+    "python": "installs, or times a benchmark",
+    "cd": "belongs to the installation",
+    "source": "belongs to the installation",
+    "tensorboard": "serves until it is stopped",
+    "kreeda serve": "serves until it is stopped; its flags are parsed here, and tests/web runs it",
+}
+COMMANDS = typer.main.get_command(build_app()).commands
+
+
+def with_small_searches(text):
+    return re.sub(r"\b(mcts|expert):\d+", rf"\1:{SIMULATIONS}", text)
+
+
+def run_command(line):
+    words = shlex.split(with_small_searches(line), comments=True)
+    if not words:
+        return
+    program = Path(words[0]).name
+    if program != "kreeda":
+        assert program in NOT_RUN, f"say why this is not run: {line}"
+        return
+    arguments = words[1 : words.index(">")] if ">" in words else words[1:]
+    command = COMMANDS.get(arguments[0])
+    if f"kreeda {arguments[0]}" in NOT_RUN:
+        command.make_context(arguments[0], arguments[1:])
+        return
+    for name in MOST.keys() & {parameter.name for parameter in getattr(command, "params", ())}:
+        flag = f"--{name.replace('_', '-')}"
+        asked = int(arguments[arguments.index(flag) + 1]) if flag in arguments else MOST[name]
+        arguments += [flag, str(min(asked, MOST[name]))]
+    with pytest.raises(SystemExit) as stop:
+        main(arguments)
+    assert stop.value.code == 0, line
+
+
+def run_python(page, block, namespace):
+    tree = ast.parse("\n" * block.line + with_small_searches(block.text))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.keyword) and node.arg in MOST and isinstance(node.value, ast.Constant):
+            node.value.value = min(node.value.value, MOST[node.arg])
+    exec(compile(tree, str(page), "exec"), namespace)
+
+
+def tiny_loop(folder, settings, *others):
+    return TrainingLoop(folder, settings.model_copy(update=TRAINING), *others)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    monkeypatch.setattr(trainer, "TrainingLoop", tiny_loop)
+    for agent in (mcts, expert):
+        monkeypatch.setattr(agent, "DEFAULT_BUDGET", SIMULATIONS)
+    (tmp_path / "agents").mkdir()
+    (tmp_path / "agents/weights").symlink_to(ROOT / "agents/weights")  # the shipped policies' recipes
+    namespace = {"__name__": "__main__"}
+    for block in blocks_of(page):
+        if block.title:
+            Path(block.title).parent.mkdir(parents=True, exist_ok=True)
+            Path(block.title).write_text(block.text, encoding="utf-8")
+        elif block.language == "python":
+            run_python(page, block, namespace)
+        elif block.language == "sh":
+            for line in block.text.replace("\\\n", " ").splitlines():
+                run_command(line)
+        else:
+            assert block.language in ("text", "json", "toml", "mermaid"), f"line {block.line}: name its language"
+
+
+def test_the_excerpts_of_the_third_game_are_its_real_code():
+    excerpts = [block for block in blocks_of(ROOT / "docs/adding-a-game.md") if block.title]
+    assert excerpts
+    for block in excerpts:
+        source = (ROOT / "tests/third_game" / block.title).read_text(encoding="utf-8")
+        assert [line for line in block.text.splitlines() if line.partition("  #")[0] not in source] == []
