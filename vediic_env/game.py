@@ -7,7 +7,7 @@ from gamecore import contract
 from gamecore.compiler import Array
 from gamecore.game import Game, Layout, Position, Sentence, Subjects
 from gamecore.telling import tell
-from vediic_env import observation, rendering, rules
+from vediic_env import features, observation, rendering, rules
 from vediic_env.data import COLOR_NAMES
 from vediic_env.narration import Change
 from vediic_env.options import RULE_SETS, Options
@@ -57,7 +57,7 @@ class Vediic(Game):
     rule_sets = RULE_SETS
     default_rules = "standard"
     data_options = ("board",)
-    observation_high = observation.HIGHEST_VALUE
+    observation_high = features.HIGHEST_VALUE
 
     options: Options
 
@@ -66,16 +66,16 @@ class Vediic(Game):
         self.rules = build_rules(self.options)
         self.action_names = tuple(name for names in actions_by_verb(self.options) for name in names)
         self.outcome_names = OUTCOME_NAMES
-        self.observation_names = observation.observation_names(board)
+        self.observation_names = features.observation_names(board)
         first_move = int(self.rules[0].first_action[MOVE])
         near = (board.within(spot, SURROUNDINGS) - {spot} for spot in board.spots)
         surroundings = tuple(tuple(sorted(map(board.spots.index, spots))) for spots in near)
-        self.layout = Layout(len(board.spots), observation.SPOT_SIZE, first_move, PAWNS, surroundings, self._subjects())
+        self.layout = Layout(len(board.spots), features.SPOT_SIZE, first_move, PAWNS, surroundings, self._subjects())
 
     def _subjects(self) -> tuple[Subjects, ...]:
         first_action = self.rules[0].first_action.tolist()
-        colors = COLORS, observation.FIRST_COLOR, observation.COLOR_SIZE
-        opponents = SEATS - 1, observation.FIRST_SEAT + observation.SEAT_SIZE, observation.SEAT_SIZE
+        colors = COLORS, features.FIRST_COLOR, features.COLOR_SIZE
+        opponents = SEATS - 1, features.FIRST_SEAT + features.SEAT_SIZE, features.SEAT_SIZE
         with_color = (Subjects(first_action[verb], *colors) for verb in (TAKE, PLAY, PAY, TRADE, GIVE, WANT))
         return *with_color, Subjects(first_action[SEAT], *opponents)
 
