@@ -13,7 +13,7 @@ import numpy as np
 from gamecore import contract
 from gamecore.compiler import Array, Record, compiled, dispatched, kernel, local_array, record, supply
 from gamecore.contract import MAX_ACTIONS
-from gamecore.errors import unknown
+from gamecore.errors import InputError, unknown
 from gamecore.game import Game, copy_states
 from gamecore.streams import random_below
 from gamecore.view import CompiledAgent, Decisions
@@ -22,6 +22,7 @@ __all__ = ["ScriptedAgent", "register_scripts"]
 
 NOT_SCRIPTED = -1
 RANDOM = 0  # a game numbers its own scripts from 1
+LARGEST_WEIGHT = 100  # far beyond it, a script could rate every legal action below "none found yet"
 
 _styles: dict[str, dict[str, Array]] = {}
 
@@ -108,9 +109,13 @@ class ScriptedAgent(CompiledAgent):
             raise unknown(f"scripted agent for {game.name}", name, styles)
         self.style = copy_states(styles[name])
         self._recipe = game, name, weights
+        if weights and not any(self.weights.values()):
+            raise InputError(f"{name} has no weights to change")
         for key, value in weights.items():
             if key not in self.weights:
                 raise unknown(f"weight of {name}", key, self.weights)
+            if not abs(value) <= LARGEST_WEIGHT:
+                raise InputError(f"{name}: {key} should be from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}, not {value:g}")
             self.style[key] = value
 
     @property
