@@ -21,6 +21,7 @@ POLICY_FORMAT = 1
 POLICY_FILE = "policy.safetensors"
 SHIPPED = Path(__file__).parent / "weights"
 MAX_FILE_BYTES = 1_000_000_000
+MAX_SURROUNDED_SITES = 64  # a set of them is the bits of one integer
 
 Tensors = dict[str, Array]
 
@@ -123,7 +124,12 @@ def shapes_for(game: Game, widths: Sequence[int], site_width: int) -> dict[str, 
     sizes = [len(game.observation_names) - layout.sites * layout.site_features, *widths]
     head = 1 + len(game.action_names) + layout.site_groups * (site_width - layout.sites)
     head += sum(run.features for run in layout.subjects)
-    if max(*widths, head, site_width) > MAX_WIDTH or len(game.observation_names) >= MAX_OBSERVATION:
+    if layout.surroundings and layout.sites > MAX_SURROUNDED_SITES:
+        raise InputError(f"a layout with surroundings has at most {MAX_SURROUNDED_SITES} sites")
+    if (
+        max(*widths, head, site_width, 2 * layout.site_features) > MAX_WIDTH
+        or len(game.observation_names) >= MAX_OBSERVATION
+    ):
         raise InputError(f"a network's limits are {MAX_WIDTH:,} units a layer and {MAX_OBSERVATION:,} features")
     layers = {f"trunk.{depth}": (sizes[depth + 1], sizes[depth]) for depth in range(len(widths))}
     layers["head"] = head, sizes[-1]

@@ -19,8 +19,16 @@ def demo(
     runs = []
     for game, share in SHARE_OF_TIME.items():
         with training_output.progress(Path(out, game)) as progress:
-            sizes = {"minutes": minutes * share, "benchmark_games": games, "curve_games": max(1, games // 4)}
-            runs.append(
-                train(game, out=Path(out, game), seed=seed, workers=workers, progress=progress, self_play=0, **sizes)
+            run = train(
+                game,
+                out=Path(out, game),
+                workers=workers,
+                progress=progress,
+                minutes=minutes * share,
+                seed=seed,
+                self_play=0,
+                benchmark_games=games,
+                curve_games=max(1, games // 4),
             )
+        runs.append(run)
     return runs

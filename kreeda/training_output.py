@@ -1,6 +1,7 @@
 """How a training run shows in the terminal."""
 
 import contextlib
+import shlex
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,7 +33,7 @@ def progress(folder: Path) -> Iterator[Progress]:
             yield report
         except KeyboardInterrupt:
             if RunFolder(folder).settings_file.exists():
-                print(f"Stopped. To go on: kreeda train --resume --out {folder}", file=sys.stderr)
+                print(f"Stopped. To go on: kreeda train --resume --out {shlex.quote(str(folder))}", file=sys.stderr)
             raise
 
 

@@ -18,7 +18,7 @@ class Buffer(MaskableRolloutBuffer):
             self.action_masks = self.action_masks.astype(np.bool_)
         self.pos, self.full = 0, False
 
-    def add(
+    def add(  # type: ignore[override]
         self,
         obs: Any,
         action: Any,
@@ -27,7 +27,7 @@ class Buffer(MaskableRolloutBuffer):
         value: Any,
         log_prob: Any,
         action_masks: Any = None,
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         self.observations[self.pos] = obs
         self.action_masks[self.pos] = action_masks
         self.actions[self.pos] = action

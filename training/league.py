@@ -36,6 +36,11 @@ class League:
         self.snapshots_taken = 0
         self.mean_rewards = np.zeros(len(self.agents))  # the learner's, against each
 
+    @staticmethod
+    def size(named: int, self_play: float) -> int:
+        """Count the members, the learner among them."""
+        return 1 + named + (1 + SNAPSHOTS if self_play else 0)
+
     def _sampler(self, tensors: Tensors) -> PolicyAgent:
         return PolicyAgent(self._game, tensors, sample=True)
 

@@ -81,7 +81,7 @@ class Learner:
         optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
         losses = []
         for batch in buffer.get(IMITATION_MINIBATCH):
-            log_probs, values = self.network(batch.observations, batch.action_masks)  # type: ignore[attr-defined]
+            log_probs, values = self.network(batch.observations, batch.action_masks)
             surprise = -log_probs.gather(1, batch.actions.long()).mean()
             optimiser.zero_grad()
             (surprise + torch.nn.functional.mse_loss(values.squeeze(1), batch.returns)).backward()

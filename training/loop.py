@@ -1,8 +1,9 @@
 """The training loop: imitate, then reinforce; measure, log and save along the way."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 
@@ -10,14 +11,16 @@ from agents.games import warm_up
 from agents.matches import AgentResult, match
 from agents.names import entrant
 from agents.policy import PolicyAgent
-from agents.policy_files import Tensors, read_policy, write_policy
+from agents.policy_files import Tensors, read_policy, shapes_for, widths_of, write_policy
 from agents.scripted import strongest_script
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.view import CompiledAgent
+from training.league import League
 from training.learner import Learner, grouped
-from training.run_folder import Row, RunFolder, as_policy_name
+from training.run_folder import Row, RunFolder
 from training.settings import Settings
+from training.settings_files import as_policy_name
 
 CHECKPOINT_SECONDS = 20
 CURVE_POINTS = 16
@@ -56,6 +59,12 @@ def starting_weights(settings: Settings, game: Game) -> Tensors | None:
     return read_policy(game, as_policy_name(settings.init).partition(":")[2]) if settings.init else None
 
 
+def _fits(saved: Mapping[str, Tensors], league: Mapping[str, Any], settings: Settings, game: Game) -> bool:
+    shapes = {name: tensor.shape for name, tensor in saved["policy"].items()}
+    members = League.size(len(settings.opponents) or 1, settings.self_play)
+    return shapes == shapes_for(game, *widths_of(saved["policy"])) and len(league["mean_rewards"]) == members
+
+
 class TrainingLoop:
     def __init__(self, folder: RunFolder, settings: Settings, games: Sequence[Game], device: str, workers: int) -> None:
         self.folder, self.settings, self.game, self._workers = folder, settings, games[0], workers
@@ -66,6 +75,8 @@ class TrainingLoop:
         saved, league = grouped(tensors), counters.pop("league", None)
         self.counters = Counters(**counters)
         start = saved.get("policy") or starting_weights(settings, self.game)
+        if saved and not _fits(saved, league, settings, self.game):
+            raise InputError(f"{folder.checkpoint_file}: it belongs to a run with another game or other settings")
         self.learner = Learner(settings, games, opponents, start, device, self.counters.games)
         if saved:
             self.learner.restore(saved, league)
@@ -130,7 +141,7 @@ class TrainingLoop:
 
     def _save(self) -> None:
         made_by = self.settings.model_dump(
-            mode="json", exclude={"variants", "rules", "players", "options", "init", "opponents"}
+            mode="json", exclude={"variants", "rules", "players", "options", "init", "teacher", "opponents"}
         )
         facts = {"settings": made_by, "steps": self.counters.steps, "seconds": round(self.counters.seconds)}
         write_policy(self.folder.policy_file, self.learner.network.tensors(), self.game, facts)

@@ -29,7 +29,8 @@ class Network(nn.Module):
         shapes = shapes_for(game, widths, site_width)
 
         def layer(name: str, gain: float = 2**0.5) -> nn.Linear:
-            linear = nn.Linear(*reversed(shapes[f"{name}.weight"]))
+            outputs, inputs = shapes[f"{name}.weight"]
+            linear = nn.Linear(inputs, outputs)
             nn.init.orthogonal_(linear.weight, gain)
             nn.init.zeros_(linear.bias)
             return linear

@@ -15,7 +15,8 @@ from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game
-from training.settings import Settings, read_settings
+from training.settings import Settings
+from training.settings_files import as_policy_name, policy_in, read_settings
 
 CHECKPOINT_FORMAT = 1
 INPUTS = "inputs"  # copies of the policies that the run starts from or plays against
@@ -55,17 +56,17 @@ class RunFolder:
         self.require_unused()
         init = settings.init and self._keep(game, as_policy_name(settings.init), "init")
         opponents = tuple(self._keep(game, name, f"opponent_{n}") for n, name in enumerate(settings.opponents))
-        write_atomically(
-            self.settings_file, settings.model_copy(update={"init": init, "opponents": opponents}).to_toml()
-        )
+        teacher = settings.teacher and self._keep(game, settings.teacher, "teacher")
+        kept = settings.model_copy(update={"init": init, "teacher": teacher, "opponents": opponents})
+        write_atomically(self.settings_file, kept.to_toml())
 
     def _keep(self, game: Game, agent: str, stem: str) -> str:
-        name = split_label(agent)[1]
-        if name.partition(":")[0] != "ppo":
-            return name
+        if not (policy := policy_in(agent)):
+            return split_label(agent)[1]
+        lead, path = policy
         copy = f"{INPUTS}/{stem}.safetensors"
-        write_atomically(self.path / copy, policy_path(game, name.partition(":")[2]).read_bytes())
-        return f"ppo:{copy}"
+        write_atomically(self.path / copy, policy_path(game, path).read_bytes())
+        return lead + copy
 
     def read_settings(self) -> Settings:
         if not self.settings_file.is_file():
@@ -96,8 +97,3 @@ class RunFolder:
             return [row for row in rows if row["steps"] <= up_to_steps]
         except (KeyError, TypeError, ValueError):
             raise InputError(f"{self.progress_file}: it has been changed; move it away to go on without it") from None
-
-
-def as_policy_name(init: str) -> str:
-    """A run to start from may be named as an agent is, or by its path alone."""
-    return init if init.partition(":")[0] == "ppo" else f"ppo:{init}"

@@ -1,7 +1,8 @@
-"""The settings of a training run, from flags or a TOML file."""
+"""The settings of a training run."""
 
 import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,11 +11,10 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from agents.network import MAX_WIDTH
 from gamecore.errors import InputError
-from gamecore.files import StrPath, read_toml
 from gamecore.game import Game
 from gamecore.registry import make_game
 from gamecore.rule_files import looks_like_path
-from gamecore.schema import Schema, Whole, parse, plain_keys
+from gamecore.schema import Schema, Whole, plain_keys
 
 SETTINGS_FORMAT = 1
 DEFAULT_MINUTES = 10.0
@@ -22,7 +22,7 @@ MAX_VARIANTS = 200
 MAX_ROLLOUT_SAMPLES = 1_000_000
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> Sequence[object]:
     if isinstance(value, str):
         return [value] if looks_like_path(value) else re.split(r"\s*,\s*", value.strip())
     return value if isinstance(value, list | tuple) else [value]
@@ -32,7 +32,7 @@ def _one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-Listed = BeforeValidator(_listed)
+Listed = BeforeValidator(listed)
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
 
@@ -93,6 +93,8 @@ class Settings(Schema):
         if self.rules or self.players or not tables:
             grid = itertools.product(self.rules or [None], [{"players": count} for count in self.players] or [{}])
             tables[:0] = [{"rules": rules, **players} for rules, players in grid]
+        if "rules" in plain_keys(self.options):
+            raise InputError("options: rules is a setting of its own; write it above [options]")
         games = [make_game(self.game, table.pop("rules", None), **plain_keys(self.options) | table) for table in tables]
         if len({(game.observation_names, game.action_names) for game in games}) > 1:
             raise InputError("one run needs one board and deck: these variants differ in observations or actions")
@@ -100,11 +102,11 @@ class Settings(Schema):
 
     def resolved(self) -> "Settings":
         """Spell out every variant, board included, so that the run no longer needs any rule file."""
-        variants = tuple({"rules": game.rule_set, **_without_none(game.resolved_options())} for game in self.games())
+        games = self.games()
+        variants = tuple({"rules": game.rule_set, **_without_none(game.resolved_options())} for game in games)
         minutes = self.minutes or (None if self.steps else DEFAULT_MINUTES)
-        return self.model_copy(
-            update={"rules": (), "players": (), "options": {}, "variants": variants, "minutes": minutes}
-        )
+        spelt_out = {"game": games[0].name, "variants": variants, "minutes": minutes}
+        return self.model_copy(update={"rules": (), "players": (), "options": {}, **spelt_out})
 
     def to_toml(self) -> str:
         data = self.model_dump(mode="json", exclude_none=True, exclude={"rules", "players", "options"})
@@ -116,28 +118,3 @@ def _without_none(data: Any) -> Any:
     if isinstance(data, dict):
         return {key: _without_none(value) for key, value in data.items() if value is not None}
     return [_without_none(item) for item in data] if isinstance(data, list) else data
-
-
-def _beside(folder: Path, value: object, key: str) -> object:
-    """Find the files that a settings file names from that file's own folder."""
-    if isinstance(value, list):
-        return [_beside(folder, item, key) for item in value]
-    if isinstance(value, str) and value.startswith("ppo:"):
-        return f"ppo:{folder / value.removeprefix('ppo:')}"
-    return str(folder / value) if key != "opponents" and isinstance(value, str) and looks_like_path(value) else value
-
-
-def read_settings(config: StrPath | None, given: dict[str, Any]) -> Settings:
-    """Read a settings file, if there is one, and let `given` outrank it."""
-    written = plain_keys(read_toml(config)) if config else {}
-    if config:
-        for key in {"rules", "init", "opponents"} & written.keys():
-            written[key] = _beside(Path(config).parent, written[key], key)
-    for one, other in (("minutes", "steps"), ("steps", "minutes")):
-        if one in given:
-            written.pop(other, None)
-    if {"rules", "players"} & given.keys():
-        written.pop("variants", None)
-    if isinstance(written.get("options"), dict):
-        given = given | {"options": plain_keys(written["options"]) | given.get("options", {})}
-    return parse(Settings, written | given, str(config or ""))

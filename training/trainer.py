@@ -10,6 +10,8 @@ from typing import Any
 import torch
 
 from agents.matches import MAX_WORKERS, AgentResult, available_cores
+from agents.names import split_label
+from agents.policy_files import policy_path, shapes_for
 from agents.scripted import strongest_script, styles_of
 from gamecore import __version__
 from gamecore.errors import InputError
@@ -19,7 +21,8 @@ from gamecore.schema import plain_name
 from training.curves import draw_curve
 from training.loop import Progress, TrainingLoop, opponents_of, starting_weights, teacher_of
 from training.run_folder import RunFolder
-from training.settings import Settings, read_settings
+from training.settings import Settings
+from training.settings_files import as_policy_name, policy_in, read_settings
 from training.vector_env import require_choices
 
 BENCHMARK_SEED = 1_000_002
@@ -102,7 +105,8 @@ def _checked(settings: Settings) -> Settings:
     games = settings.games()
     opponents_of(settings, games[0])
     teacher_of(settings, games[0])
-    starting_weights(settings, games[0])
+    if not starting_weights(settings, games[0]):
+        shapes_for(games[0], settings.widths, settings.site_width)
     require_choices(games)
     return settings.resolved()
 
@@ -111,13 +115,35 @@ def _require_same_run(folder: RunFolder, config: StrPath | None, given: dict[str
     """The command that began a run may be repeated with --resume, but not changed."""
     stored = folder.read_settings()
     asked = read_settings(config, {"game": stored.game} | given)
-    keys = asked.model_fields_set - {"init", "opponents", "rules", "players", "options"}  # the first two were copied in
-    if asked.rules or asked.players or asked.options or asked.variants:
+    keys = asked.model_fields_set - {"rules", "players", "options"}
+    if plain_name(asked.game) != plain_name(stored.game):
+        keys = {"game"}
+    elif asked.rules or asked.players or asked.options or asked.variants:
         asked, keys = asked.resolved(), keys | {"variants"}
+    game = stored.games()[0]
     for key in sorted(keys):
-        if getattr(asked, key) != getattr(stored, key):
+        if _essence(asked, key, game) != _essence(stored, key, game):
             what = "rules" if key == "variants" else key
             raise InputError(f"{folder.path} was begun with other {what}; --resume goes on with the run's own settings")
+
+
+def _essence(settings: Settings, key: str, game: Game) -> object:
+    """A run has its own copy of each policy, so those are compared by their contents."""
+
+    def agent(name: str) -> object:
+        policy = policy_in(name)
+        return (policy[0], policy_path(game, policy[1]).read_bytes()) if policy else plain_name(split_label(name)[1])
+
+    match key:
+        case "game":
+            return plain_name(settings.game)
+        case "init":
+            return settings.init and agent(as_policy_name(settings.init))
+        case "teacher":
+            return settings.teacher and agent(settings.teacher)
+        case "opponents":
+            return [agent(name) for name in settings.opponents or [strongest_script(game)]]
+    return getattr(settings, key)
 
 
 def _require_device(device: str) -> None:
