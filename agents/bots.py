@@ -18,6 +18,7 @@ from gamecore.errors import InputError, unknown
 from gamecore.view import Agent
 
 COMMAND_PREFIX = "cmd:"
+FILE_MODULES = "kreeda_bot_"  # how the module of a bot's file is named
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def describe_error(error: BaseException) -> str:
 
 def _import_file(path: Path) -> ModuleType:
     # Named by content too, so that two bots called bot.py, or an edited one, are never mixed up.
-    key = "kreeda_bot_" + hashlib.sha256(bytes(path.resolve()) + path.read_bytes()).hexdigest()[:16]
+    key = FILE_MODULES + hashlib.sha256(bytes(path.resolve()) + path.read_bytes()).hexdigest()[:16]
     if key not in sys.modules:
         spec = importlib.util.spec_from_file_location(key, path)
         assert spec is not None

@@ -85,7 +85,7 @@ class Game(ABC):
     def __init_subclass__(cls) -> None:
         subclasses[cls.name] = cls
 
-    def __init__(self, rules: StrPath | None = None, **options: Any) -> None:
+    def __init__(self, /, rules: StrPath | None = None, **options: Any) -> None:
         self.rule_set, self.options = resolve_options(type(self), rules, options)
         self.players: int = self.options.players
         self.prepare()
@@ -155,7 +155,7 @@ class Game(ABC):
         """Give every option as JSON-ready data, board included: enough to make this game again."""
         return dict(self.options.model_dump(mode="json"))
 
-    def with_options(self, **options: Any) -> "Game":
+    def with_options(self, /, **options: Any) -> "Game":
         return type(self)(self.rule_set, **(self.resolved_options() | options))
 
     def __reduce__(self) -> tuple[Any, ...]:

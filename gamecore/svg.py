@@ -72,8 +72,11 @@ def tooltip(words: str) -> str:
 
 
 def printable(words: object) -> str:
-    """Replace what XML forbids, and what a terminal would obey."""
-    return "".join(letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in str(words))
+    """Replace what XML forbids, and what a terminal would obey. Keep the joiners that Indian scripts need."""
+    return "".join(
+        letter if letter.isprintable() or letter in "\xa0\u200c\u200d" else "\N{REPLACEMENT CHARACTER}"
+        for letter in str(words)
+    )
 
 
 def short_name(name: object) -> str:

@@ -6,11 +6,10 @@ chunk's arguments into named arrays, and must give the same arrays wherever and 
 
 import contextlib
 import io
-import json
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,16 +19,15 @@ import numpy as np
 
 from agents.matches import MAX_WORKERS, available_cores
 from gamecore.errors import InputError
-from gamecore.files import StrPath, read_json, write_atomically, write_json
+from gamecore.files import StrPath, write_atomically
 from gamecore.game import count_within
 from kreeda.workers import Arrays, Cluster, Job, Processes, Threads, Workers
 
-__all__ = ["Arrays", "Chunk", "Runner", "claim_folder", "load_arrays"]
+__all__ = ["Arrays", "Chunk", "Runner", "load_arrays"]
 
 QUEUED_PER_WORKER = 2
 AHEAD_PER_WORKER = 16  # how far work may run ahead of a slow chunk; this bounds the memory
 MOST_ATTEMPTS = 4
-MAX_MANIFEST_BYTES = 50_000_000
 
 
 class Chunk(NamedTuple):
@@ -148,30 +146,3 @@ def load_arrays(path: StrPath) -> Arrays | None:
     with contextlib.suppress(*damage), open(path, "rb") as file, np.load(file, allow_pickle=False) as stored:
         return dict(stored)
     return None
-
-
-def claim_folder(folder: StrPath, kind: str, identity: Mapping[str, Any], format_version: int = 1) -> Path:
-    """Make `folder` the home of one run, described by JSON-ready `identity` in `<kind>.json`.
-
-    The same run may come back to resume. Another run's folder, or one with other files, is refused.
-    """
-    home = Path(folder).expanduser()
-    manifest = home / f"{kind}.json"
-    if home.exists() and not home.is_dir():
-        raise InputError(f"{home}: is a file, not a folder")
-    if not manifest.exists():
-        if home.exists() and any(not entry.name.startswith(".") for entry in home.iterdir()):
-            raise InputError(f"{home}: holds other files and no {kind}; choose a new or empty folder")
-        write_json(manifest, {"format": format_version, **identity})
-        return home
-    stored = read_json(manifest, MAX_MANIFEST_BYTES)
-    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-        raise InputError(f"{manifest}: not the description of a {kind}")
-    if stored["format"] > format_version:
-        raise InputError(f"{manifest}: has format {stored['format']}; this version of Kreeda reads {format_version}")
-    different = [key for key, value in json.loads(json.dumps(identity)).items() if stored.get(key) != value]
-    if different:
-        raise InputError(
-            f"{home}: holds a different {kind} (it differs in {', '.join(different)}); choose another folder"
-        )
-    return home

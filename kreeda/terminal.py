@@ -10,10 +10,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from gamecore.svg import printable
+
 
 def plain(text: object) -> Text:
     """Show text as it is: no markup, and no control character for the terminal to obey."""
-    return Text("".join(letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in str(text)))
+    return Text(printable(text))
 
 
 def interval(low: float, high: float) -> str:

@@ -23,6 +23,7 @@ from typing import Any, Protocol
 import cloudpickle
 import psutil
 
+from agents.bots import FILE_MODULES
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
@@ -30,7 +31,6 @@ from gamecore.errors import InputError, shorten
 Arrays = dict[str, Array]
 Job = Callable[..., Arrays]
 
-BOT_MODULES = "kreeda_bot_"  # how `agents.bots` names the module of a bot's file
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 2.0
 
@@ -160,7 +160,7 @@ class Cluster:
 def pack(job: Job) -> bytes:
     """Pickle a job with the code of users' bots, and of the modules beside them, inside it."""
     files = {module: Path(file) for module in list(sys.modules.values()) if (file := _file_of(module))}
-    folders = {file.resolve().parent for module, file in files.items() if module.__name__.startswith(BOT_MODULES)}
+    folders = {file.resolve().parent for module, file in files.items() if module.__name__.startswith(FILE_MODULES)}
     by_value = [module for module, file in files.items() if folders and file.resolve().parent in folders]
     with contextlib.ExitStack() as registered:
         for module in by_value:

@@ -22,6 +22,7 @@ from gamecore import records
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.streams import bot_seed
+from gamecore.svg import printable
 from gamecore.table import Table
 from gamecore.view import Event, View
 
@@ -221,4 +222,4 @@ def report_forfeit(forfeit: Forfeit) -> None:
 def _print_as_text(lines: Iterable[str]) -> None:
     """Write to stderr, without anything that the terminal would obey."""
     for line in lines:
-        print("".join(letter if letter.isprintable() else " " for letter in line), file=sys.stderr)
+        print(printable(line), file=sys.stderr)

@@ -44,10 +44,10 @@ def study(
     checked = read_settings(
         game, flags.read_options(settings, players), rules=rules or None, vary=vary, agents=agents or None,
         check_with=check_with, games=games, precision=precision, card_games=card_games, skill_games=skill_games,
-        retrain=retrain, own_luck=own_luck or None, seed=seed,
+        retrain=retrain, own_luck=own_luck or None, seed=seed, out=out,
     )  # fmt: skip
     with terminal.progress_bar("Playing") as progress:
-        result = publish(analyse(checked, out, workers, scheduler, progress))
+        result = publish(analyse(checked, workers, scheduler, progress))
     if as_json:
         terminal.show_json(result.to_json())
     else:

@@ -37,9 +37,9 @@ def tune(
     from kreeda.lab.tuning import run_tuning
 
     given = {"rules": rules, "vary": vary, "agents": agents or None, "check_with": check_with}
-    checked = read_settings(game, flags.read_options(settings, players), **given, games=games, seed=seed)
+    checked = read_settings(game, flags.read_options(settings, players), **given, games=games, seed=seed, out=out)
     with terminal.progress_bar("Tuning") as progress:
-        result = run_tuning(checked, goal or (), trials, out, workers, scheduler, progress)
+        result = run_tuning(checked, goal or (), trials, workers, scheduler, progress)
     if as_json:
         terminal.show_json(result.to_json())
     else:

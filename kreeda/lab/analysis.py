@@ -99,5 +99,10 @@ class Analysis:
             yield f"The limit of {self.games:,} games came first: intervals are up to {widest:.2f} points wide."
         if self.games < FEW_GAMES:
             yield f"{self.games:,} games are few: only very large effects show, and intervals are approximate."
+        if self.settings.retrain and len(self.variants) > 1:
+            yield (
+                "Each variant's policy comes from one training run, and the intervals leave out the luck of that run."
+                " Trust a difference that the second level confirms, or that another seed repeats."
+            )
         if not self.agents(CHECK):
             yield "No second level of agent checked these findings: they may hold for this style of play alone."

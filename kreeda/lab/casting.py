@@ -1,9 +1,5 @@
 """Who plays in a study: the agents that give the findings, those that check them, and the ladder of skill."""
 
-import contextlib
-import hashlib
-import io
-import pickle
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from agents.names import Entrant, entrant, split_label
-from agents.scripted import ScriptedAgent, strongest_script, styles_of
+from agents.scripted import strongest_script, styles_of
 from gamecore.errors import InputError
 from gamecore.files import write_json
 from gamecore.game import Game
 from gamecore.schema import plain_name
+from kreeda.fingerprints import fingerprint_of_entrant
 from kreeda.lab.settings import Settings
 from kreeda.lab.variants import Variant
 
@@ -33,6 +30,10 @@ class Cast:
 
     levels: tuple[Sequence[Entrant], Sequence[Entrant]]  # the second is empty if nothing is checked
     ladder: Sequence[Entrant]  # each is measured against the one before
+
+    def identity(self) -> list[Any]:
+        """Tell these agents from others of the same names whose weights or code have changed."""
+        return [[[one.label, fingerprint_of_entrant(one)] for one in level] for level in self.levels]
 
 
 def cast_for(game: Game, agents: Sequence[Any], check_with: Any) -> Cast:
@@ -52,25 +53,6 @@ def cast_for(game: Game, agents: Sequence[Any], check_with: Any) -> Cast:
 def needs_processes(casts: Sequence[Cast]) -> bool:
     """Users' bots hold the interpreter lock, so threads would not share them out."""
     return any(one.compiled is None for cast in casts for level in cast.levels for one in level)
-
-
-def fingerprint(one: Entrant) -> str:
-    """Tell an agent from one of the same name whose weights or file have changed."""
-    content = io.BytesIO()
-    if isinstance(one.compiled, ScriptedAgent):
-        content.write(one.compiled.style.tobytes())
-    elif one.program:
-        content.write(one.program.command_fingerprint().encode())
-    elif one.compiled:
-        pickler = pickle.Pickler(content, protocol=4)
-        pickler.fast = True  # no memo, so equal agents give equal bytes
-        with contextlib.suppress(pickle.PicklingError, TypeError, AttributeError, ValueError):
-            pickler.dump(one.compiled)
-    else:
-        source = getattr(sys.modules.get(getattr(one.bot, "__module__", "")), "__file__", None)
-        with contextlib.suppress(OSError):
-            content.write(Path(source).read_bytes() if source else b"")
-    return hashlib.sha256(content.getvalue()).hexdigest()[:16]
 
 
 def policy_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:

@@ -15,6 +15,7 @@ from kreeda.lab.measures import Group
 MET, IMPROVED, BORDERLINE, MISSED = "met", "improved", "borderline", "missed"
 OUT_OF_RANGE = 1000.0  # outweighs any unfairness, so that ranges come first
 MOST_CAPPED = 0.01
+LARGEST_UNSEEN_GAP = 0.05  # games that could hide a larger one are too few to call anything fair
 ALIASES = {"rounds": measures.ROUNDS.key}
 NUMBER = r"\s*(\d+(?:\.\d+)?)\s*(%?)\s*"
 RANGE = re.compile(rf"{NUMBER}(?:\.{{2,3}}|[-–,…]){NUMBER}")
@@ -69,6 +70,8 @@ class Fair(Goal):
         is_better = baseline is not None and pick[2] < baseline[1]
         if pick[1] > 0:
             return IMPROVED if is_better else MISSED
+        if pick[2] > LARGEST_UNSEEN_GAP:
+            return IMPROVED if is_better else BORDERLINE
         return MET if is_better or baseline is None or baseline[1] == 0 else BORDERLINE
 
 

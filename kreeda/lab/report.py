@@ -96,9 +96,11 @@ class _Report:
         columns = list(dict.fromkeys(name.split(", ")[1] for name in sums.names))
         if len(rows) > 1:
             values = [[rates.get((row, column), math.nan) for column in columns] for row in rows]
+            rows = [f"{group.crossed}: {row}" for row in rows]
+            columns = [f"seat {column}" if column.isdigit() else column for column in columns]
             svg = plots.heat_table(rows, columns, values, "% won", centre=100 / variant.game.players)
             self.page.heading(group.title)
-            self.page.figure(svg, f"{variant.name}: a row for each {group.crossed}. “All measures” has the intervals.")
+            self.page.figure(svg, f"With {variant.name}. “All measures” has the intervals.")
 
     def _length(self) -> None:
         self.page.section("Game length")

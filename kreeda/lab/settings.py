@@ -63,6 +63,7 @@ class Settings(Schema):
     retrain: Annotated[float, Field(gt=0, le=10_000)] | None = None
     own_luck: bool = False
     seed: Whole = Field(0, ge=0, le=MAX_SEED)
+    out: Path | None = None
 
     def bases(self) -> list[Base]:
         return [Base(self.game, rules, self.options) for rules in self.rules or [None]]
@@ -119,6 +120,7 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         "vary": {key: [beside(key, value) for value in values] for key, values in settings.vary.items()},
         "variants": {name: all_beside(changes) for name, changes in variants.items()},
         "agents": [_agent_beside(path.parent, agent) for agent in settings.agents],
+        "out": settings.out and path.parent / settings.out.expanduser(),
         "check_with": _agent_beside(path.parent, settings.check_with),
     }
 

@@ -11,9 +11,11 @@ from agents.matches import Progress
 from gamecore import __version__
 from gamecore.files import StrPath, write_json
 from gamecore.game import Game
+from kreeda.fingerprints import fingerprint_of_entrant
+from kreeda.folders import claimed_folder
 from kreeda.lab import casting
 from kreeda.lab.analysis import Analysis
-from kreeda.lab.casting import Cast, cast_for, fingerprint, needs_processes
+from kreeda.lab.casting import Cast, cast_for, needs_processes
 from kreeda.lab.experiments import Bench
 from kreeda.lab.ledger import Keeper, Ledger
 from kreeda.lab.results import GAMES_STEM, REPORT_FILE, RESULTS_FILE, Study
@@ -21,7 +23,7 @@ from kreeda.lab.rows import game_rows
 from kreeda.lab.settings import STUDY_FORMAT, Settings, read_settings
 from kreeda.lab.variants import Variant, make_variants
 from kreeda.reports import TableWriter
-from kreeda.runner import Arrays, Runner, claim_folder
+from kreeda.runner import Arrays, Runner
 
 MOST_ROWS_IN_MEMORY = 500_000
 
@@ -56,9 +58,9 @@ def study(
     settings = read_settings(
         game, options, rules=rules, vary=vary, variants=variants, agents=agents, check_with=check_with, games=games,
         precision=precision, card_games=card_games, skill_games=skill_games, retrain=retrain, own_luck=own_luck,
-        seed=seed,
+        seed=seed, out=out,
     )  # fmt: skip
-    return publish(analyse(settings, out, workers, scheduler, progress))
+    return publish(analyse(settings, workers, scheduler, progress))
 
 
 class Analysed(NamedTuple):
@@ -67,17 +69,15 @@ class Analysed(NamedTuple):
     rows: list[Any]  # of the table of games, if there is no folder to hold it
 
 
-def analyse(
-    settings: Settings, out: StrPath | None, workers: int | None, scheduler: str | None, progress: Progress | None
-) -> Analysed:
+def analyse(settings: Settings, workers: int | None, scheduler: str | None, progress: Progress | None) -> Analysed:
     """Check everything, and only then play."""
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
     start = casting.policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
     casts = [cast_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants]
-    identity = _identity(settings, variants, baseline, casts) | {"policy": start and fingerprint(start)}
+    identity = _identity(settings, variants, baseline, casts) | {"policy": start and fingerprint_of_entrant(start)}
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(casts)))
-        folder = None if out is None else claim_folder(out, "study", identity, STUDY_FORMAT)
+        folder = stack.enter_context(claimed_folder(settings.out, "study", identity, STUDY_FORMAT))
         runner.folder = folder and folder / "chunks"
         benches = []
         for number, (variant, cast) in enumerate(zip(variants, casts, strict=True)):
@@ -119,7 +119,7 @@ def _identity(settings: Settings, variants: Sequence[Variant], baseline: int, ca
         "version": __version__,
         "game": variants[0].game.name,
         **settings.model_dump(include=simple),
-        "agents": [[[one.label, fingerprint(one)] for one in level] for level in casts[0].levels],
+        "agents": casts[0].identity(),
         "baseline": variants[baseline].name,
         "variants": [{"name": one.name, "options": one.game.resolved_options()} for one in variants],
     }

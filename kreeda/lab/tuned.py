@@ -8,7 +8,7 @@ from gamecore import __version__
 from kreeda.lab import sentences
 from kreeda.lab.analysis import Analysis
 from kreeda.lab.casting import CHECK, MAIN
-from kreeda.lab.goals import BORDERLINE, MISSED, Fair, Goal, Reading
+from kreeda.lab.goals import BORDERLINE, IMPROVED, MET, MISSED, Fair, Goal, Reading
 from kreeda.lab.results import REPORT_FILE, Study
 from kreeda.lab.settings import Settings
 from kreeda.lab.variants import describe_changes, describe_value
@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
 
 class Tuning:
     """`best` holds the options picked, `study` compares them with the unchanged rules on fresh luck,
-    and `confirmed` says that it found no goal missed. `print` gives the outcome in sentences."""
+    and `confirmed` says that it found every goal met or improved. `print` gives the outcome in sentences."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Tuning:
         self.best = pick.changes
         self.study = study
         self.report = None if folder is None else folder / REPORT_FILE
-        self.confirmed = all(outcome.verdict != MISSED for outcome in self._outcomes(MAIN))
+        self.confirmed = all(outcome.verdict in (MET, IMPROVED) for outcome in self._outcomes(MAIN))
 
     @property
     def trials(self) -> "pd.DataFrame":
@@ -145,11 +145,17 @@ class Tuning:
 
     def _headline(self) -> list[str]:
         pick, fresh = ", ".join(describe_changes(self.best)), f"{self._analysis.games:,} new games"
-        missed = [one.goal.text for one in self._outcomes(MAIN) if one.verdict == MISSED]
-        return [
-            f"The best of {len(self._tried):,} trials of {self._games:,} games: {pick}.",
-            f"In {fresh}, it missed {' and '.join(missed)}." if missed else f"It is confirmed by {fresh}.",
-        ]
+        missed, unsettled = (
+            " and ".join(one.goal.text for one in self._outcomes(MAIN) if one.verdict == verdict)
+            for verdict in (MISSED, BORDERLINE)
+        )
+        if missed:
+            outcome = f"In {fresh}, it missed {missed}."
+        elif unsettled:
+            outcome = f"It is not confirmed: {fresh} were too few to settle {unsettled}."
+        else:
+            outcome = f"It is confirmed by {fresh}."
+        return [f"The best of {len(self._tried):,} trials of {self._games:,} games: {pick}.", outcome]
 
     def _items(self) -> Iterator[Item]:
         checks = {one.goal.text: one for one in self._outcomes(CHECK)}

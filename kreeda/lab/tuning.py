@@ -11,7 +11,8 @@ from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically, write_json
 from gamecore.game import Game, count_within
-from kreeda.lab.casting import MAIN, cast_for, fingerprint, needs_processes
+from kreeda.folders import claimed_folder
+from kreeda.lab.casting import MAIN, cast_for, needs_processes
 from kreeda.lab.estimates import FEWEST_GAMES
 from kreeda.lab.experiments import Bench
 from kreeda.lab.goals import Measured, read_goals, total_loss
@@ -23,7 +24,7 @@ from kreeda.lab.studies import analyse, other_seed, publish
 from kreeda.lab.tuned import CONFIRMATION_FOLDER, RULES_FILE, TUNING_FORMAT, Trial, Tuning
 from kreeda.lab.variants import describe_value
 from kreeda.rule_writing import rule_file_text
-from kreeda.runner import Runner, claim_folder
+from kreeda.runner import Runner
 
 MAX_TRIALS = 2000
 DEFAULT_TRIALS = 30
@@ -55,15 +56,14 @@ def tune(
     study of five times as many new deals. With `out`, the same call resumes.
     """
     given = {"rules": rules, "vary": vary, "agents": agents, "check_with": check_with, "games": games, "seed": seed}
-    settings = read_settings(game, options, **given)
-    return run_tuning(settings, [goal] if isinstance(goal, str) else goal, trials, out, workers, scheduler, progress)
+    settings = read_settings(game, options, **given, out=out)
+    return run_tuning(settings, [goal] if isinstance(goal, str) else goal, trials, workers, scheduler, progress)
 
 
 def run_tuning(
     settings: Settings,
     goal_texts: Sequence[str],
     trials: int,
-    out: StrPath | None,
     workers: int | None,
     scheduler: str | None,
     progress: Progress | None,
@@ -83,14 +83,16 @@ def run_tuning(
         "options": baseline.resolved_options(),
         "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
         "goals": [goal.text for goal in goals],
-        "agents": [[[one.label, fingerprint(one)] for one in level] for level in cast.levels],
+        "agents": cast.identity(),
         "trials": trials,
         "games": games,
         "seed": settings.seed,
     }
     tried: list[Trial] = []
-    with Runner(workers=workers, scheduler=scheduler, processes=needs_processes([cast])) as runner:
-        folder = None if out is None else claim_folder(out, "tuning", identity, TUNING_FORMAT)
+    with (
+        Runner(workers=workers, scheduler=scheduler, processes=needs_processes([cast])) as runner,
+        claimed_folder(settings.out, "tuning", identity, TUNING_FORMAT) as folder,
+    ):
 
         def loss_of(changes: Changes, game: Game) -> float:
             runner.folder = folder and folder / "chunks" / _digest(game)
@@ -105,8 +107,8 @@ def run_tuning(
         raise InputError("vary: the game refuses every combination of these values that was tried")
     pick = min(tried, key=lambda trial: trial.loss)
     fresh = {"seed": other_seed(settings.seed, "confirmation"), "games": min(MAX_GAMES, CONFIRMATION_FACTOR * games)}
-    confirming = settings.model_copy(update={**fresh, "vary": {}, "variants": {PICK: pick.changes}})
-    analysed = analyse(confirming, folder and folder / CONFIRMATION_FOLDER, workers, scheduler, progress)
+    only_the_pick = {"vary": {}, "variants": {PICK: pick.changes}, "out": folder and folder / CONFIRMATION_FOLDER}
+    analysed = analyse(settings.model_copy(update=fresh | only_the_pick), workers, scheduler, progress)
     result = Tuning(settings, games, goals, tried, pick, analysed.analysis, publish(analysed), folder)
     if folder:
         _save(result, base.changed(pick.changes), folder)

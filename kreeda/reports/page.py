@@ -9,6 +9,7 @@ import jinja2
 
 from gamecore import __version__
 from gamecore.files import StrPath, write_atomically
+from gamecore.svg import printable
 
 TEMPLATE = Path(__file__).with_name("page.html")
 
@@ -30,12 +31,8 @@ class Cell(NamedTuple):
     strong: bool = False
 
 
-def printable(text: object) -> str:
-    """Replace control characters, which no page or picture can hold, and keep every script's joiners."""
-    return "".join(
-        letter if letter.isprintable() or letter in "\n\xa0\u200c\u200d" else "\N{REPLACEMENT CHARACTER}"
-        for letter in str(text)
-    )
+def _printable_lines(text: object) -> str:
+    return "\n".join(map(printable, str(text).split("\n")))
 
 
 class Page:
@@ -82,7 +79,9 @@ class Page:
         self._add("figures", pictures=[(base64.b64encode(svg.encode()).decode(), text) for svg, text in pictures])
 
     def html(self) -> str:
-        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=printable)
+        environment = jinja2.Environment(
+            autoescape=True, trim_blocks=True, lstrip_blocks=True, finalize=_printable_lines
+        )
         template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
         return template.render(title=self._title, subtitle=self._subtitle, blocks=self._blocks, version=__version__)
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
-from kreeda.reports.page import printable
+from gamecore.svg import printable
 
 __all__ = ["COLORS", "MARKERS", "canvas", "heat_board", "heat_table", "intervals", "label", "lines", "to_svg"]
 
@@ -63,7 +63,7 @@ def to_svg(figure: Figure) -> str:
 
 def label(text: object, longest: int = LONGEST_LABEL) -> str:
     """Make a user's text fit a plot."""
-    shown = printable(text).replace("\n", " ")
+    shown = printable(str(text).replace("\n", " "))
     return shown if len(shown) <= longest else shown[: longest - 1] + "…"
 
 
@@ -104,7 +104,7 @@ def lines(series: Mapping[str, tuple[ArrayLike, ArrayLike]], x_axis: str, y_axis
 def heat_table(
     rows: Sequence[str], columns: Sequence[str], values: ArrayLike, scale: str, centre: float | None = None
 ) -> str:
-    """Plot a matrix, with its numbers where they fit. With `centre`, two hues part there. NaN stays blank."""
+    """Plot percentages, with their numbers where they fit. With `centre`, two hues part there. NaN stays blank."""
     matrix = np.ma.masked_invalid(np.asarray(values, float))
     colors: dict[str, Any] = {}
     if centre is not None:
@@ -124,7 +124,7 @@ def heat_table(
             for row, column in zip(*np.nonzero(~np.ma.getmaskarray(matrix)), strict=True):
                 value = matrix[row, column]
                 write_on(axes, column, row, f"{value:.0f}", image.cmap(image.norm(value)))
-        figure.colorbar(image, label=scale)
+        figure.colorbar(image, label=scale).ax.set_ylim(max(0.0, image.get_clim()[0]), min(100.0, image.get_clim()[1]))
         return to_svg(figure)
 
 

@@ -17,7 +17,7 @@ from agents.processes.referee import refereeing
 from agents.scripted import ScriptedAgent, styles_of
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
-from kreeda.tournaments.fingerprints import fingerprint
+from kreeda.fingerprints import fingerprint, fingerprint_of_entrant
 
 MAX_ENTRANTS = 500
 MAX_LABEL = 500
@@ -54,6 +54,8 @@ def read_entries(given: Iterable[Any] | Mapping[str, Any], game: Game, folder: s
         own_label, name = split_label(os.fspath(one))
         label = own_label if label is None else label
         path = Path(folder, os.path.expanduser(name))
+        if name.endswith(("/", os.sep)) and ":" not in name and not os.path.isdir(path):
+            raise InputError(f"{name}: there is no such folder")
         if not name or name in (*styles_of(game), *AGENT_MODULES) or not os.path.isdir(path):
             entries.append(Entry(label, name, folder))
         elif (path / POLICY_FILE).is_file() and not any(path.glob("*.py")):
@@ -140,17 +142,14 @@ def _admit(entry: Entry, game: Game, limits: Limits) -> Admitted:
     with contextlib.chdir(entry.folder if os.path.isdir(entry.folder) else "."):  # a ladder may have been moved
         # The label is set afterwards, since it may hold any character.
         found = replace(isolated_entrant(f"_={entry.given}" if is_name else entry.given, game), label=entry.label)
-        identity: list[Any] = [found.compiled]
-        if isinstance(found.compiled, ScriptedAgent):  # the weights of other scripts are zero, and may come and go
-            weights = {key: weight for key, weight in found.compiled.weights.items() if weight}
-            identity = [int(found.compiled.style["script"][0]), sorted(weights.items())]
-        if found.program:
-            with refereeing(game, limits) as referee:
-                found = referee.admit(found)
-            assert found.program
-            class_name = found.program.name[len(bot_source(found.program.name)) + 1 :] if found.program.name else ""
-            words = [os.path.basename(word) for word in found.program.command]
-            identity = [found.program.fingerprint, class_name or "Bot", words, None if is_name else entry.given]
+        if not found.program:
+            return Admitted(entry, found, fingerprint_of_entrant(found))
+        with refereeing(game, limits) as referee:
+            found = referee.admit(found)
+        assert found.program
+        class_name = found.program.name[len(bot_source(found.program.name)) + 1 :] if found.program.name else ""
+    words = [os.path.basename(word) for word in found.program.command]
+    identity = [found.program.fingerprint, class_name or "Bot", words, None if is_name else entry.given]
     return Admitted(entry, found, fingerprint(identity))
 
 

@@ -5,69 +5,29 @@ It lives in `ladder.json` and `batches/` of the output folder, or in memory if t
 
 import contextlib
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from agents.games import play_games, shared_wins
 from agents.names import entrant
-from agents.processes.pipes import MEMORY, MOVE_TIME, Limits
+from agents.processes.pipes import Limits
 from agents.schedule import Schedule
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath, read_json, write_json
+from gamecore.files import StrPath, write_json
 from gamecore.game import Game, action_number
 from gamecore.records import GameRecord, replay_actions
-from gamecore.registry import make_game
-from gamecore.schema import Schema, Whole, parse
 from gamecore.table import Table
-from kreeda.runner import MAX_MANIFEST_BYTES, Arrays, Chunk, claim_folder, load_arrays
+from kreeda.folders import claimed_folder
+from kreeda.runner import Arrays, Chunk, load_arrays
 from kreeda.tournaments.batches import actions_of, forfeits_of
 from kreeda.tournaments.entrants import Admitted, Entry
+from kreeda.tournaments.manifest import FORMAT, Manifest, Member, Stage, read_manifest
 from kreeda.tournaments.pairings import deals_played, plan_tables
-
-FORMAT = 1
-DEFAULT_GAMES = 1000
-
-
-class Member(Schema):
-    """One version of an entrant. A retired one plays no more, but its games still tell of its opponents."""
-
-    label: str
-    name: str  # empty for a Python object, which cannot be loaded again
-    folder: str  # where its name's paths start, from the ladder's folder
-    fingerprint: str
-    retired: bool = False
-
-    @property
-    def title(self) -> str:
-        return f"{self.label} (retired {self.fingerprint[:8]})" if self.retired else self.label
-
-
-class Stage(Schema):
-    """The latest request. The same one gives the same tables, however often it is interrupted."""
-
-    field: list[Whole]
-    deals: Whole
-    first_deal: Whole
-
-
-class Manifest(Schema):
-    format: Whole = FORMAT
-    game: str
-    rules: str
-    options: dict[str, Any]
-    seed: Whole
-    games: Whole = DEFAULT_GAMES
-    move_time: float = MOVE_TIME
-    memory: Whole = MEMORY
-    members: list[Member] = []
-    stage: Stage | None = None
 
 
 @dataclass(frozen=True)
@@ -96,20 +56,6 @@ class Games:
         return shared_wins(self.rewards, self.capped, self.forfeited)
 
 
-def read_manifest(folder: StrPath | None) -> Manifest | None:
-    path = Path(folder or "", "ladder.json").expanduser()
-    if folder is None or not path.is_file():
-        return None
-    stored = read_json(path, MAX_MANIFEST_BYTES)
-    if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path}: has format {shorten(stored['format'])}; this version of Kreeda reads {FORMAT}")
-    return parse(Manifest, stored, str(path))
-
-
-def game_of(manifest: Manifest) -> Game:
-    return make_game(manifest.game, manifest.rules, **manifest.options)
-
-
 class Ladder:
     def __init__(self, folder: StrPath | None, manifest: Manifest, game: Game) -> None:
         self.folder = None if folder is None else Path(folder).expanduser().absolute()
@@ -132,16 +78,16 @@ class Ladder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Make the folder this ladder's, and keep other runs out of it."""
-        if self.folder is None:
-            yield
-            return
         identity = self.manifest.model_dump(include={"game", "rules", "options", "seed"})
-        claim_folder(self.folder, "ladder", identity, FORMAT)
-        with _locked(self.folder):
+        with claimed_folder(self.folder, "ladder", identity, FORMAT):
             self.manifest = read_manifest(self.folder) or self.manifest
             self.members = list(self.manifest.members)
             self.load()
             yield
+
+    @property
+    def has_games(self) -> bool:
+        return bool(self._batches)
 
     def standing_entries(self) -> list[Entry]:
         """Give the entrants of earlier runs that are still ranked. A Python object's name is empty."""
@@ -176,7 +122,7 @@ class Ladder:
         players, field = self.game.players, sorted(field)
         deals, stage = -(-games // players), self.manifest.stage
         tables, numbers = np.empty((0, players), np.int64), np.empty(0, np.int64)
-        if self._batches:
+        if self.has_games:
             so_far = self.games()
             tables, numbers = so_far.seatings[::players], so_far.deals[::players]
         if stage is None or (stage.field, stage.deals) != (field, deals):
@@ -244,24 +190,3 @@ class Ladder:
         if batch is None:
             raise InputError(f"{self.batch_folder}: {name}.npz is missing or damaged")
         return batch
-
-
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Hold a lock that the system frees if we are killed."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{folder}: another tournament is running there") from None
-        except OSError:
-            pass  # a network drive without locks
-        yield
-    finally:
-        os.close(handle)

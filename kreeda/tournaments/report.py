@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kreeda.reports import Cell, Item, Page, plots
 from kreeda.terminal import interval
+from kreeda.tournaments.forfeit_log import ForfeitTally
 from kreeda.tournaments.ratings import MEAN_RATING
 from kreeda.tournaments.standings import Effect, TournamentResult
-
-if TYPE_CHECKING:
-    from kreeda.tournaments.output import ForfeitTally
 
 MOST_IN_TABLE = 60  # entrants, for the head-to-head figures
 MOST_TRACEBACKS = 20
 
 
-def leaderboard(result: TournamentResult, forfeits: Sequence["ForfeitTally"]) -> Page:
+def leaderboard(result: TournamentResult, forfeits: Sequence[ForfeitTally]) -> Page:
     facts = f"{len(result.ranking)} entrants, {result.games:,} games of {result.players} players, {result.rules} rules"
     page = Page(f"{result.game.capitalize()} tournament", f"{facts}, seed {result.seed}")
     _ranking(page, result)
@@ -86,11 +83,11 @@ def _effects(page: Page, result: TournamentResult) -> None:
     )
 
 
-def _forfeits(page: Page, result: TournamentResult, forfeits: Sequence["ForfeitTally"]) -> None:
+def _forfeits(page: Page, result: TournamentResult, forfeits: Sequence[ForfeitTally]) -> None:
     page.section("Forfeits")
     page.paragraph(
-        f"A bot had {result.move_time:g} s for a decision and {result.memory:,} MB. One that forfeits is placed last,"
-        " and a random player finishes its game. Every event is in forfeits.jsonl."
+        f"In the latest run, a bot had {result.move_time:g} s for a decision and {result.memory:,} MB. One that"
+        " forfeits is placed last, and a random player finishes its game. Every event is in forfeits.jsonl."
     )
     page.items(
         Item(

@@ -19,7 +19,8 @@ from gamecore.streams import checked_seed
 from kreeda.runner import Arrays, Chunk
 from kreeda.tournaments.batches import BatchJob, playing
 from kreeda.tournaments.entrants import Admitted, Entry, admit_all, read_entries, try_to_admit, with_distinct_labels
-from kreeda.tournaments.ladder import Ladder, Manifest, game_of, read_manifest
+from kreeda.tournaments.ladder import Ladder
+from kreeda.tournaments.manifest import Manifest, game_of, read_manifest
 from kreeda.tournaments.settings import Settings, is_settings_file, read_settings
 from kreeda.tournaments.standings import TournamentResult, standings
 
@@ -77,6 +78,11 @@ def tournament(
             for label in drop:
                 ladder.retire(label)
             field = _enrol(ladder, admitted, notes)
+            if ladder.has_games and limits != Limits(kept.move_time, kept.memory):
+                notes.append(
+                    f"The earlier games, and their forfeits, stand as played with {kept.move_time:g} s a move and"
+                    f" {kept.memory:,} MB; for one limit throughout, use a new folder"
+                )
             tables = ladder.plan(list(field), games, limits)
             job = BatchJob(ladder.game, field, ladder.seed, limits)
             chunks = ladder.unplayed(tables, job.batch_size(len(tables)))
@@ -84,7 +90,7 @@ def tournament(
                 new_games = _collect(ladder, chunks, batches, progress, watch)
             result = standings(ladder, new_games, notes)
             if ladder.folder:
-                from kreeda.tournaments.output import write_output  # loads pyarrow
+                from kreeda.tournaments.output import write_output  # loads pyarrow and matplotlib
 
                 write_output(ladder, result, ladder.folder)
     return result

@@ -77,7 +77,7 @@ class TournamentResult:
 
     def games_table(self) -> "pandas.DataFrame":
         """Give a row for each game, as in games.parquet."""
-        from kreeda.tournaments.output import games_table  # it imports this module
+        from kreeda.tournaments.rows import games_table  # loads pyarrow
 
         return games_table(self._ladder).to_pandas()
 

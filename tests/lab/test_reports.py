@@ -38,6 +38,12 @@ def test_plots_show_names_as_typed():
     assert expected <= words_of(plots.lines(dict.fromkeys(ODD_NAMES, ([0, 1], [1, 2])), "x", "y"))
 
 
+def test_a_scale_of_percentages_has_no_negative_ones():
+    words = words_of(plots.heat_table(["a"], ["b", "c"], [[9, 75]], "%", centre=25))
+    assert "0" in words
+    assert not any(word.startswith(("-", "−")) for word in words)
+
+
 def test_csv_holds_no_formula_and_parquet_holds_the_names_unchanged(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "ROWS_PER_GROUP", 8)
     names = ["=1+1", "+a", "-a", "@a", " =a", 'a,"b"=', "अर्जुन"]

@@ -1,4 +1,4 @@
-"""Trained policies in a study. A stand-in for the trainer, which has tests of its own, writes random weights."""
+"""Trained policies in a study. Where the weights must be known, a stand-in for the trainer writes random ones."""
 
 import sys
 import types
@@ -35,6 +35,12 @@ def test_each_variant_is_played_by_its_own_adapted_policy_which_is_trained_once(
     assert kreeda.study("ranbhoomi", **settings).to_json() == result.to_json()
     assert runs == [(1000, 2, start), (999, 2, start)]
     assert result.to_json()["check_with"] == "heuristic"
+    assert any("one training run" in warning for warning in result.warnings)
+
+
+def test_the_real_trainer_adapts_the_shipped_policy():
+    result = kreeda.study("ranbhoomi", players=2, retrain=0.001, workers=1, **SMALL)
+    assert result.games.agent_0.tolist() == ["retrained ppo"] * 40
 
 
 def test_changed_weights_are_not_mixed_with_old_games(tmp_path):

@@ -1,5 +1,4 @@
 import itertools
-import json
 import os
 import subprocess
 import sys
@@ -9,8 +8,7 @@ import numpy as np
 import psutil
 import pytest
 
-from gamecore import InputError
-from kreeda.runner import Chunk, Runner, claim_folder
+from kreeda.runner import Chunk, Runner
 
 CHUNKS = [Chunk(f"c{number}", (number,)) for number in range(12)]
 SQUARES = [number * number for number in range(12)]
@@ -99,15 +97,3 @@ def test_workers_end_when_their_parent_is_killed(tmp_path):
             parent.kill()
     assert children
     wait_until(lambda: not any(map(is_alive, children)))
-
-
-def test_a_folder_belongs_to_one_run(tmp_path):
-    claim_folder(tmp_path / "out", "study", {"seed": 1, "agents": ("a",)})
-    claim_folder(tmp_path / "out", "study", {"seed": 1, "agents": ("a",)})
-    with pytest.raises(InputError, match=r"different study \(it differs in seed\)"):
-        claim_folder(tmp_path / "out", "study", {"seed": 2, "agents": ("a",)})
-    with pytest.raises(InputError, match="holds other files"):
-        claim_folder(tmp_path / "out", "tournament", {})
-    (tmp_path / "out" / "study.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="has format 2"):
-        claim_folder(tmp_path / "out", "study", {})

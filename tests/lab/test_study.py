@@ -180,3 +180,10 @@ def test_a_bad_study_file_is_named_with_the_cause(capsys, tmp_path, no_games, te
     assert status == 2
     assert "study.toml" in complaint
     assert cause in complaint
+
+
+@pytest.mark.parametrize("command", ["study", "solve", "tournament"])
+@pytest.mark.parametrize("word", ["game", "self"])
+def test_an_option_named_like_one_of_our_arguments_is_refused_like_any_other(capsys, command, word):
+    status, _, complaint = run(capsys, command, "ranbhoomi", "--set", f"{word}=3")
+    assert (status, complaint.count("\n"), word in complaint) == (2, 1, True)

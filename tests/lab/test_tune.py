@@ -46,6 +46,14 @@ def test_a_pick_that_owes_its_place_to_luck_is_not_confirmed():
     assert len(result.trials) == 2
 
 
+def test_too_few_games_confirm_nothing():
+    # The Kaurava wins 59% of these games, which twenty cannot show.
+    result = kreeda.tune("ranbhoomi", **EASY, vary={"max_rounds": [500]}, goal=["fair_seats", "capped=0..1"], games=4)
+    assert [goal["verdict"] for goal in result.to_json()["goals"]] == ["borderline", "met"]
+    assert not result.confirmed
+    assert "too few to settle fair_seats" in str(result)
+
+
 def test_the_search_beats_blind_trials_and_repeats_none():
     tried = []
 

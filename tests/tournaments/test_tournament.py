@@ -233,7 +233,7 @@ def test_a_checkpoint_that_has_trained_on_is_noticed():
 @pytest.mark.usefixtures("no_report")
 def test_a_folder_keeps_to_its_rules_its_seed_and_one_run_at_a_time():
     def second_run(*_):
-        with pytest.raises(InputError, match="another tournament is running"):
+        with pytest.raises(InputError, match="in use by another run"):
             kreeda.tournament("ranbhoomi", out="cup")
 
     kreeda.tournament("ranbhoomi", ["random", "greedy"], games=8, out="cup", progress=second_run)
@@ -245,6 +245,23 @@ def test_a_folder_keeps_to_its_rules_its_seed_and_one_run_at_a_time():
     write("work/thesis.txt", "")
     with pytest.raises(InputError, match="other files"):
         kreeda.tournament("ranbhoomi", ["random", "greedy"], out="work")
+
+
+def test_new_limits_come_with_a_note_that_the_old_games_stand(no_report):
+    assert not kreeda.tournament("ranbhoomi", ["random", "greedy"], games=8, move_time=1, out="cup").notes
+    assert not kreeda.tournament("ranbhoomi", out="cup").notes
+    (note,) = kreeda.tournament("ranbhoomi", move_time=5, out="cup").notes
+    assert "1 s a move" in note
+
+
+def test_a_missing_folder_of_bots_is_called_that():
+    with pytest.raises(InputError, match="bots/: there is no such folder"):
+        kreeda.tournament("ranbhoomi", ["random", "bots/"])
+
+
+def test_the_terminal_keeps_the_joiners_in_a_name(capsys):
+    name = "क्\N{ZERO WIDTH JOINER}ष"
+    assert name in run(capsys, "tournament", "ranbhoomi", f"{name}=random", "greedy", "--games", 4)[1]
 
 
 def test_compare_stops_early_with_the_right_verdict(capsys):

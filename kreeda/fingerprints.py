@@ -1,15 +1,51 @@
 """A hash of an agent that stays the same from run to run, until its weights or its class's code change."""
 
+import contextlib
 import hashlib
 import io
+import modulefinder
+import os
 import pickle
 import re
+import sys
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from agents.bots import FILE_MODULES, fingerprint_of_files
+from agents.names import Entrant
+from agents.scripted import ScriptedAgent
 from gamecore.game import Game
+
+
+def fingerprint_of_entrant(one: Entrant) -> str:
+    """Hash an entrant that is loaded here. A Python bot in its own process reports its files itself."""
+    if isinstance(one.compiled, ScriptedAgent):  # the weights of other scripts are zero, and may come and go
+        weights = {key: weight for key, weight in one.compiled.weights.items() if weight}
+        return fingerprint([int(one.compiled.style["script"][0]), sorted(weights.items())])
+    if one.program:
+        return fingerprint([one.program.command_fingerprint(), one.program.command])
+    module = getattr(one.bot, "__module__", "")
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if file and os.path.isfile(file) and module not in ("__main__", Entrant.__module__):
+        files = _with_neighbours(Path(file)) if module.startswith(FILE_MODULES) else [Path(file)]
+        return fingerprint([fingerprint_of_files(files), getattr(one.bot, "__name__", "")])
+    agent = one.compiled or (one.bot if isinstance(one.bot, type) else one.make())
+    try:
+        return fingerprint([agent])
+    except (pickle.PicklingError, TypeError, AttributeError):  # it holds a lock or an open file
+        return fingerprint([type(agent)])
+
+
+def _with_neighbours(file: Path) -> list[Path]:
+    """Give a bot's file, and the modules beside it that it imports."""
+    finder = modulefinder.ModuleFinder([str(file.parent)])
+    with contextlib.suppress(ImportError, SyntaxError):  # in an import that is never reached
+        finder.run_script(str(file))
+    found = (getattr(module, "__file__", None) for module in finder.modules.values())
+    return sorted({file, *(Path(name) for name in found if name)})
 
 
 def fingerprint(value: object) -> str:
