@@ -56,7 +56,7 @@ def resolve_chance(state: Record, rules: Record, luck: Array) -> None:
 
 @compiled
 def play_action(state: Record, rules: Record, luck: Array, action: int) -> None:
-    contract.apply(state, rules, np.int64(action))
+    contract.apply(state, rules, np.int64(action))  # type: ignore[arg-type]
     resolve_chance(state, rules, luck)
 
 
@@ -74,7 +74,7 @@ def write_mask(state: Record, rules: Record, seat: int, mask: Array) -> None:
 def write_observation(state: Record, rules: Record, seat: int, observation: Array) -> None:
     for index in range(len(observation)):
         observation[index] = 0
-    contract.observe(state, rules, np.int64(seat), observation)
+    contract.observe(state, rules, np.int64(seat), observation)  # type: ignore[arg-type]
 
 
 @compiled

@@ -9,7 +9,7 @@ __all__ = ["feature_names", "features"]
 
 def features(*names: str) -> Any:
     """Number the features of one block. The result is a named tuple of their offsets."""
-    return namedtuple("Features", names)(*range(len(names)))  # type: ignore[misc]
+    return namedtuple("Features", names)(*range(len(names)))
 
 
 def feature_names(block: Any, owners: Iterable[str]) -> list[str]:

@@ -64,6 +64,6 @@ def step(state: Array, rules: Array, luck: Array, action: int, observation: Arra
     driver.resolve_chance(state[0], rules[0], luck)
     actor = np.int64(state[0].actor)
     if actor >= 0:
-        driver.write_observation(state[0], rules[0], actor, observation)
-        driver.write_mask(state[0], rules[0], actor, mask)
+        driver.write_observation(state[0], rules[0], actor, observation)  # type: ignore[arg-type]
+        driver.write_mask(state[0], rules[0], actor, mask)  # type: ignore[arg-type]
     return actor  # type: ignore[return-value]

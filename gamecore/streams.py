@@ -46,7 +46,7 @@ def random_below(streams: Array, which: int, bound: int) -> int:
 @compiled
 def random_fraction(streams: Array, which: int) -> float:
     """Draw from [0, 1)."""
-    return np.int64(random_bits(streams, which) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(random_bits(streams, which) >> np.uint64(11)) * 2.0**-53
 
 
 @compiled

@@ -128,7 +128,7 @@ def play_out(
         count = contract.legal_actions(state, rules, legal)
         moment = step if style.script == RANDOM else state.round_number * MAX_SEATS + state.actor
         tie_break = stream_start(seed, number, CHANCE_STREAMS + 1 + moment)
-        contract.apply(state, rules, np.int64(choose_by_style(state, rules, style, legal[:count], tie_break)))
+        contract.apply(state, rules, np.int64(choose_by_style(state, rules, style, legal[:count], tie_break)))  # type: ignore[arg-type]
     driver.write_rewards(state, rules, rewards)
     best = 0.0
     for seat in range(rules.players):
@@ -167,7 +167,7 @@ def _try_plans(
             action = plans[index, last]
             if to_the_end:
                 contract.apply(guess[0], rules[0], action)
-                play_out(guess[0], rules[0], style[0], np.int64(NEVER), seed, number, rewards, won)
+                play_out(guess[0], rules[0], style[0], np.int64(NEVER), seed, number, rewards, won)  # type: ignore[arg-type]
                 wins[index, number] = won[seat]
             else:
                 reward = simulate(guess[0], rules[0], guide[0], style[0], network, tree, action, seed, number)

@@ -56,7 +56,7 @@ def guess_hidden(true_state: Record, rules: Record, seed: np.uint64, number: int
     stream = local_array(1, np.uint64)
     stream[0] = stream_start(seed, number, CHANCE_STREAMS)
     guess[0] = true_state
-    contract.resample(guess[0], rules, np.int64(true_state.actor), stream)
+    contract.resample(guess[0], rules, np.int64(true_state.actor), stream)  # type: ignore[arg-type]
 
 
 @compiled
@@ -83,10 +83,10 @@ def simulate(
     node, in_tree, has_choice, choice, steps = np.int64(ROOT), True, True, action, 0
     while True:
         if in_tree and has_choice:
-            following = search_tree.child(tree, node, state.actor, choice)
+            following = search_tree.child(tree, node, state.actor, choice)  # type: ignore[arg-type]
             in_tree = following != NO_NODE and tree[following].visits > 0
-            node = node if following == NO_NODE else following
-        contract.apply(state, rules, np.int64(choice))
+            node = node if following == NO_NODE else following  # type: ignore[assignment]
+        contract.apply(state, rules, np.int64(choice))  # type: ignore[arg-type]
         steps += 1
         if driver.is_over(state.actor):
             driver.write_rewards(state, rules, rewards)
@@ -110,8 +110,8 @@ def simulate(
                     rewards[other] = value if other == seat else -value / (rules.players - 1)
                 break
             if in_tree:
-                choice = search_tree.select(tree, node, state.actor, legal[:count], priors, guide.exploration)
+                choice = search_tree.select(tree, node, state.actor, legal[:count], priors, guide.exploration)  # type: ignore[arg-type]
             else:
                 choice = legal[highest(priors[:count])]
-    search_tree.back_up(tree, node, rewards)
+    search_tree.back_up(tree, node, rewards)  # type: ignore[arg-type]
     return rewards[seat]
