@@ -51,7 +51,9 @@ class Hall:
             if not seat.is_person:
                 self.catalog.entrant(seat.agent, game)
 
-    def admit(self, sitting: Sitting) -> Response:
+    def admit(self, sitting: Sitting, rules: str | None = None) -> Response:
+        if rules is not None and rules in self.catalog.rules.get(sitting.game.name, {}):
+            sitting.rules = rules
         self.shelf.add(sitting)
         with sitting.lock:
             return json_response(views.view(sitting, sitting.viewer(None)), 201)
@@ -130,7 +132,7 @@ def start_game(hall: Here, body: Body) -> Response:
     game = hall.catalog.game(new.game, new.rules, new.options, len(new.seats))
     hall.check_agents(game, new.seats)
     state = None if new.position is None else game.load_position(new.position)
-    return hall.admit(Sitting.begin(Table(game, checked_seed(new.seed), state=state), new.seats))
+    return hall.admit(Sitting.begin(Table(game, checked_seed(new.seed), state=state), new.seats), new.rules)
 
 
 @api.post("/records")
@@ -213,7 +215,7 @@ def take_over(hall: Here, sitting: Seated, body: Body) -> Response:
     if table.over:
         raise InputError(f"step: the game is over at step {fork.step}; take over earlier")
     hall.check_agents(sitting.game, fork.seats)
-    return hall.admit(Sitting.begin(table, fork.seats))
+    return hall.admit(Sitting.begin(table, fork.seats), sitting.rules)
 
 
 @api.get("/games/{game_id}/record")

@@ -12,7 +12,7 @@ from pydantic import Field
 from gamecore.compiler import Array
 from gamecore.contract import CHANCE_STREAMS
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.game import ONLOOKER, actor_of, copy_states
+from gamecore.game import ONLOOKER, Game, actor_of, copy_states
 from gamecore.narration import Line, narrate
 from gamecore.records import GameRecord, load_record
 from gamecore.schema import Schema, parse
@@ -54,6 +54,15 @@ def read_saved(data: Any) -> Saved:
     return parse(Saved, data)
 
 
+def load_kernels(game: Game) -> None:
+    """A kernel's first call waits while anything else compiles, so make the calls before a move needs them."""
+    table = Table(game)
+    table.resolve_chance()
+    game.rewards(table.state)
+    if not table.over:
+        game.apply(game.resampled(table.state, table.actor, 0), game.legal_actions(table.state)[0])
+
+
 class Sitting:
     """Hold `lock` to read or change it. Agents think outside the lock, so the game can be looked at meanwhile."""
 
@@ -61,6 +70,7 @@ class Sitting:
         if len(seats) != table.game.players:
             raise InputError(f"seats: this game has {table.game.players}, not {len(seats)}")
         self.table, self.game, self.seats, self.stopped = table, table.game, list(seats), stopped
+        self.rules = self.game.rule_set  # or the name of the rule file that it was started with
         self.names = [seat.name for seat in seats]
         self.presenter = presenter_class(self.game.name)(self.game, self.names)
         self.id, self.is_saved = "", True
@@ -68,6 +78,7 @@ class Sitting:
         self._origin = origin  # gives the record its seed and forfeits
         self._agents: dict[int, Agent] = {}
         self._told: dict[int | None, tuple[int, list[Line]]] = {}
+        load_kernels(self.game)
 
     @classmethod
     def begin(cls, table: Table, seats: Sequence[Seat]) -> "Sitting":
@@ -87,11 +98,13 @@ class Sitting:
         record = load_record(saved.record)
         table = record.table(seed=saved.seed)
         table.luck[:] = saved.luck  # a restart is no way to throw again
-        return cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
+        sitting = cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
+        sitting.rules = saved.summary.rules
+        return sitting
 
     def saved(self) -> Saved:
         round_number = int(self.table.state["round_number"][0])
-        about = {"game": self.game.name, "rules": self.game.rule_set, "round": round_number, "status": self.status}
+        about = {"game": self.game.name, "rules": self.rules, "round": round_number, "status": self.status}
         summary = Summary(**about, seats=self.seats, updated=time.time())  # type: ignore[arg-type]
         luck, record = self.table.luck.tolist(), self.record().to_json()
         return Saved(format=SAVED_FORMAT, summary=summary, seed=self.table.seed, luck=luck, record=record)

@@ -61,7 +61,7 @@ def view(sitting: Sitting, viewer: int | None, after: int = 0) -> dict[str, Any]
         "version": __version__,
         "id": sitting.id,
         "game": game.name,
-        "rules": game.rule_set,
+        "rules": sitting.rules,
         "options": game.resolved_options(),
         "seed": record and record.seed,
         "seats": [seat.model_dump() for seat in sitting.seats],

@@ -4,7 +4,7 @@ import re
 
 from gamecore.records import load_record
 from tests.web.clicking import click, hand, has, narration, press, settle, start, visit
-from tests.web.serving import RECORDS, Remote, vediic_position
+from tests.web.serving import PLANETS, RECORDS, Remote, vediic_position
 
 TRADE, DISPLACEMENT = "Ben accepts Asha's offer", r"(Asha|Ben) plays a red card, takes \w+ and sends"
 PENALTY = r"Retrograde (\w+) strikes (Asha|Ben) on \w+\.\n\2 pays \1 an? \w+ card"
@@ -163,6 +163,29 @@ def test_a_record_is_scrubbed_and_taken_over_and_downloaded(page):
     with page.expect_download() as download:
         page.click("text=Download")
     assert load_record(download.value.path()).ending == "unfinished"
+
+
+def test_stopping_reveals_every_hand_and_tells_the_game_once(page, client):
+    remote = Remote(client, "ranbhoomi")
+    remote.play_on(6)
+    visit(page, remote)
+    told = narration(page)
+    assert not has(page, ".seat[data-seat='1'] .chip")
+
+    press(page, "Game")
+    page.click("text=Stop and reveal")
+    page.wait_for_selector(".table[data-open=true]")
+    assert has(page, ".seat[data-seat='1'] .chip")
+    assert page.get_by_label("View", exact=True).input_value() == "all"
+    assert narration(page).count("throws") == told.count("throws") > 0
+
+
+def test_the_forecast_covers_no_planet(page, client):
+    planets = PLANETS | {"red": 12, "orange": 12}  # two in a house stand close to f8, which Mars pays next
+    visit(page, Remote(client, position=vediic_position({}, {}, planets=planets)))
+    cards = page.locator("[data-next=f8]").bounding_box()
+    mars = page.locator(".planet[data-planet=red]").bounding_box()
+    assert cards["x"] + cards["width"] <= mars["x"]
 
 
 def test_agents_are_watched_to_the_end(page):

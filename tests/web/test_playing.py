@@ -206,6 +206,38 @@ def test_the_rule_files_and_bots_that_the_server_was_started_with_are_offered(tm
         assert "no idea" in refusal(broken.post("/advance", {"step": broken.view["step"]}), 502)
 
 
+def test_a_game_keeps_the_name_of_its_rule_file(tmp_path):
+    (tmp_path / "quick.toml").write_text('game = "ranbhoomi"\nbase = "easy"\n')
+    with serving(tmp_path / "games", Catalog([tmp_path / "quick.toml"])) as client:
+        remote = Remote(client, "ranbhoomi", rules="quick.toml")
+        remote.post("/stop")
+        remote.post("/forks", {"step": 0, "seats": seats("person", "person")})
+    with serving(tmp_path / "games") as remote.client:
+        assert [game["rules"] for game in remote.client.get("/api/games").json()["games"]] == ["quick.toml"] * 2
+        assert remote.get().json()["rules"] == "quick.toml"
+
+
+MOVE_WHILE_COMPILING = """
+import sys
+from numba.core.compiler_lock import global_compiler_lock
+from tests.web.serving import Remote, serving, vediic_position
+
+with serving(sys.argv[1]) as client:
+    vediic = Remote(client, position=vediic_position({"green": 1}, {}))
+    ranbhoomi = Remote(client, "ranbhoomi", position={"seats": [{}, {}]})
+    with global_compiler_lock:
+        client.timeout = 20
+        vediic.move("play green", route="/preview").raise_for_status()
+        vediic.move(*vediic.view["choices"][0]["actions"]).raise_for_status()
+        ranbhoomi.move("roll").raise_for_status()
+"""
+
+
+def test_a_persons_move_does_not_wait_for_the_compiler(tmp_path):
+    """In a process of its own, since this one has loaded every kernel."""
+    subprocess.run([sys.executable, "-c", MOVE_WHILE_COMPILING, tmp_path], cwd=Path(__file__).parents[2], check=True)
+
+
 def test_a_third_game_is_played_and_reviewed(tmp_path, monkeypatch):
     from tests.third_game.dozen.game import Dozen
 

@@ -217,12 +217,13 @@ export class Screen {
     this.replay.hidden = !table.view.open;
     Object.assign(this.scrubber, { max: table.lines.length, value: table.shown });
     const isPaused = ["paused", "failed"].includes(table.mode);
-    if (this.transport.isPaused === isPaused) return;
-    const sign = (label, onclick, key = label) => {
+    const key = [isPaused, table.viewer].join();
+    if (key === this.transport.key) return;
+    const sign = (label, onclick, focusKey = label) => {
       return button(icon("0 0 16 16", s("path", { d: SIGNS[label] })), onclick, {
         "aria-label": label,
         title: label,
-        "data-key": key,
+        "data-key": focusKey,
         class: "sign",
       });
     };
@@ -240,7 +241,7 @@ export class Screen {
       sign("Forward", () => table.play(1)),
       sign("To the end", () => table.seek(Infinity)),
       select("View", [["all", "All hands"], ["onlooker", "No hands"], ...seats], table.viewer, lookAs),
-    ).isPaused = isPaused;
+    ).key = key;
   }
 
   onKey(event) {
@@ -249,7 +250,7 @@ export class Screen {
     const isTyping = event.target.closest?.("input, select, dialog");
     if (isTyping || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Escape" && table.mode === "asking") table.takeBack();
-    else if (event.key === "h" && table.view.legal.length > 1) table.askForHint();
+    else if (["h", "H"].includes(event.key) && table.view.legal.length > 1) table.askForHint();
     else if (event.key === "ArrowLeft" && table.view.open) table.seek(table.shown - 1);
     else if (event.key === "ArrowRight" && table.view.open) table.play(1);
   }

@@ -203,8 +203,9 @@ export class Table {
   }
 
   async stop() {
+    await api(`games/${this.id}/stop`, {});
     this.run++;
-    await this.update("/stop", {});
+    await this.lookAs("all");
     await this.seek(this.lines.length);
   }
 }

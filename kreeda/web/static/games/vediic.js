@@ -96,9 +96,10 @@ export function controls(table) {
   const trade =
     phase === "turn" && withVerb("give").length > 0 && button("Trade…", () => table.pick({ isTrading: true }));
   if (trade) buttons.splice(withVerb("end").length ? -1 : buttons.length, 0, trade);
+  const isAnyCostly = withVerb("move").some((move) => move.pawn === picked.pawn && move.cost.length);
   const prompt =
     picked.pawn !== undefined
-      ? "Pick a ringed spot. A dashed ring costs the cards under it."
+      ? `Pick a ringed spot.${isAnyCostly ? " A dashed ring costs the cards under it." : ""}`
       : promptFor(table, phase, withVerb);
   return { prompt, rows: [offerOnTheTable(table), rows], hand, buttons };
 }

@@ -65,11 +65,19 @@ function markReach(table, board, pawn, spot) {
   board.mark(spotAt(spot), { onclick, ...attributes }, ring(), price);
 }
 
+/** Cards lie to the right of their spot, unless the edge or a planet is in the way there. */
 function markForecast(table, board) {
+  const planets = [...board.svg.querySelectorAll(".planet")].map(placeOf);
   for (const [spot, marks] of Object.entries(table.frame.next)) {
     const cards = marks.map((mark, n) => boardCard(table, mark, 39 + 19 * n, 2));
-    const isAtEdge = placeOf(board.svg.querySelector(spotAt(spot))).x > board.svg.viewBox.baseVal.width - 100;
-    const shift = isAtEdge && marks.length > 1 ? -78 - 19 * (marks.length - 1) : 0;
+    const { x, y } = placeOf(board.svg.querySelector(spotAt(spot)));
+    const spread = 19 * (marks.length - 1);
+    const isClear = (shift) => {
+      const [left, right] = [x + shift + 27, x + shift + 51 + spread];
+      const isCovered = (planet) => Math.abs(planet.y - y) < 40 && planet.x > left - 22 && planet.x < right + 22;
+      return left >= 0 && right <= board.svg.viewBox.baseVal.width && !planets.some(isCovered);
+    };
+    const shift = [0, -78 - spread].find(isClear) ?? 0;
     board.mark(
       spotAt(spot),
       { class: "forecast", "data-next": spot },
