@@ -26,6 +26,13 @@ def quick_coach(monkeypatch):
     monkeypatch.setattr(coach, "SECONDS", dict.fromkeys(coach.SECONDS, 0.1))
 
 
+@pytest.fixture
+def scripted_judge(monkeypatch):
+    """A policy's choices change with its weights."""
+    by_script = coach.appraiser
+    monkeypatch.setattr(coach, "appraiser", lambda game, trained=False: by_script(game))
+
+
 @pytest.fixture(scope="module")  # while Playwright runs, its thread can start no other event loop
 def browser():
     program = next(filter(None, map(shutil.which, BROWSERS)), None)

@@ -104,7 +104,7 @@ def test_donating_and_exchanging_by_cards_can_be_taken_back_until_the_last(page,
     assert page.locator(".seat[data-seat='0'] .lotus.lit").count() == 1
 
 
-def test_a_hint_can_be_played(page, client):
+def test_a_hint_can_be_played(page, client, scripted_judge):
     position = vediic_position({"yellow": 1, "blue": 1, "red": 1}, {}, pawns=[("g3", "a1"), ("d6", "i1")])
     position["seats"][0]["enlightenment"] = 2
     visit(page, Remote(client, position=position))

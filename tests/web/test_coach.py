@@ -5,7 +5,6 @@ import pytest
 
 from agents.search.appraisal import Appraiser
 from gamecore.registry import make_game
-from kreeda.web import coach
 from tests.web.serving import Remote, refusal, vediic_position
 from tests.web.test_guards import SWAPPED
 
@@ -48,15 +47,20 @@ def last_chance(client):
     return Remote(client, position=position)
 
 
-def test_the_hint_sees_a_win(last_chance):
+def test_the_shipped_policy_hints_at_legal_deeds_best_first(last_chance):
+    hint = last_chance.get("/hint").json()
+    wins = [choice["win"]["value"] for choice in hint["choices"]]
+    assert (hint["judge"], len(wins), wins) == ("ppo", 3, sorted(wins, reverse=True))
+    assert last_chance.move(*hint["choices"][-1]["actions"]).status_code == 200
+
+
+def test_the_hint_sees_a_win(last_chance, scripted_judge):
     best = last_chance.get("/hint").json()["choices"][0]
     assert best["win"] == {"value": 1, "margin": 0}
     assert last_chance.move(*best["actions"]).status_code == 200
 
 
-def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance, monkeypatch):
-    by_script = coach.appraiser  # a policy's choices change with its weights
-    monkeypatch.setattr(coach, "appraiser", lambda game, trained=False: by_script(game))
+def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance, scripted_judge):
     last_chance.move("move 1 a3")  # the donation is still open after this
     last_chance.move("end")
     assert last_chance.play_on()["result"]["rewards"] == [-1, 1]
