@@ -142,7 +142,8 @@ class _Report:
             sums = self.analysis.sums(number).get(measures.VISITS.key)
             visits = {name: estimate.value for name, estimate in sums.estimates().items()} if sums else {}
             if visits and (svg := self.analysis.listeners[number].heat_map(visits)):
-                pictures.append((svg, f"{self.names[number]}: where a seat's pieces stand when its turn begins."))
+                caption = f"{self.names[number]}: where a seat's pieces stand when its turn begins."
+                pictures.append((svg, caption + self._dependence(measures.VISITS, number)))
         if pictures:
             self.page.section("The board")
             self.page.figures(pictures)
@@ -182,9 +183,7 @@ class _Report:
         guide = scale * min(fair) if has_guide else None
         self.page.heading(group.title)
         caption = f"With 95% intervals. {remark if has_guide or group.unit != 'share' else ''}"
-        caption += "".join(
-            f" Depends on the reconstructed {part}." for part in self.analysis.rests_on(group, *self.numbers)
-        )
+        caption += self._dependence(group, *self.numbers)
         rows = [f"seat {sentences.spoken(group, name)}" if group is measures.SEATS else name for name in names]
         for numbers in self._batches():
             columns = {self.names[number]: (number, MAIN) for number in numbers}
@@ -198,6 +197,9 @@ class _Report:
                 for label, (number, level) in columns.items()
             }
             self.page.figure(plots.intervals(rows, series, axis, guide), caption)
+
+    def _dependence(self, group: Group, *variants: int) -> str:
+        return "".join(f" Depends on the reconstructed {part}." for part in self.analysis.rests_on(group, *variants))
 
     def _batches(self) -> list[Sequence[int]]:
         """Split many variants over several plots, each of which has the baseline."""

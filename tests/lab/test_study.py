@@ -100,6 +100,7 @@ def test_the_folder_holds_a_report_and_every_game_with_names_as_text(tmp_path):
     assert "&lt;i&gt;Quick" in report
     assert report.index("hit the round cap") < report.index("<img") < report.index("Bonferroni")
     assert "The board is a reconstruction" in report
+    assert "when its turn begins. Depends on the reconstructed board." in report
     with (tmp_path / "games.csv").open(encoding="utf-8-sig") as file:
         assert [row["variant"] for row in csv.DictReader(file)] == ["standard rules"] * 60 + [f"'{name}"] * 60
     assert pd.read_parquet(tmp_path / "games.parquet").variant.iloc[-1] == name

@@ -141,7 +141,15 @@ class VediicListener(Listener):
     rests_on = {
         "board": tuple(
             group.key
-            for group in (COLOR_WINS, LOOPS, measures.HELD, measures.PLAYED, measures.CARD_VALUES, measures.CARD_EDGES)
+            for group in (
+                COLOR_WINS,
+                LOOPS,
+                measures.HELD,
+                measures.PLAYED,
+                measures.CARD_VALUES,
+                measures.CARD_EDGES,
+                measures.VISITS,
+            )
         )
     }
 
