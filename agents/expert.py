@@ -5,8 +5,16 @@ from agents.policy_files import read_policy
 from agents.search.agent import SearchAgent, read_budget
 from gamecore.game import Game
 
-DEFAULT_BUDGET = 200
-GUIDE = {"candidates": 6, "least_prior": 0.002, "horizon": 1, "exploration": 1.0, "prior_weight": 0.006, "spread": 0.05}
+DEFAULT_BUDGET = 100
+GUIDE = {
+    "candidates": 8,
+    "least_prior": 0.001,
+    "horizon": 1,
+    "script_share": 0.5,  # two guesses at how the opponents play, so that no plan leans on one
+    "exploration": 1.0,
+    "prior_weight": 0.006,
+    "spread": 0.05,
+}
 
 
 def from_name(game: Game, argument: str) -> SearchAgent:

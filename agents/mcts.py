@@ -4,7 +4,7 @@ from agents.search.agent import SearchAgent, read_budget
 from gamecore.contract import MAX_ACTIONS
 from gamecore.game import Game
 
-DEFAULT_BUDGET = 400
+DEFAULT_BUDGET = 200
 GUIDE = {"candidates": MAX_ACTIONS, "horizon": 2, "exploration": 1.0, "prior_weight": 0.008, "spread": 0.07}
 
 

@@ -36,19 +36,11 @@ def aec(env, decisions):
 
 @kernel
 def pick_legal(masks, stream, actions):
-    """Read the masks eight actions at a time, since most are zero."""
     legal = local_array(MAX_ACTIONS, np.int64)
     for game in range(len(masks)):
         mask, count = masks[game], 0
-        whole = len(mask) // 8 * 8
-        words = mask[:whole].view(np.int64)
-        for word in range(len(words)):
-            if words[word]:
-                for action in range(8 * word, 8 * word + 8):
-                    legal[count] = action
-                    count += mask[action]
-        for action in range(whole, len(mask)):
-            legal[count] = action
+        for action in range(len(mask)):
+            legal[np.uint64(count)] = action
             count += mask[action]
         actions[game] = legal[random_below(stream, 0, count)]
 

@@ -47,6 +47,13 @@ def compiled(function: Function) -> Function:
     return cast(Function, register_jitable(**INNER_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a hot function whose arguments never share memory. A write to one then
+    does not make the others be read again. It is copied into each caller, so it compiles slower."""
+    function.compiled_with = "inlining"  # type: ignore[attr-defined]
+    return cast(Function, register_jitable(forceinline=True, **INNER_OPTIONS)(function))
+
+
 def vectorised(function: Function) -> Function:
     """As `compiled`, for sums of floats whose order does not matter."""
     function.compiled_with = "vector math"  # type: ignore[attr-defined]

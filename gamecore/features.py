@@ -4,7 +4,19 @@ from collections import namedtuple
 from collections.abc import Iterable
 from typing import Any
 
-__all__ = ["feature_names", "features"]
+import numpy as np
+
+from gamecore.compiler import compiled
+
+__all__ = ["feature_names", "features", "flag"]
+
+ZERO_AND_ONE = np.array([0, 1], np.float32)
+
+
+@compiled
+def flag(condition: bool) -> float:
+    """Give 1 or 0. A plain conversion compiles to a jump, which the processor often guesses wrong."""
+    return ZERO_AND_ONE[np.uint8(condition)]
 
 
 def features(*names: str) -> Any:

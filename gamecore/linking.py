@@ -45,4 +45,5 @@ class LinkOnlyLibrary(JITCodeLibrary):
 class LinkOnlyCompiler(compiler.Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.noalias = self.state.flags.forceinline  # what `inlined` promises
         return super().compile_extra(function)

@@ -101,9 +101,8 @@ def spots_of(state: Record, seat: int) -> int:
 @compiled
 def opposing_spots(state: Record, rules: Record, seat: int) -> int:
     spots = 0
-    for other in range(rules.players):
-        if other != seat:
-            spots |= spots_of(state, other)
+    for places in range(1, rules.players):
+        spots |= spots_of(state, seat_after(seat, places, rules.players))
     return spots
 
 

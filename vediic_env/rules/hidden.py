@@ -19,11 +19,12 @@ def cards_seen(state: Record, rules: Record, viewer: int, seat: int, color: int)
 @compiled
 def cards_unseen(state: Record, rules: Record, viewer: int, color: int) -> int:
     """The bank and the charity pile are public, so the viewer can count these but not place them."""
-    if color >= rules.colors:
+    if color >= rules.colors or rules.open_hands:
         return 0
     cards = rules.cards_per_color - state.bank[color] - state.charity[color]
+    cards -= state.hand[viewer, color] - state.known[viewer, color]
     for seat in range(rules.players):
-        cards -= cards_seen(state, rules, viewer, seat, color)
+        cards -= state.known[seat, color]
     return cards
 
 
