@@ -165,7 +165,8 @@ def test_an_observation_is_from_its_own_seats_side(name):
     moved = copy.deepcopy(plain) | {"seats": plain["seats"][1:] + plain["seats"][:1], "turn": (plain["turn"] - 1) % 3}
     twin.reset(options={"position": moved})
     # What depends on the round's order of play does change with the chairs.
-    fixed = np.array([not feature.startswith("seats_") for feature in env.observation_names])
+    by_order = ("seats_", "moves_this_round", "on_justice", "near_justice", "near_purple", "may_donate", "may_win")
+    fixed = np.array([not feature.split()[-1].startswith(by_order) for feature in env.observation_names])
     views = [env.observe(agent)["observation"][fixed] for agent in env.agents]
     for seat in range(3):
         assert (twin.observe(f"player_{(seat - 1) % 3}")["observation"][fixed] == views[seat]).all()

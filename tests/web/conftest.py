@@ -57,5 +57,7 @@ def page(browser, client):
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
         page.add_init_script("localStorage.pace ??= 'instant'")
         page.goto("/")
+        shown = page.wait_for_selector(".lobby, .lost")
+        assert shown.get_attribute("class") == "lobby", shown.inner_text()
         yield page
     assert faults == []
