@@ -138,9 +138,12 @@ def maedn_playouts(game, playouts=200):
 
     mean_decisions = np.mean([maedn_game(game, observe=False) for _ in range(300)])
     evaluator, start = pyspiel.RandomRolloutEvaluator(playouts, 0), game.new_initial_state()
+    start.apply_action(5)  # a search begins at a decision
+    # Python cannot call the evaluator, but a search of one simulation calls it once.
+    bot = pyspiel.MCTSBot(game, evaluator, 2.0, 1, 100, False, 0, False)
 
     def play():
-        evaluator.evaluate(start)
+        bot.mcts_search(start)
         return playouts * mean_decisions
 
     return play
