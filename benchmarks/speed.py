@@ -159,7 +159,7 @@ def draw_chart(rates):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     repeats = parser.parse_args().repeats
     pin(1)  # before the libraries count the cores
     plays, sizes = set_up()
