@@ -26,10 +26,11 @@ def match(
     With --move-time or --memory, users' bots run in their own processes, and a fault forfeits a game.
     """
     from agents import matches
+    from gamecore.registry import make_game
     from kreeda import terminal
 
     options = flags.read_options(settings)
-    played = matches.make_game(game, rules, **{"players": len(agents)} | options)
+    played = make_game(game, rules, **{"players": len(agents)} | options)
     with terminal.progress_bar("Playing") as progress:
         result = matches.match(
             played,
