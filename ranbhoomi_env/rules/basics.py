@@ -6,9 +6,9 @@ from ranbhoomi_env.state import NO_PLACE, NONE, START
 
 
 @compiled
-def ask(state: Record, phase: int, actor: int) -> None:
-    state.phase = phase
+def wait_for(state: Record, actor: int, phase: int) -> None:
     state.actor = actor
+    state.phase = phase
 
 
 @compiled

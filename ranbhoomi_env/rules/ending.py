@@ -3,7 +3,7 @@
 from gamecore.bits import bit, count_of, has, lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import FINISHED
-from ranbhoomi_env.rules.basics import ask, is_racing
+from ranbhoomi_env.rules.basics import is_racing, wait_for
 from ranbhoomi_env.state import KAURAVA, OVER, PANDAVA, RANKING, TEAM, TURN_END
 
 
@@ -66,7 +66,7 @@ def end_if_decided(state: Record, rules: Record) -> None:
     racing = racing_seats(state, rules)
     if count_of(racing) == 1:
         state.place[lowest(racing)] = finishers(state, rules) + 1
-    ask(state, OVER, FINISHED)
+    wait_for(state, FINISHED, OVER)
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 from gamecore.compiler import Record, compiled
 from ranbhoomi_env.rules import ending
-from ranbhoomi_env.rules.basics import ask, discard
+from ranbhoomi_env.rules.basics import discard, wait_for
 from ranbhoomi_env.state import DEATH, DEFENCE, JUMP, NONE, SKIP, STRIKE, TURN_END
 
 
@@ -13,7 +13,7 @@ def meet_event(state: Record, rules: Record) -> None:
     if rules.favoured[block] == side:
         state.phase = TURN_END if rules.leads_to[side, block] == block else JUMP
     elif rules.weapon[block] != NONE and state.hand_size[seat]:  # even if no card fits: being asked tells nothing
-        ask(state, DEFENCE, seat)
+        wait_for(state, seat, DEFENCE)
     else:
         state.phase = STRIKE
 

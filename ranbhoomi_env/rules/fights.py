@@ -3,7 +3,7 @@
 from gamecore.bits import bit, has
 from gamecore.compiler import Record, compiled
 from gamecore.driver import seat_after
-from ranbhoomi_env.rules.basics import ask, discard, is_living_enemy, is_plain
+from ranbhoomi_env.rules.basics import discard, is_living_enemy, is_plain, wait_for
 from ranbhoomi_env.state import COUNTER, HIT, LOSE_TURN, NONE, START, TURN_END
 
 
@@ -44,11 +44,11 @@ def ask_next_target(state: Record, rules: Record, last_asked: int) -> None:
     while seat != state.turn:
         if has(targets, seat) and state.hand_size[seat]:
             state.target = seat
-            ask(state, COUNTER, seat)
+            wait_for(state, seat, COUNTER)
             return
         seat = seat_after(seat, 1, rules.players)
     state.target = NONE
-    ask(state, HIT, state.turn)
+    wait_for(state, state.turn, HIT)
 
 
 @compiled
@@ -79,4 +79,4 @@ def hit_targets(state: Record, rules: Record) -> None:
 @compiled
 def end_fight(state: Record) -> None:
     state.weapon = state.target = NONE
-    ask(state, TURN_END, state.turn)
+    wait_for(state, state.turn, TURN_END)

@@ -4,7 +4,7 @@ from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DICE
 from ranbhoomi_env.rules import events, fights, setup, turns
-from ranbhoomi_env.rules.basics import ask, cards_held
+from ranbhoomi_env.rules.basics import cards_held, wait_for
 from ranbhoomi_env.state import (
     ATTACK,
     DEAL,
@@ -60,7 +60,7 @@ def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
     phase = state.phase
     if phase == TURN:
-        ask(state, THROW, DICE)
+        wait_for(state, DICE, THROW)
     elif phase == THROW:
         turns.move(state, rules, choice + 1)
     elif phase == DEAL:

@@ -3,7 +3,7 @@
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import SETUP
 from gamecore.driver import seat_after
-from ranbhoomi_env.rules.basics import ask
+from ranbhoomi_env.rules.basics import wait_for
 from ranbhoomi_env.state import DEAL, DEALT_CARD, NONE, TURN
 
 
@@ -21,10 +21,10 @@ def start(state: Record, rules: Record) -> None:
 @compiled
 def continue_deal(state: Record, rules: Record) -> None:
     if state.hand_size[state.turn] < rules.hand_size:
-        ask(state, DEAL, SETUP)
+        wait_for(state, SETUP, DEAL)
     else:
         state.round_number = 1
-        ask(state, TURN, state.turn)
+        wait_for(state, state.turn, TURN)
 
 
 @compiled

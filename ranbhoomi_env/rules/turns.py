@@ -3,7 +3,7 @@
 from gamecore.compiler import Record, compiled
 from gamecore.contract import CAPPED
 from ranbhoomi_env.rules import ending, events, fights
-from ranbhoomi_env.rules.basics import ask, is_racing
+from ranbhoomi_env.rules.basics import is_racing, wait_for
 from ranbhoomi_env.state import ATTACK, LANDING, NEXT_TURN, NONE, OVER, TURN, TURN_END
 
 
@@ -16,7 +16,7 @@ def begin_turn(state: Record) -> None:
         state.skip[seat] = False
         state.phase = TURN_END
     else:
-        ask(state, TURN, seat)
+        wait_for(state, seat, TURN)
 
 
 @compiled
@@ -31,7 +31,7 @@ def move(state: Record, rules: Record, throw: int) -> None:
     block = state.block[state.turn]
     reached = block_after_throw(rules, block, throw)
     state.block[state.turn] = reached
-    ask(state, TURN_END if reached == block else LANDING, state.turn)
+    wait_for(state, state.turn, TURN_END if reached == block else LANDING)
 
 
 @compiled
@@ -43,7 +43,7 @@ def land(state: Record, rules: Record) -> None:
     elif rules.favoured[block] != NONE:
         events.meet_event(state, rules)
     elif state.hand_size[seat] and fights.enemies_met(state, rules):
-        ask(state, ATTACK, seat)
+        wait_for(state, seat, ATTACK)
     else:
         state.phase = TURN_END
 
@@ -56,6 +56,6 @@ def end_turn(state: Record, rules: Record) -> None:
         state.turn = 0
         state.round_number += 1
     else:
-        ask(state, OVER, CAPPED)
+        wait_for(state, CAPPED, OVER)
         return
-    ask(state, NEXT_TURN, state.turn)
+    wait_for(state, state.turn, NEXT_TURN)
