@@ -87,12 +87,12 @@ def match(
     users' bots play in their own processes, and a fault forfeits a game instead of ending the match.
     """
     if isinstance(agents, str) or len(agents) < 2:
-        raise InputError("a match needs two agents or more: one for each seat")
+        raise InputError("a match needs two agents or more: one for each of the players")
     played = make_game(game, rules, **{"players": len(agents)} | options)
     if played.players != len(agents):
         raise InputError(f"players={played.players} does not fit the {len(agents)} agents: a match seats one for each")
     games, seed = count_within("games", games, MAX_GAMES), checked_seed(seed)
-    threads = available_cores() if workers is None else count_within("workers", workers, MAX_WORKERS)
+    threads = worker_count(workers)
     limits = Limits.checked(move_time, memory)
     is_limited = move_time is not None or memory is not None or any(map(is_command, agents))
     deals = -(-games // played.players)
@@ -180,6 +180,11 @@ def _play_in_chunks(
     with ThreadPoolExecutor(threads) as pool, shared_launcher():  # which ends the bots at Ctrl-C
         for start in range(0, len(firsts), CHUNKS_IN_FLIGHT * threads):
             yield from pool.map(play, firsts[start : start + CHUNKS_IN_FLIGHT * threads])
+
+
+def worker_count(workers: object) -> int:
+    """Read a user's `workers`, where None stands for every core."""
+    return available_cores() if workers is None else count_within("workers", workers, MAX_THREADS)
 
 
 def available_cores() -> int:

@@ -10,7 +10,7 @@ from pettingzoo import AECEnv
 
 from gamecore import kernels
 from gamecore.compiler import Array
-from gamecore.contract import CAPPED
+from gamecore.contract import CAPPED, NO_ACTION
 from gamecore.display import Shown, checked_render_mode, render_metadata
 from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
 from gamecore.errors import InputError, unknown
@@ -21,7 +21,6 @@ from gamecore.view import View
 __all__ = ["GameEnv"]
 
 Observation = dict[str, Array]
-NO_ACTION = -1
 
 
 class GameEnv(Shown, AECEnv[str, Observation, Any]):

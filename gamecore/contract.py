@@ -21,6 +21,8 @@ DRAW = -3  # any other luck during play
 FINISHED = -4
 CAPPED = -5  # stopped by the round limit
 
+NO_ACTION = -1  # tells a driver to go on without playing one
+
 CHANCE_STREAMS = 3
 DIE_FACES = 6
 DIE_NAMES = tuple(f"die {face}" for face in range(1, DIE_FACES + 1))

@@ -1,6 +1,7 @@
 """The one error that a user's mistake raises, and the wording that goes with it."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 MOST_LISTED = 14
@@ -8,6 +9,20 @@ MOST_LISTED = 14
 
 class InputError(ValueError):
     """A mistake in what a user gave us. The message is one line that names the cause."""
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise InputError(fault)
+
+
+@contextlib.contextmanager
+def faults_in(source: object) -> Iterator[None]:
+    """Begin the message of any InputError with where the mistake is: a file, a key or a step."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:

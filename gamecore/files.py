@@ -7,7 +7,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from gamecore.errors import InputError, shorten
+from gamecore.errors import InputError, faults_in, shorten
 from gamecore.typed_toml import parse_toml
 
 MAX_FILE_BYTES = 1_000_000
@@ -17,7 +17,7 @@ StrPath = str | os.PathLike[str]
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
     """Write a whole file under a temporary name, then rename it into place."""
-    target = Path(path)
+    target = Path(os.path.expanduser(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
@@ -71,10 +71,8 @@ def read_toml(path: StrPath) -> dict[str, Any]:
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
-    try:
+    with faults_in(path):
         return parse_toml(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def read_json(path: StrPath, limit: int = MAX_FILE_BYTES) -> Any:

@@ -265,3 +265,8 @@ def actor_of(state: Array) -> int:
 def copy_states(states: Array, times: int = 1) -> Array:
     """Copy records as bytes: NumPy would go field by field, and leave the padding undefined."""
     return np.frombuffer(bytearray(states.tobytes() * times), states.dtype)
+
+
+def join_records(parts: Sequence[Array]) -> Array:
+    """Join arrays of records as bytes, for the same reason."""
+    return np.frombuffer(bytearray(b"".join(part.tobytes() for part in parts)), parts[0].dtype)

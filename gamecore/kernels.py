@@ -58,8 +58,8 @@ def resample(state: Array, rules: Array, seat: int, seed: np.uint64) -> None:
 
 @kernel
 def step(state: Array, rules: Array, luck: Array, action: int, observation: Array, mask: Array) -> int:
-    """Play an action (none if negative) and the chance after it; show the next seat its view."""
-    if action >= 0:
+    """Play an action (unless NO_ACTION) and the chance after it; show the next seat its view."""
+    if action != contract.NO_ACTION:
         contract.apply(state[0], rules[0], action)
     driver.resolve_chance(state[0], rules[0], luck)
     actor = np.int64(state[0].actor)

@@ -12,7 +12,7 @@ from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, FINISHED, MAX_SEATS
 from gamecore.episodes import forfeit_rewards
-from gamecore.errors import InputError, shorten, unknown
+from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.files import StrPath, read_json, write_atomically
 from gamecore.game import Game, action_number, actor_of, copy_states
 from gamecore.registry import game_class
@@ -179,10 +179,8 @@ def load_record(source: StrPath | Mapping[str, Any]) -> GameRecord:
     if not isinstance(source, str | os.PathLike):
         return _checked_record(source)
     data = read_json(source, MAX_RECORD_BYTES)
-    try:
+    with faults_in(source):
         return _checked_record(data)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def _checked_record(data: object) -> GameRecord:
@@ -190,7 +188,7 @@ def _checked_record(data: object) -> GameRecord:
     game = _game_of(file)
     table = Table(game, state=None if file.start is None else game.load_position(file.start))
     for number, text in enumerate(file.steps, 1):
-        try:
+        try:  # not `faults_in`, which would word a place for every sound step too
             table.take_step(_checked_choice(table, text))
         except InputError as error:
             raise InputError(f"step {number} ({shorten(text)}): {error}") from None
@@ -220,10 +218,8 @@ def _game_of(file: _File) -> Game:
             raise InputError(f"options: unknown option {key!r}")
         if key in kind.data_options and isinstance(value, str | os.PathLike):
             raise InputError(f"options: {key}: a record holds the whole table, not a name such as {shorten(value)}")
-    try:
+    with faults_in("options"):
         return kind(file.rules, **options)
-    except InputError as error:
-        raise InputError(f"options: {error}") from None
 
 
 def _step_text(game: Game, step: Step) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gamecore.errors import InputError, shorten, unknown
+from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.files import StrPath, read_toml
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
 
@@ -41,10 +41,8 @@ def resolve_options(game: "type[Game]", rules: StrPath | None, overrides: Mappin
         if looks_like_path(merged.get(key)):
             origin = origins.get(key, f"{source}: {key}")
             origins[key] = f"{origin}: {merged[key]}"
-            try:
+            with faults_in(origin):
                 merged[key] = read_versioned(merged[key], game)
-            except InputError as error:
-                raise InputError(f"{origin}: {error}") from None
     try:
         return base, parse(game.options_schema, merged, source, origins)
     except UnknownKey as error:
@@ -95,10 +93,8 @@ def looks_like_path(name: object) -> bool:
 def read_versioned(path: StrPath, game: "type[Game] | None" = None) -> dict[str, Any]:
     """Read a rule file or a data file, and check the format and the game that it names, if any."""
     data = read_toml(path)
-    try:
+    with faults_in(path):
         table = plain_keys(data, [*HEADER_KEYS, *(game.options_schema.model_fields if game else ())])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     version = table.pop("format", RULE_FILE_FORMAT)
     if not re.fullmatch(rf"{RULE_FILE_FORMAT}(\.0)?", str(version).strip()):
         raise InputError(f"{path}: format: this Kreeda reads format {RULE_FILE_FORMAT}, not {shorten(version)}")

@@ -1,7 +1,8 @@
 """The arguments that several commands share, and how their text is read."""
 
+import inspect
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
@@ -45,4 +46,15 @@ def read_options(settings: Iterable[str] | None, players: int | None = None) -> 
             raise InputError(f"{plain_name(key)} is given twice, with different values")
     if "rules" in options:
         raise InputError("--set rules: use --rules to choose a rule set")
+    return options
+
+
+def options_for(
+    command: Callable[..., Any], settings: Iterable[str] | None, players: int | None = None
+) -> dict[str, Any]:
+    """As `read_options`, for a function that takes them as keywords beside arguments of its own."""
+    options = read_options(settings, players)
+    for name, parameter in inspect.signature(command).parameters.items():
+        if name in options and parameter.kind != parameter.VAR_KEYWORD:
+            raise InputError(f"--set {name}: is no option of the game; see kreeda {command.__name__} --help")
     return options

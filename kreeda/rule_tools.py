@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gamecore import __version__
-from gamecore.errors import InputError
+from gamecore.errors import InputError, faults_in
 from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game
 from gamecore.registry import game_class, game_names, make_game
@@ -109,10 +109,8 @@ def _checked(game: str | Game | None, path: Path, base: StrPath | None, options:
 
 def _game_of(path: Path, table: dict[str, Any]) -> type[Game]:
     if "game" in table:
-        try:
+        with faults_in(f"{path}: game"):
             return game_class(table["game"])
-        except InputError as error:
-            raise InputError(f"{path}: game: {error}") from None
     fits = {name: _fit(game_class(name), path, table) for name in game_names()}
     best = [name for name, fit in fits.items() if fit == max(fits.values())]
     if len(best) > 1:

@@ -17,10 +17,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from agents.matches import MAX_WORKERS, available_cores
+from agents.matches import worker_count
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically
-from gamecore.game import count_within
 from kreeda.workers import Arrays, Cluster, Job, Processes, Threads, Workers
 
 __all__ = ["Arrays", "Chunk", "Runner", "load_arrays"]
@@ -69,7 +68,7 @@ class Runner:
     ) -> None:
         if scheduler is not None and workers is not None:
             raise InputError("workers: a cluster brings its own; give either workers or a scheduler")
-        count = available_cores() if workers is None else count_within("workers", workers, MAX_WORKERS)
+        count = worker_count(workers)
         self.folder = None if folder is None else Path(folder)
         self._workers: Workers
         if scheduler is not None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.games import Outcomes
+from agents.games import shared_wins
 from gamecore import InputError, __version__
 from gamecore.compiler import Array
 from gamecore.contract import FINISHED
@@ -198,5 +198,5 @@ class TableChain:
     def win_shares(self) -> Array:
         finals = [state for state, over in zip(self.states, self.over, strict=True) if over]
         rewards = np.array([self.game.rewards(state) for state in finals])
-        outcomes = Outcomes(rewards, np.concatenate(finals), decisions=np.zeros(len(finals)), actions=[])
-        return self.chances[self.over] @ outcomes.wins
+        wins = shared_wins(rewards, capped=np.zeros(len(finals), bool), forfeited=np.zeros(rewards.shape, bool))
+        return self.chances[self.over] @ wins

@@ -3,7 +3,8 @@
 from gamecore.bits import has
 from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, FINISHED, SETUP
-from gamecore.errors import InputError
+from gamecore.errors import require
+from gamecore.positions import check_seats_and_round
 from ranbhoomi_env.rules.basics import is_plain, is_racing
 from ranbhoomi_env.rules.ending import is_decided
 from ranbhoomi_env.rules.fights import enemies_met, targets_of
@@ -20,11 +21,6 @@ from ranbhoomi_env.state import (
     RANKING,
     THROW,
 )
-
-
-def require(condition: object, fault: str) -> None:
-    if not condition:
-        raise InputError(fault)
 
 
 def settle_places(state: Record, rules: Record) -> None:
@@ -61,9 +57,7 @@ def whose_move(state: Record, rules: Record) -> int:
 
 
 def check_state(state: Record, rules: Record) -> None:
-    for key in ("turn", "target"):
-        require(state[key] < rules.players, f"{key}: there is no seat {state[key]}")
-    require(state.round_number <= rules.max_rounds, f"round: past max_rounds, which is {rules.max_rounds}")
+    check_seats_and_round(state, rules, ("turn", "target"))
     require(state.round_number > 0 or state.phase == DEAL, "round: turns begin in round 1")
     require(state.phase == OVER or not is_decided(state, rules), "seats: this game is already won")
     fits = _holds_only_its_phase(state) and _phase_can_go_on(state, rules)

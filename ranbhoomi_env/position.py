@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from gamecore.compiler import Array, Record
-from gamecore.errors import InputError
+from gamecore.errors import faults_in, require
+from gamecore.positions import run_on
 from gamecore.schema import Schema, Whole, one_of, parse
 from ranbhoomi_env import rules as ranbhoomi_rules
-from ranbhoomi_env.consistency import check_state, require, settle_places, whose_move
+from ranbhoomi_env.consistency import check_state, settle_places, whose_move
 from ranbhoomi_env.data import SIDE_NAMES, CardName, Deck, Side, check_sides
 from ranbhoomi_env.options import Options
 from ranbhoomi_env.state import NEXT_TURN, NO_PLACE, NONE, OVER, PHASE_NAMES, SEATS, START, STATE
@@ -75,17 +76,14 @@ def read_position(data: object, options: Options, rules: Record) -> Array:
     position = parse(Position, data, "position")
     states = np.zeros(1, STATE)
     state = states[0]
-    try:
+    with faults_in("position"):
         _fill_seats(state, position, options)
         _fill_cards(state, position, options.cards)
         _fill_progress(state, position, options.cards)
         settle_places(state, rules)
         state.actor = whose_move(state, rules)
         check_state(state, rules)
-    except InputError as error:
-        raise InputError(f"position: {error}") from None
-    while ranbhoomi_rules.goes_on_by_itself(state):
-        ranbhoomi_rules.proceed(state, rules)
+    run_on(ranbhoomi_rules, state, rules)
     return states
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from gamecore.bits import count_of, has
 from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, DRAW, FINISHED, SETUP
-from gamecore.errors import InputError
+from gamecore.errors import require
 from gamecore.game import copy_states
+from gamecore.positions import check_seats_and_round
 from vediic_env.rules import legal_actions
 from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of
 from vediic_env.rules.hidden import can_finish_action
@@ -69,11 +70,6 @@ COUNTED_IN = {
 }
 
 
-def require(condition: object, fault: str) -> None:
-    if not condition:
-        raise InputError(fault)
-
-
 def whose_move(state: Record, rules: Record) -> int:
     if state.phase == OVER:
         return CAPPED if state.winner == NONE else FINISHED
@@ -84,9 +80,7 @@ def whose_move(state: Record, rules: Record) -> int:
 
 
 def check_state(state: Record, rules: Record) -> None:
-    for key in ("turn", "target", "winner"):
-        require(state[key] < rules.players, f"{key}: there is no seat {state[key]}")
-    require(state.round_number <= rules.max_rounds, f"round: past max_rounds, which is {rules.max_rounds}")
+    check_seats_and_round(state, rules, ("turn", "target", "winner"))
     _check_seats(state, rules)
     if state.phase < TURN:
         _check_setup(state, rules)

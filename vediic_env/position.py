@@ -8,7 +8,8 @@ from pydantic import Field
 
 from gamecore.bits import members, set_of
 from gamecore.compiler import Array, Record
-from gamecore.errors import InputError, unknown
+from gamecore.errors import InputError, faults_in, require, unknown
+from gamecore.positions import run_on
 from gamecore.schema import Schema, Whole, one_of, parse
 from vediic_env import rules as vediic_rules
 from vediic_env.consistency import check_state, whose_move
@@ -108,22 +109,19 @@ def read_position(data: object, options: Options, rules: Record) -> Array:
     position = parse(Position, data, "position")
     states = np.zeros(1, STATE)
     state = states[0]
-    try:
+    with faults_in("position"):
         _fill_seats(state, position, options)
         _fill_table(state, position, rules)
         _fill_progress(state, position.progress, options)
         state.actor = whose_move(state, rules)
         check_state(state, rules)
-    except InputError as error:
-        raise InputError(f"position: {error}") from None
-    while vediic_rules.goes_on_by_itself(state):
-        vediic_rules.proceed(state, rules)
+    run_on(vediic_rules, state, rules)
     return states
 
 
 def _fill_seats(state: Record, position: Position, options: Options) -> None:
-    if len(position.seats) != options.players:
-        raise InputError(f"seats: {options.players} players need {options.players}, not {len(position.seats)}")
+    players = options.players
+    require(len(position.seats) == players, f"seats: {players} players need {players}, not {len(position.seats)}")
     state.color[:] = state.pawn[:] = NONE
     for number, seat in enumerate(position.seats):
         state.color[number] = _number("colour", COLOR_NAMES, seat.color)

@@ -26,15 +26,14 @@ def match(
     With --move-time or --memory, users' bots run in their own processes, and a fault forfeits a game.
     """
     from agents import matches
-    from gamecore.registry import make_game
     from kreeda import terminal
 
-    options = flags.read_options(settings)
-    played = make_game(game, rules, **{"players": len(agents)} | options)
+    options = flags.options_for(matches.match, settings)
     with terminal.progress_bar("Playing") as progress:
         result = matches.match(
-            played,
+            game,
             agents,
+            rules=rules,
             games=games,
             seed=seed,
             workers=workers,

@@ -24,12 +24,9 @@ def rules(
     as_json: flags.AsJson = False,
 ) -> None:
     """Print a complete rule file to edit, or check one and draw its board."""
-    from gamecore import InputError
     from kreeda import rule_tools, terminal
 
-    options = flags.read_options(settings, players)
-    for key in options.keys() & {"game", "check", "out"}:
-        raise InputError(f"--set: {key!r} is no option of a game")
+    options = flags.options_for(rule_tools.rules, settings, players)
     result = rule_tools.rules(game, rules=rules, check=check, out=out, **options)
     if as_json:
         terminal.show_json(result.to_json())

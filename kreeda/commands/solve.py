@@ -2,7 +2,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gamecore import InputError
 from kreeda import flags
 
 if TYPE_CHECKING:
@@ -19,10 +18,7 @@ def solve(
     """Work out exact win chances and game length for Ranbhoomi's easy rules."""
     from kreeda import solver, terminal
 
-    options = flags.read_options(settings, players)
-    if "game" in options:
-        raise InputError("--set game: is not an option of the game; see kreeda solve --help")
-    solution = solver.solve(game, rules=rules, **options)
+    solution = solver.solve(game, rules=rules, **flags.options_for(solver.solve, settings, players))
     if as_json:
         terminal.show_json(solution.to_json())
     else:

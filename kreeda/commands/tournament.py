@@ -1,4 +1,3 @@
-import inspect
 import json
 import sys
 from pathlib import Path
@@ -37,9 +36,7 @@ def tournament(
         path = _write_record(game, out, record)
         print(json.dumps({"record": str(path)}) if as_json else terminal.plain(path))
         return
-    options = flags.read_options(settings, players)
-    if misplaced := sorted(options.keys() & inspect.signature(tournaments.tournament).parameters):
-        raise InputError(f"--set {misplaced[0]}: is not an option of the game; see kreeda tournament --help")
+    options = flags.options_for(tournaments.tournament, settings, players)
     with display.live_table() as (progress, watch):
         result = tournaments.tournament(
             game,

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from agents.names import split_label
-from gamecore.errors import InputError, shorten
+from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import StrPath, read_toml
 from gamecore.game import Game
 from gamecore.registry import game_class, game_names
@@ -86,7 +86,7 @@ def _names_a_file(name: object) -> bool:
 
 def _read_study_file(path: Path) -> dict[str, Any]:
     table = read_toml(path)
-    try:
+    with faults_in(path):
         written = plain_keys(table, Settings.model_fields)
         version = written.pop("format", STUDY_FORMAT)
         if str(version).strip() != str(STUDY_FORMAT):
@@ -103,8 +103,6 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         settings = parse(Settings, written)
         options = plain_keys(settings.options | loose, names)
         variants = {name: plain_keys(changes, names) for name, changes in settings.variants.items()}
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
     def beside(key: str, value: Any) -> Any:
         """A file that a study file names is found from the study file's folder."""

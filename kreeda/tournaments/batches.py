@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from agents.games import Outcomes, play_games, warm_up
-from agents.matches import available_cores
+from agents.matches import worker_count
 from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
@@ -91,7 +91,7 @@ def playing(
     job: BatchJob, chunks: Iterable[Chunk], workers: int | None, scheduler: str | None, folder: StrPath | None = None
 ) -> Iterator[Iterator[tuple[Chunk, Arrays]]]:
     """Give the batches' results in order."""
-    many = scheduler is None and (workers or available_cores()) > THREADS_FOR_BOTS
+    many = scheduler is None and worker_count(workers) > THREADS_FOR_BOTS
     with contextlib.ExitStack() as stack:
         runner = Runner(folder, workers=workers, scheduler=scheduler, processes=job.has_bots and many)
         stack.enter_context(runner)

@@ -10,7 +10,7 @@ import numpy as np
 
 from agents.games import shared_wins
 from agents.intervals import rate_over_deals
-from agents.matches import MAX_WORKERS
+from agents.matches import worker_count
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from agents.processes.referee import Forfeit
@@ -91,8 +91,7 @@ def compare(
     margin = _within("margin", margin, 0, 1000)
     alpha, beta = _within("alpha", alpha, 0, 0.5), _within("beta", beta, 0, 0.5)
     limits = Limits.checked(move_time, memory)
-    if workers is not None:
-        count_within("workers", workers, MAX_WORKERS)
+    worker_count(workers)  # a mistake shows before any bot is loaded
     # With an odd number of seats, one trial is two deals, so that each has the extra seat once.
     trial_deals = 1 + played.players % 2
     trial_games = trial_deals * played.players

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agents.matches import MAX_WORKERS, Progress
+from agents.matches import Progress, worker_count
 from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
@@ -66,8 +66,7 @@ def tournament(
     limits = Limits.checked(
         _first(move_time, settings.move_time, kept.move_time), _first(memory, settings.memory, kept.memory)
     )
-    if workers is not None:
-        count_within("workers", workers, MAX_WORKERS)
+    worker_count(workers)  # a mistake shows before any bot is loaded
     entries = read_entries(settings.entrants, ladder.game, str(Path(file).expanduser().parent)) if file else []
     entries = with_distinct_labels(entries + read_entries(entrants, ladder.game))
     drop = [drop] if isinstance(drop, str) else list(drop)

@@ -10,7 +10,7 @@ import numpy as np
 
 from agents.search.appraisal import Appraiser, Plan
 from gamecore.compiler import Array
-from gamecore.game import Game, actor_of, copy_states
+from gamecore.game import Game, actor_of, copy_states, join_records
 from gamecore.records import GameRecord
 from kreeda.web.presenters import Presenter
 
@@ -126,7 +126,7 @@ def _swings(game: Game, states: list[Array]) -> dict[str, Any]:
     """Chart the win chances, and share out each change to chance or to the seat that had a choice."""
     points, judge = _chart_points(game, states), appraiser(game)
     steps, last_rounds, causes = map(np.array, zip(*points, strict=True))
-    starts = np.frombuffer(bytearray(b"".join(states[step].tobytes() for step in steps)), game.state_dtype)
+    starts = join_records([states[step] for step in steps])
     judge.seat_wins(starts[-1:], last_rounds[-1:], 1)  # compiling is not to be timed
     batches: list[Array] = []
     deadline = time.thread_time() + SECONDS["chart"]

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from gamecore.errors import InputError, shorten
+from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import read_json, write_atomically
 from gamecore.records import MAX_RECORD_BYTES
 from kreeda.web import limits
@@ -42,10 +42,8 @@ class Shelf:
 
     def _read(self, game_id: str) -> Saved:
         data = read_json(self._file(game_id), MAX_RECORD_BYTES)
-        try:
+        with faults_in(self._file(game_id)):
             return read_saved(data)
-        except InputError as error:
-            raise InputError(f"{self._file(game_id)}: {error}") from None
 
     def _check_known(self, game_id: str) -> None:
         if game_id not in self._summaries:

@@ -171,3 +171,11 @@ def test_a_file_that_is_no_record_is_named_with_the_cause(content, cause, tmp_pa
     (tmp_path / "game.json").write_text(content)
     with pytest.raises(InputError, match=rf"game\.json: .*{cause}"):
         load_record(tmp_path / "game.json")
+
+
+def test_a_record_saved_under_a_tilde_is_in_the_home_folder_where_loading_looks(data, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    load_record(data).save("~/game.json")
+    assert [file.name for file in tmp_path.iterdir()] == ["game.json"]
+    assert load_record("~/game.json").to_json() == data
