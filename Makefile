@@ -3,8 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
-PROPERTY_TESTS := tests/vediic/test_properties.py tests/core/test_properties.py tests/core/test_hidden.py \
-	tests/agents/test_hidden_cards.py
+PROPERTY_TESTS := tests/vediic/test_properties.py tests/ranbhoomi/test_properties.py tests/core/test_properties.py \
+	tests/core/test_hidden.py tests/agents/test_hidden_cards.py
 
 .PHONY: demo test lint bounds notebooks bench
 

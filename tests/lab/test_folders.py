@@ -11,7 +11,7 @@ from gamecore import InputError
 from gamecore.registry import make_game
 from kreeda.fingerprints import fingerprint_of_entrant
 from kreeda.folders import claimed_folder
-from tests.lab.commands import run
+from tests.commands import run
 
 TINY = {"games": 4, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}
 

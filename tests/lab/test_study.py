@@ -13,7 +13,7 @@ from gamecore.game import subclasses
 from kreeda.lab import studies
 from kreeda.lab.experiments import Bench
 from kreeda.lab.variants import read_values
-from tests.lab.commands import json_of, run
+from tests.commands import json_of, run
 
 SAMPLES = Path(__file__).parent / "samples"
 QUICK = ("--games", 20, "--card-games", 0, "--skill-games", 0)

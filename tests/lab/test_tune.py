@@ -1,4 +1,6 @@
 import itertools
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +9,7 @@ from gamecore.registry import make_game
 from kreeda.lab.experiments import Bench
 from kreeda.lab.search import search
 from kreeda.lab.variants import Base
-from tests.lab.commands import json_of, run
+from tests.commands import json_of, run
 
 EASY = {"rules": "easy", "players": 2}
 
@@ -38,6 +40,18 @@ def test_the_pick_is_the_exactly_fairest_within_the_range_of_lengths(capsys, tmp
     play = Bench.play
     monkeypatch.setattr(Bench, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
     assert json_of(capsys, *command) == result
+
+
+def test_a_stored_tuning_of_format_1_resumes_with_its_study_and_plays_nothing_again(tmp_path, monkeypatch):
+    for module in ("tuning", "studies"):
+        monkeypatch.setattr(f"kreeda.lab.{module}.__version__", "0.1.0")  # a folder belongs to one version
+    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)  # plots are slow
+    play = Bench.play
+    monkeypatch.setattr(Bench, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
+    out = shutil.copytree(Path(__file__).with_name("samples") / "tuning_v1", tmp_path / "out")
+    asked = {"vary": {"exact_finish": [True, False]}, "goal": "min:rounds", "check_with": "none", "games": 4}
+    result = kreeda.tune("ranbhoomi", **EASY, board="short", **asked, out=out)
+    assert (result.best, len(result.study.games)) == ({"exact_finish": False}, 40)
 
 
 def test_a_pick_that_owes_its_place_to_luck_is_not_confirmed():

@@ -7,7 +7,7 @@ import kreeda
 from agents.games import play_games
 from agents.names import entrant
 from agents.schedule import Schedule
-from kreeda.cli import main
+from tests.commands import run
 from tests.ranbhoomi.scenes import compiled_only, game_with
 from tests.ranbhoomi.variants import tiny, wall
 
@@ -24,12 +24,6 @@ def simulate(game, games):
 
 def agrees(samples, exact):
     return np.all(np.abs(samples.mean(axis=0) - exact) <= 4 * samples.std(axis=0) / len(samples) ** 0.5 + 1e-4)
-
-
-def run(capsys, *arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(["solve", *arguments])
-    return stop.value.code, *capsys.readouterr()
 
 
 @compiled_only
@@ -92,14 +86,16 @@ def test_the_solver_agrees_with_simulation(options):
 
 
 def test_the_command_prints_json_with_the_version_and_the_options(capsys):
-    status, out, _ = run(capsys, "ranbhoomi", "--rules", "easy", "--players", "2", "--set", "back_jump=own", "--json")
+    status, out, _ = run(
+        capsys, "solve", "ranbhoomi", "--rules", "easy", "--players", "2", "--set", "back_jump=own", "--json"
+    )
     data = json.loads(out)
     assert (status, data["version"], data["options"]["back_jump"]) == (0, kreeda.__version__, "own")
     assert data["seat_win_rates"] == pytest.approx([0.6079, 0.3921], abs=5e-5)
 
 
 def test_the_command_solves_the_easy_rules_by_default_and_prints_a_table(capsys):
-    status, out, _ = run(capsys, "ranbhoomi", "--set", "sides=kaurava,pandava")
+    status, out, _ = run(capsys, "solve", "ranbhoomi", "--set", "sides=kaurava,pandava")
     assert (status, "59.35%" in out, "40.65%" in out) == (0, True, True)
 
 
@@ -113,6 +109,6 @@ def test_the_command_solves_the_easy_rules_by_default_and_prints_a_table(capsys)
     ],
 )
 def test_what_cannot_be_solved_is_refused_in_one_line(capsys, arguments, cause):
-    status, out, err = run(capsys, *arguments)
+    status, out, err = run(capsys, "solve", *arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err

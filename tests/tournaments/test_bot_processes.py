@@ -17,7 +17,8 @@ from gamecore import InputError
 from gamecore.records import load_record, replay_actions
 from gamecore.registry import make_game
 from gamecore.table import Table
-from tests.tournaments.helpers import LAST_LEGAL, bot, run, run_json, write
+from tests.commands import json_of, run
+from tests.tournaments.helpers import LAST_LEGAL, bot, write
 from vediic_env import vediic_v0
 
 pytestmark = pytest.mark.usefixtures("one_keeper", "here")
@@ -157,7 +158,7 @@ def test_a_program_can_be_an_envs_opponent():
 
 def test_a_match_with_a_move_time_has_the_same_result_and_survives_a_fault(capsys, here):
     line = ["match", "ranbhoomi", bot("Steady"), "greedy", "--games", 8]
-    assert run_json(capsys, *line, "--move-time", 30)["agents"] == run_json(capsys, *line)["agents"]
+    assert json_of(capsys, *line, "--move-time", 30)["agents"] == json_of(capsys, *line)["agents"]
     result = kreeda.match("ranbhoomi", [bot("Crash"), "greedy"], games=4, move_time=30, record="games")
     assert [(one.win_rate, one.forfeits) for one in result.agents] == [(0, 4), (1, 0)]
     assert "ZeroDivisionError" in capsys.readouterr().err
@@ -176,7 +177,7 @@ def test_a_new_bot_passes_its_check(capsys, game, file, name):
     if file.endswith(".js") and not shutil.which("node"):
         pytest.skip("needs Node.js")
     assert name in run(capsys, "new-bot", file)[1]
-    check = run_json(capsys, "check-bot", game, name, "--games", 4, "--set", "max_rounds=10", "--move-time", 30)
+    check = json_of(capsys, "check-bot", game, name, "--games", 4, "--set", "max_rounds=10", "--move-time", 30)
     assert (check["ok"], check["repeatable"], check["games"]) == (True, True, 4)
 
 

@@ -13,7 +13,8 @@ from gamecore import InputError
 from gamecore.records import load_record
 from gamecore.registry import make_game
 from kreeda.tournaments import game_record
-from tests.tournaments.helpers import FIRST_LEGAL, LAST_LEGAL, bot, by_name, run, run_json, write
+from tests.commands import json_of, run
+from tests.tournaments.helpers import FIRST_LEGAL, LAST_LEGAL, bot, by_name, write
 
 pytestmark = pytest.mark.usefixtures("one_keeper", "here")
 
@@ -29,7 +30,7 @@ def no_report(monkeypatch):
 
 def test_the_json_ranks_the_best_first_and_agrees_with_the_table_of_games(capsys):
     entrants = ["random", "heuristic", "greedy", "heuristic", "thief"]
-    result = run_json(capsys, "tournament", "vediic", *entrants, "--games", 998, "--out", "cup")
+    result = json_of(capsys, "tournament", "vediic", *entrants, "--games", 998, "--out", "cup")
     ranking = {one["name"]: one for one in result["ranking"]}
     assert list(ranking)[-2:] == ["greedy", "random"]
     assert ranking["greedy"]["above_next"]
@@ -149,10 +150,10 @@ def test_a_file_that_changes_during_the_run_is_never_mixed_in():
 def test_a_toml_file_describes_a_tournament_from_any_folder(capsys):
     write("class/bots/ann.py", LAST_LEGAL)
     write("class/cup.toml", (SAMPLES / "cup.toml").read_text())
-    result = run_json(capsys, "tournament", "class/cup.toml", "--seed", 9)
+    result = json_of(capsys, "tournament", "class/cup.toml", "--seed", 9)
     assert sorted(one["name"] for one in result["ranking"]) == ["ann", "baseline"]
     assert (result["games"], result["seed"], result["options"]["max_rounds"], result["move_time"]) == (6, 9, 200, 30)
-    assert run_json(capsys, "tournament", "ranbhoomi", "class/cup.toml", "--seed", 9) == result
+    assert json_of(capsys, "tournament", "ranbhoomi", "class/cup.toml", "--seed", 9) == result
 
 
 @pytest.mark.usefixtures("no_report")
@@ -265,7 +266,7 @@ def test_the_terminal_keeps_the_joiners_in_a_name(capsys):
 
 
 def test_compare_stops_early_with_the_right_verdict(capsys):
-    better = run_json(capsys, "compare", "vediic", "heuristic", "greedy", "--players", 3)
+    better = json_of(capsys, "compare", "vediic", "heuristic", "greedy", "--players", 3)
     assert (better["verdict"], better["games"] < 1000, better["score"] > 0.6) == ("stronger", True, True)
     assert kreeda.compare("vediic", "greedy", "heuristic").verdict == "not stronger"
     assert kreeda.compare("ranbhoomi", "greedy", "greedy").verdict == "not stronger"

@@ -31,11 +31,6 @@ class Scene:
         taken = {spot for seat in self["seats"] for spot in seat["pawns"]}
         return self.play(min(name for name in self.legal("move") if name.split()[2] not in taken), "end")
 
-    def finish_setup(self):
-        while self["round"] == 0:
-            self.play(min(self.legal()))
-        return self
-
     def legal(self, start=""):
         mask = self.env.observe(self.env.agent_selection)["action_mask"]
         return {name for name, on in zip(self.env.action_names, mask, strict=True) if on and name.startswith(start)}

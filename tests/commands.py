@@ -1,3 +1,5 @@
+"""Running the command line inside a test."""
+
 import json
 
 import pytest
