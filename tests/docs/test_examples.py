@@ -1,9 +1,10 @@
 """Each page's examples run in order in an empty folder, at a fraction of their size.
 
-A block with a title is written to that file. A `text` block is not run.
+A block with a title is written to that file. A `text` block is output, or needs a server.
 """
 
 import ast
+import importlib.util
 import re
 import shlex
 import sys
@@ -13,8 +14,10 @@ import pytest
 import typer.main
 
 from agents import expert, mcts
+from gamecore.game import subclasses
 from kreeda.cli import build_app, main
-from tests.docs.pages import PAGES, ROOT, blocks_of
+from tests.commands import run
+from tests.docs.pages import PAGES, ROOT, blocks_of, prose_of
 from tests.training.runs import TINY
 from training import trainer
 from training.loop import TrainingLoop
@@ -69,6 +72,14 @@ def run_python(page, block, namespace):
     exec(compile(tree, str(page), "exec"), namespace)
 
 
+def install_dozen(monkeypatch):
+    from tests.third_game import dozen
+
+    subclasses.pop("dozen", None)  # or it would stay known after the test
+    monkeypatch.setitem(subclasses, "dozen", dozen.Dozen)
+    monkeypatch.setitem(sys.modules, "dozen", dozen)
+
+
 def tiny_loop(folder, settings, *others):
     return TrainingLoop(folder, settings.model_copy(update=TRAINING), *others)
 
@@ -82,6 +93,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         monkeypatch.setattr(agent, "DEFAULT_BUDGET", SIMULATIONS)
     (tmp_path / "agents").mkdir()
     (tmp_path / "agents/weights").symlink_to(ROOT / "agents/weights")  # the shipped policies' recipes
+    (tmp_path / "tests").symlink_to(ROOT / "tests")  # the stored playthroughs
+    if page.name == "adding-a-game.md":
+        install_dozen(monkeypatch)
     namespace = {"__name__": "__main__"}
     for block in blocks_of(page):
         if block.title:
@@ -102,3 +116,17 @@ def test_the_excerpts_of_the_third_game_are_its_real_code():
     for block in excerpts:
         source = (ROOT / "tests/third_game" / block.title).read_text(encoding="utf-8")
         assert [line for line in block.text.splitlines() if line.partition("  #")[0] not in source] == []
+
+
+def test_the_solver_prints_what_its_page_shows(capsys):
+    [shown] = [block.text for block in blocks_of(ROOT / "docs/ranbhoomi.md") if "exact chances" in block.text]
+    assert run(capsys, "solve", "ranbhoomi", "--players", 2)[1].split() == shown.split()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_flags_and_modules_named_in_a_sentence_exist(page):
+    for name, rest in re.findall(r"`kreeda ([a-z][\w-]*)([^`]*)`", prose_of(page)):
+        flags = {flag for parameter in COMMANDS[name].params for flag in parameter.opts}
+        assert set(re.findall(r"--[\w-]+", rest)) <= {*flags, "--help"}, name
+    for module in re.findall(r"python -m ([\w.]+)", page.read_text(encoding="utf-8")):
+        assert importlib.util.find_spec(module), module

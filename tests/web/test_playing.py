@@ -21,6 +21,7 @@ from gamecore.records import load_record
 from kreeda import cli
 from kreeda.web import limits, shelf
 from kreeda.web.catalog import Catalog
+from tests.docs.pages import ROOT, blocks_of
 from tests.web.serving import COMPILING, RECORDS, Remote, refusal, seats, serving, vediic_position
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -156,6 +157,13 @@ def test_an_agent_is_asked_about_a_position(client):
     assert client.post("/api/ask", json=question | {"position": answer["position"]}).json()["action"].startswith("pay")
     position["seats"][0]["pawns"][0] = "z9"
     assert "z9" in refusal(client.post("/api/ask", json=question), 400)
+
+
+def test_the_request_in_the_docs_gets_the_answer_that_they_show(client):
+    [example] = [block.text for block in blocks_of(ROOT / "docs/web.md") if "curl" in block.text]
+    _, question, shown = example.split("'")
+    expected = json.loads(shown.partition(', "position"')[0] + "}")
+    assert client.post("/api/ask", content=question).json().items() >= expected.items()
 
 
 def test_one_slow_agent_blocks_no_other_game(client, monkeypatch):
