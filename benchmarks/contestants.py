@@ -3,13 +3,18 @@
 Every loop with observations also picks a random legal action from the mask, inside the timing.
 """
 
+import itertools
 import random
 
 import numpy as np
 
+from gamecore.batch import GAMES_PER_CLAIM, Batch
 from gamecore.compiler import kernel, local_array
 from gamecore.contract import MAX_ACTIONS
-from gamecore.streams import random_below
+from gamecore.lanes import LANES, lane, lanes, load, total
+from gamecore.processor import claim
+from gamecore.streams import random_below, stream_start
+from gamecore.threads import work_together
 
 BATCH = 1024
 
@@ -35,25 +40,50 @@ def aec(env, decisions):
 
 
 @kernel
-def pick_legal(masks, stream, actions):
-    legal = local_array(MAX_ACTIONS, np.int64)
-    for game in range(len(masks)):
-        mask, count = masks[game], 0
-        for action in range(len(mask)):
-            legal[np.uint64(count)] = action
-            count += mask[action]
-        actions[game] = legal[random_below(stream, 0, count)]
+def pick_legal(counter, masks, seed, actions):
+    """Pick uniformly: count each mask's ones eight at a time, then look among the eight that hold the ticket."""
+    stream, counted, legal = local_array(1, np.uint64), local_array(MAX_ACTIONS, np.int64), local_array(LANES, np.int64)
+    first = claim(counter, GAMES_PER_CLAIM)
+    while first < len(masks):
+        stream[0] = stream_start(seed, first, 0)
+        for game in range(first, min(first + GAMES_PER_CLAIM, len(masks))):
+            mask, groups, count = masks[game], (masks.shape[1] - 1) // LANES, 0
+            for group in range(groups):
+                count += total(load(mask, group * LANES) != 0)
+                counted[group] = count
+            ticket = random_below(stream, 0, count + total(lanes(mask[groups * LANES :]) != 0))
+            start = before = 0
+            for group in range(groups):
+                start += LANES * (counted[group] <= ticket)
+                before = max(before, counted[group] * (counted[group] <= ticket))
+            eight, count = lanes(mask[start:]), 0
+            for index in range(LANES):
+                legal[np.uint64(count)] = start + index
+                count += lane(eight, index)
+            actions[game] = legal[ticket - before]
+        first = claim(counter, GAMES_PER_CLAIM)
 
 
-def batch(games, steps=50):
-    stream, actions = np.ones(1, np.uint64), np.empty(games.num_envs, np.int64)
+def picker(size, threads=1):
+    """Give a function from masks to random legal actions."""
+    actions, seeds = np.empty(size, np.int64), itertools.count()
+
+    def pick(masks):
+        seed = np.uint64(next(seeds))
+        work_together(lambda counter: pick_legal(counter, masks, seed, actions), size, threads)
+        return actions
+
+    return pick
+
+
+def batch(game, size, steps=50, threads=1):
+    games, pick = Batch(game, size, threads=threads), picker(size, threads)
     latest = [games.reset()]
 
     def play():
         for _ in range(steps):
-            pick_legal(latest[0].action_mask, stream, actions)
-            latest[0] = games.step(actions)
-        return steps * games.num_envs
+            latest[0] = games.step(pick(latest[0].action_mask))
+        return steps * size
 
     return play
 

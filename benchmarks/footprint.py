@@ -13,7 +13,6 @@ from benchmarks import contestants
 from benchmarks.pages import publish
 from benchmarks.speed import GAMES, PAGE, rate
 from gamecore.aec import GameEnv
-from gamecore.batch import Batch
 from gamecore.registry import make_game
 
 SIZES = (1_000, 10_000, 100_000)
@@ -49,7 +48,7 @@ def growth(name):
 
 
 def step_cost(name, size):
-    play = contestants.batch(Batch(make_game(name), size), steps=1)
+    play = contestants.batch(make_game(name), size, steps=1)
     for _ in range(30):  # past the setup
         play()
     return f"{1e9 / statistics.median(rate(play) for _ in range(3)):,.0f} ns"

@@ -45,7 +45,6 @@ def set_up():
 
     from benchmarks import contestants as c
     from gamecore.aec import GameEnv
-    from gamecore.batch import Batch
     from gamecore.registry import make_game
 
     torch.set_num_threads(1)
@@ -72,11 +71,11 @@ def set_up():
         game = make_game(name)
         sizes[name] = len(game.observation_names), len(game.action_names)
         plays[f"{name} AEC env"] = c.aec(GameEnv(game), 10_000)
-        plays[f"{name} batch env"] = c.batch(Batch(game, c.BATCH))
+        plays[f"{name} batch env"] = c.batch(game, c.BATCH)
         plays[f"{name} random playouts"] = c.matches(game, "random", 1024 if name == "vediic" else 8192)
         plays[f"{name} PPO"] = c.our_ppo(name)
         for cores, suffix in ((1, ""), (2, ", two cores")):
-            plays[f"{name} large batch{suffix}"] = c.batch(Batch(game, 8 * c.BATCH, threads=cores), steps=10)
+            plays[f"{name} large batch{suffix}"] = c.batch(game, 8 * c.BATCH, steps=10, threads=cores)
             plays[f"{name} match{suffix}"] = c.matches(game, "heuristic", 2048 if name == "vediic" else 16_384, cores)
     return plays, sizes
 

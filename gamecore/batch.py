@@ -6,17 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from gamecore import driver
-from gamecore.compiler import Array, kernel
+from gamecore.compiler import Array, compiled, inlined, kernel
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number, copy_states, count_within
+from gamecore.processor import CACHE_LINE, claim, prefetch
 from gamecore.streams import checked_seed
-from gamecore.threads import MAX_THREADS, share_out
+from gamecore.threads import MAX_THREADS, work_together
 
 __all__ = ["Batch", "BatchStep"]
 
 MAX_GAMES = 1_000_000
 NO_ACTION = -1
+GAMES_PER_CLAIM = 64
 
 
 class BatchStep(NamedTuple):
@@ -32,12 +34,12 @@ class BatchStep(NamedTuple):
 
 
 class Recycler:
-    """Hands out float32 arrays, and an old one again once nothing else refers to it or to a view
+    """Hands out arrays, and an old one again once nothing else refers to it or to a view
     of it. The system would otherwise map and clear a large batch's memory anew at every step."""
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        self._shape = shape
-        self._kept = [np.empty(shape, np.float32)]
+    def __init__(self, shape: tuple[int, ...], dtype: type = np.float32) -> None:
+        self._shape, self._dtype = shape, dtype
+        self._kept = [np.empty(shape, dtype)]
         self._references_when_free = self._references(0)
 
     def _references(self, index: int) -> int:
@@ -47,11 +49,11 @@ class Recycler:
         for index in range(len(self._kept)):
             if self._references(index) == self._references_when_free:
                 return self._kept[index][...]
-        self._kept = [self._kept[-1], np.empty(self._shape, np.float32)]
+        self._kept = [self._kept[-1], np.empty(self._shape, self._dtype)]
         return self._kept[-1][...]
 
-    def __reduce__(self) -> tuple[type["Recycler"], tuple[tuple[int, ...]]]:
-        return Recycler, (self._shape,)
+    def __reduce__(self) -> tuple[type["Recycler"], tuple[tuple[int, ...], type]]:
+        return Recycler, (self._shape, self._dtype)
 
 
 class Batch:
@@ -70,6 +72,7 @@ class Batch:
         self._next_numbers = np.arange(self.num_envs)
         self._legal = np.zeros((self.num_envs, len(game.action_names)), np.int8)
         self._observations = Recycler((self.num_envs, len(game.observation_names)))
+        self._masks = Recycler(self._legal.shape, np.int8)
         self._started = False
 
     def reset(self, seed: int | None = None) -> BatchStep:
@@ -107,22 +110,18 @@ class Batch:
 
     def _advance(self, actions: Array) -> BatchStep:
         game, size = self.game, self.num_envs
-        observation = self._observations.take()
-        seat, endings = np.empty(size, np.int64), np.zeros(size, np.int64)
+        observation, mask = self._observations.take(), self._masks.take()
+        seat, endings = np.empty(size, np.int64), np.empty(size, np.int8)
         rewards = np.zeros((size, game.players), np.float32)
         kept = self._states, self._luck, self._next_numbers, self._legal, self._ended_states
-        by_slot = *kept, actions, observation, seat, endings
-
-        def step(slots: slice) -> None:
-            _step(game.rules, game.opening_state, self._seed, size, *(array[slots] for array in by_slot))
-
-        share_out(step, size, self._threads)
+        arguments = game.rules, game.opening_state, self._seed, *kept, actions, observation, mask, seat, endings
+        work_together(lambda counter: _step(counter, *arguments), size, self._threads)
         ended = endings.nonzero()[0]
         final = np.empty((len(ended), game.players, len(self.observation_names)), np.float32)
         _settle(self._ended_states, game.rules, ended, rewards, final)
         final_observation = dict(zip(ended.tolist(), final, strict=True))
         terminated, truncated = endings == FINISHED, endings == CAPPED
-        return BatchStep(observation, self._legal.copy(), seat, rewards, terminated, truncated, final_observation)
+        return BatchStep(observation, mask, seat, rewards, terminated, truncated, final_observation)
 
 
 @kernel
@@ -135,24 +134,46 @@ def _first_illegal(masks: Array, actions: Array) -> int:
 
 @kernel
 def _step(
-    rules: Array, opening: Array, seed: np.uint64, stride: int, states: Array, luck: Array, next_numbers: Array,
-    masks: Array, ended_states: Array, actions: Array, observations: Array, seats: Array, endings: Array,
+    counter: Array, rules: Array, opening: Array, seed: np.uint64, states: Array, luck: Array, next_numbers: Array,
+    legal: Array, ended_states: Array, actions: Array, observations: Array, masks: Array, seats: Array, endings: Array,
 ) -> None:  # fmt: skip
-    for slot in range(len(states)):
-        state = states[slot]
-        if actions[slot] != NO_ACTION:
-            driver.play_action(state, rules[0], luck[slot], actions[slot])
-            if driver.is_over(state.actor):
-                endings[slot] = state.actor
-                ended_states[slot] = state
-        if actions[slot] == NO_ACTION or endings[slot]:
-            states[slot] = opening[0]
-            driver.seed_luck(luck[slot], seed, next_numbers[slot])
-            driver.resolve_chance(state, rules[0], luck[slot])
-            next_numbers[slot] += stride
-        seats[slot] = state.actor
-        driver.write_observation(state, rules[0], seats[slot], observations[slot])
-        driver.write_mask(state, rules[0], seats[slot], masks[slot])
+    first = claim(counter, GAMES_PER_CLAIM)
+    while first < len(states):
+        for slot in range(first, min(first + GAMES_PER_CLAIM, len(states))):
+            state, endings[slot] = states[slot], 0
+            _fetch_next_row(observations, slot, 0)
+            if actions[slot] != NO_ACTION:
+                driver.play_action(state, rules[0], luck[slot], actions[slot])
+                if driver.is_over(state.actor):
+                    endings[slot] = state.actor
+                    ended_states[slot] = state
+            if actions[slot] == NO_ACTION or endings[slot]:
+                states[slot] = opening[0]
+                driver.seed_luck(luck[slot], seed, next_numbers[slot])
+                driver.resolve_chance(state, rules[0], luck[slot])
+                next_numbers[slot] += len(states)
+            seats[slot] = state.actor
+            _fetch_next_row(observations, slot, 1)
+            driver.write_mask(state, rules[0], seats[slot], legal[slot])
+            _fetch_next_row(observations, slot, 2)
+            driver.write_observation(state, rules[0], seats[slot], observations[slot])
+            _copy(legal[slot], masks[slot])  # the caller may write to its own
+        first = claim(counter, GAMES_PER_CLAIM)
+
+
+@compiled
+def _fetch_next_row(rows: Array, row: int, third: int) -> None:
+    """A batch's observations outgrow the cache. Asked for in small parts, they arrive while the rules run."""
+    row_bytes = rows.strides[0]
+    start = (row + 1) * row_bytes
+    for byte in range(start + row_bytes * third // 3, start + row_bytes * (third + 1) // 3, CACHE_LINE):
+        prefetch(rows, byte)
+
+
+@inlined
+def _copy(source: Array, target: Array) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
 @kernel

@@ -44,4 +44,5 @@ def set_of(numbers: Iterable[int]) -> int:
 
 def members(bits: int) -> list[int]:
     """Unpack a set, from Python."""
-    return [member for member in range(64) if int(bits) >> member & 1]
+    unsigned = int(bits) & ALL_BITS
+    return [member for member in range(unsigned.bit_length()) if unsigned >> member & 1]

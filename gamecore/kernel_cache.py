@@ -24,7 +24,8 @@ from platformdirs import user_cache_path
 
 from gamecore.files import write_atomically
 
-COMPILER_SOURCES = b"".join(Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "linking.py"))
+COMPILER_FILES = ("compiler.py", "linking.py", "processor.py", "vectors.py")
+COMPILER_SOURCES = b"".join(Path(__file__).with_name(name).read_bytes() for name in COMPILER_FILES)
 
 # Numba tells machine-code symbols apart by a counter that starts at 1 in every process. One
 # generic loop, cached for two games by two processes, could then get one name for both.
@@ -84,8 +85,8 @@ class Fingerprint:
             self._note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
         elif isinstance(value, int | float | str | np.generic | np.dtype):
             self._note(value)
-        elif isinstance(value, type):  # a NumPy type under another name, or an enum
-            self._note(value, *getattr(value, "__members__", {}).values())
+        elif isinstance(value, type):  # a NumPy type under another name, a named tuple or an enum
+            self._note(value, getattr(value, "_fields", ()), *getattr(value, "__members__", {}).values())
         elif hasattr(value, "suppliers"):
             for dtype, function in value.suppliers.items():
                 if numba.from_dtype(dtype) in self._record_types:

@@ -5,6 +5,10 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
+from gamecore.compiler import Array
+
 MAX_THREADS = 256
 SMALLEST_SHARE = 128  # below this, handing work to a thread costs more than it saves
 
@@ -25,3 +29,19 @@ def share_out(work: Callable[[slice], object], size: int, threads: int) -> None:
     finally:
         for future in pending:
             future.result()
+
+
+def work_together(work: Callable[[Array], object], size: int, threads: int) -> None:
+    """Call `work` in each thread with one counter, from which it claims items until all `size` are taken.
+
+    A thread that wakes late or runs slowly then takes fewer, and nobody waits for it.
+    """
+    counter = np.zeros(1, np.int64)
+    helpers = min(threads, size // SMALLEST_SHARE) - 1
+    pending = [_pool(threads - 1, os.getpid()).submit(work, counter) for _ in range(helpers)]
+    try:
+        work(counter)
+    finally:
+        for future in pending:
+            if not future.cancel():
+                future.result()

@@ -4,12 +4,15 @@ Values are scaled so that ordinary ones lie between 0 and about 2. `forecast` ex
 in which costs and gains are counted.
 """
 
+import numpy as np
+
 from gamecore.bits import bit, has, lowest, without_lowest
-from gamecore.compiler import Array, Record, compiled
+from gamecore.compiler import Array, Record, compiled, inlined, local_array
 from gamecore.driver import seat_after
-from gamecore.features import feature_names, features
+from gamecore.features import feature_names, features, flag
+from gamecore.lanes import LANES, lane_numbers, load, write_rows
 from ranbhoomi_env import forecast
-from ranbhoomi_env.data import MAX_COPIES, Deck
+from ranbhoomi_env.data import MAX_COPIES, MAX_KINDS, Deck
 from ranbhoomi_env.rules.basics import is_racing
 from ranbhoomi_env.rules.fights import enemies_met, targets_of
 from ranbhoomi_env.rules.flow import fitting_cards
@@ -26,10 +29,10 @@ SEAT = features(
     "present", "racing", "enemy", "turn", "target", "block", "turns_left", "death_risk", "prospect",
     "hand_size", "skip", "place",
 )  # fmt: skip
-CARD = features(
-    "held", "unseen", "to_counter", "breadth", "guards", "gain", "unanswered",
-    *(f"open_{places}" for places in range(1, SEATS)),
-)  # fmt: skip
+COUNTS = features("held", "unseen", "to_counter", "breadth")
+CARD = features(*COUNTS._fields, "guards", "gain", "unanswered", *(f"open_{places}" for places in range(1, SEATS)))
+
+CardColumns = type(COUNTS)  # the same names, for values
 
 SEAT_SIZE, CARD_SIZE = len(SEAT), len(CARD)
 FIRST_SEAT = len(GAME)
@@ -72,10 +75,10 @@ def positive_part(turns: float) -> float:
     return min(max(turns, 0.0), forecast.HIGHEST_STAKE)
 
 
-@compiled
+@inlined
 def observe_game(state: Record, rules: Record, seat: int, row: Array) -> None:
     row[state.phase] = 1
-    row[GAME.to_act] = state.actor == seat
+    row[GAME.to_act] = flag(state.actor == seat)
     row[GAME.pandava] = state.side[seat]
     row[GAME.round] = min(state.round_number, 64) * 0.03125
     row[GAME.rounds_used] = state.round_number / rules.max_rounds
@@ -98,44 +101,49 @@ def seats_under_threat(state: Record, rules: Record) -> int:
     return bit(state.turn) if state.phase == DEFENCE else 0
 
 
-@compiled
+@inlined
 def observe_seats(state: Record, rules: Record, viewer: int, observation: Array) -> None:
     threatened = seats_under_threat(state, rules)
     per_prospect, per_block = 1.0 / forecast.total_prospect(state, rules), 1.0 / rules.throne
     for places in range(rules.players):
         seat = seat_after(viewer, places, rules.players)
         side, block = state.side[seat], state.block[seat]
-        row = observation[FIRST_SEAT + places * SEAT_SIZE :]
-        row[SEAT.present] = 1
-        row[SEAT.enemy] = side != state.side[viewer]
-        row[SEAT.turn] = seat == state.turn
-        row[SEAT.target] = has(threatened, seat)
-        row[SEAT.block] = block * per_block
-        row[SEAT.hand_size] = min(state.hand_size[seat], LARGEST_HAND_SHOWN) * 0.125
+        at = FIRST_SEAT + places * SEAT_SIZE
+        observation[at + SEAT.present] = 1
+        observation[at + SEAT.enemy] = flag(side != state.side[viewer])
+        observation[at + SEAT.turn] = flag(seat == state.turn)
+        observation[at + SEAT.target] = flag(has(threatened, seat))
+        observation[at + SEAT.block] = block * per_block
+        observation[at + SEAT.hand_size] = min(state.hand_size[seat], LARGEST_HAND_SHOWN) * 0.125
         if is_racing(state, seat):
-            row[SEAT.racing] = 1
-            row[SEAT.turns_left] = rules.turns_left[side, block] * 0.0625
-            row[SEAT.death_risk] = rules.death_risk[side, block]
-            row[SEAT.prospect] = forecast.prospect_of(state, rules, seat) * per_prospect
-            row[SEAT.skip] = state.skip[seat]
+            observation[at + SEAT.racing] = 1
+            observation[at + SEAT.turns_left] = rules.turns_left[side, block] * 0.0625
+            observation[at + SEAT.death_risk] = rules.death_risk[side, block]
+            observation[at + SEAT.prospect] = forecast.prospect_of(state, rules, seat) * per_prospect
+            observation[at + SEAT.skip] = state.skip[seat]
         else:
-            row[SEAT.place] = state.place[seat] / rules.players
+            observation[at + SEAT.place] = state.place[seat] / rules.players
 
 
-@compiled
+@inlined
 def observe_cards(state: Record, rules: Record, seat: int, observation: Array) -> int:
     """Return the set of cards that the seat holds."""
-    held = 0
-    for card in range(rules.kinds):
-        row = observation[FIRST_CARD + card * CARD_SIZE :]
-        row[CARD.held] = state.hand[seat, card]
-        row[CARD.unseen] = cards_unseen(state, rules, seat, card) * 0.5
-        row[CARD.breadth] = rules.breadth[card]
+    unseen, held = local_array(MAX_KINDS, np.int32), 0
+    for card in range(MAX_KINDS):
+        unseen[card] = cards_unseen(state, rules, seat, card)
         held |= bit(card) * (state.hand[seat, card] > 0)
+    for first in range(0, rules.kinds, LANES):
+        columns = CardColumns(
+            held=load(state.hand[seat], first),
+            unseen=load(unseen, first) * 0.5,
+            to_counter=lane_numbers() * 0,
+            breadth=load(rules.breadth, first),
+        )
+        write_rows(observation, FIRST_CARD + first * CARD_SIZE, CARD_SIZE, min(rules.kinds - first, LANES), 0, columns)
     return held
 
 
-@compiled
+@inlined
 def observe_open_hands(state: Record, rules: Record, viewer: int, observation: Array) -> None:
     for places in range(1, rules.players):
         seat = seat_after(viewer, places, rules.players)

@@ -31,17 +31,19 @@ COLOR = features(
     "held", "holds_any", "own", "justice", "bank", "charity", "unseen", "house", "retrograde", "retrograde_next",
     "given", "wanted", "paid", "planet_at_hand", "last_one", "trades_now", "coming", "still_lacking",
 )  # fmt: skip
-SEAT = features(
+STANDING = features(
     "present", "turn", "target", "at_destination", "hand_size", "enlightenment", "one_short", "ascended", "skip",
     "moves_this_round", "on_justice", "near_justice", "near_purple", "near_justice_next", "paid_next",
     "has_cards", "has_three_cards", "may_donate", "may_win", "known_colors", "lacking_share", "purple_share",
-    *(f"color_{color}" for color in COLOR_NAMES), *(f"known_{color}" for color in COLOR_NAMES),
 )  # fmt: skip
+SEAT = features(*STANDING._fields, *(f"{what}_{color}" for what in ("color", "known") for color in COLOR_NAMES))
 SPOT = features(
     "pawn_0", "pawn_1", "opponents", "opponents_enlightenment",
     "justice_now", "justice_next", "justice_in_two", "trades_now", "lacking_now", "own_planet_now", "purple_now",
     "pays_next", "lacking_next", "purple_next", "penalty_next", "pays_in_two",
 )  # fmt: skip
+
+ReachTargets, ColorColumns, SeatColumns = type(REACH), type(COLOR), type(STANDING)  # the same names, for values
 
 PAWN_SIZE, REACH_SIZE, COLOR_SIZE, SEAT_SIZE, SPOT_SIZE = map(len, (PAWN, REACH, COLOR, SEAT, SPOT))
 FIRST_PAWN = len(GAME)

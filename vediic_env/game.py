@@ -64,6 +64,7 @@ class Vediic(Game):
     def prepare(self) -> None:
         board = self.options.board
         self.rules = build_rules(self.options)
+        observation.write_tables(self.rules[0])
         self.action_names = tuple(name for names in actions_by_verb(self.options) for name in names)
         self.outcome_names = OUTCOME_NAMES
         self.observation_names = features.observation_names(board)

@@ -22,6 +22,8 @@ MOST_ENLIGHTENMENT = 4  # with ascension
 LONGEST_OFFER_SIDE = 3
 FORECAST_ROUNDS = 3  # now, next round and the one after
 UNLIMITED = 30_000
+MARK_KINDS, MARK_ROLES, MARK_SIZE = 48, 8, 16  # see `marks.py`
+OBSERVED_OPTIONS = 14
 
 # Phases: what the game waits for. In the last three it goes on by itself.
 PHASE_NAMES = (
@@ -121,6 +123,11 @@ RULES = record(
     activated=(np.int64, (COLORS, HOUSES + 1)),  # by planet and house, retrograde included
     served=(np.int64, (FORECAST_ROUNDS, COLORS, HOUSES + 1)),  # for trade, so many rounds later, for certain
     served_after_throw=(np.int64, COLORS),  # by a retrograde planet, for at least one face of the die
+    # Parts of the observation that no state changes. The rules do not read them.
+    marks=(np.int16, (COLORS, HOUSES + 1, MAX_SPOTS)),  # by planet and house, each a kind and a spot
+    mark_count=(np.int64, (COLORS, HOUSES + 1)),
+    mark_features=(np.float64, MARK_ROLES * MARK_KINDS * MARK_SIZE),
+    option_features=(np.float32, OBSERVED_OPTIONS),
     # The actions.
     first_action=(np.int64, VERBS),
     verb=(np.int8, MOST_ACTIONS),

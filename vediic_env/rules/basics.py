@@ -1,5 +1,7 @@
 """What every other rule builds on: cards changing hands, pawns, planets and whose move it is."""
 
+import numpy as np
+
 from gamecore.bits import bit, count_of
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import FINISHED
@@ -32,8 +34,15 @@ def win(state: Record, seat: int) -> None:
 @compiled
 def allow(rules: Record, actions: Array, count: int, verb: int, detail: int) -> int:
     """Add an action to the list of legal ones; return the list's new length."""
-    actions[count] = rules.first_action[verb] + detail
+    actions[np.uint64(count)] = rules.first_action[verb] + detail
     return count + 1
+
+
+@compiled
+def allow_if(legal: bool, rules: Record, actions: Array, count: int, verb: int, detail: int) -> int:
+    """As `allow`, with no branch to guess wrong: an action that is not legal lands past the list's end."""
+    allow(rules, actions, count, verb, detail)
+    return count + legal
 
 
 @compiled

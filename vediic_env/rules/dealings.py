@@ -3,7 +3,7 @@
 from gamecore.bits import bit, has
 from gamecore.compiler import Array, Record, compiled
 from vediic_env.rules.basics import (
-    allow,
+    allow_if,
     different_colors,
     draw_from_bank,
     has_ascended,
@@ -60,10 +60,10 @@ def donate_card(state: Record, rules: Record, color: int) -> None:
 @compiled
 def can_exchange(state: Record, rules: Record, planet: int) -> bool:
     return (
-        spots_of(state, state.turn) & served(state, rules, planet) != 0
-        and state.bank[planet] > 0
-        and state.hand_size[state.turn] >= rules.exchange_cost
-        and state.exchanges < rules.exchanges_per_turn
+        (spots_of(state, state.turn) & served(state, rules, planet) != 0)
+        & (state.bank[planet] > 0)
+        & (state.hand_size[state.turn] >= rules.exchange_cost)
+        & (state.exchanges < rules.exchanges_per_turn)
     )
 
 
@@ -89,8 +89,8 @@ def legal_payments(state: Record, rules: Record, actions: Array) -> int:
     """Any card pays for an exchange or a penalty; a donation takes each colour once."""
     count = 0
     for color in range(rules.colors):
-        if state.hand[state.actor, color] > 0 and not has(state.paid, color):
-            count = allow(rules, actions, count, PAY, color)
+        held = state.hand[state.actor, color] > 0
+        count = allow_if(held & (not has(state.paid, color)), rules, actions, count, PAY, color)
     return count
 
 

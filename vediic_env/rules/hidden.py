@@ -3,7 +3,8 @@
 import numpy as np
 
 from gamecore.bits import count_of
-from gamecore.compiler import Array, Record, compiled, local_array
+from gamecore.compiler import Array, Record, compiled, inlined, local_array
+from gamecore.lanes import Lanes, lane_numbers, lanes, store, where
 from gamecore.streams import random_index
 from vediic_env.rules import moves
 from vediic_env.rules.basics import colors_held
@@ -16,16 +17,14 @@ def cards_seen(state: Record, rules: Record, viewer: int, seat: int, color: int)
     return state.hand[seat, color] if seat == viewer or rules.open_hands else state.known[seat, color]
 
 
-@compiled
-def cards_unseen(state: Record, rules: Record, viewer: int, color: int) -> int:
-    """The bank and the charity pile are public, so the viewer can count these but not place them."""
-    if color >= rules.colors or rules.open_hands:
-        return 0
-    cards = rules.cards_per_color - state.bank[color] - state.charity[color]
-    cards -= state.hand[viewer, color] - state.known[viewer, color]
+@inlined
+def cards_unseen(state: Record, rules: Record, viewer: int) -> Lanes:
+    """By colour. The bank and the charity pile are public, so the viewer can count these but not place them."""
+    cards = rules.cards_per_color - lanes(state.bank) - lanes(state.charity)
+    cards = cards - (lanes(state.hand[viewer]) - lanes(state.known[viewer]))
     for seat in range(rules.players):
-        cards -= state.known[seat, color]
-    return cards
+        cards = cards - lanes(state.known[seat])
+    return where((lane_numbers() < rules.colors) & (not rules.open_hands), cards, 0)
 
 
 @compiled
@@ -39,8 +38,7 @@ def resample(state: Record, rules: Record, seat: int, stream: Array) -> None:
 @compiled
 def deal_unseen_cards(state: Record, rules: Record, viewer: int, stream: Array) -> None:
     unseen = local_array(COLORS, np.int64)
-    for color in range(COLORS):
-        unseen[color] = cards_unseen(state, rules, viewer, color)
+    store(unseen, 0, cards_unseen(state, rules, viewer), COLORS)
     for seat in range(rules.players):
         if seat != viewer:
             uncounted = state.hand_size[seat]

@@ -2,7 +2,16 @@
 
 from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
-from vediic_env.rules.basics import allow, has_ascended, opposing_spots, pay_to_bank, resume_turn, spots_of, wait_for
+from vediic_env.rules.basics import (
+    allow,
+    allow_if,
+    has_ascended,
+    opposing_spots,
+    pay_to_bank,
+    resume_turn,
+    spots_of,
+    wait_for,
+)
 from vediic_env.state import (
     ARRIVAL,
     BLUE,
@@ -97,12 +106,9 @@ def allow_ways_to_move(state: Record, rules: Record, actions: Array, count: int)
         by_foot |= reach
         by_green |= green_reach(rules, state.pawn[seat, pawn])
         by_gray |= gray_reach(rules, state.pawn[seat, pawn])
-    if state.hand[seat, GREEN] > 0 and by_green & affordable:
-        count = allow(rules, actions, count, PLAY, GREEN)
-    if state.hand[seat, GRAY] > 0 and by_gray & affordable:
-        count = allow(rules, actions, count, PLAY, GRAY)
-    if state.hand[seat, YELLOW] > 0:
-        count = allow(rules, actions, count, PLAY, YELLOW)
+    count = allow_if((state.hand[seat, GREEN] > 0) & (by_green & affordable != 0), rules, actions, count, PLAY, GREEN)
+    count = allow_if((state.hand[seat, GRAY] > 0) & (by_gray & affordable != 0), rules, actions, count, PLAY, GRAY)
+    count = allow_if(state.hand[seat, YELLOW] > 0, rules, actions, count, PLAY, YELLOW)
     if has_ascended(state, seat) or not by_foot & ~opposing & ~spots_of(state, seat):
         count = allow(rules, actions, count, PASS, 0)
     return count

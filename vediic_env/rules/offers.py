@@ -1,7 +1,7 @@
 """Offers between players: cards given, cards wanted, a target, and its answer."""
 
 from gamecore.compiler import Array, Record, compiled
-from vediic_env.rules.basics import allow, gain, lose, opponent, resume_turn, wait_for
+from vediic_env.rules.basics import allow, allow_if, gain, lose, opponent, resume_turn, wait_for
 from vediic_env.state import ACCEPT, ANSWER, COLORS, DECLINE, GIVE, LONGEST_OFFER_SIDE, OFFER, SEAT, WANT
 
 
@@ -29,8 +29,7 @@ def can_make_offer(state: Record, rules: Record) -> bool:
 @compiled
 def allow_gifts(state: Record, rules: Record, actions: Array, count: int) -> int:
     for color in range(rules.colors):
-        if state.hand[state.turn, color] > state.given[color]:
-            count = allow(rules, actions, count, GIVE, color)
+        count = allow_if(state.hand[state.turn, color] > state.given[color], rules, actions, count, GIVE, color)
     return count
 
 
@@ -42,11 +41,10 @@ def legal_offer_steps(state: Record, rules: Record, actions: Array) -> int:
     most_wanted = LONGEST_OFFER_SIDE if given == 1 else 1  # one side is a single card
     if wanted < min(most_wanted, largest_opposing_hand(state, rules)):
         for color in range(rules.colors):
-            if state.given[color] == 0:
-                count = allow(rules, actions, count, WANT, color)
+            count = allow_if(state.given[color] == 0, rules, actions, count, WANT, color)
     for places in range(1, rules.players):
-        if 0 < wanted <= state.hand_size[opponent(state, rules, places)]:
-            count = allow(rules, actions, count, SEAT, places - 1)
+        has_enough = state.hand_size[opponent(state, rules, places)] >= wanted
+        count = allow_if((wanted > 0) & has_enough, rules, actions, count, SEAT, places - 1)
     return count
 
 

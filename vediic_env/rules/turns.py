@@ -3,7 +3,7 @@
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import CAPPED
 from vediic_env.rules import dealings, moves, offers, steals
-from vediic_env.rules.basics import allow, gain, opponent, pay_to_bank, resume_turn, starter_of, wait_for
+from vediic_env.rules.basics import allow, allow_if, gain, opponent, pay_to_bank, resume_turn, starter_of, wait_for
 from vediic_env.state import (
     ASCEND,
     DONATE,
@@ -58,10 +58,8 @@ def end_turn(state: Record, rules: Record) -> None:
 def legal_turn_actions(state: Record, rules: Record, actions: Array) -> int:
     seat, count = state.turn, 0
     for color in range(rules.colors):
-        if state.first_action and state.charity[color] > 0:
-            count = allow(rules, actions, count, TAKE, color)
-        if dealings.can_exchange(state, rules, color):
-            count = allow(rules, actions, count, TRADE, color)
+        count = allow_if(state.first_action & (state.charity[color] > 0), rules, actions, count, TAKE, color)
+        count = allow_if(dealings.can_exchange(state, rules, color), rules, actions, count, TRADE, color)
     if state.hand[seat, PURPLE] > 0 and steals.possible_victims(state, rules) > 0:
         count = allow(rules, actions, count, PLAY, PURPLE)
     if dealings.can_donate(state, rules):
@@ -73,8 +71,7 @@ def legal_turn_actions(state: Record, rules: Record, actions: Array) -> int:
             count = allow(rules, actions, count, ASCEND, pawn)
     if not state.moved:
         return moves.allow_ways_to_move(state, rules, actions, count)
-    if state.hand[seat, YELLOW] > 0:
-        count = allow(rules, actions, count, PLAY, YELLOW)
+    count = allow_if(state.hand[seat, YELLOW] > 0, rules, actions, count, PLAY, YELLOW)
     return allow(rules, actions, count, END, 0)
 
 

@@ -2,6 +2,7 @@
 
 from agents.scripts.vediic.hands import Aim, after_paying, card, cheapest_card, held, packed, size_of, worth
 from agents.scripts.vediic.rivals import donations_needed, is_near_justice, steal_worth, threat
+from gamecore import lanes
 from gamecore.compiler import Array, Record, compiled
 from gamecore.streams import random_fraction
 from vediic_env.rules.basics import opponent
@@ -32,11 +33,10 @@ def chance_to_hold(state: Record, rules: Record, other: int, color: int) -> floa
     seen = cards_seen(state, rules, state.turn, other, color)
     if seen > 0:
         return 1.0 if seen > 1 else 0.7
-    uncounted, unseen = state.hand_size[other], 0
+    uncounted, unseen = state.hand_size[other], cards_unseen(state, rules, state.turn)
     for each in range(COLORS):
         uncounted -= cards_seen(state, rules, state.turn, other, each)
-        unseen += cards_unseen(state, rules, state.turn, each)
-    return 0.7 * min(1.0, uncounted * cards_unseen(state, rules, state.turn, color) / max(unseen, 1))
+    return 0.7 * min(1.0, uncounted * lanes.lane(unseen, color) / max(lanes.total(unseen), 1))
 
 
 @compiled

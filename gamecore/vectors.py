@@ -1,0 +1,261 @@
+"""What `gamecore.lanes` compiles to: LLVM's vectors, which it fits to whatever the processor has.
+
+Each function takes the types of its namesake's arguments. It gives the type of the result, and a
+function that writes the instructions.
+"""
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, models, register_model
+
+from gamecore.compiler import Function
+
+LANES = 8
+INT32 = ir.IntType(32)
+NUMBERS = ir.Constant(ir.VectorType(INT32, LANES), list(range(LANES)))
+NARROW_TO_WIDE = (types.boolean, types.int32, types.int64, types.float32, types.float64)
+
+Compiled: TypeAlias = tuple[Any, Callable[..., Any]]
+
+
+class Vector(types.Type):
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"Vector({item})")
+
+
+@register_model(Vector)
+class VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager[vector.item].get_value_type(), LANES))
+
+
+class Code:
+    """Writes the instructions of one call."""
+
+    def __init__(self, context: Any, builder: Any) -> None:
+        self.context, self.builder = context, builder
+
+    def convert(self, value: Any, kind: Any, item: Any) -> Any:
+        """Make a vector of `item` from another vector, or from one number for every lane."""
+        wanted = ir.VectorType(self.context.get_value_type(item), LANES)
+        if not isinstance(kind, Vector):
+            one = self.builder.insert_element(wanted(None), self.cast(value, kind, item), INT32(0))
+            return self.shuffle(one, one, [0] * LANES)
+        if kind.item == item:
+            return value
+        is_flag, grows = kind.item == types.boolean, getattr(kind.item, "bitwidth", 1) < item.bitwidth
+        if isinstance(kind.item, types.Float):
+            return (self.builder.fpext if grows else self.builder.fptrunc)(value, wanted)
+        if isinstance(item, types.Float):
+            return (self.builder.uitofp if is_flag else self.builder.sitofp)(value, wanted)
+        return (self.builder.zext if is_flag else self.builder.sext if grows else self.builder.trunc)(value, wanted)
+
+    def cast(self, value: Any, kind: Any, wanted: Any = types.int64) -> Any:
+        return self.context.cast(self.builder, value, kind, wanted)
+
+    def shuffle(self, left: Any, right: Any, order: Sequence[int]) -> Any:
+        return self.builder.shuffle_vector(left, right, ir.VectorType(INT32, len(order))(list(order)))
+
+    def call(self, name: str, result: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), arguments)
+
+    def address(self, array: Any, kind: Any, first: Any, count: int) -> Any:
+        """Point at `count` items of an array."""
+        fields = self.context.make_array(kind)(self.context, self.builder, array)
+        if self.context.enable_boundscheck and count:
+            for index in (first, self.builder.add(first, first.type(count - 1))):
+                cgutils.do_boundscheck(self.context, self.builder, index, fields.nitems)
+        items = ir.VectorType(self.context.get_data_type(kind.dtype), count or LANES)
+        return self.builder.bitcast(self.builder.gep(fields.data, [first]), items.as_pointer())
+
+    def store(self, array: Any, kind: Any, first: Any, vector: Any, count: int) -> None:
+        self.builder.store(self.shuffle(vector, vector, range(count)), self.address(array, kind, first, count), align=1)
+
+    def transpose(self, vectors: list[Any]) -> list[Any]:
+        """Turn eight columns into eight rows, by the three rounds of shuffles that processors do fastest."""
+        for distance, low, high in (
+            (1, (0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15)),
+            (2, (0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15)),
+            (4, (0, 1, 2, 3, 8, 9, 10, 11), (4, 5, 6, 7, 12, 13, 14, 15)),
+        ):
+            vectors = [
+                self.shuffle(vectors[index & ~distance], vectors[index | distance], high if index & distance else low)
+                for index in range(LANES)
+            ]
+        return [vectors[index] for index in (0, 2, 1, 3, 4, 6, 5, 7)]
+
+
+def _declare(function: Any, compile_for: Callable[..., Compiled | None], *patterns: tuple[Any, ...]) -> None:
+    class Template(AbstractTemplate):
+        key, prefer_literal = staticmethod(function), True
+
+        def generic(self, kinds: Any, keywords: Any) -> Any:
+            found = compile_for(*kinds)
+            return found and signature(found[0], *kinds)
+
+    def lower(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        found = compile_for(*called.args)
+        result = found and found[1](Code(context, builder), *values)
+        return context.get_dummy_value() if result is None else result
+
+    infer_global(function, types.Function(Template))
+    for pattern in patterns:
+        lower_builtin(function, *pattern)(lower)
+
+
+def compiled_as(compile_for: Callable[..., Compiled | None]) -> Callable[[Function], Function]:
+    """Compile calls of a function by one of those below; its body serves plain Python."""
+
+    def declare(function: Function) -> Function:
+        _declare(function, compile_for, (types.Any,) * len(inspect.signature(function).parameters))
+        return function
+
+    return declare
+
+
+def _common_item(*kinds: Any) -> Any:
+    def least(kind: Any) -> Any:
+        if isinstance(kind, Vector):
+            return kind.item
+        return types.float32 if isinstance(kind, types.Float) else NARROW_TO_WIDE[isinstance(kind, types.Integer)]
+
+    return max(map(least, kinds), key=NARROW_TO_WIDE.index)
+
+
+def _read_from(array: Any) -> Any:
+    if array.layout != "C":
+        raise TypeError("lanes are read from contiguous arrays only")
+    return array.dtype if array.dtype.bitwidth >= 32 else types.int32
+
+
+def _binary(for_integers: str, for_floats: str, left: Any, right: Any) -> Compiled | None:
+    if not isinstance(left, Vector) and not isinstance(right, Vector):
+        return None
+    item = _common_item(left, right) if for_integers else _common_item(left, right, types.float32)
+    is_float, compares = isinstance(item, types.Float), not for_floats.isalpha()
+
+    def write(code: Code, one: Any, other: Any) -> Any:
+        operands = code.convert(one, left, item), code.convert(other, right, item)
+        if compares:
+            return (code.builder.fcmp_ordered if is_float else code.builder.icmp_signed)(for_floats, *operands)
+        return getattr(code.builder, for_floats if is_float else for_integers)(*operands)
+
+    return Vector(types.boolean if compares else item), write
+
+
+def _invert(kind: Any) -> Compiled | None:
+    return (kind, lambda code, value: code.builder.not_(value)) if isinstance(kind, Vector) else None
+
+
+for _operator, _instructions in {
+    operator.add: ("add", "fadd"), operator.sub: ("sub", "fsub"), operator.mul: ("mul", "fmul"),
+    operator.truediv: ("", "fdiv"), operator.rshift: ("ashr", "none"),
+    operator.and_: ("and_", "none"), operator.or_: ("or_", "none"),
+    operator.eq: ("==", "=="), operator.ne: ("!=", "!="), operator.lt: ("<", "<"), operator.le: ("<=", "<="),
+    operator.gt: (">", ">"), operator.ge: (">=", ">="),
+}.items():  # fmt: skip
+    _pairs = [pair for one in (types.Number, types.Boolean) for pair in ((Vector, one), (one, Vector))]
+    _declare(_operator, functools.partial(_binary, *_instructions), (Vector, Vector), *_pairs)
+_declare(operator.invert, _invert, (Vector,))
+
+
+def lane_numbers() -> Compiled:
+    return Vector(types.int32), lambda code: NUMBERS
+
+
+def lanes(array: Any) -> Compiled:
+    def write(code: Code, values: Any) -> Any:
+        size = code.context.make_array(array)(code.context, code.builder, values).nitems
+        exists = code.builder.icmp_signed("<", NUMBERS, code.convert(size, types.int64, types.int32))
+        vector = ir.VectorType(code.context.get_data_type(array.dtype), LANES)
+        address = code.address(values, array, size.type(0), 0)
+        name = f"llvm.masked.load.v{LANES}{vector.element.intrinsic_name}.p0"
+        read = code.call(name, vector, address, INT32(1), exists, vector(None))
+        return code.convert(read, Vector(array.dtype), _read_from(array))
+
+    return Vector(_read_from(array)), write
+
+
+def lanes_of(kinds: Any) -> Compiled:
+    def write(code: Code, values: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(64), LANES)(None)
+        for lane, kind in enumerate(kinds):
+            value = code.cast(code.builder.extract_value(values, lane), kind)
+            vector = code.builder.insert_element(vector, value, INT32(lane))
+        return vector
+
+    return Vector(types.int64), write
+
+
+def load(array: Any, index: Any) -> Compiled:
+    def write(code: Code, values: Any, first: Any) -> Any:
+        read = code.builder.load(code.address(values, array, code.cast(first, index), LANES), align=1)
+        return code.convert(read, Vector(array.dtype), _read_from(array))
+
+    return Vector(_read_from(array)), write
+
+
+def store(array: Any, index: Any, kind: Any, count: Any) -> Compiled | None:
+    def write(code: Code, target: Any, first: Any, values: Any, _: Any) -> None:
+        code.store(target, array, code.cast(first, index), code.convert(values, kind, array.dtype), count.literal_value)
+
+    return (types.none, write) if array.layout == "C" and isinstance(count, types.IntegerLiteral) else None
+
+
+def lane(kind: Any, index: Any) -> Compiled:
+    return kind.item, lambda code, values, number: code.builder.extract_element(values, number)
+
+
+def where(condition: Any, left: Any, right: Any) -> Compiled:
+    item = _common_item(left, right)
+
+    def write(code: Code, flags: Any, one: Any, other: Any) -> Any:
+        return code.builder.select(flags, code.convert(one, left, item), code.convert(other, right, item))
+
+    return Vector(item), write
+
+
+def _reduce(operation: str, kind: Any) -> Compiled:
+    def write(code: Code, values: Any) -> Any:
+        if kind.item == types.boolean and operation == "add":
+            return code.builder.ctpop(
+                code.builder.zext(code.builder.bitcast(values, ir.IntType(LANES)), ir.IntType(64))
+            )
+        item = values.type.element
+        return code.cast(code.call(f"llvm.vector.reduce.{operation}.v{LANES}{item}", item, values), kind.item)
+
+    return types.int64, write
+
+
+total, union = functools.partial(_reduce, "add"), functools.partial(_reduce, "or")
+
+
+def write_rows(array: Any, *kinds: Any) -> Compiled | None:
+    def write(code: Code, target: Any, *values: Any) -> None:
+        builder = code.builder
+        first, row_size, rows, top_lane = map(code.cast, values[:-1], kinds)
+        columns = [
+            code.convert(builder.extract_value(values[-1], index), kind, types.float32)
+            for index, kind in enumerate(kinds[-1])
+        ]
+        padded = columns + [columns[0].type(ir.Undefined)] * LANES
+        blocks = {at: code.transpose(padded[at : at + LANES]) for at in range(0, len(columns), LANES)}
+        for lane in range(LANES):
+            with builder.if_then(builder.icmp_signed("<", rows.type(lane), rows)):
+                row = builder.sub(rows.type(lane), top_lane)
+                row = builder.select(builder.icmp_signed("<", row, rows.type(0)), builder.add(row, rows), row)
+                start = builder.add(first, builder.mul(row, row_size))
+                for at, block in blocks.items():
+                    count = min(LANES, len(columns) - at)
+                    code.store(target, array, builder.add(start, start.type(at)), block[lane], count)
+
+    return (types.none, write) if array.layout == "C" and array.dtype == types.float32 else None
