@@ -39,7 +39,7 @@ class Recycler:
 
     def __init__(self, shape: tuple[int, ...], dtype: type = np.float32) -> None:
         self._shape, self._dtype = shape, dtype
-        self._kept = [np.empty(shape, dtype)]
+        self._kept: list[Array] = [np.empty(shape, dtype)]
         self._references_when_free = self._references(0)
 
     def _references(self, index: int) -> int:

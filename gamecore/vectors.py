@@ -227,9 +227,8 @@ def where(condition: Any, left: Any, right: Any) -> Compiled:
 def _reduce(operation: str, kind: Any) -> Compiled:
     def write(code: Code, values: Any) -> Any:
         if kind.item == types.boolean and operation == "add":
-            return code.builder.ctpop(
-                code.builder.zext(code.builder.bitcast(values, ir.IntType(LANES)), ir.IntType(64))
-            )
+            bits = code.builder.bitcast(values, ir.IntType(LANES))
+            return code.builder.ctpop(code.builder.zext(bits, ir.IntType(64)))
         item = values.type.element
         return code.cast(code.call(f"llvm.vector.reduce.{operation}.v{LANES}{item}", item, values), kind.item)
 

@@ -18,11 +18,12 @@ from vediic_env.features import FIRST_SPOT, SPOT, SPOT_SIZE
 from vediic_env.rules.basics import house_after, is_retrograde_in
 from vediic_env.state import COLORS, MARK_KINDS, PURPLE
 
-ORDINARY, SATURN, OUT_OF_PLAY = PLANET_KINDS = range(3)
+ORDINARY, SATURN, OUT_OF_PLAY = PLANET_SORTS = range(3)
 NOTHING, REWARD, PENALTY, AFTER_THROW = NEXT_ROUND = range(4)
 NO_OR_YES = (False, True)
 # The planet, whether it serves the spot now, what it brings next round, and whether it serves in two.
-KINDS = {kind: number for number, kind in enumerate(itertools.product(PLANET_KINDS, NO_OR_YES, NEXT_ROUND, NO_OR_YES))}
+EVERY_KIND = itertools.product(PLANET_SORTS, NO_OR_YES, NEXT_ROUND, NO_OR_YES)
+KINDS: dict[tuple[int, ...], int] = {kind: number for number, kind in enumerate(EVERY_KIND)}
 SPOT_BITS = (MAX_SPOTS - 1).bit_length()
 MOST_MARKS = COLORS * MAX_SPOTS
 
@@ -43,22 +44,21 @@ def _marks_from(rules: Record, planet: int, house: int) -> list[int]:
         brings, following = AFTER_THROW, int(rules.served_after_throw[planet])
     elif is_retrograde_in(rules, planet, house_after(house, 1)):
         brings, following = PENALTY, int(rules.activated[planet, house_after(house, 1)])
-    return [
-        KINDS[sort, now >> spot & 1, brings if following >> spot & 1 else NOTHING, in_two >> spot & 1] * MAX_SPOTS
-        + spot
-        for spot in members(now | following | in_two)
-    ]
+    marks = []
+    for spot in members(now | following | in_two):
+        kind = KINDS[sort, now >> spot & 1, brings if following >> spot & 1 else NOTHING, in_two >> spot & 1]
+        marks.append(kind * MAX_SPOTS + spot)
+    return marks
 
 
 @functools.cache
 def _features_of_every_mark(favoritism: int) -> Array:
-    roles = itertools.product(NO_OR_YES, repeat=3)
-    return np.concatenate([_features_of_mark(favoritism, *role, *kind) for role in roles for kind in KINDS])
+    roles = itertools.product(NO_OR_YES, repeat=3)  # Justice's host, the observer's own, of a colour that it lacks
+    return np.concatenate([_features_of_mark(favoritism, role, kind) for role in roles for kind in KINDS])
 
 
-def _features_of_mark(
-    favoritism: int, host: bool, own: bool, lacking: bool, sort: int, now: bool, brings: int, in_two: bool
-) -> Array:
+def _features_of_mark(favoritism: int, role: tuple[bool, ...], kind: tuple[int, ...]) -> Array:
+    (host, own, lacking), (sort, now, brings, in_two) = role, kind
     row, cards = np.zeros(SPOT_SIZE), (favoritism if own else 1) * 0.5
     if host:
         row[SPOT.justice_now], row[SPOT.justice_in_two] = now, in_two
