@@ -9,8 +9,7 @@ import random
 import numpy as np
 
 from gamecore.batch import GAMES_PER_CLAIM, Batch
-from gamecore.compiler import kernel, local_array
-from gamecore.contract import MAX_ACTIONS
+from gamecore.compiler import compiled, kernel, local_array
 from gamecore.lanes import LANES, lane, lanes, load, total
 from gamecore.processor import claim
 from gamecore.streams import random_below, stream_start
@@ -39,28 +38,33 @@ def aec(env, decisions):
     return play
 
 
+@compiled
+def random_legal(mask, stream):
+    """Pick uniformly: count the mask's ones eight at a time, then look among the eight that hold the ticket."""
+    groups = (len(mask) - 1) // LANES
+    ones = lanes(mask[groups * LANES :])
+    for group in range(groups):
+        ones = ones + load(mask, group * LANES)
+    ticket = random_below(stream, 0, total(ones))
+    action = counted = passed = 0
+    for group in range(groups):
+        counted += total(load(mask, group * LANES) != 0)
+        action += LANES * (counted <= ticket)
+        passed = counted if counted <= ticket else passed
+    eight = lanes(mask[action:])
+    for index in range(LANES):
+        passed += lane(eight, index)
+        action += passed <= ticket
+    return action
+
+
 @kernel
 def pick_legal(counter, masks, seed, actions):
-    """Pick uniformly: count each mask's ones eight at a time, then look among the eight that hold the ticket."""
-    stream, counted, legal = local_array(1, np.uint64), local_array(MAX_ACTIONS, np.int64), local_array(LANES, np.int64)
-    first = claim(counter, GAMES_PER_CLAIM)
+    stream, first = local_array(1, np.uint64), claim(counter, GAMES_PER_CLAIM)
     while first < len(masks):
         stream[0] = stream_start(seed, first, 0)
         for game in range(first, min(first + GAMES_PER_CLAIM, len(masks))):
-            mask, groups, count = masks[game], (masks.shape[1] - 1) // LANES, 0
-            for group in range(groups):
-                count += total(load(mask, group * LANES) != 0)
-                counted[group] = count
-            ticket = random_below(stream, 0, count + total(lanes(mask[groups * LANES :]) != 0))
-            start = before = 0
-            for group in range(groups):
-                start += LANES * (counted[group] <= ticket)
-                before = max(before, counted[group] * (counted[group] <= ticket))
-            eight, count = lanes(mask[start:]), 0
-            for index in range(LANES):
-                legal[np.uint64(count)] = start + index
-                count += lane(eight, index)
-            actions[game] = legal[ticket - before]
+            actions[game] = random_legal(masks[game], stream)
         first = claim(counter, GAMES_PER_CLAIM)
 
 

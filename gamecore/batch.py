@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamecore import driver
+from gamecore import contract, driver
 from gamecore.compiler import Array, compiled, inlined, kernel
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED
 from gamecore.errors import InputError, shorten
@@ -116,12 +116,15 @@ class Batch:
         kept = self._states, self._luck, self._next_numbers, self._legal, self._ended_states
         arguments = game.rules, game.opening_state, self._seed, *kept, actions, observation, mask, seat, endings
         work_together(lambda counter: _step(counter, *arguments), size, self._threads)
-        ended = endings.nonzero()[0]
-        final = np.empty((len(ended), game.players, len(self.observation_names)), np.float32)
-        _settle(self._ended_states, game.rules, ended, rewards, final)
-        final_observation = dict(zip(ended.tolist(), final, strict=True))
-        terminated, truncated = endings == FINISHED, endings == CAPPED
-        return BatchStep(observation, mask, seat, rewards, terminated, truncated, final_observation)
+        final_observation = self._settle(endings.nonzero()[0], rewards)
+        return BatchStep(observation, mask, seat, rewards, endings == FINISHED, endings == CAPPED, final_observation)
+
+    def _settle(self, ended: Array, rewards: Array) -> dict[int, Array]:
+        if not len(ended):
+            return {}
+        final = np.empty((len(ended), self.game.players, len(self.observation_names)), np.float32)
+        _settle(self._ended_states, self.game.rules, ended, rewards, final)
+        return dict(zip(ended.tolist(), final, strict=True))
 
 
 @kernel
@@ -156,18 +159,20 @@ def _step(
             _fetch_next_row(observations, slot, 1)
             driver.write_mask(state, rules[0], seats[slot], legal[slot])
             _fetch_next_row(observations, slot, 2)
-            driver.write_observation(state, rules[0], seats[slot], observations[slot])
+            driver.clear(observations[slot])
+            _fetch_next_row(observations, slot, 3)
+            contract.observe(state, rules[0], seats[slot], observations[slot])
             _copy(legal[slot], masks[slot])  # the caller may write to its own
         first = claim(counter, GAMES_PER_CLAIM)
 
 
 @compiled
-def _fetch_next_row(rows: Array, row: int, third: int) -> None:
+def _fetch_next_row(rows: Array, row: int, quarter: int) -> None:
     """A batch's observations outgrow the cache. Asked for in small parts, they arrive while the rules run."""
-    row_bytes = rows.strides[0]
-    start = (row + 1) * row_bytes
-    for byte in range(start + row_bytes * third // 3, start + row_bytes * (third + 1) // 3, CACHE_LINE):
-        prefetch(rows, byte)
+    lines = rows.strides[0] // (4 * CACHE_LINE) + 1
+    start = (row + 1) * rows.strides[0] + quarter * lines * CACHE_LINE
+    for line in range(lines):
+        prefetch(rows, start + line * CACHE_LINE)
 
 
 @inlined

@@ -61,26 +61,29 @@ def play_action(state: Record, rules: Record, luck: Array, action: int) -> None:
 
 
 @compiled
+def clear(values: Array) -> None:
+    for index in range(len(values)):
+        values[index] = 0
+
+
+@compiled
 def write_mask(state: Record, rules: Record, seat: int, mask: Array) -> None:
-    for action in range(len(mask)):
-        mask[action] = 0
+    clear(mask)
     if state.actor == seat:
         legal = local_array(MAX_ACTIONS, np.int64)
         for index in range(contract.legal_actions(state, rules, legal)):
-            mask[legal[index]] = 1
+            mask[np.uint64(legal[index])] = 1
 
 
 @compiled
 def write_observation(state: Record, rules: Record, seat: int, observation: Array) -> None:
-    for index in range(len(observation)):
-        observation[index] = 0
+    clear(observation)
     contract.observe(state, rules, np.int64(seat), observation)  # type: ignore[arg-type]
 
 
 @compiled
 def write_rewards(state: Record, rules: Record, rewards: Array) -> None:
-    for seat in range(len(rewards)):
-        rewards[seat] = 0
+    clear(rewards)
     if state.actor == FINISHED:
         contract.result(state, rules, rewards)
 

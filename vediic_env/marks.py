@@ -29,11 +29,12 @@ MOST_MARKS = COLORS * MAX_SPOTS
 
 
 def write_marks(rules: Record) -> None:
+    table, counts = rules.marks, rules.mark_count
     for planet, house in itertools.product(range(COLORS), range(1, HOUSES + 1)):
         marks = _marks_from(rules, planet, house)
-        rules.marks[planet, house, : len(marks)] = marks
-        rules.mark_count[planet, house] = len(marks)
-    rules.mark_features[:] = _features_of_every_mark(int(rules.favoritism))
+        table[planet, house, : len(marks)], counts[planet, house] = marks, len(marks)
+    features = _features_of_every_mark(int(rules.favoritism))
+    rules.first_half_of_mark[:], rules.second_half_of_mark[:] = features[:, :LANES].ravel(), features[:, LANES:].ravel()
 
 
 def _marks_from(rules: Record, planet: int, house: int) -> list[int]:
@@ -54,7 +55,7 @@ def _marks_from(rules: Record, planet: int, house: int) -> list[int]:
 @functools.cache
 def _features_of_every_mark(favoritism: int) -> Array:
     roles = itertools.product(NO_OR_YES, repeat=3)  # Justice's host, the observer's own, of a colour that it lacks
-    return np.concatenate([_features_of_mark(favoritism, role, kind) for role in roles for kind in KINDS])
+    return np.array([_features_of_mark(favoritism, role, kind) for role in roles for kind in KINDS])
 
 
 def _features_of_mark(favoritism: int, role: tuple[bool, ...], kind: tuple[int, ...]) -> Array:
@@ -89,7 +90,8 @@ def observe_marks(state: Record, rules: Record, seat: int, observation: Array) -
             marks[np.uint64(count + index)] = rules.marks[planet, house, index] + role * MARK_KINDS * MAX_SPOTS
         count += rules.mark_count[planet, house]
     for index in range(count):
-        row, spot = marks[index] >> SPOT_BITS, marks[index] & (MAX_SPOTS - 1)
-        for feature in range(0, SPOT_SIZE, LANES):
-            at = FIRST_SPOT + spot * SPOT_SIZE + feature
-            store(observation, at, load(observation, at) + load(rules.mark_features, row * SPOT_SIZE + feature), LANES)
+        row = (marks[index] >> SPOT_BITS) * LANES
+        first = FIRST_SPOT + (marks[index] & (MAX_SPOTS - 1)) * SPOT_SIZE
+        second = first + LANES
+        store(observation, first, load(observation, first) + load(rules.first_half_of_mark, row), LANES)
+        store(observation, second, load(observation, second) + load(rules.second_half_of_mark, row), LANES)

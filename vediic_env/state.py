@@ -5,6 +5,7 @@ import numpy as np
 from gamecore.bits import set_of
 from gamecore.compiler import Array, Record, record
 from gamecore.contract import DIE_FACES, DIE_NAMES
+from gamecore.lanes import LANES
 from vediic_env.data import COLOR_NAMES, HOUSES, MAX_SPOTS
 from vediic_env.options import Options
 
@@ -22,7 +23,7 @@ MOST_ENLIGHTENMENT = 4  # with ascension
 LONGEST_OFFER_SIDE = 3
 FORECAST_ROUNDS = 3  # now, next round and the one after
 UNLIMITED = 30_000
-MARK_KINDS, MARK_ROLES, MARK_SIZE = 48, 8, 16  # see `marks.py`
+MARK_KINDS, MARK_ROLES = 48, 8  # see `marks.py`
 OBSERVED_OPTIONS = 14
 
 # Phases: what the game waits for. In the last three it goes on by itself.
@@ -126,7 +127,8 @@ RULES = record(
     # Parts of the observation that no state changes. The rules do not read them.
     marks=(np.int16, (COLORS, HOUSES + 1, MAX_SPOTS)),  # by planet and house, each a kind and a spot
     mark_count=(np.int64, (COLORS, HOUSES + 1)),
-    mark_features=(np.float64, MARK_ROLES * MARK_KINDS * MARK_SIZE),
+    first_half_of_mark=(np.float32, MARK_ROLES * MARK_KINDS * LANES),  # what it adds to a spot's 16 features
+    second_half_of_mark=(np.float64, MARK_ROLES * MARK_KINDS * LANES),  # with sixths, which round only once added
     option_features=(np.float32, OBSERVED_OPTIONS),
     # The actions.
     first_action=(np.int64, VERBS),
