@@ -26,7 +26,7 @@ def test_tables_of_heuristics_hit_the_round_cap_in_under_one_game_in_a_hundred(r
     assert result.truncated < result.games / 100
 
 
-@pytest.mark.parametrize("name", ["greedy", "heuristic", "hoarder", "thief"])
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "hoarder", "thief", "haggler"])
 @pytest.mark.parametrize(
     "options",
     [
@@ -84,3 +84,18 @@ def test_search_is_clearly_stronger_than_the_script_that_it_rolls_out_with():
 def test_a_budget_out_of_range_is_refused(name):
     with pytest.raises(InputError, match="budget"):
         agents.load(name, make_game("vediic"))
+
+
+def test_the_haggler_asks_two_or_three_cards_for_one_whenever_an_opponent_has_two():
+    game, offers = make_game("vediic"), []
+    table, haggler = Table(game, seed=1), agents.load("haggler", game)
+    table.resolve_chance()
+    while not table.over:
+        position = game.position(table.state)
+        progress, hands = position["progress"], [sum(seat["cards"].values()) for seat in position["seats"]]
+        del hands[position["turn"]]
+        if progress["phase"] == "answer" and max(hands) > 1:
+            offers.append((sum(progress["given"].values()), sum(progress["wanted"].values())))
+        table.play(table.ask(haggler))
+    assert len(offers) > 10
+    assert set(offers) == {(1, 2), (1, 3)}

@@ -3,7 +3,7 @@
 Its weights were tuned by self-play, with `benchmarks/tune_heuristic.py`.
 """
 
-GREEDY, HEURISTIC = 1, 2
+GREEDY, HEURISTIC, HAGGLER = 1, 2, 3
 
 HEURISTIC_WEIGHTS = {
     # A hand: the first card of each colour, further ones, and progress towards donations.
@@ -67,4 +67,5 @@ STYLES: dict[str, dict[str, float]] = {
     # Two other temperaments, which training never meets.
     "hoarder": _HEURISTIC | dict.fromkeys(_CARDS, 2.5) | {"duplicate": 1.0, "accept_margin": 3.0, "donation": 12.0},
     "thief": _HEURISTIC | {"purple": 2.5, "harm": 2.5, "purple_loop": 6.0, "purple_next": 4.0, "displace": 3.0},
+    "haggler": _HEURISTIC | {"script": HAGGLER},
 }
