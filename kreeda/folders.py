@@ -50,7 +50,9 @@ def _require_same_run(manifest: Path, identity: Mapping[str, Any], format_versio
         raise InputError(f"{manifest}: not the description of a {kind}")
     if stored["format"] > format_version:
         raise InputError(f"{manifest}: has format {stored['format']}; this version of Kreeda reads {format_version}")
-    if different := [key for key, value in json.loads(json.dumps(identity)).items() if stored.get(key) != value]:
+    asked = json.loads(json.dumps(identity))
+    asked.pop("version", None)  # a later Kreeda must open the folder too
+    if different := [key for key, value in asked.items() if stored.get(key) != value]:
         raise InputError(
             f"{manifest.parent}: holds a different {kind} (it differs in {', '.join(different)}); choose another folder"
         )

@@ -10,7 +10,6 @@ import pytest
 
 import kreeda
 from gamecore.game import subclasses
-from kreeda.lab import studies
 from kreeda.lab.experiments import Bench
 from kreeda.lab.variants import read_values
 from tests.commands import json_of, run
@@ -84,8 +83,7 @@ def test_a_study_file_finds_its_files_beside_it_and_yields_to_flags(capsys, tmp_
     assert (result["agents"], result["variants"][1]["games"]) == (["bot.py"], 4)
 
 
-def test_a_stored_study_of_format_1_opens_without_a_game_being_played(tmp_path, no_games, monkeypatch):
-    monkeypatch.setattr(studies, "_identity", lambda *_: {})  # it names the version that wrote the sample
+def test_a_stored_study_of_format_1_opens_without_a_game_being_played(tmp_path, no_games):
     shutil.copytree(SAMPLES / "folder_v1", tmp_path / "out")
     result = kreeda.study(SAMPLES / "study_v1.toml", out=tmp_path / "out")
     assert result.variants.name.tolist() == ["back_jump=enemy", "back_jump=own", "Pandava first"]

@@ -43,8 +43,6 @@ def test_the_pick_is_the_exactly_fairest_within_the_range_of_lengths(capsys, tmp
 
 
 def test_a_stored_tuning_of_format_1_resumes_with_its_study_and_plays_nothing_again(tmp_path, monkeypatch):
-    for module in ("tuning", "studies"):
-        monkeypatch.setattr(f"kreeda.lab.{module}.__version__", "0.1.0")  # a folder belongs to one version
     monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)  # plots are slow
     play = Bench.play
     monkeypatch.setattr(Bench, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
