@@ -29,6 +29,7 @@ notebooks: $(VENV)/installed-dev
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.step_profile
 	$(BIN)/python -m benchmarks.footprint
 
 $(BIN)/python:

@@ -7,14 +7,13 @@ import numpy as np
 from agents.scripted import NOT_SCRIPTED, ScriptedAgent, choose_by_style, styles_of
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
-from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS
-from gamecore.game import Game, copy_states
+from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
+from gamecore.game import Game, copy_states, join_records
 from gamecore.streams import random_bits
 from gamecore.view import CompiledAgent, Decisions
 
 OVER = -1  # in place of the agent that a slot waits for
 LOG_FULL = -2
-NO_ACTION = -1
 FIRST_LOG_LENGTH = 1024
 
 SLOT = record(
@@ -46,15 +45,15 @@ class Arena:
         game = variants[0]
         self.agents = list(agents)
         self.seed = np.uint64(seed)
-        self.rules = _joined([variant.rules for variant in variants])
+        self.rules = join_records([variant.rules for variant in variants])
         self.states = np.zeros(size, game.state_dtype)
         self.slots = np.zeros(size, SLOT)
         self.slots["waits_for"] = OVER
-        self._openings = _joined([variant.opening_state for variant in variants])
+        self.openings = join_records([variant.opening_state for variant in variants])
         self._log = np.zeros((size, FIRST_LOG_LENGTH if keep_actions else 0), np.int16)
         not_scripted = copy_states(styles_of(game)["random"])
         not_scripted["script"] = NOT_SCRIPTED
-        self._styles = _joined([a.style if isinstance(a, ScriptedAgent) else not_scripted for a in agents])
+        self.styles = join_records([a.style if isinstance(a, ScriptedAgent) else not_scripted for a in agents])
 
     def begin(
         self, slots: Array, deals: Array, game_numbers: Array, seatings: Array, variants: Array | int = 0
@@ -62,14 +61,14 @@ class Arena:
         """Start games. Their luck comes from `deals`, their agents' streams from `game_numbers`."""
         self.slots["variant"][slots] = variants
         self.slots["seating"][slots, : seatings.shape[1]] = seatings
-        _begin(self.states, self.rules, self._openings, self.slots, self.seed, slots, deals, game_numbers)
+        _begin(self.states, self.rules, self.openings, self.slots, self.seed, slots, deals, game_numbers)
 
     def play(self, slots: Array, actions: Array | None = None) -> None:
         """Play the caller's legal `actions` in these slots, and on until each is over or waits for the caller."""
         actions = np.full(len(slots), NO_ACTION) if actions is None else actions
         while len(slots):
-            _advance(self.states, self.rules, self.slots, self._styles, self._log, slots, actions)
-            slots, actions = self._ask_agents(slots)
+            _advance(self.states, self.rules, self.slots, self.styles, self._log, slots, actions)
+            slots, actions = self.ask_agents(slots)
 
     def decisions(self, slots: Array) -> Decisions:
         return Decisions(
@@ -85,7 +84,8 @@ class Arena:
         """Give every action of a slot's game, forced ones too. It needs `keep_actions`."""
         return self._log[slot, : self.slots["decisions"][slot]].copy()
 
-    def _ask_agents(self, slots: Array) -> tuple[Array, Array]:
+    def ask_agents(self, slots: Array) -> tuple[Array, Array]:
+        """Give those of the slots that can go on, and their agents' actions."""
         waits_for = self.slots["waits_for"][slots]
         actions = np.full(len(slots), NO_ACTION)
         goes_on = waits_for == LOG_FULL
@@ -100,10 +100,6 @@ class Arena:
         return slots[goes_on], actions[goes_on]
 
 
-def _joined(records: Sequence[Array]) -> Array:
-    return np.frombuffer(bytearray(b"".join(one.tobytes() for one in records)), records[0].dtype)
-
-
 @kernel
 def _begin(
     states: Array,
@@ -116,13 +112,21 @@ def _begin(
     game_numbers: Array,
 ) -> None:
     for index in range(len(chosen)):
-        slot = slots[chosen[index]]
-        slot.decisions = 0
-        driver.seed_luck(slot.luck, seed, deals[index])
-        for seat in range(MAX_SEATS):
-            slot.agent_streams[seat] = driver.agent_stream_start(seed, game_numbers[index], seat)
-        states[chosen[index]] = openings[slot.variant]
-        driver.resolve_chance(states[chosen[index]], rules[slot.variant], slot.luck)
+        at = chosen[index]
+        begin_game(states[at:], rules, openings, slots[at], seed, deals[index], game_numbers[index])
+
+
+@compiled
+def begin_game(
+    states: Array, rules: Array, openings: Array, slot: Record, seed: np.uint64, deal: int, game_number: int
+) -> None:
+    """Begin the slot's variant in the first of `states`."""
+    slot.decisions = 0
+    driver.seed_luck(slot.luck, seed, deal)
+    for seat in range(MAX_SEATS):
+        slot.agent_streams[seat] = driver.agent_stream_start(seed, game_number, seat)
+    states[0] = openings[slot.variant]
+    driver.resolve_chance(states[0], rules[slot.variant], slot.luck)
 
 
 @kernel
@@ -131,13 +135,13 @@ def _advance(
 ) -> None:
     for index in range(len(chosen)):
         slot = slots[chosen[index]]
-        slot.waits_for = _play_on(
+        slot.waits_for = play_on(
             states[chosen[index]], rules[slot.variant], slot, styles, log[chosen[index]], actions[index]
         )
 
 
 @compiled
-def _play_on(state: Record, rules: Record, slot: Record, styles: Array, log: Array, action: int) -> int:
+def play_on(state: Record, rules: Record, slot: Record, styles: Array, log: Array, action: int) -> int:
     """Play until the game needs something from Python, and say what."""
     legal = local_array(MAX_ACTIONS, np.int64)
     while True:

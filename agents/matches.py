@@ -27,8 +27,9 @@ from gamecore.streams import checked_seed
 from gamecore.threads import MAX_THREADS
 
 MAX_GAMES = 100_000_000
-MAX_WORKERS = MAX_THREADS
-DEALS_PER_CHUNK = 64
+# The fewest and the most. A chunk's Python holds the interpreter lock, so quick games come in large chunks.
+DEALS_PER_CHUNK, SCRIPTED_DEALS_PER_CHUNK = (1, 64), (32, 256)
+CHUNKS_PER_THREAD = 16  # so that the threads finish at about the same time
 CHUNKS_IN_FLIGHT = 64
 
 Progress = Callable[[int, int], None]  # games played, games in all
@@ -88,7 +89,8 @@ def match(
     """
     if isinstance(agents, str) or len(agents) < 2:
         raise InputError("a match needs two agents or more: one for each of the players")
-    played = make_game(game, rules, **{"players": len(agents)} | options)
+    is_seated = isinstance(game, Game) and rules is None and game.players == len(agents)  # so it is not built again
+    played = make_game(game, rules, **({} if is_seated else {"players": len(agents)}) | options)
     if played.players != len(agents):
         raise InputError(f"players={played.players} does not fit the {len(agents)} agents: a match seats one for each")
     games, seed = count_within("games", games, MAX_GAMES), checked_seed(seed)
@@ -164,7 +166,8 @@ def _play_in_chunks(
     game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int, limits: Limits, keep_actions: bool
 ) -> Iterator[tuple[Schedule, Outcomes]]:
     scripted = all(isinstance(one.compiled, ScriptedAgent) for one in entrants)
-    size = DEALS_PER_CHUNK if scripted else min(DEALS_PER_CHUNK, max(1, deals // (16 * threads)))
+    fewest, most = SCRIPTED_DEALS_PER_CHUNK if scripted else DEALS_PER_CHUNK
+    size = min(most, max(fewest, deals // (CHUNKS_PER_THREAD * threads)))
 
     def play(first: int) -> tuple[Schedule, Outcomes]:
         schedule = match_schedule(seed, first, min(first + size, deals), game.players)

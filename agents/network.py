@@ -7,24 +7,35 @@ network scores each legal site action from its context, the site's features, the
 it, and its learned embedding. `training/network.py` is the same network in torch.
 """
 
+import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from gamecore.bits import lowest, set_of, without_lowest
-from gamecore.compiler import Array, compiled, local_array, record, vectorised
+from gamecore.bits import bit, has, lowest, set_of, without_lowest
+from gamecore.compiler import Array, Record, compiled, inlined, local_array, record, vectorised
 from gamecore.game import Game, Layout
+from gamecore.lanes import LANES, lane_numbers, lanes, load, store, total, where
+from gamecore.processor import CACHE_LINE
 from gamecore.streams import random_fraction
 
+BLOCK = 4 * LANES  # outputs whose sums stay in registers
+EVERY_BLOCK = -1
 MAX_WIDTH = 1024
 MAX_OBSERVATION = 8192
 VALUE = 0  # in the head; then come the plain actions' scores, the contexts and the queries
 SCORER_LAYERS = ("site_input", "site_hidden", "site_score")
+# For each pattern of eight flags, read as a byte, the lanes that are set come first.
+_PATTERNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+LANES_IN_PATTERN = np.argsort(1 - _PATTERNS, kind="stable").astype(np.int32).ravel()
 
-LAYER = record(start=np.int64, inputs=np.int64, outputs=np.int64)  # its biases, then a row for each input
-QUERY = record(in_head=np.int64, in_observation=np.int64, length=np.int64)
+# For each block of a layer: its biases, then a row for each input.
+LAYER = record(start=np.int64, inputs=np.int64, outputs=np.int64)
+QUERY = record(
+    in_head=np.int64, in_observation=np.int64, length=np.int64, blocks=np.int64
+)  # those it needs of the head
 SHAPE = record(
     observation_size=np.int64,
     trunk_layers=np.int64,
@@ -51,65 +62,125 @@ def layout_for(game: Game, scores_sites: bool) -> Layout:
 
 
 def pack(game: Game, tensors: Mapping[str, Array]) -> Network:
-    layout, observation_size, actions = (
-        layout_for(game, "site_embedding" in tensors),
-        len(game.observation_names),
-        len(game.action_names),
-    )
+    layout = layout_for(game, "site_embedding" in tensors)
     trunk = [f"trunk.{depth}" for depth in range(sum(key.startswith("trunk.") for key in tensors) // 2)]
     parts: list[Array] = []
     layers, start = [], 0
     for name in (*trunk, "head", *(SCORER_LAYERS if layout.sites else ())):
-        outputs, inputs = tensors[f"{name}.weight"].shape
-        layers.append((start, inputs, outputs))
-        parts += [tensors[f"{name}.bias"], tensors[f"{name}.weight"].T.ravel()]
-        start += (inputs + 1) * outputs
+        weights = tensors[f"{name}.weight"]
+        rows = np.vstack([tensors[f"{name}.bias"], weights.T])
+        parts.append(rows.ravel() if name == "site_score" else _in_blocks(rows))
+        layers.append((start, *weights.T.shape))
+        start += len(parts[-1])
     if layout.sites:
         parts.append(tensors["site_embedding"].ravel())
     site_actions = layout.sites * layout.site_groups
     sites = layout.sites, layout.site_features, layout.first_site_action, site_actions
-    shape = (observation_size, len(trunk), actions - site_actions, *sites, start)
-    queries = np.zeros(actions, QUERY)
-    in_head = len(tensors["head.bias"]) - sum(run.features for run in layout.subjects)
-    for run in layout.subjects:
-        for row in range(run.count):
-            queries[run.first_action + row] = in_head, run.first_feature + row * run.features, run.features
-        in_head += run.features
-    surroundings = np.array([set_of(sites) for sites in layout.surroundings], np.int64)
+    shapes = np.array(
+        [(len(game.observation_names), len(trunk), len(game.action_names) - site_actions, *sites, start)], SHAPE
+    )
+    size = sum(map(len, parts))
     return Network(
-        np.concatenate(parts, dtype=np.float32),
+        np.concatenate(parts, out=aligned_zeros(1, size, np.dtype(np.float32))[0, :size]),
         np.array(layers, LAYER),
-        np.array([shape], SHAPE),
-        queries,
-        surroundings,
+        shapes,
+        _queries(layout, len(game.action_names), len(tensors["head.bias"])),
+        np.array([set_of(sites) for sites in layout.surroundings], np.int64),
     )
 
 
-@vectorised
-def dense(network: Network, depth: int, inputs: Array, outputs: Array) -> None:
-    """Apply a layer to its inputs' positive parts. Observations are never negative, so that is
-    the ReLU too, and the many inputs that are zero cost nothing."""
-    layer = network.layers[depth]
-    width = layer.outputs
-    active = local_array(MAX_OBSERVATION, np.int32)
+def _in_blocks(rows: Array) -> Array:
+    padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % BLOCK)))
+    return padded.reshape(len(rows), -1, BLOCK).swapaxes(0, 1).ravel()
+
+
+@functools.lru_cache(16)
+def _queries(layout: Layout, actions: int, head_size: int) -> Array:
+    queries, site_actions = np.zeros(actions, QUERY), layout.sites * layout.site_groups
+    first_context = 1 + actions - site_actions
+    in_head = head_size - sum(run.features for run in layout.subjects)
+    contexts = range(first_context, in_head)
+    for run in layout.subjects:
+        for row in range(run.count):
+            queries[run.first_action + row] = in_head, run.first_feature + row * run.features, run.features, 0
+        in_head += run.features
+    for action, query in enumerate(queries):
+        site_action = action - layout.first_site_action
+        own_score = 1 + action - (site_actions if site_action >= 0 else 0)
+        units = [own_score, *range(query.in_head, query.in_head + query.length)]
+        query.blocks = set_of({unit // BLOCK for unit in (contexts if 0 <= site_action < site_actions else units)})
+    return queries
+
+
+def stacked(networks: Sequence[Network | None]) -> Network:
+    """Give each array a row for each network, padded with zeros, so that compiled code can pick a network."""
+    present = {index: network for index, network in enumerate(networks) if network}
+    stacks = []
+    for arrays in zip(*present.values(), strict=True):
+        stacks.append(aligned_zeros(len(networks), max(map(len, arrays)), arrays[0].dtype))
+        for index, array in zip(present, arrays, strict=True):
+            stacks[-1][index, : len(array)] = array
+    return Network(*stacks)
+
+
+def aligned_zeros(rows: int, least_length: int, dtype: np.dtype) -> Array:
+    """Start each row on a cache line: a vector that straddles two is twice as slow to load."""
+    length = (least_length // CACHE_LINE + 1) * CACHE_LINE
+    memory = np.zeros(rows * length * dtype.itemsize + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][: len(memory) - CACHE_LINE].view(dtype).reshape(rows, length)
+
+
+@compiled
+def member_of(stack: Network, index: int) -> Network:
+    numbers, layers, shapes, queries, surroundings = stack
+    return Network(numbers[index], layers[index], shapes[index], queries[index], surroundings[index])
+
+
+@compiled
+def unit_of(shape: Record, action: int) -> int:
+    """Find the head's score for an action that names no site."""
+    return 1 + action - (shape.site_actions if action >= shape.first_site_action else 0)
+
+
+@compiled
+def blocks_in(outputs: int) -> int:
+    return (outputs + BLOCK - 1) // BLOCK
+
+
+@inlined
+def list_positive(values: Array, indices: Array) -> int:
+    """Write the indices of the positive values, and count them."""
     count = 0
-    for index in range(layer.inputs):
-        active[count] = index
-        count += inputs[index] > 0
-    biases = network.numbers[layer.start : layer.start + width]
-    for unit in range(width):
-        outputs[unit] = biases[unit]
-    rows = network.numbers[layer.start + width :]
-    for at in range(0, count - 3, 4):  # four rows at a time, so that the sums are stored less often
-        i, j, k, m = active[at], active[at + 1], active[at + 2], active[at + 3]
-        row_i, row_j, row_k, row_m = rows[i * width :], rows[j * width :], rows[k * width :], rows[m * width :]
-        x_i, x_j, x_k, x_m = inputs[i], inputs[j], inputs[k], inputs[m]
-        for unit in range(width):
-            outputs[unit] += x_i * row_i[unit] + x_j * row_j[unit] + x_k * row_k[unit] + x_m * row_m[unit]
-    for at in range(count - count % 4, count):
-        row_i, x_i = rows[active[at] * width :], inputs[active[at]]
-        for unit in range(width):
-            outputs[unit] += x_i * row_i[unit]
+    for first in range(0, len(values), LANES):
+        is_positive = (load(values, first) if first + LANES <= len(values) else lanes(values[first:])) > 0
+        pattern = total(where(is_positive, 128 >> lane_numbers(), 0))
+        store(indices, count, load(LANES_IN_PATTERN, pattern * LANES) + first, LANES)
+        count += total(is_positive)
+    return count
+
+
+@inlined
+def dense(network: Network, depth: int, inputs: Array, outputs: Array, blocks: int) -> None:
+    """Apply a layer to its inputs' positive parts, for a set of its blocks. Observations are never
+    negative, so that is the ReLU too, and the many inputs that are zero cost nothing."""
+    layer, numbers = network.layers[depth], network.numbers
+    active = local_array(MAX_OBSERVATION, np.int32)
+    count = list_positive(inputs[: layer.inputs], active)
+    for block in range(blocks_in(layer.outputs)):
+        if has(blocks, block):
+            at = layer.start + block * (1 + layer.inputs) * BLOCK
+            first, second = load(numbers, at), load(numbers, at + LANES)
+            third, fourth = load(numbers, at + 2 * LANES), load(numbers, at + 3 * LANES)
+            for place in range(count):
+                row, size = at + (1 + active[place]) * BLOCK, inputs[np.uint32(active[place])]
+                first = first + size * load(numbers, row)
+                second = second + size * load(numbers, row + LANES)
+                third = third + size * load(numbers, row + 2 * LANES)
+                fourth = fourth + size * load(numbers, row + 3 * LANES)
+            store(outputs, block * BLOCK, first, LANES)
+            store(outputs, block * BLOCK + LANES, second, LANES)
+            store(outputs, block * BLOCK + 2 * LANES, third, LANES)
+            store(outputs, block * BLOCK + 3 * LANES, fourth, LANES)
 
 
 @vectorised
@@ -117,9 +188,12 @@ def evaluate(network: Network, observation: Array, legal: Array, scores: Array) 
     """Write each legal action's score (its logit); return the observer's expected reward."""
     shape = network.shapes[0]
     head, spare = local_array(MAX_WIDTH, np.float32), local_array(MAX_WIDTH, np.float32)
-    dense(network, 0, observation, head)
+    needed = bit(VALUE // BLOCK)
+    for action in legal:
+        needed |= network.queries[action].blocks
+    dense(network, 0, observation, head, EVERY_BLOCK)
     for depth in range(1, shape.trunk_layers + 1):
-        dense(network, depth, head, spare)
+        dense(network, depth, head, spare, needed if depth == shape.trunk_layers else EVERY_BLOCK)
         head, spare = spare, head
     for index in range(len(legal)):
         site_action = legal[index] - shape.first_site_action
@@ -128,25 +202,30 @@ def evaluate(network: Network, observation: Array, legal: Array, scores: Array) 
         else:
             query = network.queries[legal[index]]
             wanted, features = head[query.in_head :], observation[query.in_observation :]
-            score = head[1 + legal[index] - (shape.site_actions if site_action >= 0 else 0)]
+            score = head[unit_of(shape, legal[index])]
             for feature in range(query.length):
                 score += wanted[feature] * features[feature]
             scores[index] = score
     return head[VALUE]
 
 
-@vectorised
+@inlined
 def describe_site(network: Network, sites: Array, site: int, inputs: Array) -> None:
+    """Write a site's features, then the sums of those around it."""
     size = network.shapes[0].site_features
-    row, sums = sites[site * size :], inputs[size:]
-    for feature in range(size):
-        inputs[feature], sums[feature] = row[feature], 0
-    near = network.surroundings[site] if len(network.surroundings) else 0
-    while near:
-        row = sites[lowest(near) * size :]
-        for feature in range(size):
-            sums[feature] += row[feature]
-        near = without_lowest(near)
+    surroundings = network.surroundings[site] if len(network.surroundings) else 0
+    for first in range(0, size - LANES + 1, LANES):
+        own = load(sites, site * size + first)
+        sums, near = own - own, surroundings
+        while near:
+            sums, near = sums + load(sites, lowest(near) * size + first), without_lowest(near)
+        store(inputs, first, own, LANES)
+        store(inputs, size + first, sums, LANES)
+    for feature in range(size - size % LANES, size):
+        inputs[feature], inputs[size + feature], near = sites[site * size + feature], 0, surroundings
+        while near:
+            inputs[size + feature] += sites[lowest(near) * size + feature]
+            near = without_lowest(near)
 
 
 @vectorised
@@ -157,12 +236,12 @@ def site_score(network: Network, observation: Array, head: Array, site_action: i
     group, site = divmod(site_action, shape.sites)
     first, second = local_array(MAX_WIDTH, np.float32), local_array(MAX_WIDTH, np.float32)
     describe_site(network, observation[network.layers[0].inputs :], site, second)
-    dense(network, first_layer, second, first)
+    dense(network, first_layer, second, first, EVERY_BLOCK)
     context = head[1 + shape.plain_actions + group * width :]
     embedding = network.numbers[shape.embedding_start + site * width :]
     for unit in range(width):
         first[unit] += context[unit] + embedding[unit]
-    dense(network, first_layer + 1, first, second)
+    dense(network, first_layer + 1, first, second, EVERY_BLOCK)
     last = network.numbers[network.layers[first_layer + 2].start :]
     score, weights = last[0], last[1:]
     for unit in range(width):
@@ -181,12 +260,12 @@ def highest(scores: Array) -> int:
 
 @compiled
 def to_probabilities(scores: Array, top_score: float) -> None:
-    total = 0.0
+    whole = 0.0
     for index in range(len(scores)):
         scores[index] = math.exp(scores[index] - top_score)
-        total += scores[index]
+        whole += scores[index]
     for index in range(len(scores)):
-        scores[index] /= total
+        scores[index] /= whole
 
 
 @compiled

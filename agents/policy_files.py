@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from gamecore.game import Game
 POLICY_FORMAT = 1
 POLICY_FILE = "policy.safetensors"
 SHIPPED = Path(__file__).parent / "weights"
+EDITION = re.compile(r"edition\d+")
 MAX_FILE_BYTES = 1_000_000_000
 MAX_SURROUNDED_SITES = 64  # a set of them is the bits of one integer
 
@@ -79,11 +81,15 @@ def _digest(names: Sequence[str]) -> str:
 
 
 def policy_path(game: Game, where: StrPath) -> Path:
-    """Find a policy file from a run's folder or its own path; the shipped one from an empty name."""
+    """Find a policy file from a run's folder or its own path; the shipped one from an empty name,
+    and one that was shipped earlier from a name such as "edition1"."""
+    stem, path = f"{game.name}_v{game.version}", Path(where).expanduser()
+    earlier = SHIPPED / f"{stem}_{where}.safetensors"
+    if EDITION.fullmatch(str(where)) and earlier.is_file() and not path.exists():
+        return earlier
     if where:
-        path = Path(where).expanduser()
         return path / POLICY_FILE if path.is_dir() else path
-    shipped = SHIPPED / f"{game.name}_v{game.version}.safetensors"
+    shipped = SHIPPED / f"{stem}.safetensors"
     if not shipped.is_file():
         raise InputError(f"no policy is shipped for {game.name}: train one, and name it as ppo:RUN_FOLDER")
     return shipped

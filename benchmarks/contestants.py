@@ -103,12 +103,13 @@ def our_ppo(name):
     from training.learner import Learner
     from training.settings import Settings
 
-    settings = Settings(game=name, self_play=0)
+    settings = Settings(game=name)
     games = settings.games()
     learner = Learner(settings, games, [ScriptedAgent(games[0], "heuristic")], None, "cpu")
 
     def play():
-        learner.reinforce(1.0)
+        learner.learn(1.0)
+        learner.league.follow(learner.network.tensors(), take_snapshot=False)
         return learner.samples_per_rollout
 
     return play

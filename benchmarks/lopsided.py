@@ -5,7 +5,7 @@ import functools
 import agents
 
 
-class Haggler:
+class Lopsided:
     def act(self, view):
         legal = {view.action_names[action]: int(action) for action in view.action_mask.nonzero()[0]}
         by_verb = {verb: [name for name in legal if name.startswith(verb)] for verb in ("take", "give", "want", "seat")}

@@ -1,5 +1,6 @@
-"""Putting a measured table into its place in the docs."""
+"""Putting a measured table or chart into its place in the docs."""
 
+import io
 import re
 
 from gamecore.files import write_atomically
@@ -10,3 +11,9 @@ def publish(page, name, text):
     print(text, flush=True)
     between = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
     write_atomically(page, between.sub(lambda marks: f"{marks[1]}{text}\n{marks[2]}", page.read_text()))
+
+
+def publish_figure(path, figure):
+    picture = io.BytesIO()
+    figure.savefig(picture, format="svg", metadata={"Date": None})
+    write_atomically(path, picture.getvalue())

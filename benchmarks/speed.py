@@ -1,7 +1,6 @@
 """Time Kreeda and its peers in one run, interleaved, on one core; write the docs' table and chart."""
 
 import argparse
-import io
 import math
 import os
 import platform
@@ -10,7 +9,7 @@ import statistics
 import time
 from pathlib import Path
 
-from benchmarks.pages import publish
+from benchmarks.pages import publish, publish_figure
 
 ALL_CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 PAGE, CHART = Path("docs/speed.md"), Path("docs/images/speed.svg")
@@ -133,8 +132,6 @@ def hardware():
 def draw_chart(rates):
     from matplotlib.figure import Figure
 
-    from gamecore.files import write_atomically
-
     left_out = ("PPO", "match", "large", "playouts")
     shown = {name: values for name, values in rates.items() if not any(word in name for word in left_out)}
     names = sorted(shown, key=lambda name: statistics.median(shown[name]))
@@ -151,9 +148,7 @@ def draw_chart(rates):
     axes.set_xlabel("decisions a second on one core, with observations and masks")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="0.92")
-    picture = io.BytesIO()
-    figure.savefig(picture, format="svg", metadata={"Date": None})
-    write_atomically(CHART, picture.getvalue())
+    publish_figure(CHART, figure)
 
 
 def main():

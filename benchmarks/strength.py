@@ -4,11 +4,16 @@ import argparse
 import time
 from pathlib import Path
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
 import agents
 from agents import mcts
-from benchmarks.pages import publish
+from benchmarks.pages import publish, publish_figure
+from training.curves import LINE
 
 PAGE, SEED = Path("docs/models.md"), 2026
+BUDGET_CHART = Path("docs/images/mcts_budget.svg")
 HEADER = ["| agent | against | wins | 95% interval | games | CPU time a game |", "|---|---|--:|--:|--:|--:|"]
 
 
@@ -16,32 +21,61 @@ def play(game, agent, opponent, games, players=4, **options):
     return agents.match(game, [agent, *[opponent] * (players - 1)], games=games, seed=SEED, **options)
 
 
-def row(game, agent, opponent, games):
+def share_won(result):
+    own = result.agents[0]
+    return f"{own.win_rate:.1%} ({100 * own.low:.1f}–{100 * own.high:.1f})"
+
+
+def timed(game, agent, opponent, games):
+    """Give the agent's result, and its row of a table."""
+    play(game, agent, opponent, 1)  # compiling is not to be timed
     began = time.process_time()
     result = play(game, agent, opponent, games)
     own, cost = result.agents[0], float(f"{1000 * (time.process_time() - began) / result.games:.2g}")
     figures = f"{own.win_rate:.1%} | {100 * own.low:.1f}–{100 * own.high:.1f} | {result.games:,} | {cost:,g} ms"
-    return f"| `{own.name}` | `{opponent}` | {figures} |"
+    return own, f"| `{own.name}` | `{opponent}` | {figures} |"
+
+
+def row(game, agent, opponent, games):
+    return timed(game, agent, opponent, games)[1]
 
 
 def vediic_policy():
-    pairs = [("heuristic", "greedy"), *(("ppo", name) for name in ("greedy", "heuristic", "hoarder", "thief"))]
+    opponents = "greedy", "heuristic", "hoarder", "thief", "ppo:edition1"
+    pairs = [("heuristic", "greedy"), *(("ppo", name) for name in opponents), ("haggler", "ppo")]
     rows = [row("vediic", agent, opponent, 8000) for agent, opponent in pairs]
-    return [*HEADER, *rows, row("vediic", "haggler=benchmarks.haggler:Haggler", "ppo", 2000)]
+    return [*HEADER, *rows, row("vediic", "lopsided=benchmarks.lopsided:Lopsided", "ppo", 2000)]
 
 
 def vediic_rules():
     def cell(rules, players):
-        own = play("vediic", "ppo", "heuristic", 2400, players, rules=rules).agents[0]
-        return f"{own.win_rate:.1%} ({100 * own.low:.1f}–{100 * own.high:.1f})"
+        return share_won(play("vediic", "ppo", "heuristic", 2400, players, rules=rules))
 
     rows = [f"| {r} | {' | '.join(cell(r, n) for n in (2, 4, 6))} |" for r in ("simplified", "standard", "extended")]
     return ["| rules | 2 players (par 50%) | 4 (25%) | 6 (16.7%) |", "|---|--:|--:|--:|", *rows]
 
 
 def vediic_mcts():
-    budgets = ("mcts:10", "mcts:40", f"mcts:{mcts.DEFAULT_BUDGET}")
-    return [*HEADER, *(row("vediic", agent, "heuristic", 400) for agent in budgets)]
+    budgets = 1, 10, 40, mcts.DEFAULT_BUDGET
+    results, rows = zip(*(timed("vediic", f"mcts:{budget}", "heuristic", 400) for budget in budgets), strict=True)
+    draw_budget_curve(budgets, results)
+    return [*HEADER, *rows]
+
+
+def draw_budget_curve(budgets, results):
+    figure = Figure(figsize=(6, 3), layout="constrained")
+    axes = figure.subplots()
+    axes.axhline(0.25, color="0.35", linestyle="--", linewidth=1, label="par")
+    bounds = zip(*((own.low, own.high) for own in results), strict=True)
+    axes.fill_between(budgets, *bounds, color=LINE, alpha=0.2, linewidth=0, label="95% interval")
+    axes.plot(budgets, [own.win_rate for own in results], color=LINE, marker="o", label="wins")
+    axes.set(xscale="log", xlabel="the budget of mcts, against three heuristic players", ylim=(0, 1))
+    axes.set_xticks(budgets, map(str, budgets))
+    axes.minorticks_off()
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, loc="lower right", ncols=3)
+    publish_figure(BUDGET_CHART, figure)
 
 
 def vediic_expert():

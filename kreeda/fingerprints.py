@@ -13,9 +13,11 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
 
 from agents.bots import FILE_MODULES, fingerprint_of_files
 from agents.names import Entrant
+from agents.network import BLOCK, Network
 from agents.scripted import ScriptedAgent
 from gamecore.game import Game
 
@@ -62,6 +64,9 @@ def fingerprint(value: object) -> str:
 class _ByContent(pickle.Pickler):
     """Writes a bot's class as its code, so that an edit in a notebook counts as a change. Never read back."""
 
+    def reducer_override(self, value: Any) -> Any:
+        return _without_blocks(value).__reduce_ex__(4) if isinstance(value, Network) else NotImplemented
+
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, Game):
             return value.name  # a ladder checks its rules itself
@@ -74,6 +79,21 @@ class _ByContent(pickle.Pickler):
         if isinstance(value, set | frozenset):
             return repr(sorted(map(repr, value)))
         return None
+
+
+def _without_blocks(network: Network) -> Network:
+    """Lay each layer out row by row: stored hashes must not depend on how the weights are arranged for speed."""
+    layers, shapes, parts = network.layers.copy(), network.shapes.copy(), []
+    ends = [*layers["start"][1:], shapes["embedding_start"][0]]
+    for (start, inputs, outputs), end in zip(layers.tolist(), ends, strict=True):
+        numbers = network.numbers[start:end]
+        if len(numbers) > (1 + inputs) * outputs or outputs > BLOCK:
+            numbers = np.hstack(list(numbers.reshape(-1, 1 + inputs, BLOCK)))[:, :outputs]
+        parts.append(numbers.ravel())
+    *layers["start"], shapes["embedding_start"] = np.cumsum([0, *map(len, parts)])
+    numbers = np.concatenate([*parts, network.numbers[ends[-1] :]])
+    queries = repack_fields(network.queries[["in_head", "in_observation", "length"]])
+    return Network(numbers, layers, shapes, queries, network.surroundings)
 
 
 def _class_content(kind: type) -> str:

@@ -1,57 +1,110 @@
-"""A rollout buffer that copies each observation once."""
+"""A rollout as PPO learns from it: advantages along each seat's own steps, and shuffled minibatches."""
 
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
+from torch import Tensor
+
+from agents.network import Network
+from gamecore.compiler import Array, kernel, local_array
+from gamecore.contract import CAPPED, MAX_SEATS
+from gamecore.view import CompiledAgent
+from training.choices import Choices, list_choices
+from training.rollouts import Rollout
+
+VALUE_LESSON = 0.35  # what a certain action still teaches the value, beside 1 for a wholly unexpected one
 
 
-class Buffer(MaskableRolloutBuffer):
-    """Keeps its arrays between rollouts, and hands out minibatches as slices of them, in random
-    order. A slice spans all the games, which are independent, so it needs no shuffling."""
+class Minibatch(NamedTuple):
+    """Its fields have sb3-contrib's names."""
 
-    def reset(self) -> None:
-        if not hasattr(self, "observations"):
-            super().reset()
-            self.action_masks = self.action_masks.astype(np.bool_)
-        self.pos, self.full = 0, False
+    observations: Choices
+    actions: Tensor
+    old_values: Tensor
+    old_log_prob: Tensor
+    advantages: Tensor
+    returns: Tensor
+    action_masks: None = None  # the choices are the legal actions
 
-    def add(  # type: ignore[override]
-        self,
-        obs: Any,
-        action: Any,
-        reward: Any,
-        episode_start: Any,
-        value: Any,
-        log_prob: Any,
-        action_masks: Any = None,
+
+class Buffer:
+    """It has what `MaskablePPO.train` asks of a rollout buffer."""
+
+    def __init__(
+        self, rollout: Rollout, network: Network, gamma: float, gae_lambda: float, device: torch.device
     ) -> None:
-        self.observations[self.pos] = obs
-        self.action_masks[self.pos] = action_masks
-        self.actions[self.pos] = action
-        self.rewards[self.pos] = reward
-        self.episode_starts[self.pos] = episode_start
-        self.values[self.pos] = value.cpu().numpy().ravel()
-        self.log_probs[self.pos] = log_prob.cpu().numpy()
-        self.pos += 1
-        self.full = self.pos == self.buffer_size
+        self._rollout, self._network, self._device = rollout, network, device
+        self._steps = rollout.steps.reshape(-1)
+        self._samples = np.arange(rollout.steps.size).reshape(rollout.steps.shape)[:, :-1].ravel()
+        self._actions = self._steps["action"].copy()
+        self._advantages = advantages(rollout.steps, gamma, gae_lambda).ravel()
+        self.values = self._steps["value"][self._samples]
+        self.returns = self.values + self._advantages[self._samples]
 
-    def get(self, batch_size: int | None = None) -> Generator[MaskableRolloutBufferSamples, None, None]:  # type: ignore[override]
-        samples = self.buffer_size * self.n_envs
-        parts = (
-            self.observations,
-            self.actions,
-            self.values,
-            self.log_probs,
-            self.advantages,
-            self.returns,
-            self.action_masks,
-        )
-        flat = [torch.from_numpy(part.reshape(samples, *part.shape[2:])) for part in parts]
+    def relabel(self, teacher: CompiledAgent) -> None:
+        self._actions[self._samples] = teacher.choose(self._rollout.decisions(self._samples))
+
+    def thin(self, share: float) -> None:
+        """Keep about this share of the samples, the more likely the more they would move the network.
+
+        Most have little to teach: the action was all but certain, or turned out as expected. Dividing a
+        kept sample's advantage by its chance leaves the expected gradient as it was.
+        """
+        samples = self._samples
+        doubt = 1 - np.exp(self._steps["log_prob"][samples])
+        lessons = np.abs(self._advantages[samples]) * np.hypot(doubt, VALUE_LESSON)
+        chances = keeping_chances(lessons, share)
+        kept = torch.rand(len(samples)).numpy() < chances
+        if kept.sum() > 1:
+            self._samples = samples[kept]
+            self._advantages[self._samples] /= chances[kept]
+
+    def get(self, batch_size: int) -> Iterator[Minibatch]:
+        order = self._samples[torch.randperm(len(self._samples)).numpy()]
         # Equal shares, so that no last minibatch is left with one sample, whose advantage has no spread.
-        batches = max(1, samples // (batch_size or samples))
-        for batch in torch.randperm(batches).tolist():
-            share = slice(batch * samples // batches, (batch + 1) * samples // batches)
-            yield MaskableRolloutBufferSamples(*(part[share].to(self.device) for part in flat))
+        for samples in np.array_split(order, max(1, len(order) // batch_size)):
+            samples.sort()  # memory is quicker read in order
+            steps = self._steps
+            choices = list_choices(
+                self._network, self._rollout.decisions(samples), int(steps["choices"][samples].sum()), self._device
+            )
+            parts = self._actions, steps["value"], steps["log_prob"], self._advantages
+            actions, values, log_probs, gains = (torch.from_numpy(part[samples]).to(self._device) for part in parts)
+            yield Minibatch(choices, actions, values, log_probs, gains, values + gains)
+
+
+def keeping_chances(lessons: Array, share: float) -> Array:
+    """Give chances in proportion to the lessons, but at most 1, whose mean is near `share`."""
+    if share == 1 or not lessons.any():
+        return np.ones_like(lessons)
+    chances = lessons / lessons.max()
+    for _ in range(8):  # each pass hands what was cut off at 1 to the others
+        chances = np.minimum(chances * (share / chances.mean()), 1)
+    return chances
+
+
+def advantages(steps: Array, gamma: float, gae_lambda: float) -> Array:
+    """Estimate each step's advantage (GAE) from the later steps of the same seat in the same game."""
+    estimates = np.zeros(steps.shape, np.float32)
+    _estimate(steps, float(gamma), float(gae_lambda), estimates)
+    return estimates
+
+
+@kernel
+def _estimate(steps: Array, gamma: float, gae_lambda: float, estimates: Array) -> None:
+    # What a seat's next step is worth. Where the rollout or the round limit cut a game short it is
+    # unknown, and the seat's last value stands: the limit is neither a win nor a loss.
+    ahead, is_known = local_array(MAX_SEATS, np.float64), local_array(MAX_SEATS, np.bool_)
+    for slot in range(steps.shape[0]):
+        for seat in range(MAX_SEATS):
+            is_known[seat] = False
+        for index in range(steps.shape[1] - 1, -1, -1):
+            step = steps[slot, index]
+            if step.ending:
+                for seat in range(MAX_SEATS):
+                    ahead[seat], is_known[seat] = step.rewards[seat], step.ending != CAPPED
+            advantage = ahead[step.seat] - step.value if is_known[step.seat] else 0.0
+            estimates[slot, index] = advantage
+            ahead[step.seat], is_known[step.seat] = gamma * (step.value + gae_lambda * advantage), True

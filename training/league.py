@@ -7,8 +7,9 @@ import numpy as np
 
 from agents.policy import PolicyAgent
 from agents.policy_files import Tensors
-from gamecore.compiler import Array
+from gamecore.compiler import Array, compiled
 from gamecore.game import Game
+from gamecore.streams import random_fraction
 from gamecore.view import CompiledAgent
 
 LEARNER = 0  # its number among the arena's agents; the opponents follow
@@ -16,6 +17,7 @@ SNAPSHOTS = 4
 MEMORY = 2000  # games, over which results against an opponent fade
 MIXED_TABLES = 0.25  # the share of games in which each opponent is drawn by itself
 LEAST_WEIGHT = 0.05
+SELF_WEIGHT = 12  # beside a snapshot's 1: a game against itself teaches the policy in every seat
 
 
 class League:
@@ -31,7 +33,9 @@ class League:
         self._first_own = 1 + len(named)
         own = ["self", *(f"snapshot_{number}" for number in range(SNAPSHOTS))] if self_play else []
         self.names = ["learner", *(f"opponent_{number}" for number in range(len(named))), *own]
-        self.agents: list[CompiledAgent | None] = [None, *named, *(self._sampler(tensors) for _ in own)]
+        self.policy = self._sampler(tensors)
+        self.agents: list[CompiledAgent | None] = [self.policy, *named, *[self.policy] * bool(own)]
+        self.agents += (self._sampler(tensors) for _ in own[1:])
         self.snapshots = [tensors] * (SNAPSHOTS if self_play else 0)
         self.snapshots_taken = 0
         self.mean_rewards = np.zeros(len(self.agents))  # the learner's, against each
@@ -47,16 +51,13 @@ class League:
     def shares(self) -> Array:
         weights = (1 - self.mean_rewards) ** 2 + LEAST_WEIGHT
         weights[LEARNER] = 0
+        weights[self._first_own : self._first_own + 1] *= SELF_WEIGHT
         for group, share in (
             (weights[: self._first_own], 1 - self._self_play),
             (weights[self._first_own :], self._self_play),
         ):
             group *= share / max(group.sum(), LEAST_WEIGHT)
         return weights / weights.sum()
-
-    def draw(self, rng: np.random.Generator, games: int, seats: int) -> Array:
-        seatings = np.searchsorted(self.shares().cumsum()[:-1], rng.random((games, seats)), side="right")
-        return np.where(rng.random((games, 1)) < MIXED_TABLES, seatings, seatings[:, :1])
 
     def note(self, opponents: Array, rewards: Array) -> None:
         """Take in the learner's rewards, each beside one opponent of its game."""
@@ -67,9 +68,10 @@ class League:
     def follow(self, tensors: Tensors, take_snapshot: bool, catch_up: bool = False) -> None:
         """Bring the current policy up to date. A snapshot replaces the one that is easiest to beat;
         `catch_up` replaces them all, as those of a warm start are not worth keeping."""
+        self.policy = self.agents[LEARNER] = self._sampler(tensors)
         if not self._self_play:
             return
-        self.agents[self._first_own] = self._sampler(tensors)
+        self.agents[self._first_own] = self.policy
         if catch_up:
             self.restore([tensors] * SNAPSHOTS, self.counters())
         elif take_snapshot:
@@ -92,3 +94,14 @@ class League:
         self.agents[self._first_own + 1 :] = map(self._sampler, snapshots)
         self.snapshots_taken = counters["snapshots_taken"]
         self.mean_rewards[:] = counters["mean_rewards"]
+
+
+@compiled
+def draw_seating(cumulative_shares: Array, stream: Array, seating: Array) -> None:
+    is_mixed, member = random_fraction(stream, 0) < MIXED_TABLES, LEARNER
+    for seat in range(len(seating)):
+        if is_mixed or seat == 0:
+            ticket, member = random_fraction(stream, 0), LEARNER + 1
+            while member < len(cumulative_shares) - 1 and ticket >= cumulative_shares[member]:
+                member += 1
+        seating[seat] = member

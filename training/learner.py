@@ -1,26 +1,27 @@
-"""MaskablePPO with our network, league and buffer, one rollout at a time."""
+"""The learner: it fits the network to one rollout while other threads play the next."""
 
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.logger import Logger
 
 from agents.policy_files import Tensors, widths_of
 from gamecore.game import Game
 from gamecore.view import CompiledAgent
 from training.buffer import Buffer
 from training.league import League
-from training.network import Network, Policy
+from training.network import Network
+from training.ppo import PPO
+from training.rollouts import Rollout, Tables
+from training.run_folder import Row
 from training.settings import Settings
-from training.vector_env import LeagueEnv
+from training.timing import acting_seconds
 
-IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are less noisy than rewards
-IMITATION_MINIBATCH = 1024
-LAST_LEARNING_RATE = 0.02  # as a share of the first
+PARTS_A_THREAD = 16  # small parts let the threads finish together
 
 
 class Learner:
@@ -32,6 +33,7 @@ class Learner:
         start: Tensors | None,
         device: str,
         games_played: int = 0,
+        threads: int = 1,
     ) -> None:
         seed = int(np.random.SeedSequence([settings.seed, games_played]).generate_state(1)[0])
         torch.manual_seed(seed)
@@ -39,71 +41,78 @@ class Learner:
         if start:
             self.network.load(start)
         self.league = League(games[0], opponents, settings.self_play, self.network.tensors())
-        self.env = LeagueEnv(games, self.league, settings.envs, settings.seed, games_played, torch.get_num_threads())
+        self.tables = Tables(games, self.league, settings.envs, settings.seed, games_played)
+        self.ppo = PPO(self.network, len(games[0].action_names), settings, device)
         self.samples_per_rollout = settings.envs * settings.rollout
-        self._settings = settings
-        self.model = MaskablePPO(
-            Policy,
-            self.env,
-            learning_rate=lambda left: settings.learning_rate * max(left, LAST_LEARNING_RATE),
-            n_steps=settings.rollout,
-            batch_size=settings.minibatch,
-            n_epochs=settings.epochs,
-            gamma=settings.gamma,
-            gae_lambda=settings.gae_lambda,
-            clip_range=settings.clip,
-            ent_coef=settings.entropy,
-            vf_coef=settings.value_weight,
-            rollout_buffer_class=Buffer,
-            policy_kwargs={"network": self.network},
-            device=device,
-        )
-        self.model.set_logger(Logger(None, []))
-        _, self._callback = self.model._setup_learn(total_timesteps=0)
-        self.model.policy.set_training_mode(False)
-        self.model.policy(torch.from_numpy(self.model._last_obs), True, self.env.action_masks())  # compile, untimed
+        self._settings, self._threads = settings, threads
+        self._played: Rollout | None = None
+        self._compile(games)
 
-    def reinforce(self, left: float) -> dict[str, float]:
-        """Play one rollout and learn from it by PPO. `left` is the share of the run still to come."""
-        self._collect()
-        self.model._current_progress_remaining = left
-        self.model.ent_coef = self._settings.entropy * (0.3 + 0.7 * left)
-        self.model.train()
-        return {key: float(value) for key, value in self.model.logger.name_to_value.items()}
+    def _compile(self, games: Sequence[Game]) -> None:
+        """Run each kernel once, before the clock starts."""
+        tables = Tables(games, self.league, size=1, seed=0)
+        rollout = tables.begin_rollout(1)
+        tables.play(rollout, slice(None))
+        next(self._buffer(rollout).get(1))
+        acting_seconds(rollout, self.league.policy.network)
 
-    def imitate(self, teacher: CompiledAgent, left: float) -> dict[str, float]:
-        """Play one rollout, and learn what the teacher would have done there (DAgger), and the value."""
-        self.env.teacher, self.env.labels = teacher, []
-        self._collect()
-        self.env.teacher = None
-        buffer, optimiser = self.model.rollout_buffer, self.model.policy.optimizer
-        buffer.actions[..., 0] = self.env.labels
-        optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
-        losses = []
-        for batch in buffer.get(IMITATION_MINIBATCH):
-            log_probs, values = self.network(batch.observations, batch.action_masks)
-            surprise = -log_probs.gather(1, batch.actions.long()).mean()
-            optimiser.zero_grad()
-            (surprise + torch.nn.functional.mse_loss(values.squeeze(1), batch.returns)).backward()
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.model.max_grad_norm)
-            optimiser.step()
-            losses.append(surprise.item())
-        return {"train/imitation_loss": float(np.mean(losses))}
+    def learn(self, left: float, teacher: CompiledAgent | None = None) -> Row:
+        """Learn from one rollout: by PPO, or what a teacher would have done there (DAgger).
 
-    def _collect(self) -> None:
-        self.model.collect_rollouts(self.env, self._callback, self.model.rollout_buffer, self.model.n_steps)
+        `left` is the share of this stage still to come. The next rollout is played meanwhile, by the
+        weights as they were before: so the threads never wait, and their number cannot change the games.
+        """
+        if self._played is None:
+            self._played = self.tables.begin_rollout(self._settings.rollout)
+            self.tables.play(self._played, slice(None))
+        rollout = self.tables.begin_rollout(self._settings.rollout)
+        size = -(-self.tables.size // (PARTS_A_THREAD * self._threads))
+        parts = iter([slice(first, first + size) for first in range(0, self.tables.size, size)])
+
+        def play() -> float:
+            began = time.thread_time()
+            for part in parts:
+                self.tables.play(rollout, part)
+            return time.thread_time() - began
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            others = [pool.submit(play) for _ in range(self._threads - 1)]
+            try:
+                began = time.thread_time()
+                row = self._fit(self._played, left, teacher)
+                fitting = time.thread_time() - began
+                playing = play() + sum(other.result() for other in others)
+            finally:
+                list(parts)  # after Ctrl-C the other threads find nothing more to play
+        self._played = rollout
+        ended = rollout.steps[rollout.steps["ending"] != 0]
+        self.league.note(ended["rival"], ended["own_reward"])
+        acting = min(playing, acting_seconds(rollout, self.league.policy.network))
+        shares = {"env": playing - acting, "acting": acting, "fitting": fitting}
+        return row | {f"time/{name}_share": seconds / max(playing + fitting, 1e-9) for name, seconds in shares.items()}
+
+    def _buffer(self, rollout: Rollout) -> Buffer:
+        settings = self._settings
+        return Buffer(rollout, self.league.policy.network, settings.gamma, settings.gae_lambda, self.ppo.device)
+
+    def _fit(self, rollout: Rollout, left: float, teacher: CompiledAgent | None) -> Row:
+        buffer = self._buffer(rollout)
+        if teacher is None:
+            return self.ppo.reinforce(buffer, left)
+        buffer.relabel(teacher)
+        return self.ppo.imitate(buffer, left)
 
     def tensors(self) -> Tensors:
         """Give all that a resumed run needs, in groups: "policy/", "optimiser/", "snapshot 0/", ..."""
         groups = {"policy": self.network.tensors()}
         groups |= {f"snapshot {number}": tensors for number, tensors in enumerate(self.league.snapshots)}
-        for number, state in self.model.policy.optimizer.state_dict()["state"].items():
+        for number, state in self.ppo.policy.optimizer.state_dict()["state"].items():
             groups[f"optimiser {number}"] = {key: value.cpu().numpy().reshape(-1) for key, value in state.items()}
         return {f"{group}/{name}": tensor for group, tensors in groups.items() for name, tensor in tensors.items()}
 
     def restore(self, groups: Mapping[str, Tensors], league_counters: Mapping[str, Any]) -> None:
         self.league.restore([groups[f"snapshot {n}"] for n in range(len(self.league.snapshots))], league_counters)
-        optimiser = self.model.policy.optimizer
+        optimiser = self.ppo.policy.optimizer
         saved = optimiser.state_dict()
         for number, weight in enumerate(optimiser.param_groups[0]["params"]):
             for key, value in groups.get(f"optimiser {number}", {}).items():

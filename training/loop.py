@@ -77,7 +77,7 @@ class TrainingLoop:
         start = saved.get("policy") or starting_weights(settings, self.game)
         if saved and not _fits(saved, league, settings, self.game):
             raise InputError(f"{folder.checkpoint_file}: it belongs to a run with another game or other settings")
-        self.learner = Learner(settings, games, opponents, start, device, self.counters.games)
+        self.learner = Learner(settings, games, opponents, start, device, self.counters.games, workers)
         if saved:
             self.learner.restore(saved, league)
         self.rows = folder.read_progress(self.counters.steps)
@@ -111,22 +111,21 @@ class TrainingLoop:
 
     def _train_once(self) -> Row:
         counters, learner, done = self.counters, self.learner, self.share_done()
-        began, env_seconds = time.perf_counter(), learner.env.seconds
+        began = time.perf_counter()
         warm_done = max(counters.steps / max(self.settings.warm_start, 1), done / LONGEST_WARM_START)
         imitates = self._teacher is not None and self.settings.warm_start > 0 and warm_done < 1
         if self._teacher and imitates:
-            row = learner.imitate(self._teacher, 1 - warm_done)
+            row = learner.learn(1 - warm_done, self._teacher)
             counters.warm_until = done
         else:
-            row = learner.reinforce((1 - done) / (1 - counters.warm_until))
+            row = learner.learn((1 - done) / (1 - counters.warm_until))
         snapshots_due = counters.steps // self.settings.snapshot_steps
         counters.steps += learner.samples_per_rollout
-        counters.games = learner.env.games_played
+        counters.games = learner.tables.games_played
         is_due = counters.steps // self.settings.snapshot_steps > snapshots_due
         learner.league.follow(learner.network.tensors(), take_snapshot=is_due, catch_up=imitates)
         seconds = time.perf_counter() - began
         row["time/samples_per_second"] = learner.samples_per_rollout / seconds
-        row["time/env_share"] = (learner.env.seconds - env_seconds) / seconds
         return row | {f"league/reward_against_{name}": reward for name, reward in learner.league.standings().items()}
 
     def _curve_point(self) -> Row:

@@ -1,28 +1,72 @@
-"""Stable-Baselines3's vector env over a batch of games. One slot is one seat of one game."""
+"""Rollouts: games against the league, played in one compiled loop that keeps each choice of the learner.
 
-import time
+Chance, forced moves, scripts and networks need no Python. Searching opponents are asked in batches.
+"""
+
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from gymnasium import spaces
-from stable_baselines3.common.vec_env import VecEnv
 
-from agents.arena import OVER, Arena
-from gamecore import driver
-from gamecore.compiler import Array, kernel
-from gamecore.contract import CAPPED, MAX_SEATS
-from gamecore.episodes import observation_box
+from agents.arena import OVER, Arena, begin_game, play_on
+from agents.network import Network, draw, highest, member_of, stacked, to_probabilities
+from agents.policy import PolicyAgent, judge_state, policy_action
+from gamecore import contract, driver
+from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
+from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
 from gamecore.errors import InputError
 from gamecore.game import Game
-from gamecore.threads import share_out
-from gamecore.view import CompiledAgent
-from training.league import LEARNER, League
+from gamecore.streams import random_below, stream_start
+from gamecore.view import Decisions
+from training.league import LEARNER, League, draw_seating
 
 FIRST_TRAINING_GAME = 2**62  # no match or study numbers its games this high, whatever its seed
 MOST_GAMES_WITHOUT_A_CHOICE = 300
 NOTHING_TO_LEARN = "under these rules a seat never has a choice, so there is nothing to learn"
-NO_INFO: dict[str, Any] = {}
+TABLE_STREAM = CHANCE_STREAMS + MAX_SEATS  # after those of chance and the agents
+
+STEP = record(
+    seed=np.uint64,
+    variant=np.int64,
+    seat=np.int64,
+    choices=np.int64,
+    action=np.int64,
+    log_prob=np.float32,
+    value=np.float32,
+    # If the game ended before the learner's next step:
+    ending=np.int64,  # FINISHED or CAPPED, else 0
+    rewards=(np.float32, MAX_SEATS),
+    rival=np.int64,  # one of its opponents, and its reward against that one
+    own_reward=np.float32,
+)
+PROGRESS = record(next_game=np.int64, steps=np.int64, games_without_a_choice=np.int64, seat=np.int64)
+
+
+class Rollout(NamedTuple):
+    """[slot, step]. A slot's last step is not played: it only values where the rollout stopped.
+
+    States are kept in place of observations, which are ten times their size and quick to make again.
+    """
+
+    states: Array
+    steps: Array
+    rules: Array
+
+    def decisions(self, samples: Array) -> Decisions:
+        """`samples` count through all the slots' steps."""
+        steps = self.steps.reshape(-1)
+        return Decisions(
+            self.states.reshape(-1), self.rules, samples, steps["variant"][samples], steps["seed"][samples]
+        )
+
+
+class Players(NamedTuple):
+    """The league as it stood when a rollout began."""
+
+    networks: Network  # stacked; a member without one has no layers
+    sampling: Array
+    learning: Array
+    shares: Array  # cumulative
 
 
 def require_choices(variants: Sequence[Game]) -> None:
@@ -34,114 +78,114 @@ def require_choices(variants: Sequence[Game]) -> None:
         raise InputError(NOTHING_TO_LEARN)
 
 
-class LeagueEnv(VecEnv):
-    """The learner is asked only where it has a choice: chance, forced moves and its opponents are
-    played in compiled code. Each game draws its variant, the learner's seat and the opponents."""
+class Tables:
+    """`size` games side by side. Each draws its variant, the learner's seat and the opponents.
 
-    render_mode = None
+    A slot's games depend on no other slot's, so any threads may play them, in any order.
+    """
 
-    def __init__(
-        self, variants: Sequence[Game], league: League, size: int, seed: int, games_played: int = 0, threads: int = 1
-    ) -> None:
-        game = variants[0]
-        self.league = league
-        self.games_played = games_played
-        self.seconds = 0.0  # spent in here
-        self.teacher: CompiledAgent | None = None
-        self.labels: list[Array] = []  # the teacher's action at each step, while there is one
+    def __init__(self, variants: Sequence[Game], league: League, size: int, seed: int, games_played: int = 0) -> None:
+        self.league, self.size = league, size
         self._arena = Arena(variants, league.agents, size, seed)
         self._arena.agents = league.agents  # the league swaps its policies in place
-        self._players = np.array([variant.players for variant in variants])
-        self._rng = np.random.default_rng([seed, games_played])
-        self._threads = threads
-        self._every_slot = np.arange(size)
-        self._seats, self._rivals = np.zeros((2, size), np.int64)
-        self._sizes = len(game.observation_names), len(game.action_names)
-        super().__init__(size, observation_box(game), spaces.Discrete(len(game.action_names)))
+        self._progress = np.zeros(size, PROGRESS)
+        self._progress["next_game"] = games_played + np.arange(size)
+        self._progress["games_without_a_choice"] = 1
 
-    def reset(self) -> Array:
-        self._restart(self._every_slot)
-        observations, self._masks = self._observe(self._every_slot)
-        return observations
+    @property
+    def games_played(self) -> int:
+        """No game so far has this number or a higher one."""
+        return int(self._progress["next_game"].max())
 
-    def step_async(self, actions: Array) -> None:
-        self._actions = np.asarray(actions, np.int64)
+    def begin_rollout(self, length: int) -> Rollout:
+        """Give an empty rollout, for `play` to fill."""
+        agents, shape = self.league.agents, (self.size, length + 1)
+        policies = [agent if isinstance(agent, PolicyAgent) else None for agent in agents]
+        self._players = Players(
+            stacked([policy.network if policy else None for policy in policies]),
+            np.array([bool(policy and policy.sample) for policy in policies]),
+            np.array([agent is agents[LEARNER] for agent in agents]),
+            self.league.shares().cumsum(),
+        )
+        self._progress["steps"] = 0
+        return Rollout(np.zeros(shape, self._arena.states.dtype), np.zeros(shape, STEP), self._arena.rules)
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        began, arena, actions = time.perf_counter(), self._arena, self._actions
-        in_range = actions.shape == (self.num_envs,) and 0 <= actions.min() <= actions.max() < self._sizes[1]
-        if not in_range or not self._masks[self._every_slot, actions].all():
-            raise InputError("the learner chose an action that its mask forbids")
-        if self.teacher:
-            self.labels.append(self.teacher.choose(arena.decisions(self._every_slot)))
-        share_out(lambda part: arena.play(self._every_slot[part], actions[part]), self.num_envs, self._threads)
-        dones = arena.slots["waits_for"] == OVER
-        ended = dones.nonzero()[0]
-        rewards = np.zeros(self.num_envs, np.float32)
-        rewards[ended] = arena.rewards(ended)[np.arange(len(ended)), self._seats[ended]]
-        self.league.note(self._rivals[ended], rewards[ended])
-        infos = [NO_INFO] * self.num_envs
-        capped = (arena.states["actor"][ended] == CAPPED).tolist()
-        for slot, last_seen, truncated in zip(ended.tolist(), self._observe(ended)[0], capped, strict=True):
-            infos[slot] = {"terminal_observation": last_seen, "TimeLimit.truncated": truncated}
-        self._restart(ended)
-        observations, self._masks = self._observe(self._every_slot)
-        self.seconds += time.perf_counter() - began
-        return observations, rewards, dones, infos
-
-    def action_masks(self) -> Array:
-        return self._masks
-
-    def _restart(self, slots: Array) -> None:
-        for _ in range(MOST_GAMES_WITHOUT_A_CHOICE):
-            if not len(slots):
-                return
-            count = len(slots)
-            variants = self._rng.integers(len(self._players), size=count)
-            seats = self._rng.integers(self._players[variants])
-            seatings = self.league.draw(self._rng, count, MAX_SEATS)
-            self._seats[slots], self._rivals[slots] = seats, seatings[np.arange(count), (seats == 0).astype(int)]
-            seatings[np.arange(count), seats] = LEARNER
-            numbers = FIRST_TRAINING_GAME + self.games_played + np.arange(count)
-            self.games_played += count
-            self._arena.begin(slots, numbers, numbers, seatings, variants)
-            self._arena.play(slots)
-            slots = slots[self._arena.slots["waits_for"][slots] == OVER]
-        raise InputError(NOTHING_TO_LEARN)
-
-    def _observe(self, slots: Array) -> tuple[Array, Array]:
-        arena = self._arena
-        observations = np.empty((len(slots), self._sizes[0]), np.float32)
-        masks = np.empty((len(slots), self._sizes[1]), np.int8)
-
-        def observe(part: slice) -> None:
-            _observe(arena.states, arena.rules, arena.slots, slots[part], self._seats, observations[part], masks[part])
-
-        share_out(observe, len(slots), self._threads)
-        return observations, masks.view(np.bool_)
-
-    def env_method(self, method_name: str, *method_args: Any, indices: Any = None, **method_kwargs: Any) -> list[Any]:
-        results = getattr(self, method_name)(*method_args, **method_kwargs)
-        return list(results if indices is None else results[list(self._get_indices(indices))])
-
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
-
-    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
-
-    def close(self) -> None:
-        """There is nothing to release."""
+    def play(self, rollout: Rollout, part: slice) -> None:
+        arena, slots = self._arena, np.arange(self.size)[part]
+        actions = np.full(len(slots), NO_ACTION)
+        tables = arena.states, arena.slots, self._progress, arena.openings, arena.styles, arena.seed
+        while len(slots):
+            _play(*tables, self._players, rollout, slots, actions)
+            if self._progress["games_without_a_choice"][slots].max() > MOST_GAMES_WITHOUT_A_CHOICE:
+                raise InputError(NOTHING_TO_LEARN)
+            slots, actions = arena.ask_agents(slots[self._progress["steps"][slots] < rollout.steps.shape[1]])
 
 
 @kernel
-def _observe(
-    states: Array, rules: Array, slots: Array, chosen: Array, seats: Array, observations: Array, masks: Array
-) -> None:
+def _play(
+    states: Array, slots: Array, progress: Array, openings: Array, styles: Array, seed: np.uint64, players: Players,
+    rollout: Rollout, chosen: Array, actions: Array,
+) -> None:  # fmt: skip
+    legal, stream = local_array(MAX_ACTIONS, np.int64), local_array(1, np.uint64)
+    no_log = local_array(1, np.int16)[:0]
     for index in range(len(chosen)):
-        slot = chosen[index]
-        driver.write_observation(states[slot], rules[slots[slot].variant], seats[slot], observations[index])
-        driver.write_mask(states[slot], rules[slots[slot].variant], seats[slot], masks[index])
+        at, action = chosen[index], actions[index]
+        state, slot, done = states[at], slots[at], progress[at]
+        while done.steps < rollout.steps.shape[1] and done.games_without_a_choice <= MOST_GAMES_WITHOUT_A_CHOICE:
+            if slot.waits_for == OVER:
+                draw_table(slot, done, rollout.rules, players.shares, seed)
+                number = FIRST_TRAINING_GAME + done.next_game
+                begin_game(states[at:], rollout.rules, openings, slot, seed, number, number)
+                done.next_game += len(states)
+            rules = rollout.rules[slot.variant]
+            agent = slot.waits_for = play_on(state, rules, slot, styles, no_log, action)
+            action, stream[0] = NO_ACTION, slot.decision_seed
+            if agent == OVER:
+                if done.games_without_a_choice == 0:
+                    note_result(state, rules, slot, done.seat, rollout.steps[at, done.steps - 1])
+                done.games_without_a_choice += 1
+                continue
+            network = member_of(players.networks, agent)
+            if network.shapes[0].trunk_layers == 0:
+                break
+            choices = legal[: contract.legal_actions(state, rules, legal)]
+            if players.learning[agent]:
+                rollout.states[at, done.steps] = state
+                action = take_step(state, rules, slot, network, choices, stream, rollout.steps[at, done.steps])
+                done.steps += 1
+                done.games_without_a_choice = 0
+            else:
+                action = policy_action(state, rules, network, choices, players.sampling[agent], stream)
+
+
+@compiled
+def draw_table(slot: Record, done: Record, rules: Array, shares: Array, seed: np.uint64) -> None:
+    stream = local_array(1, np.uint64)
+    stream[0] = stream_start(seed, FIRST_TRAINING_GAME + done.next_game, TABLE_STREAM)
+    slot.variant = random_below(stream, 0, len(rules))
+    done.seat = random_below(stream, 0, rules[slot.variant].players)
+    draw_seating(shares, stream, slot.seating)
+    slot.seating[done.seat] = LEARNER
+
+
+@compiled
+def take_step(
+    state: Record, rules: Record, slot: Record, network: Network, legal: Array, stream: Array, step: Record
+) -> int:
+    chances = local_array(MAX_ACTIONS, np.float32)[: len(legal)]
+    step.value = judge_state(state, rules, network, legal, chances)
+    to_probabilities(chances, chances[highest(chances)])
+    chosen = draw(chances, stream)
+    step.seed, step.variant, step.seat, step.choices = stream[0], slot.variant, state.actor, len(legal)
+    step.action, step.log_prob = legal[chosen], np.log(chances[chosen])
+    return legal[chosen]
+
+
+@compiled
+def note_result(state: Record, rules: Record, slot: Record, own_seat: int, step: Record) -> None:
+    rewards = local_array(MAX_SEATS, np.float64)
+    driver.write_rewards(state, rules, rewards)
+    for seat in range(MAX_SEATS):
+        step.rewards[seat] = rewards[seat]
+    step.ending, step.own_reward = state.actor, rewards[own_seat]
+    step.rival = slot.seating[driver.seat_after(own_seat, 1, rules.players)]

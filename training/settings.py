@@ -59,12 +59,13 @@ class Settings(Schema):
     teacher: str | None = None  # by default the best script, unless there is an `init`
     warm_start: Whole = Field(1_000_000, ge=0)
     # The network.
-    widths: Annotated[tuple[Width, ...], Listed] = Field((256, 128, 128), min_length=1, max_length=8)
-    site_width: Whole = Field(32, ge=0, le=MAX_WIDTH)
+    widths: Annotated[tuple[Width, ...], Listed] = Field((256, 256, 128), min_length=1, max_length=8)
+    site_width: Whole = Field(64, ge=0, le=MAX_WIDTH)
     # PPO.
-    envs: Whole = Field(1024, ge=2)
-    rollout: Whole = Field(32, ge=1)
-    minibatch: Whole = Field(4096, ge=2)
+    envs: Whole = Field(256, ge=2)
+    rollout: Whole = Field(128, ge=1)
+    minibatch: Whole = Field(2048, ge=2)
+    fitted_share: float = Field(0.35, gt=0, le=1)
     epochs: Whole = Field(1, ge=1, le=100)
     learning_rate: float = Field(1.3e-3, gt=0, le=1)
     gamma: Share = 0.999

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.names import split_label
+from agents.policy_files import EDITION
 from gamecore.errors import InputError
 from gamecore.files import StrPath, read_toml
 from gamecore.rule_files import WINDOWS_SEPARATORS, looks_like_path
@@ -52,7 +53,8 @@ def _read_file(path: Path) -> dict[str, Any]:
 
     def agent(name: str) -> str:
         lead, policy = policy_in(name) or ("", "")
-        return lead + beside(policy) if policy else name
+        is_path = policy and not (EDITION.fullmatch(policy) and not os.path.exists(beside(policy)))
+        return lead + beside(policy) if is_path else name
 
     def init(name: str) -> str:
         return name if plain_name(name) in ("", UNSET) else agent(as_policy_name(name.strip()))

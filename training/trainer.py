@@ -9,21 +9,21 @@ from typing import Any
 
 import torch
 
-from agents.matches import MAX_WORKERS, AgentResult, available_cores
+from agents.matches import AgentResult, worker_count
 from agents.names import split_label
 from agents.policy_files import policy_path, shapes_for
 from agents.scripted import strongest_script, styles_of
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_json
-from gamecore.game import Game, count_within
+from gamecore.game import Game
 from gamecore.schema import plain_name
 from training.curves import draw_curve
 from training.loop import Progress, TrainingLoop, opponents_of, starting_weights, teacher_of
+from training.rollouts import require_choices
 from training.run_folder import RunFolder
 from training.settings import Settings
 from training.settings_files import as_policy_name, policy_in, read_settings
-from training.vector_env import require_choices
 
 BENCHMARK_SEED = 1_000_002
 
@@ -67,7 +67,7 @@ def train(
     else an option of the game. Keywords outrank the TOML file `config`.
     """
     folder = RunFolder(out)
-    threads = available_cores() if workers is None else count_within("workers", workers, MAX_WORKERS)
+    threads = worker_count(workers)
     _require_device(device)
     given = _as_settings(game, settings)
     is_new = not (resume and (folder.settings_file.exists() or not (config or game)))
@@ -76,7 +76,7 @@ def train(
         chosen = _checked(read_settings(config, given))
     else:
         _require_same_run(folder, config, given)
-    with folder.locked(), _torch_threads(threads):
+    with folder.locked(), _torch_threads(max(1, threads // 2)):
         if is_new:
             folder.create(chosen, chosen.games()[0])
         stored = folder.read_settings()

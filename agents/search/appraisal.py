@@ -19,7 +19,7 @@ from agents.search.agent import NO_NETWORK
 from agents.search.simulation import GUIDE, guess_hidden, simulate
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array
-from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS
+from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.streams import stream_start
@@ -29,7 +29,6 @@ Plan = Sequence[int]  # one seat's actions, with no chance between them
 
 LONGEST_PLAYOUT = 5000  # steps, after which nobody has won
 NEVER = 2**31  # as a last round
-NO_ACTION = -1
 PILOT = 16
 
 

@@ -1,6 +1,9 @@
-"""Tiny training runs."""
+"""Tiny training runs and networks."""
+
+import torch
 
 from training import train
+from training.network import Network
 
 TINY = {
     "envs": 32,
@@ -13,6 +16,15 @@ TINY = {
     "snapshot_steps": 512,
     "workers": 1,
 }
+
+
+def random_network(game, site_width=6, widths=(24, 10, 7), spread=0.25):
+    torch.manual_seed(1)
+    network = Network(game, widths, site_width)
+    with torch.no_grad():
+        for weight in network.parameters():
+            weight.normal_(0, spread)
+    return network
 
 
 def tiny_run(out, game="vediic", **settings):

@@ -3,21 +3,17 @@ import pytest
 import torch
 
 from agents.policy import PolicyAgent
+from agents.policy_files import read_policy, widths_of
 from agents.scripted import ScriptedAgent
+from gamecore.game import copy_states, join_records
 from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import Decisions
+from tests.training.runs import random_network
+from training import precision
+from training.choices import list_choices
 from training.network import Network
 from training.optimiser import orthogonalised
-
-
-def random_network(game, site_width):
-    torch.manual_seed(1)
-    network = Network(game, [24, 10, 7], site_width)
-    with torch.no_grad():
-        for weight in network.parameters():
-            weight.normal_(0, 0.25)
-    return network
 
 
 def states_of_a_game(game):
@@ -28,19 +24,36 @@ def states_of_a_game(game):
         table.play(table.ask(agent))
 
 
-@pytest.mark.parametrize(("name", "site_width"), [("vediic", 6), ("vediic", 0), ("ranbhoomi", 6)])
-def test_the_compiled_network_computes_what_the_torch_one_does(name, site_width):
-    game = make_game(name)
-    network = random_network(game, site_width)
+def judged_both_ways(game, network):
+    """Give the chances of all the choices in a game, and the values: compiled, then by torch."""
     agent = PolicyAgent(game, network.tensors())
-    seen = [
-        (game.observation(s, seat), game.action_mask(s, seat), *agent.judge(s)) for s, seat in states_of_a_game(game)
-    ]
-    observations, masks, chances, values = zip(*seen, strict=True)
-    log_probs, torch_values = network(torch.tensor(np.array(observations)), torch.tensor(np.array(masks)).bool())
-    compiled = [[row.get(action, 0) for action in range(len(game.action_names))] for row in chances]
-    np.testing.assert_allclose(compiled, log_probs.detach().exp(), atol=1e-4)
-    np.testing.assert_allclose(values, torch_values.detach()[:, 0], atol=1e-4)
+    states = join_records([copy_states(state) for state, _ in states_of_a_game(game)])
+    slots = np.arange(len(states))
+    chances, values = zip(*(agent.judge(states[slot : slot + 1]) for slot in slots), strict=True)
+    decisions = Decisions(states, game.rules, slots, 0 * slots, slots.astype(np.uint64))
+    choices = list_choices(agent.network, decisions, sum(map(len, chances)), torch.device("cpu"))
+    pairs = zip(choices.decision.tolist(), choices.action.tolist(), strict=True)
+    with torch.no_grad():
+        log_probs, torch_values = network(choices)
+    return ([chances[row][action] for row, action in pairs], values), (log_probs.exp(), torch_values)
+
+
+@pytest.mark.parametrize("widths", [(24, 10, 7), (70, 33)])
+@pytest.mark.parametrize(("name", "site_width"), [("vediic", 6), ("vediic", 40), ("vediic", 0), ("ranbhoomi", 6)])
+def test_the_compiled_network_computes_what_the_torch_one_does(name, site_width, widths, monkeypatch):
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: False)
+    game = make_game(name)
+    for compiled, by_torch in zip(*judged_both_ways(game, random_network(game, site_width, widths)), strict=True):
+        np.testing.assert_allclose(compiled, by_torch, atol=2e-4)
+
+
+def test_in_bfloat16_the_shipped_network_computes_nearly_the_same(monkeypatch):
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: True)
+    game = make_game("vediic")
+    network = Network(game, *widths_of(read_policy(game)))
+    network.load(read_policy(game))
+    for compiled, by_torch in zip(*judged_both_ways(game, network), strict=True):
+        assert 0 < np.abs(np.array(compiled) - by_torch.numpy()).mean() < 0.01
 
 
 def test_a_sampling_policy_plays_each_action_as_often_as_its_softmax_says():

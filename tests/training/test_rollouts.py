@@ -1,94 +1,116 @@
 import numpy as np
 import pytest
-import torch
 
-from agents.scripted import ScriptedAgent
-from gamecore import InputError
+import agents
+from agents.names import entrant
+from agents.policy import PolicyAgent
+from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
-from training.league import League
-from training.learner import Learner
-from training.network import Network
-from training.settings import Settings
-from training.vector_env import LeagueEnv
+from tests.training.runs import random_network
+from training.league import League, draw_seating
+from training.rollouts import Tables
 
 
-def vector_env(*games, size=64):
-    league = League(games[0], [ScriptedAgent(games[0], "heuristic")], 0, {})
-    return LeagueEnv(games, league, size, seed=1)
+def tables(*games, size=32, self_play=0, opponent="heuristic"):
+    league = League(games[0], [entrant(opponent, games[0]).compiled], self_play, random_network(games[0]).tensors())
+    return Tables(games, league, size, seed=1)
 
 
-def random_steps(env, count):
-    rng, observations = np.random.default_rng(0), env.reset()
-    for _ in range(count):
-        masks = np.stack(env.env_method("action_masks"))
-        yield observations, masks, (step := env.step((masks * (1 + rng.random(masks.shape))).argmax(axis=1)))
-        observations = step[0]
+def played(tables, length, parts=(slice(None),)):
+    rollout = tables.begin_rollout(length)
+    for part in parts:
+        tables.play(rollout, part)
+    return rollout
 
 
-def test_one_slot_is_one_seat_of_one_game_and_is_asked_only_where_it_has_a_choice():
+def same_game_as_next(steps):
+    return steps["ending"][:, :-1] == 0
+
+
+def test_the_learner_keeps_one_seat_for_a_game_and_is_asked_only_where_it_has_a_choice():
     game = make_game("vediic")
-    own = [game.observation_names.index(f"{color} own") for color in game.options.colors_in_play]
-    env = vector_env(game)
-    assert env.has_attr("action_masks")
-    for observations, masks, (following, _, dones, _) in random_steps(env, 100):
-        assert (masks.sum(axis=1) >= 2).all()
-        assert (observations[:, game.observation_names.index("to_act")] == 1).all()
-        assert (observations[~dones][:, own] == following[~dones][:, own]).all()
+    states, steps, _ = played(tables(game), 100)
+    assert (steps["seat"] == states["actor"]).all()
+    assert (np.diff(steps["seat"])[same_game_as_next(steps)] == 0).all()
+    assert set(steps["seat"].ravel().tolist()) == {0, 1, 2, 3}
+    for index, step in enumerate(steps[0]):
+        legal = game.legal_actions(states[0, index : index + 1])
+        assert step["choices"] == len(legal) >= 2
+        assert step["action"] in legal
 
 
-def test_a_seat_is_paid_its_own_result_at_the_end_and_nothing_before():
-    game = make_game("vediic", win_cards=1, players=3)
-    holds_one = game.observation_names.index("seat +0 enlightenment")
-    results = set()
-    for _, _, (_, rewards, dones, infos) in random_steps(vector_env(game), 300):
-        assert not rewards[~dones].any()
-        for slot in dones.nonzero()[0]:
-            assert rewards[slot] == (1 if infos[slot]["terminal_observation"][holds_one] else -0.5)
-            assert infos[slot]["TimeLimit.truncated"] is False
-            results.add(float(rewards[slot]))
-    assert results == {1, -0.5}
+def test_a_step_keeps_the_policys_chance_of_its_action_and_its_value():
+    game = make_game("vediic")
+    playing = tables(game, size=2)
+    states, steps, _ = played(playing, 30)
+    for index, step in enumerate(steps[1]):
+        chances, value = playing.league.policy.judge(states[1, index : index + 1])
+        assert np.exp(step["log_prob"]) == pytest.approx(chances[step["action"]], rel=1e-4)
+        assert step["value"] == pytest.approx(value)
+
+
+def test_against_itself_the_learner_keeps_the_steps_of_every_seat():
+    steps = played(tables(make_game("vediic"), self_play=1), 40).steps
+    seats_in_slot = [len(set(row.tolist())) for row in steps["seat"]]
+    assert seats_in_slot.count(4) > len(steps) / 2
+    assert 1 in seats_in_slot  # against snapshots
+
+
+def test_each_seat_is_paid_its_own_result_at_the_end_and_nothing_before():
+    steps = played(tables(make_game("vediic", win_cards=1, players=3)), 300).steps
+    ended = steps[steps["ending"] == FINISHED]
+    assert not steps["rewards"][steps["ending"] == 0].any()
+    assert (np.sort(ended["rewards"][:, :3]) == [-0.5, -0.5, 1]).all()
+    assert (ended["own_reward"] == ended["rewards"][np.arange(len(ended)), ended["seat"]]).all()
+    assert 0 < (ended["own_reward"] == 1).mean() < 1 / 3  # an untrained policy against `heuristic`
 
 
 def test_a_capped_game_is_marked_so_that_it_bootstraps():
-    game = make_game("vediic", max_rounds=1, win_cards=9)
-    over = game.observation_names.index("phase_over")
-    ended = [(r[s], i[s]) for _, _, (_, r, dones, i) in random_steps(vector_env(game), 40) for s in dones.nonzero()[0]]
-    assert ended
-    assert all(r == 0 and info["TimeLimit.truncated"] and info["terminal_observation"][over] for r, info in ended)
+    steps = played(tables(make_game("vediic", max_rounds=1, win_cards=9)), 40).steps
+    assert set(steps["ending"].ravel().tolist()) == {0, CAPPED}
+    assert not steps["rewards"].any()
 
 
-def test_one_env_mixes_rule_sets_and_player_counts():
+def test_a_rollout_goes_on_from_where_the_last_one_stopped():
+    playing = tables(make_game("vediic"))
+    first, second = played(playing, 10), played(playing, 10)
+    assert (first.states[:, -1] == second.states[:, 0]).all()
+
+
+@pytest.mark.parametrize("opponent", ["heuristic", "ppo", "mcts:2"])
+def test_the_games_do_not_depend_on_how_the_slots_are_shared_out(opponent):
+    game = make_game("vediic", win_cards=1)
+    whole = played(tables(game, size=6, self_play=0.3, opponent=opponent), 40)
+    in_parts = played(tables(game, size=6, self_play=0.3, opponent=opponent), 40, [slice(4, 6), slice(0, 4)])
+    assert (whole.steps == in_parts.steps).all()
+    assert whole.steps["choices"].all()
+
+
+def test_a_frozen_policy_of_another_size_plays_in_training_as_it_does_in_a_match():
+    game = make_game("vediic", players=2)
+    playing = tables(game, size=128, opponent="ppo")
+    steps = played(playing, 300).steps
+    ended = steps[steps["ending"] == FINISHED]
+    learner = PolicyAgent(game, random_network(game).tensors(), sample=True)
+    in_a_match = agents.match(game, [learner, "ppo"], games=500, workers=1).agents[0]
+    assert (ended["own_reward"] == 1).mean() == pytest.approx(in_a_match.win_rate, abs=0.02)
+
+
+def test_one_run_mixes_rule_sets_and_player_counts():
     games = make_game("vediic", "simplified", players=2), make_game("vediic", "extended", players=7)
-    columns = [games[0].observation_names.index(name) for name in ("players", "ascension")]
-    assert {tuple(row) for row in vector_env(*games).reset()[:, columns]} == {(2 / 4, 0), (7 / 4, 1)}
-
-
-@pytest.mark.parametrize("action", [-1, 135, 10**9])
-def test_an_action_outside_the_mask_never_reaches_the_rules(action):
-    env = vector_env(make_game("vediic"))
-    env.reset()
-    with pytest.raises(InputError, match="mask"):
-        env.step(np.full(64, action))
-
-
-@pytest.mark.parametrize(("envs", "rollout", "minibatch"), [(2, 1, 2), (3, 3, 2), (5, 13, 64), (2, 2, 1000)])
-def test_no_accepted_sizes_leave_a_minibatch_of_one_sample(envs, rollout, minibatch):
-    settings = Settings(game="vediic", envs=envs, rollout=rollout, minibatch=minibatch, widths=[8], site_width=4)
-    games = settings.games()
-    learner = Learner(settings, games, [ScriptedAgent(games[0], "greedy")], None, "cpu")
-    learner.reinforce(1.0)
-    sizes = [len(batch.actions) for batch in learner.model.rollout_buffer.get(minibatch)]
-    assert sum(sizes) == envs * rollout
-    assert min(sizes) >= 2
-    assert all(torch.isfinite(weight).all() for weight in learner.network.parameters())
+    steps = played(tables(*games, size=128), 1).steps
+    assert [steps["seat"][steps["variant"] == variant].max() for variant in (0, 1)] == [1, 6]
 
 
 def test_the_league_meets_more_often_those_that_it_loses_to():
     game = make_game("vediic")
-    named = [ScriptedAgent(game, "greedy"), ScriptedAgent(game, "heuristic")]
-    league = League(game, named, 0.5, Network(game, [8], 4).tensors())
+    named = [entrant(name, game).compiled for name in ("greedy", "heuristic")]
+    league = League(game, named, 0.5, random_network(game).tensors())
     league.note(np.repeat([1, 2, 4], 5000), np.repeat([0.9, -0.3, -0.3], 5000))
-    seats = np.bincount(league.draw(np.random.default_rng(0), 20_000, 3).ravel(), minlength=8) / 60_000
+    seatings, stream, shares = np.zeros((20_000, 3), np.int64), np.zeros(1, np.uint64), league.shares().cumsum()
+    for seating in seatings:
+        draw_seating(shares, stream, seating)
+    seats = np.bincount(seatings.ravel(), minlength=8) / seatings.size
     assert seats[0] == 0
     assert seats[2] > 10 * seats[1] > 0
     assert seats[4] > 1.3 * seats[5]

@@ -58,6 +58,11 @@ def test_the_folders_settings_repeat_the_run_to_the_same_weights(run, tmp_path):
     assert weights(tmp_path / "again") == weights(run) != weights(tmp_path / "other")
 
 
+def test_a_second_thread_does_not_change_the_weights(run, tmp_path):
+    kreeda.train(out=tmp_path, config=run / "settings.toml", workers=2)
+    assert weights(tmp_path) == weights(run)
+
+
 def test_an_existing_run_is_never_overwritten(run):
     before = contents(run)
     with pytest.raises(InputError, match="already holds a run"):

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+import torch
+
+from agents.scripted import ScriptedAgent
+from gamecore.contract import CAPPED, FINISHED
+from gamecore.registry import make_game
+from tests.training.test_rollouts import played, tables
+from training.buffer import Buffer, advantages
+from training.learner import Learner
+from training.rollouts import STEP
+from training.settings import Settings
+
+
+def one_slot(seats, values, ending_at=None, ending=FINISHED):
+    steps = np.zeros((1, len(seats)), STEP)
+    steps["seat"], steps["value"] = seats, values
+    if ending_at is not None:
+        steps["ending"][0, ending_at] = ending
+        steps["rewards"][0, ending_at, :2] = (1, -1) if ending == FINISHED else 0
+    return steps
+
+
+def test_an_advantage_looks_ahead_to_the_same_seats_next_step_and_no_further_than_the_games_end():
+    steps = one_slot([0, 1, 0, 1, 0, 0], [0.1, 0.2, 0.5, -0.4, 0.3, 0.7], ending_at=3)
+    last_of_0, last_of_1 = 1 - 0.5, -1 + 0.4
+    first_of_0, first_of_1 = 0.9 * 0.5 - 0.1 + 0.9 * 0.5 * last_of_0, 0.9 * -0.4 - 0.2 + 0.9 * 0.5 * last_of_1
+    expected = [first_of_0, first_of_1, last_of_0, last_of_1, 0.9 * 0.7 - 0.3, 0]
+    assert advantages(steps, 0.9, 0.5)[0] == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_round_limit_is_neither_a_win_nor_a_loss():
+    steps = one_slot([0, 0, 0], [0.5, 0.8, -0.9], ending_at=1, ending=CAPPED)
+    assert advantages(steps, 1, 1)[0] == pytest.approx([0.3, 0, 0])
+
+
+def test_thinning_keeps_its_share_and_the_expected_sum_of_advantages_of_either_sign():
+    playing = tables(make_game("vediic", win_cards=1))
+    rollout = played(playing, 32)
+
+    def gains(share):
+        buffer = Buffer(rollout, playing.league.policy.network, 1, 0.9, torch.device("cpu"))
+        buffer.thin(share)
+        (batch,) = buffer.get(10**6)
+        torch.testing.assert_close(batch.returns, batch.old_values + batch.advantages)
+        kept = batch.advantages.numpy()
+        return len(kept), kept[kept > 0].sum(), kept[kept < 0].sum()
+
+    torch.manual_seed(0)
+    count, good, bad = gains(1)
+    assert count == 32 * 32
+    assert np.mean([gains(0.3) for _ in range(100)], axis=0) == pytest.approx([0.3 * count, good, bad], rel=0.04)
+
+
+@pytest.mark.parametrize("share", [1, 0.01])
+@pytest.mark.parametrize(("envs", "rollout", "minibatch"), [(2, 1, 2), (3, 3, 2), (5, 13, 64), (2, 2, 1000)])
+def test_no_accepted_sizes_leave_a_minibatch_of_one_sample(envs, rollout, minibatch, share):
+    sizes = {"envs": envs, "rollout": rollout, "minibatch": minibatch, "fitted_share": share}
+    settings = Settings(game="vediic", widths=[8], site_width=4, **sizes)
+    games = settings.games()
+    learner = Learner(settings, games, [ScriptedAgent(games[0], "greedy")], None, "cpu")
+    learner.learn(1.0)
+    counts = [len(batch.actions) for batch in learner.ppo.rollout_buffer.get(minibatch)]
+    assert share < 1 or sum(counts) == envs * rollout
+    assert min(counts) >= 2
+    assert all(torch.isfinite(weight).all() for weight in learner.network.parameters())

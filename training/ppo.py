@@ -1,0 +1,86 @@
+"""sb3-contrib's MaskablePPO, fitting our network to rollouts that were played elsewhere."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import FloatSchedule
+from torch import Tensor, nn
+
+from training.buffer import Buffer
+from training.choices import Choices
+from training.network import Network, sums
+from training.optimiser import Muon
+from training.settings import Settings
+
+IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are less noisy than rewards
+IMITATION_MINIBATCH = 1024
+LAST_LEARNING_RATE = 0.02  # as shares of the first
+LAST_ENTROPY = 0.3
+
+
+class Policy(nn.Module):
+    """It has what `MaskablePPO.train` asks of a policy."""
+
+    def __init__(self, network: Network, learning_rate: float) -> None:
+        super().__init__()
+        self.network = network
+        self.optimizer = Muon(network, learning_rate)
+
+    def set_training_mode(self, mode: bool) -> None:
+        self.train(mode)
+
+    def evaluate_actions(self, choices: Choices, actions: Tensor, action_masks: None = None) -> tuple[Tensor, ...]:
+        """Give each decision's value, its action's log-probability, and its entropy."""
+        log_probs, values = self.network(choices)
+        taken = (choices.action == actions.index_select(0, choices.decision)).nonzero().squeeze(1)
+        entropy = -sums(log_probs.exp() * log_probs, choices.decision, len(values))
+        return values, log_probs.index_select(0, taken), entropy
+
+
+class PPO(MaskablePPO):
+    policy: Any
+    rollout_buffer: Any
+
+    def __init__(self, network: Network, actions: int, settings: Settings, device: str) -> None:
+        super().__init__(
+            "MlpPolicy",  # never built
+            env=None,  # type: ignore[arg-type]
+            learning_rate=lambda left: settings.learning_rate * max(left, LAST_LEARNING_RATE),
+            batch_size=settings.minibatch,
+            n_epochs=settings.epochs,
+            clip_range=FloatSchedule(settings.clip),
+            vf_coef=settings.value_weight,
+            device=device,
+            _init_setup_model=False,
+        )
+        self._settings = settings
+        self.action_space = spaces.Discrete(actions)
+        self.policy = Policy(network.to(self.device), settings.learning_rate)
+        self._setup_lr_schedule()
+        self.set_logger(Logger(None, []))
+
+    def reinforce(self, buffer: Buffer, left: float) -> dict[str, float]:
+        """`left` is the share of the run still to come."""
+        buffer.thin(self._settings.fitted_share)
+        self.rollout_buffer, self._current_progress_remaining = buffer, left
+        self.ent_coef = self._settings.entropy * (LAST_ENTROPY + (1 - LAST_ENTROPY) * left)
+        self.train()
+        return {key: float(value) for key, value in self.logger.name_to_value.items()}
+
+    def imitate(self, buffer: Buffer, left: float) -> dict[str, float]:
+        """Learn the buffer's actions, and the value."""
+        optimiser = self.policy.optimizer
+        optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
+        losses = []
+        for batch in buffer.get(IMITATION_MINIBATCH):
+            values, log_probs, _ = self.policy.evaluate_actions(batch.observations, batch.actions)
+            surprise = -log_probs.mean()
+            optimiser.zero_grad()
+            (surprise + nn.functional.mse_loss(values, batch.returns)).backward()
+            nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+            optimiser.step()
+            losses.append(surprise.detach())
+        return {"train/imitation_loss": torch.stack(losses).mean().item()}
