@@ -98,6 +98,15 @@ def split_label(text: str) -> tuple[str, str]:
     return text.strip(), text.strip()
 
 
+def policy_in(agent: str) -> tuple[str, str] | None:
+    """Split the name of an agent that has a trained policy: what leads to its path, and the path."""
+    kind, _, argument = split_label(agent)[1].partition(":")
+    if plain_name(kind) == "expert":
+        budget, _, path = argument.partition(":")
+        return f"expert:{budget}:", path
+    return ("ppo:", argument) if plain_name(kind) == "ppo" else None
+
+
 def _built_in(name: str, game: Game) -> CompiledAgent | None:
     kind, colon, argument = name.partition(":")
     kind = plain_name(kind)

@@ -10,6 +10,7 @@ it, and its learned embedding. `training/network.py` is the same network in torc
 import functools
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -84,7 +85,11 @@ def pack(game: Game, tensors: Mapping[str, Array]) -> Network:
         np.concatenate(parts, out=aligned_zeros(1, size, np.dtype(np.float32))[0, :size]),
         np.array(layers, LAYER),
         shapes,
-        _queries(layout, len(game.action_names), len(tensors["head.bias"])),
+        _queries(
+            replace(layout, surroundings=(), subjects=tuple(layout.subjects)),
+            len(game.action_names),
+            len(tensors["head.bias"]),
+        ),
         np.array([set_of(sites) for sites in layout.surroundings], np.int64),
     )
 
@@ -213,7 +218,7 @@ def evaluate(network: Network, observation: Array, legal: Array, scores: Array) 
 def describe_site(network: Network, sites: Array, site: int, inputs: Array) -> None:
     """Write a site's features, then the sums of those around it."""
     size = network.shapes[0].site_features
-    surroundings = network.surroundings[site] if len(network.surroundings) else 0
+    surroundings = network.surroundings[site] if site < len(network.surroundings) else 0
     for first in range(0, size - LANES + 1, LANES):
         own = load(sites, site * size + first)
         sums, near = own - own, surroundings

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from agents.editions import names_an_edition, shipped_policies
 from agents.network import MAX_OBSERVATION, MAX_WIDTH, layout_for
 from gamecore import __version__
 from gamecore.compiler import Array
@@ -20,8 +20,6 @@ from gamecore.game import Game
 
 POLICY_FORMAT = 1
 POLICY_FILE = "policy.safetensors"
-SHIPPED = Path(__file__).parent / "weights"
-EDITION = re.compile(r"edition\d+")
 MAX_FILE_BYTES = 1_000_000_000
 MAX_SURROUNDED_SITES = 64  # a set of them is the bits of one integer
 
@@ -81,18 +79,14 @@ def _digest(names: Sequence[str]) -> str:
 
 
 def policy_path(game: Game, where: StrPath) -> Path:
-    """Find a policy file from a run's folder or its own path; the shipped one from an empty name,
-    and one that was shipped earlier from a name such as "edition1"."""
-    stem, path = f"{game.name}_v{game.version}", Path(where).expanduser()
-    earlier = SHIPPED / f"{stem}_{where}.safetensors"
-    if EDITION.fullmatch(str(where)) and earlier.is_file() and not path.exists():
-        return earlier
-    if where:
+    """Find a policy file from a run's folder or its own path; a shipped one from an empty name or an edition's."""
+    shipped = shipped_policies(game)
+    if where and not (names_an_edition(where) and str(where) in shipped):
+        path = Path(where).expanduser()
         return path / POLICY_FILE if path.is_dir() else path
-    shipped = SHIPPED / f"{stem}.safetensors"
-    if not shipped.is_file():
+    if str(where) not in shipped:
         raise InputError(f"no policy is shipped for {game.name}: train one, and name it as ppo:RUN_FOLDER")
-    return shipped
+    return shipped[str(where)]
 
 
 def read_policy(game: Game, where: StrPath = "") -> Tensors:

@@ -15,12 +15,14 @@ from training.choices import Choices, list_choices
 from training.rollouts import Rollout
 
 VALUE_LESSON = 0.35  # what a certain action still teaches the value, beside 1 for a wholly unexpected one
+LEAST_LESSON = 0.15  # as a share of the mean; it keeps the weights small
+LABELS_AT_ONCE = 256  # Ctrl-C cannot stop a searching teacher in the middle of them
 
 
 class Minibatch(NamedTuple):
     """Its fields have sb3-contrib's names."""
 
-    observations: Choices
+    observations: tuple[Choices, Tensor]  # and the weight of each decision
     actions: Tensor
     old_values: Tensor
     old_log_prob: Tensor
@@ -39,47 +41,49 @@ class Buffer:
         self._steps = rollout.steps.reshape(-1)
         self._samples = np.arange(rollout.steps.size).reshape(rollout.steps.shape)[:, :-1].ravel()
         self._actions = self._steps["action"].copy()
-        self._advantages = advantages(rollout.steps, gamma, gae_lambda).ravel()
+        self._weights = np.ones(len(self._steps), np.float32)
+        gains = advantages(rollout.steps, gamma, gae_lambda).ravel()
+        self._returns = self._steps["value"] + gains
+        self._advantages = (gains - gains[self._samples].mean()) / (gains[self._samples].std() + 1e-8)
         self.values = self._steps["value"][self._samples]
-        self.returns = self.values + self._advantages[self._samples]
+        self.returns = self._returns[self._samples]
 
     def relabel(self, teacher: CompiledAgent) -> None:
-        self._actions[self._samples] = teacher.choose(self._rollout.decisions(self._samples))
+        for first in range(0, len(self._samples), LABELS_AT_ONCE):
+            samples = self._samples[first : first + LABELS_AT_ONCE]
+            self._actions[samples] = teacher.choose(self._rollout.decisions(samples))
 
     def thin(self, share: float) -> None:
         """Keep about this share of the samples, the more likely the more they would move the network.
 
-        Most have little to teach: the action was all but certain, or turned out as expected. Dividing a
-        kept sample's advantage by its chance leaves the expected gradient as it was.
+        Most have little to teach: the action was all but certain, or turned out as expected. Weighting a
+        kept sample by the inverse of its chance leaves the expected gradient as it was.
         """
         samples = self._samples
         doubt = 1 - np.exp(self._steps["log_prob"][samples])
         lessons = np.abs(self._advantages[samples]) * np.hypot(doubt, VALUE_LESSON)
         chances = keeping_chances(lessons, share)
         kept = torch.rand(len(samples)).numpy() < chances
-        if kept.sum() > 1:
+        if kept.any():
             self._samples = samples[kept]
-            self._advantages[self._samples] /= chances[kept]
+            self._weights[self._samples] = kept.mean() / chances[kept]
 
     def get(self, batch_size: int) -> Iterator[Minibatch]:
-        order = self._samples[torch.randperm(len(self._samples)).numpy()]
-        # Equal shares, so that no last minibatch is left with one sample, whose advantage has no spread.
+        order, steps = self._samples[torch.randperm(len(self._samples)).numpy()], self._steps
         for samples in np.array_split(order, max(1, len(order) // batch_size)):
             samples.sort()  # memory is quicker read in order
-            steps = self._steps
-            choices = list_choices(
-                self._network, self._rollout.decisions(samples), int(steps["choices"][samples].sum()), self._device
-            )
-            parts = self._actions, steps["value"], steps["log_prob"], self._advantages
-            actions, values, log_probs, gains = (torch.from_numpy(part[samples]).to(self._device) for part in parts)
-            yield Minibatch(choices, actions, values, log_probs, gains, values + gains)
+            decisions, legal_actions = self._rollout.decisions(samples), int(steps["choices"][samples].sum())
+            choices = list_choices(self._network, decisions, legal_actions, self._device)
+            parts = self._weights, self._actions, steps["value"], steps["log_prob"], self._advantages, self._returns
+            weights, *others = (torch.from_numpy(part[samples]).to(self._device) for part in parts)
+            yield Minibatch((choices, weights), *others)  # type: ignore[arg-type]
 
 
 def keeping_chances(lessons: Array, share: float) -> Array:
-    """Give chances in proportion to the lessons, but at most 1, whose mean is near `share`."""
+    """Give chances that grow with the lessons, up to 1, and whose mean is near `share`."""
     if share == 1 or not lessons.any():
         return np.ones_like(lessons)
-    chances = lessons / lessons.max()
+    chances = lessons + LEAST_LESSON * lessons.mean()
     for _ in range(8):  # each pass hands what was cut off at 1 to the others
         chances = np.minimum(chances * (share / chances.mean()), 1)
     return chances

@@ -1,8 +1,9 @@
 """The learner: it fits the network to one rollout while other threads play the next."""
 
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -62,34 +63,36 @@ class Learner:
         `left` is the share of this stage still to come. The next rollout is played meanwhile, by the
         weights as they were before: so the threads never wait, and their number cannot change the games.
         """
-        if self._played is None:
-            self._played = self.tables.begin_rollout(self._settings.rollout)
-            self.tables.play(self._played, slice(None))
-        rollout = self.tables.begin_rollout(self._settings.rollout)
-        size = -(-self.tables.size // (PARTS_A_THREAD * self._threads))
-        parts = iter([slice(first, first + size) for first in range(0, self.tables.size, size)])
-
-        def play() -> float:
-            began = time.thread_time()
-            for part in parts:
-                self.tables.play(rollout, part)
-            return time.thread_time() - began
-
-        with ThreadPoolExecutor(self._threads) as pool:
-            others = [pool.submit(play) for _ in range(self._threads - 1)]
-            try:
-                began = time.thread_time()
-                row = self._fit(self._played, left, teacher)
-                fitting = time.thread_time() - began
-                playing = play() + sum(other.result() for other in others)
-            finally:
-                list(parts)  # after Ctrl-C the other threads find nothing more to play
+        played = self._played or self._play_beside(dict)[0]
+        rollout, row, playing, fitting = self._play_beside(lambda: self._fit(played, left, teacher))
         self._played = rollout
         ended = rollout.steps[rollout.steps["ending"] != 0]
         self.league.note(ended["rival"], ended["own_reward"])
         acting = min(playing, acting_seconds(rollout, self.league.policy.network))
         shares = {"env": playing - acting, "acting": acting, "fitting": fitting}
         return row | {f"time/{name}_share": seconds / max(playing + fitting, 1e-9) for name, seconds in shares.items()}
+
+    def _play_beside(self, work: Callable[[], Row]) -> tuple[Rollout, Row, float, float]:
+        """Play a rollout, which this thread joins after its `work`. Give both results, and their processor times."""
+        rollout, stop = self.tables.begin_rollout(self._settings.rollout), threading.Event()
+        size = -(-self.tables.size // (PARTS_A_THREAD * self._threads))
+        parts = iter([slice(first, first + size) for first in range(0, self.tables.size, size)])
+
+        def play() -> float:
+            began = time.thread_time()
+            for part in parts:
+                self.tables.play(rollout, part, stop.is_set)
+            return time.thread_time() - began
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            others = [pool.submit(play) for _ in range(self._threads - 1)]
+            try:
+                began = time.thread_time()
+                row = work()
+                working = time.thread_time() - began
+                return rollout, row, play() + sum(other.result() for other in others), working
+            finally:
+                stop.set()  # for Ctrl-C
 
     def _buffer(self, rollout: Rollout) -> Buffer:
         settings = self._settings

@@ -32,12 +32,19 @@ class Policy(nn.Module):
     def set_training_mode(self, mode: bool) -> None:
         self.train(mode)
 
-    def evaluate_actions(self, choices: Choices, actions: Tensor, action_masks: None = None) -> tuple[Tensor, ...]:
-        """Give each decision's value, its action's log-probability, and its entropy."""
+    def evaluate_actions(
+        self, weighted: tuple[Choices, Tensor], actions: Tensor, action_masks: None = None
+    ) -> tuple[Tensor, ...]:
+        """Give each decision's value, its action's log-probability, and its entropy.
+
+        MaskablePPO knows no sample weights, so they scale the gradients that come back through these.
+        """
+        choices, weights = weighted
         log_probs, values = self.network(choices)
         taken = (choices.action == actions.index_select(0, choices.decision)).nonzero().squeeze(1)
         entropy = -sums(log_probs.exp() * log_probs, choices.decision, len(values))
-        return values, log_probs.index_select(0, taken), entropy
+        results = values, log_probs.index_select(0, taken), entropy
+        return tuple(result.detach() + weights * (result - result.detach()) for result in results)
 
 
 class PPO(MaskablePPO):
@@ -53,6 +60,7 @@ class PPO(MaskablePPO):
             n_epochs=settings.epochs,
             clip_range=FloatSchedule(settings.clip),
             vf_coef=settings.value_weight,
+            normalize_advantage=False,  # the buffer does it, before thinning
             device=device,
             _init_setup_model=False,
         )

@@ -4,7 +4,7 @@ import torch
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    features = torch.cpu.get_capabilities()
+    features: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # an older torch cannot tell
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 

@@ -3,7 +3,7 @@
 Chance, forced moves, scripts and networks need no Python. Searching opponents are asked in batches.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -110,11 +110,11 @@ class Tables:
         self._progress["steps"] = 0
         return Rollout(np.zeros(shape, self._arena.states.dtype), np.zeros(shape, STEP), self._arena.rules)
 
-    def play(self, rollout: Rollout, part: slice) -> None:
+    def play(self, rollout: Rollout, part: slice, is_stopped: Callable[[], bool] = bool) -> None:
         arena, slots = self._arena, np.arange(self.size)[part]
         actions = np.full(len(slots), NO_ACTION)
         tables = arena.states, arena.slots, self._progress, arena.openings, arena.styles, arena.seed
-        while len(slots):
+        while len(slots) and not is_stopped():
             _play(*tables, self._players, rollout, slots, actions)
             if self._progress["games_without_a_choice"][slots].max() > MOST_GAMES_WITHOUT_A_CHOICE:
                 raise InputError(NOTHING_TO_LEARN)

@@ -9,14 +9,14 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from agents.names import split_label
+from agents.names import policy_in, split_label
 from agents.policy_files import POLICY_FILE, Tensors, policy_path, read_tensors, write_tensors
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game
 from training.settings import Settings
-from training.settings_files import as_policy_name, policy_in, read_settings
+from training.settings_files import as_policy_name, read_settings
 
 CHECKPOINT_FORMAT = 1
 INPUTS = "inputs"  # copies of the policies that the run starts from or plays against

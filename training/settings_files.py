@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agents.names import split_label
-from agents.policy_files import EDITION
+from agents.editions import names_an_edition
+from agents.names import policy_in
 from gamecore.errors import InputError
 from gamecore.files import StrPath, read_toml
 from gamecore.rule_files import WINDOWS_SEPARATORS, looks_like_path
@@ -27,15 +27,6 @@ def read_settings(config: StrPath | None, given: dict[str, Any]) -> Settings:
     return parse(Settings, written | given, str(config or ""))
 
 
-def policy_in(agent: str) -> tuple[str, str] | None:
-    """Split the name of an agent that has a trained policy: what leads to its path, and the path."""
-    kind, _, argument = split_label(agent)[1].partition(":")
-    if plain_name(kind) == "expert":
-        budget, _, path = argument.partition(":")
-        return f"expert:{budget}:", path
-    return ("ppo:", argument) if plain_name(kind) == "ppo" else None
-
-
 def as_policy_name(init: str) -> str:
     """A run to start from may be named as an agent is, or by its path alone."""
     kind, _, path = init.partition(":")
@@ -53,8 +44,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
     def agent(name: str) -> str:
         lead, policy = policy_in(name) or ("", "")
-        is_path = policy and not (EDITION.fullmatch(policy) and not os.path.exists(beside(policy)))
-        return lead + beside(policy) if is_path else name
+        return lead + beside(policy) if policy and not names_an_edition(policy, path.parent) else name
 
     def init(name: str) -> str:
         return name if plain_name(name) in ("", UNSET) else agent(as_policy_name(name.strip()))

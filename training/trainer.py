@@ -9,8 +9,9 @@ from typing import Any
 
 import torch
 
+from agents.editions import shipped_policies
 from agents.matches import AgentResult, worker_count
-from agents.names import split_label
+from agents.names import policy_in, split_label
 from agents.policy_files import policy_path, shapes_for
 from agents.scripted import strongest_script, styles_of
 from gamecore import __version__
@@ -23,7 +24,7 @@ from training.loop import Progress, TrainingLoop, opponents_of, starting_weights
 from training.rollouts import require_choices
 from training.run_folder import RunFolder
 from training.settings import Settings
-from training.settings_files import as_policy_name, policy_in, read_settings
+from training.settings_files import as_policy_name, read_settings
 
 BENCHMARK_SEED = 1_000_002
 
@@ -128,11 +129,15 @@ def _require_same_run(folder: RunFolder, config: StrPath | None, given: dict[str
 
 
 def _essence(settings: Settings, key: str, game: Game) -> object:
-    """A run has its own copy of each policy, so those are compared by their contents."""
+    """A run has its own copy of each policy, so those are compared by their contents. What was
+    shipped when the run began still counts as the shipped policy."""
+    shipped = {file.read_bytes() for file in shipped_policies(game).values()}
 
     def agent(name: str) -> object:
-        policy = policy_in(name)
-        return (policy[0], policy_path(game, policy[1]).read_bytes()) if policy else plain_name(split_label(name)[1])
+        if not (policy := policy_in(name)):
+            return plain_name(split_label(name)[1])
+        content = policy_path(game, policy[1]).read_bytes()
+        return policy[0], "shipped" if content in shipped else content
 
     match key:
         case "game":

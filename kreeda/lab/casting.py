@@ -1,18 +1,21 @@
 """Who plays in a study: the agents that give the findings, those that check them, and the ladder of skill."""
 
+import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agents.names import Entrant, entrant, split_label
+from agents.editions import shipped_policies
+from agents.names import Entrant, entrant, policy_in, split_label
 from agents.scripted import strongest_script, styles_of
 from gamecore.errors import InputError
-from gamecore.files import write_json
+from gamecore.files import read_json, write_json
 from gamecore.game import Game
 from gamecore.schema import plain_name
 from kreeda.fingerprints import fingerprint_of_entrant
+from kreeda.folders import MAX_MANIFEST_BYTES
 from kreeda.lab.settings import Settings
 from kreeda.lab.variants import Variant
 
@@ -50,6 +53,27 @@ def cast_for(game: Game, agents: Sequence[Any], check_with: Any) -> Cast:
     return Cast((main, check), [*ladder, *own[:1]])
 
 
+def with_stored_editions(settings: Settings, game: Game, kind: str) -> Settings:
+    """A folder that an earlier release's `ppo` or `expert` played in goes on with that one."""
+    manifest = Path(settings.out or "", f"{kind}.json").expanduser()
+    if not settings.out or not manifest.is_file():
+        return settings
+    stored = json.dumps(read_json(manifest, MAX_MANIFEST_BYTES))
+
+    def as_stored(agent: Any) -> Any:
+        lead, path = (isinstance(agent, str) and policy_in(agent)) or ("", "")
+        for edition in filter(None, shipped_policies(game)) if lead and not path else ():
+            earlier = _policy_if_it_fits(lead + edition, game)
+            if earlier and fingerprint_of_entrant(earlier) in stored:
+                return replace(earlier, label=split_label(agent)[0])
+        return agent
+
+    agents = settings.agents or ((POLICY,) if settings.retrain and as_stored(POLICY) != POLICY else ())
+    return settings.model_copy(
+        update={"agents": tuple(map(as_stored, agents)), "check_with": as_stored(settings.check_with)}
+    )
+
+
 def needs_processes(casts: Sequence[Cast]) -> bool:
     """Users' bots hold the interpreter lock, so threads would not share them out."""
     return any(one.compiled is None for cast in casts for level in cast.levels for one in level)
@@ -57,7 +81,10 @@ def needs_processes(casts: Sequence[Cast]) -> bool:
 
 def policy_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:
     """Give the policy that `retrain` starts from: None for a game that ships none."""
-    names = [split_label(agent)[1] if isinstance(agent, str) else "" for agent in settings.agents]
+    names = [
+        split_label(agent)[1] if isinstance(agent, str) else agent.name if isinstance(agent, Entrant) else ""
+        for agent in settings.agents
+    ]
     if len(names) > 1 or any(plain_name(name.partition(":")[0]) != POLICY for name in names):
         raise InputError("retrain adapts one trained policy: the agent should be ppo or ppo:RUN_DIR")
     return entrant(settings.agents[0], baseline) if names else _policy_if_it_fits(POLICY, baseline)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
+from agents.editions import names_an_edition
 from agents.names import split_label
 from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import StrPath, read_toml
@@ -128,7 +129,7 @@ def _agent_beside(folder: Path, agent: object) -> object:
         return agent
     label, name = split_label(agent)
     kind, colon, rest = name.partition(":")
-    if kind == "ppo" and rest:
+    if kind == "ppo" and rest and not names_an_edition(rest, folder):
         name = f"ppo:{folder / os.path.expanduser(rest)}"
     elif kind.endswith(".py"):
         name = f"{folder / os.path.expanduser(kind)}{colon}{rest}"

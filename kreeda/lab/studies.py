@@ -72,6 +72,7 @@ class Analysed(NamedTuple):
 def analyse(settings: Settings, workers: int | None, scheduler: str | None, progress: Progress | None) -> Analysed:
     """Check everything, and only then play."""
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
+    settings = casting.with_stored_editions(settings, variants[baseline].game, "study")
     start = casting.policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
     casts = [cast_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants]
     identity = _identity(settings, variants, baseline, casts) | {"policy": start and fingerprint_of_entrant(start)}

@@ -12,7 +12,7 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically, write_json
 from gamecore.game import Game, count_within
 from kreeda.folders import claimed_folder
-from kreeda.lab.casting import MAIN, cast_for, needs_processes
+from kreeda.lab.casting import MAIN, cast_for, needs_processes, with_stored_editions
 from kreeda.lab.estimates import FEWEST_GAMES
 from kreeda.lab.experiments import Bench
 from kreeda.lab.goals import Measured, read_goals, total_loss
@@ -74,6 +74,7 @@ def run_tuning(
     (base,) = settings.bases()
     baseline = base.changed({})
     check_space(base, settings.vary)
+    settings = with_stored_editions(settings, baseline, "tuning")
     cast = cast_for(baseline, settings.agents, settings.check_with)
     with Runner(workers=1) as runner:  # a glimpse tells which measures this game has
         goals = read_goals(goal_texts, _measure(runner, baseline, settings, FEWEST_GAMES))

@@ -2,9 +2,11 @@
 
 import pytest
 
+import kreeda
 from agents.names import entrant
 from gamecore.registry import make_game
 from kreeda.fingerprints import fingerprint_of_entrant
+from tests.training.runs import tiny_run
 from tests.training.test_runs import SAMPLE
 from training.settings_files import read_settings
 
@@ -29,3 +31,17 @@ def test_a_settings_file_may_name_an_edition(tmp_path):
     (tmp_path / "run.toml").write_text('game = "vediic"\ninit = "ppo:edition1"\nopponents = ["ppo:edition1"]')
     settings = read_settings(tmp_path / "run.toml", {})
     assert (settings.init, settings.opponents) == ("ppo:edition1", ("ppo:edition1",))
+
+
+def test_a_run_that_began_from_the_shipped_policy_of_its_day_resumes_by_the_same_command(tmp_path):
+    tiny_run(tmp_path, init="ppo:edition1", steps=256)
+    assert tiny_run(tmp_path, init="ppo", steps=256, resume=True).steps == 256
+
+
+def test_a_stored_study_goes_on_with_the_shipped_policy_of_its_day(tmp_path, monkeypatch):
+    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)  # plots are slow
+    (tmp_path / "then.toml").write_text('game = "vediic"\nagents = ["ppo=ppo:edition1"]')
+    asked = {"games": 8, "card_games": 0, "skill_games": 0, "workers": 1, "out": tmp_path / "out"}
+    then = kreeda.study(tmp_path / "then.toml", **asked).to_json()
+    assert kreeda.study("vediic", agents="ppo", **asked).to_json() == then
+    assert kreeda.study("vediic", agents="ppo", **asked | {"out": None}).to_json() != then

@@ -5,9 +5,12 @@ import torch
 from agents.scripted import ScriptedAgent
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
+from tests.training.runs import random_network
 from tests.training.test_rollouts import played, tables
+from training import precision
 from training.buffer import Buffer, advantages
 from training.learner import Learner
+from training.ppo import Policy
 from training.rollouts import STEP
 from training.settings import Settings
 
@@ -34,27 +37,34 @@ def test_the_round_limit_is_neither_a_win_nor_a_loss():
     assert advantages(steps, 1, 1)[0] == pytest.approx([0.3, 0, 0])
 
 
-def test_thinning_keeps_its_share_and_the_expected_sum_of_advantages_of_either_sign():
-    playing = tables(make_game("vediic", win_cards=1))
-    rollout = played(playing, 32)
+def test_thinning_keeps_its_share_of_the_samples_and_the_expected_gradient(monkeypatch):
+    monkeypatch.setattr(precision, "has_bfloat16", lambda device: False)
+    game = make_game("vediic", win_cards=1)
+    playing = tables(game)
+    rollout, policy = played(playing, 32), Policy(random_network(game), 1)
+    with torch.no_grad():
+        policy.network.head.bias[0] += 0.5  # the value has moved since the rollout was played
 
-    def gains(share):
+    def gradients(share):
         buffer = Buffer(rollout, playing.league.policy.network, 1, 0.9, torch.device("cpu"))
         buffer.thin(share)
         (batch,) = buffer.get(10**6)
-        torch.testing.assert_close(batch.returns, batch.old_values + batch.advantages)
-        kept = batch.advantages.numpy()
-        return len(kept), kept[kept > 0].sum(), kept[kept < 0].sum()
+        values, log_probs, entropy = policy.evaluate_actions(batch.observations, batch.actions)
+        losses = (values - batch.returns) ** 2, log_probs * batch.advantages, entropy
+        found = [torch.autograd.grad(x.mean(), policy.network.head.bias, retain_graph=True)[0] for x in losses]
+        return len(values), torch.stack(found)
 
     torch.manual_seed(0)
-    count, good, bad = gains(1)
+    count, whole = gradients(1)
+    counts, thinned = zip(*(gradients(0.3) for _ in range(200)), strict=True)
     assert count == 32 * 32
-    assert np.mean([gains(0.3) for _ in range(100)], axis=0) == pytest.approx([0.3 * count, good, bad], rel=0.04)
+    assert np.mean(counts) == pytest.approx(0.3 * count, rel=0.03)
+    assert ((torch.stack(thinned).mean(dim=0) - whole).norm(dim=1) < 0.15 * whole.norm(dim=1)).all()
 
 
 @pytest.mark.parametrize("share", [1, 0.01])
 @pytest.mark.parametrize(("envs", "rollout", "minibatch"), [(2, 1, 2), (3, 3, 2), (5, 13, 64), (2, 2, 1000)])
-def test_no_accepted_sizes_leave_a_minibatch_of_one_sample(envs, rollout, minibatch, share):
+def test_no_accepted_sizes_break_the_weights(envs, rollout, minibatch, share):
     sizes = {"envs": envs, "rollout": rollout, "minibatch": minibatch, "fitted_share": share}
     settings = Settings(game="vediic", widths=[8], site_width=4, **sizes)
     games = settings.games()
@@ -62,5 +72,5 @@ def test_no_accepted_sizes_leave_a_minibatch_of_one_sample(envs, rollout, miniba
     learner.learn(1.0)
     counts = [len(batch.actions) for batch in learner.ppo.rollout_buffer.get(minibatch)]
     assert share < 1 or sum(counts) == envs * rollout
-    assert min(counts) >= 2
+    assert min(counts) >= 1
     assert all(torch.isfinite(weight).all() for weight in learner.network.parameters())

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import agents
-from agents.policy_files import SHIPPED, read_policy, read_tensors, write_policy, write_tensors
+from agents.editions import SHIPPED
+from agents.policy_files import read_policy, read_tensors, write_policy, write_tensors
 from gamecore import InputError
 from gamecore.registry import make_game
 from training.network import Network

@@ -3,7 +3,7 @@ import pytest
 
 import agents
 from agents.names import entrant
-from agents.policy import PolicyAgent
+from agents.policy_files import read_policy
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
 from tests.training.runs import random_network
@@ -86,14 +86,14 @@ def test_the_games_do_not_depend_on_how_the_slots_are_shared_out(opponent):
     assert whole.steps["choices"].all()
 
 
-def test_a_frozen_policy_of_another_size_plays_in_training_as_it_does_in_a_match():
+@pytest.mark.parametrize("opponent", ["ppo:edition1", "greedy"])
+def test_an_opponent_is_as_strong_in_training_as_in_a_match(opponent):
     game = make_game("vediic", players=2)
-    playing = tables(game, size=128, opponent="ppo")
-    steps = played(playing, 300).steps
-    ended = steps[steps["ending"] == FINISHED]
-    learner = PolicyAgent(game, random_network(game).tensors(), sample=True)
-    in_a_match = agents.match(game, [learner, "ppo"], games=500, workers=1).agents[0]
-    assert (ended["own_reward"] == 1).mean() == pytest.approx(in_a_match.win_rate, abs=0.02)
+    league = League(game, [entrant(opponent, game).compiled], 0, read_policy(game))
+    steps = played(Tables([game], league, 16, seed=1), 5000).steps
+    rewards = steps["own_reward"][steps["ending"] != 0]
+    in_a_match = agents.match(game, [league.policy, opponent], games=1000, workers=1).agents[0]
+    assert (rewards == 1).mean() == pytest.approx(in_a_match.win_rate, abs=0.06)
 
 
 def test_one_run_mixes_rule_sets_and_player_counts():

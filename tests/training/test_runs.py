@@ -130,6 +130,12 @@ def test_the_warm_start_alone_learns_to_beat_random_players(tmp_path):
     assert next(row for row in result.benchmark if row.name == "random").low > 0.6  # random players win about 1%
 
 
+def test_a_policy_can_be_taught_by_search(run, tmp_path):
+    tiny_run(tmp_path, init=run, teacher=f"expert:2:{run}", steps=256, win_cards=1, max_rounds=5)
+    assert "train/imitation_loss" in RunFolder(tmp_path).read_progress()[0]
+    assert weights(tmp_path) != weights(run)
+
+
 def test_exploit_reports_the_best_responses_distance_from_par(run, tmp_path):
     result = kreeda.exploit("vediic", f"ppo:{run}", out=tmp_path, init=run, steps=256, players=2, **TINY)
     assert result.above_par == result.win_rate - 0.5

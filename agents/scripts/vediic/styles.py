@@ -67,5 +67,6 @@ STYLES: dict[str, dict[str, float]] = {
     # Two other temperaments, which training never meets.
     "hoarder": _HEURISTIC | dict.fromkeys(_CARDS, 2.5) | {"duplicate": 1.0, "accept_margin": 3.0, "donation": 12.0},
     "thief": _HEURISTIC | {"purple": 2.5, "harm": 2.5, "purple_loop": 6.0, "purple_next": 4.0, "displace": 3.0},
+    # One that a league needs, or its policy never learns to refuse a bad offer.
     "haggler": _HEURISTIC | {"script": HAGGLER},
 }

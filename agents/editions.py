@@ -1,0 +1,22 @@
+"""Shipped policies of earlier releases, which stay so that stored runs and studies can go on with them."""
+
+import os
+import re
+from pathlib import Path
+
+from gamecore.files import StrPath
+from gamecore.game import Game
+
+SHIPPED = Path(__file__).parent / "weights"
+
+
+def shipped_policies(game: Game) -> dict[str, Path]:
+    """Give each file by what follows "ppo:" in its name: nothing for today's, or such as "edition1"."""
+    stem = f"{game.name}_v{game.version}"
+    files = [*SHIPPED.glob(f"{stem}.safetensors"), *sorted(SHIPPED.glob(f"{stem}_edition*.safetensors"))]
+    return {file.stem[len(stem) + 1 :]: file for file in files}
+
+
+def names_an_edition(where: StrPath, folder: StrPath = ".") -> bool:
+    """A file or folder of that name comes first."""
+    return bool(re.fullmatch(r"edition\d+", str(where))) and not os.path.exists(Path(folder, where))
