@@ -98,12 +98,12 @@ def matches(game, agent, games, workers=1):
     return lambda: agents.match(game, [agent] * 4, games=games, workers=workers).decisions
 
 
-def our_ppo(name):
+def our_ppo(name, **changes):
     from agents.scripted import ScriptedAgent
     from training.learner import Learner
     from training.settings import Settings
 
-    settings = Settings(game=name)
+    settings = Settings(game=name, **changes)
     games = settings.games()
     learner = Learner(settings, games, [ScriptedAgent(games[0], "heuristic")], None, "cpu")
 
@@ -148,14 +148,14 @@ def connect_four_ppo():
     return play
 
 
-def maedn_game(game, observe):
+def maedn_game(game, observe=None):
     state, decisions = game.new_initial_state(), 0
     while not state.is_terminal():
         if state.is_chance_node():
             state.apply_action(int(random.random() * 6))
             continue
         if observe:
-            state.observation_tensor()
+            observe(state)
             state.legal_actions_mask()
         legal = state.legal_actions()
         state.apply_action(legal[int(random.random() * len(legal))])
@@ -164,14 +164,22 @@ def maedn_game(game, observe):
 
 
 def maedn_from_python(game):
-    return lambda: sum(maedn_game(game, observe=True) for _ in range(10))
+    """Give two ways: each observation as a new list, or written into one array."""
+    from open_spiel.python.observation import make_observation
+
+    in_place = make_observation(game)
+    observers = (
+        lambda state: state.observation_tensor(),
+        lambda state: in_place.set_from(state, state.current_player()),
+    )
+    return [lambda observe=observe: sum(maedn_game(game, observe) for _ in range(10)) for observe in observers]
 
 
 def maedn_playouts(game, playouts=200):
     """The C++ rollouts do not count their moves, so the mean length is measured beforehand."""
     import pyspiel
 
-    mean_decisions = np.mean([maedn_game(game, observe=False) for _ in range(300)])
+    mean_decisions = np.mean([maedn_game(game) for _ in range(300)])
     evaluator, start = pyspiel.RandomRolloutEvaluator(playouts, 0), game.new_initial_state()
     start.apply_action(5)  # a search begins at a decision
     # Python cannot call the evaluator, but a search of one simulation calls it once.
@@ -185,6 +193,7 @@ def maedn_playouts(game, playouts=200):
 
 
 def pgx_batch(env, steps):
+    """Give two ways: one jitted call a step, or one for all the steps."""
     import jax
     import jax.numpy as jnp
     from pgx.experimental import auto_reset
@@ -197,14 +206,19 @@ def pgx_batch(env, steps):
         tickets = jax.random.uniform(pick_key, (BATCH, 1)) * totals[:, -1:]
         return step_all(state, jnp.argmax(totals > tickets, axis=1), jax.random.split(step_key, BATCH)), key
 
-    advance = jax.jit(advance)
-    key = jax.random.PRNGKey(0)
-    latest = [jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH)), key]
+    def player(jitted, calls):
+        latest = [first_state, jax.random.PRNGKey(1)]
 
-    def play():
-        for _ in range(steps):
-            latest[:] = advance(*latest)
-        latest[0].observation.block_until_ready()
-        return steps * BATCH
+        def play():
+            for _ in range(calls):
+                latest[:] = jitted(*latest)
+            latest[0].observation.block_until_ready()
+            return steps * BATCH
 
-    return play
+        return play
+
+    def advance_all(*start):
+        return jax.lax.fori_loop(0, steps, lambda _, latest: advance(*latest), start)
+
+    first_state = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), BATCH))
+    return [player(jax.jit(advance), steps), player(jax.jit(advance_all), 1)]

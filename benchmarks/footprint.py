@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 
 import psutil
 
 from benchmarks import contestants
 from benchmarks.pages import publish
-from benchmarks.speed import GAMES, PAGE, rate
+from benchmarks.speed import GAMES, PAGE
 from gamecore.aec import GameEnv
 from gamecore.registry import make_game
 
@@ -39,19 +40,20 @@ def cold_compile(name):
 
 
 def growth(name):
-    play = contestants.aec(GameEnv(make_game(name)), 100_000)
-    play()
-    before = psutil.Process().memory_info().rss
-    for _ in range(10):
-        play()
-    return f"{(psutil.Process().memory_info().rss - before) / 1024:,.0f} KiB"
+    game = make_game(name)
+    plays = contestants.aec(GameEnv(game), 100_000), contestants.batch(game, 1000, steps=100)
+    sizes = []
+    for _ in range(2):  # the first million fill the allocators' pools
+        for play in plays * 10:
+            play()
+        sizes.append(psutil.Process().memory_info().rss)
+    return f"{(sizes[1] - sizes[0]) / 1024:,.0f} KiB"
 
 
 def step_cost(name, size):
+    """Every size is timed over the same steps, and so at the same stage of its games."""
     play = contestants.batch(make_game(name), size, steps=1)
-    for _ in range(30):  # past the setup
-        play()
-    return f"{1e9 / statistics.median(rate(play) for _ in range(3)):,.0f} ns"
+    return f"{1e9 * statistics.median(timeit.repeat(play, number=1, repeat=200)[100:]) / size:,.0f} ns"
 
 
 def main():
@@ -61,7 +63,7 @@ def main():
         ("first step, warm cache", "1.5 s", lambda name: f"{seconds_to_run('-c', FIRST_STEP.format(name)):.2f} s"),
         ("first step, cold cache", "30 s", cold_compile),
         ("a game's state", "512 bytes", lambda name: f"{make_game(name).state_dtype.itemsize} bytes"),
-        ("memory gained in a million AEC steps", "none", growth),
+        ("memory gained in a million AEC steps and a million in a batch", "none", growth),
         *((f"a step in a batch of {size:,}", "flat", lambda name, size=size: step_cost(name, size)) for size in SIZES),
     ]
     lines = ["| what | aim | Vediic | Ranbhoomi |", "|---|--:|--:|--:|"]

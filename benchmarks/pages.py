@@ -10,6 +10,8 @@ def publish(page, name, text):
     """Print the text, and put it between `<!-- name -->` and `<!-- end -->` in the page."""
     print(text, flush=True)
     between = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+    if not between.search(page.read_text()):
+        raise SystemExit(f"{page} has no place marked {name}")
     write_atomically(page, between.sub(lambda marks: f"{marks[1]}{text}\n{marks[2]}", page.read_text()))
 
 

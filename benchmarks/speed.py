@@ -25,6 +25,7 @@ COMPARISONS = [
     ("batch env", "Pgx connect_four", 1),
     ("random playouts", "OpenSpiel maedn playouts in C++", 3),
     ("PPO", "PettingZoo tutorial PPO", 40),
+    ("PPO without thinning", "PettingZoo tutorial PPO", 40),
     ("large batch, two cores", "large batch", 1.7),
     ("match, two cores", "match", 1.7),
 ]
@@ -55,10 +56,10 @@ def set_up():
     )
     plays = {
         "PettingZoo connect_four_v3": c.aec(connect_four_v3.env(), 500),
-        "OpenSpiel maedn from Python": c.maedn_from_python(maedn),
+        "OpenSpiel maedn from Python": fastest(c.maedn_from_python(maedn)),
         "OpenSpiel maedn playouts in C++": c.maedn_playouts(maedn),
-        "Pgx backgammon": c.pgx_batch(backgammon, 2),
-        "Pgx connect_four": c.pgx_batch(four, 50),
+        "Pgx backgammon": fastest(c.pgx_batch(backgammon, 2)),
+        "Pgx connect_four": fastest(c.pgx_batch(four, 50)),
         "PettingZoo tutorial PPO": c.connect_four_ppo(),
     }
     sizes = {
@@ -73,6 +74,7 @@ def set_up():
         plays[f"{name} batch env"] = c.batch(game, c.BATCH)
         plays[f"{name} random playouts"] = c.matches(game, "random", 1024 if name == "vediic" else 8192)
         plays[f"{name} PPO"] = c.our_ppo(name)
+        plays[f"{name} PPO without thinning"] = c.our_ppo(name, fitted_share=1)
         for cores, suffix in ((1, ""), (2, ", two cores")):
             plays[f"{name} large batch{suffix}"] = c.batch(game, 8 * c.BATCH, steps=10, threads=cores)
             plays[f"{name} match{suffix}"] = c.matches(game, "heuristic", 2048 if name == "vediic" else 16_384, cores)
@@ -84,6 +86,10 @@ def rate(play):
     while time.perf_counter() - began < SLICE_SECONDS:
         decisions += play()
     return decisions / (time.perf_counter() - began)
+
+
+def fastest(ways):
+    return max(ways, key=lambda play: max(rate(play) for _ in range(4)))  # the first try compiles
 
 
 def measure(plays, repeats):
@@ -153,7 +159,7 @@ def draw_chart(rates):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     repeats = parser.parse_args().repeats
     pin(1)  # before the libraries count the cores
     plays, sizes = set_up()

@@ -7,7 +7,7 @@ import numpy as np
 
 from gamecore import contract, driver
 from gamecore.compiler import Array, compiled, inlined, kernel
-from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED
+from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED, NO_ACTION
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number, copy_states, count_within
 from gamecore.processor import CACHE_LINE, claim, prefetch
@@ -17,7 +17,6 @@ from gamecore.threads import MAX_THREADS, work_together
 __all__ = ["Batch", "BatchStep"]
 
 MAX_GAMES = 1_000_000
-NO_ACTION = -1
 GAMES_PER_CLAIM = 64
 
 

@@ -24,7 +24,7 @@ from platformdirs import user_cache_path
 
 from gamecore.files import write_atomically
 
-COMPILER_FILES = ("compiler.py", "linking.py", "processor.py", "vectors.py")
+COMPILER_FILES = ("compiler.py", "lanes.py", "linking.py", "processor.py", "vectors.py")
 COMPILER_SOURCES = b"".join(Path(__file__).with_name(name).read_bytes() for name in COMPILER_FILES)
 
 # Numba tells machine-code symbols apart by a counter that starts at 1 in every process. One

@@ -3,7 +3,7 @@
 Lanes take `+ - * / >> & | ~` and comparisons, with each other or with a single number, and none of
 it can branch. In plain Python they are NumPy arrays. Compiled, they are one vector register: of
 flags, of 32-bit numbers, or of 64-bit ones if they were read from such, as sets are. A single
-number takes the width of the lanes that it meets.
+number takes the width of the lanes that it meets; between two single numbers, `where` gives 32 bits.
 """
 
 from collections.abc import Sequence
@@ -13,12 +13,8 @@ import numpy as np
 
 from gamecore import vectors
 from gamecore.compiler import Array
-from gamecore.vectors import LANES, compiled_as
-
-__all__ = [
-    "LANES", "Lanes", "lane", "lane_numbers", "lanes", "lanes_of", "load", "store", "total", "union", "where",
-    "write_rows",
-]  # fmt: skip
+from gamecore.vectors import LANES as LANES
+from gamecore.vectors import compiled_as
 
 Lanes: TypeAlias = Any
 

@@ -19,22 +19,10 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
 
 
-def share_out(work: Callable[[slice], object], size: int, threads: int) -> None:
-    """Call `work` on slices that cover `size` items, one slice in this thread and the rest beside it."""
-    count = max(1, min(threads, size // SMALLEST_SHARE))
-    own, *others = (slice(part * size // count, (part + 1) * size // count) for part in range(count))
-    pending = [_pool(threads - 1, os.getpid()).submit(work, share) for share in others]
-    try:
-        work(own)
-    finally:
-        for future in pending:
-            future.result()
-
-
 def work_together(work: Callable[[Array], object], size: int, threads: int) -> None:
     """Call `work` in each thread with one counter, from which it claims items until all `size` are taken.
 
-    A thread that wakes late or runs slowly then takes fewer, and nobody waits for it.
+    A thread that wakes late or runs slowly then takes fewer.
     """
     counter = np.zeros(1, np.int64)
     helpers = min(threads, size // SMALLEST_SHARE) - 1

@@ -132,8 +132,8 @@ def _common_item(*kinds: Any) -> Any:
 
 
 def _read_from(array: Any) -> Any:
-    if array.layout != "C":
-        raise TypeError("lanes are read from contiguous arrays only")
+    if array.layout != "C" or not getattr(array.dtype, "signed", True):
+        raise TypeError("lanes are read only from contiguous arrays of signed numbers")
     return array.dtype if array.dtype.bitwidth >= 32 else types.int32
 
 
@@ -141,6 +141,8 @@ def _binary(for_integers: str, for_floats: str, left: Any, right: Any) -> Compil
     if not isinstance(left, Vector) and not isinstance(right, Vector):
         return None
     item = _common_item(left, right) if for_integers else _common_item(left, right, types.float32)
+    if item == types.boolean and for_integers not in ("and_", "or_", "==", "!="):
+        raise TypeError("flags have one bit: they cannot be added to each other or put in order")
     is_float, compares = isinstance(item, types.Float), not for_floats.isalpha()
 
     def write(code: Code, one: Any, other: Any) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gamecore.compiler import kernel
+from gamecore.compiler import JIT_ENABLED, kernel
 from gamecore.lanes import LANES, lane, lane_numbers, lanes, lanes_of, load, store, total, union, where, write_rows
 from gamecore.processor import claim, prefetch
 from gamecore.threads import work_together
@@ -19,6 +19,19 @@ def work_out(small, sets, rows, top_lane, out):
     write_rows(out, 2, 13, rows, top_lane, columns)
     store(out, 110, wide >> 60, 3)
     return total(short), total(short > 0), union(wide), lane(wide, top_lane)
+
+
+@pytest.mark.skipif(not JIT_ENABLED, reason="plain Python has no such limits")
+@pytest.mark.parametrize(
+    ("function", "dtype", "cause"),
+    [
+        (lambda values: total(lanes(values)), np.uint8, "signed"),
+        (lambda values: total((lanes(values) > 0) + (lanes(values) > 1)), np.int8, "one bit"),
+    ],
+)
+def test_what_compiled_lanes_would_get_wrong_is_refused(function, dtype, cause):
+    with pytest.raises(Exception, match=cause):
+        kernel(function)(np.zeros(LANES, dtype))
 
 
 @pytest.mark.parametrize(("rows", "top_lane"), [(1, 0), (3, 2), (7, 4), (LANES, 0)])
