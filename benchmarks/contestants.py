@@ -10,7 +10,7 @@ import numpy as np
 
 from gamecore.batch import GAMES_PER_CLAIM, Batch
 from gamecore.compiler import compiled, kernel, local_array
-from gamecore.lanes import LANES, lane, lanes, load, total
+from gamecore.lanes import LANES, lane, lane_numbers, lanes, load, total, where
 from gamecore.processor import claim
 from gamecore.streams import random_below, stream_start
 from gamecore.threads import work_together
@@ -40,21 +40,20 @@ def aec(env, decisions):
 
 @compiled
 def random_legal(mask, stream):
-    """Pick uniformly: count the mask's ones eight at a time, then look among the eight that hold the ticket."""
-    groups = (len(mask) - 1) // LANES
-    ones = lanes(mask[groups * LANES :])
-    for group in range(groups):
-        ones = ones + load(mask, group * LANES)
+    """Pick uniformly. Read as rows of eight, the mask has a column that holds the ticket, and then a row."""
+    full_rows = len(mask) // LANES
+    ones = lanes(mask[full_rows * LANES :])
+    for row in range(full_rows):
+        ones = ones + load(mask, row * LANES)
     ticket = random_below(stream, 0, total(ones))
-    action = counted = passed = 0
-    for group in range(groups):
-        counted += total(load(mask, group * LANES) != 0)
-        action += LANES * (counted <= ticket)
-        passed = counted if counted <= ticket else passed
-    eight = lanes(mask[action:])
+    column = counted = 0
     for index in range(LANES):
-        passed += lane(eight, index)
-        action += passed <= ticket
+        counted += lane(ones, index)
+        column += counted <= ticket
+    action, counted = column, total(where(lane_numbers() < column, ones, 0))
+    for row in range(full_rows):
+        counted += mask[np.uint64(row * LANES + column)]
+        action += LANES * (counted <= ticket)
     return action
 
 

@@ -177,14 +177,38 @@ def lane_numbers() -> Compiled:
 def lanes(array: Any) -> Compiled:
     def write(code: Code, values: Any) -> Any:
         size = code.context.make_array(array)(code.context, code.builder, values).nitems
-        exists = code.builder.icmp_signed("<", NUMBERS, code.convert(size, types.int64, types.int32))
-        vector = ir.VectorType(code.context.get_data_type(array.dtype), LANES)
         address = code.address(values, array, size.type(0), 0)
-        name = f"llvm.masked.load.v{LANES}{vector.element.intrinsic_name}.p0"
-        read = code.call(name, vector, address, INT32(1), exists, vector(None))
-        return code.convert(read, Vector(array.dtype), _read_from(array))
+        read = cgutils.alloca_once(code.builder, ir.VectorType(code.context.get_data_type(array.dtype), LANES))
+        is_narrow = cgutils.bool_t(array.dtype.bitwidth < 32)
+        fills_half = code.builder.icmp_signed(">", size, size.type(LANES // 2))
+        with code.builder.if_else(code.builder.and_(is_narrow, fills_half)) as branches:
+            for branch, way in zip(branches, (_read_in_halves, _read_masked), strict=True):
+                with branch:
+                    code.builder.store(way(code, address, size, read.allocated_type), read)
+        return code.convert(code.builder.load(read), Vector(array.dtype), _read_from(array))
 
     return Vector(_read_from(array)), write
+
+
+def _read_masked(code: Code, address: Any, size: Any, vector: Any) -> Any:
+    exists = code.builder.icmp_signed("<", NUMBERS, code.convert(size, types.int64, types.int32))
+    name = f"llvm.masked.load.v{LANES}{vector.element.intrinsic_name}.p0"
+    return code.call(name, vector, address, INT32(1), exists, vector(None))
+
+
+def _read_in_halves(code: Code, address: Any, size: Any, vector: Any) -> Any:
+    """Read the first four items, and the last four shifted into place: most processors mask narrow items one by one."""
+    builder, bits = code.builder, 8 * code.context.get_abi_sizeof(vector.element)
+    half, count = ir.IntType(bits * LANES // 2), code.call("llvm.smin.i64", size.type, size, size.type(LANES))
+    items = builder.bitcast(address, vector.element.as_pointer())
+    first, last = (
+        builder.load(builder.bitcast(builder.gep(items, [start]), half.as_pointer()), align=1)
+        for start in (size.type(0), builder.sub(count, size.type(LANES // 2)))
+    )
+    overlap = builder.mul(builder.sub(size.type(LANES), count), size.type(bits))
+    second = builder.lshr(last, (builder.trunc if half.width <= 64 else builder.zext)(overlap, half))
+    both = builder.insert_element(ir.VectorType(half, 2)(None), first, INT32(0))
+    return builder.bitcast(builder.insert_element(both, second, INT32(1)), vector)
 
 
 def lanes_of(kinds: Any) -> Compiled:

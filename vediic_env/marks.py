@@ -33,8 +33,7 @@ def write_marks(rules: Record) -> None:
     for planet, house in itertools.product(range(COLORS), range(1, HOUSES + 1)):
         marks = _marks_from(rules, planet, house)
         table[planet, house, : len(marks)], counts[planet, house] = marks, len(marks)
-    features = _features_of_every_mark(int(rules.favoritism))
-    rules.first_half_of_mark[:], rules.second_half_of_mark[:] = features[:, :LANES].ravel(), features[:, LANES:].ravel()
+    rules.features_of_mark[:], rules.expected_pay_of_mark[:] = _features_of_every_mark(int(rules.favoritism))
 
 
 def _marks_from(rules: Record, planet: int, house: int) -> list[int]:
@@ -53,9 +52,13 @@ def _marks_from(rules: Record, planet: int, house: int) -> list[int]:
 
 
 @functools.cache
-def _features_of_every_mark(favoritism: int) -> Array:
+def _features_of_every_mark(favoritism: int) -> tuple[Array, Array]:
     roles = itertools.product(NO_OR_YES, repeat=3)  # Justice's host, the observer's own, of a colour that it lacks
-    return np.array([_features_of_mark(favoritism, role, kind) for role in roles for kind in KINDS])
+    features = np.array([[_features_of_mark(favoritism, role, kind) for kind in KINDS] for role in roles])
+    after_throw = [brings == AFTER_THROW for _, _, brings, _ in KINDS]
+    expected_pay = features[:, :, SPOT.pays_next] * after_throw
+    features[:, after_throw, SPOT.pays_next] = 0
+    return features.ravel(), expected_pay.ravel()
 
 
 def _features_of_mark(favoritism: int, role: tuple[bool, ...], kind: tuple[int, ...]) -> Array:
@@ -90,8 +93,9 @@ def observe_marks(state: Record, rules: Record, seat: int, observation: Array) -
             marks[np.uint64(count + index)] = rules.marks[planet, house, index] + role * MARK_KINDS * MAX_SPOTS
         count += rules.mark_count[planet, house]
     for index in range(count):
-        row = (marks[index] >> SPOT_BITS) * LANES
-        first = FIRST_SPOT + (marks[index] & (MAX_SPOTS - 1)) * SPOT_SIZE
-        second = first + LANES
-        store(observation, first, load(observation, first) + load(rules.first_half_of_mark, row), LANES)
-        store(observation, second, load(observation, second) + load(rules.second_half_of_mark, row), LANES)
+        mark, first = np.uint16(marks[index] >> SPOT_BITS), FIRST_SPOT + (marks[index] & (MAX_SPOTS - 1)) * SPOT_SIZE
+        for half in range(0, SPOT_SIZE, LANES):
+            added = load(rules.features_of_mark, mark * SPOT_SIZE + half)
+            store(observation, first + half, load(observation, first + half) + added, LANES)
+        if rules.expected_pay_of_mark[mark] > 0:
+            observation[first + SPOT.pays_next] += rules.expected_pay_of_mark[mark]

@@ -127,8 +127,8 @@ RULES = record(
     # Parts of the observation that no state changes. The rules do not read them.
     marks=(np.int16, (COLORS, HOUSES + 1, MAX_SPOTS)),  # by planet and house, each a kind and a spot
     mark_count=(np.int64, (COLORS, HOUSES + 1)),
-    first_half_of_mark=(np.float32, MARK_ROLES * MARK_KINDS * LANES),  # what it adds to a spot's 16 features
-    second_half_of_mark=(np.float64, MARK_ROLES * MARK_KINDS * LANES),  # with sixths, which round only once added
+    features_of_mark=(np.float32, MARK_ROLES * MARK_KINDS * 2 * LANES),  # what it adds to a spot's 16 features
+    expected_pay_of_mark=(np.float64, MARK_ROLES * MARK_KINDS),  # sixths, kept apart so that they round only once added
     option_features=(np.float32, OBSERVED_OPTIONS),
     # The actions.
     first_action=(np.int64, VERBS),

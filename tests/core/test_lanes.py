@@ -45,6 +45,19 @@ def test_compiled_lanes_agree_with_plain_python(rows, top_lane):
 
 
 @kernel
+def read_start(values, out):
+    store(out, 0, lanes(values), LANES)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32, np.int64])
+def test_lanes_past_an_arrays_end_are_zero_at_every_length(dtype):
+    memory, out = np.array([-1, 2, -3, 4, -5, 6, -7, 8, -9, 10], dtype), np.empty(LANES, np.int64)
+    for length in range(len(memory) + 1):
+        read_start(memory[:length], out)
+        assert out.tolist() == [*memory[:length].tolist(), *[0] * LANES][:LANES]
+
+
+@kernel
 def visit(counter, visits):
     index = claim(counter, 1)
     while index < len(visits):
