@@ -85,7 +85,7 @@ def _features_of_mark(favoritism: int, role: tuple[bool, ...], kind: tuple[int, 
 @inlined
 def observe_marks(state: Record, rules: Record, seat: int, observation: Array) -> None:
     # All planets' marks go into one list first: the end of a loop for each planet would be guessed wrong.
-    marks, count = local_array(MOST_MARKS, np.int16), 0
+    marks, count = local_array(MOST_MARKS, np.uint16), 0
     for planet in range(COLORS):
         role = 4 * (planet == state.justice) + 2 * (planet == state.color[seat]) + (state.hand[seat, planet] == 0)
         house = np.uint8(state.house[planet])
@@ -93,7 +93,7 @@ def observe_marks(state: Record, rules: Record, seat: int, observation: Array) -
             marks[np.uint64(count + index)] = rules.marks[planet, house, index] + role * MARK_KINDS * MAX_SPOTS
         count += rules.mark_count[planet, house]
     for index in range(count):
-        mark, first = np.uint16(marks[index] >> SPOT_BITS), FIRST_SPOT + (marks[index] & (MAX_SPOTS - 1)) * SPOT_SIZE
+        mark, first = marks[index] >> SPOT_BITS, FIRST_SPOT + (marks[index] & (MAX_SPOTS - 1)) * SPOT_SIZE
         for half in range(0, SPOT_SIZE, LANES):
             added = load(rules.features_of_mark, mark * SPOT_SIZE + half)
             store(observation, first + half, load(observation, first + half) + added, LANES)
