@@ -10,7 +10,7 @@ from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, inlined, local_array
 from gamecore.driver import seat_after
 from gamecore.features import feature_names, features, flag
-from gamecore.lanes import LANES, lane_numbers, load, write_rows
+from gamecore.lanes import LANES, lane_numbers, lanes, load, union, where, write_rows
 from ranbhoomi_env import forecast
 from ranbhoomi_env.data import MAX_COPIES, MAX_KINDS, Deck
 from ranbhoomi_env.rules.basics import is_racing
@@ -39,6 +39,7 @@ FIRST_SEAT = len(GAME)
 FIRST_CARD = FIRST_SEAT + SEATS * SEAT_SIZE
 HIGHEST_VALUE = max(DANGERS * forecast.HIGHEST_STAKE, MAX_COPIES)
 LARGEST_HAND_SHOWN = 512
+BIT_OF_LANE = 1 << np.arange(LANES, dtype=np.int32)
 
 
 def observation_names(deck: Deck) -> tuple[str, ...]:
@@ -131,10 +132,11 @@ def observe_cards(state: Record, rules: Record, seat: int, observation: Array) -
     unseen, held = local_array(MAX_KINDS, np.int32), 0
     for card in range(MAX_KINDS):
         unseen[card] = cards_unseen(state, rules, seat, card)
-        held |= bit(card) * (state.hand[seat, card] > 0)
     for first in range(0, rules.kinds, LANES):
+        hand = load(state.hand[seat], first)
+        held |= union(where(hand > 0, lanes(BIT_OF_LANE), 0)) << first
         columns = CardColumns(
-            held=load(state.hand[seat], first),
+            held=hand,
             unseen=load(unseen, first) * 0.5,
             to_counter=lane_numbers() * 0,
             breadth=load(rules.breadth, first),
