@@ -1,8 +1,9 @@
-"""Stored ladders and studies know their agents by fingerprint. The expected ones are release 0.1.0's."""
+"""Stored ladders and studies know their agents by fingerprint. The expected ones were noted at each release."""
 
 import pytest
 
 import kreeda
+from agents.editions import shipped_policies
 from agents.names import entrant
 from gamecore.registry import make_game
 from kreeda.fingerprints import fingerprint_of_entrant
@@ -25,6 +26,50 @@ from training.settings_files import read_settings
 )
 def test_a_released_agent_keeps_its_fingerprint(game, name, released):
     assert fingerprint_of_entrant(entrant(name, make_game(game))).startswith(released)
+
+
+FIXED_SINCE_0_2_0 = {
+    "vediic": {
+        "random": "8267781e95420145",
+        "greedy": "297df01a58b77b20",
+        "hoarder": "03939f17bfa981fb",
+        "thief": "8b281901368207d5",
+        "haggler": "120ebd3a67118981",
+        "heuristic:noise=0.5": "1cbb2deae07a6196",
+        "mcts:50": "b54712b41ac672f4",
+    },
+    "ranbhoomi": {
+        "random": "8267781e95420145",
+        "greedy": "297df01a58b77b20",
+        "heuristic": "a32affcdae866050",
+        "heuristic:noise=0.5": "969d27fec69649d3",
+        "mcts": "07153749475e365d",
+        "mcts:50": "8814cc903c55abd3",
+    },
+}
+# These names pass on to better players. What they meant in 0.2.0 must then stay, as an edition.
+IMPROVING_SINCE_0_2_0 = {
+    "vediic": {"ppo": "3cf89b709c81554c", "expert:100": "b5f8c4679836ace4", "expert:2": "28426f1a10d7f688"},
+    "ranbhoomi": {"ppo": "a50944d0e2347221", "expert:100": "86ac708a3041620e", "expert:2": "0c4844de65d3ef7b"},
+}
+
+
+def fingerprint_of(name, game):
+    return fingerprint_of_entrant(entrant(name, game))[:16]
+
+
+@pytest.mark.parametrize("game", FIXED_SINCE_0_2_0)
+def test_the_scripts_and_searches_of_0_2_0_keep_their_fingerprints(game):
+    played = make_game(game)
+    assert {name: fingerprint_of(name, played) for name in FIXED_SINCE_0_2_0[game]} == FIXED_SINCE_0_2_0[game]
+
+
+@pytest.mark.parametrize("game", IMPROVING_SINCE_0_2_0)
+def test_the_trained_agents_of_0_2_0_stay_under_their_names_or_as_editions(game):
+    played = make_game(game)
+    for name, released in IMPROVING_SINCE_0_2_0[game].items():
+        names = [f"{name}:{edition}".rstrip(":") for edition in shipped_policies(played)]
+        assert released in [fingerprint_of(one, played) for one in names], name
 
 
 def test_a_settings_file_may_name_an_edition(tmp_path):
