@@ -6,14 +6,15 @@ from pathlib import Path
 
 from gamecore.files import StrPath
 from gamecore.game import Game
-
-SHIPPED = Path(__file__).parent / "weights"
+from gamecore.pack import pack_of
 
 
 def shipped_policies(game: Game) -> dict[str, Path]:
     """Give each file by what follows "ppo:" in its name: nothing for today's, or such as "edition1"."""
-    stem = f"{game.name}_v{game.version}"
-    files = [*SHIPPED.glob(f"{stem}.safetensors"), *sorted(SHIPPED.glob(f"{stem}_edition*.safetensors"))]
+    folder, stem = pack_of(game).weights, f"{game.name}_v{game.version}"
+    if folder is None:
+        return {}
+    files = [*folder.glob(f"{stem}.safetensors"), *sorted(folder.glob(f"{stem}_edition*.safetensors"))]
     return {file.stem[len(stem) + 1 :]: file for file in files}
 
 

@@ -19,12 +19,12 @@ from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
 from gamecore import __version__
+from gamecore.compiling.threads import MAX_THREADS
 from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game, count_within
 from gamecore.registry import make_game
 from gamecore.streams import checked_seed
-from gamecore.threads import MAX_THREADS
 
 MAX_GAMES = 100_000_000
 # The fewest and the most. A chunk's Python holds the interpreter lock, so quick games come in large chunks.

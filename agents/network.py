@@ -17,9 +17,9 @@ import numpy as np
 
 from gamecore.bits import bit, has, lowest, set_of, without_lowest
 from gamecore.compiler import Array, Record, compiled, inlined, local_array, record, vectorised
+from gamecore.compiling.lanes import LANES, lane_numbers, lanes, load, store, total, where
+from gamecore.compiling.processor import CACHE_LINE
 from gamecore.game import Game, Layout
-from gamecore.lanes import LANES, lane_numbers, lanes, load, store, total, where
-from gamecore.processor import CACHE_LINE
 from gamecore.streams import random_fraction
 
 BLOCK = 4 * LANES  # outputs whose sums stay in registers

@@ -3,8 +3,7 @@
 A style names its script and holds that script's weights. Every game has `random`.
 """
 
-import importlib
-import importlib.util
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,6 +14,7 @@ from gamecore.compiler import Array, Record, compiled, dispatched, kernel, local
 from gamecore.contract import MAX_ACTIONS
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, copy_states
+from gamecore.pack import part_of
 from gamecore.streams import random_below
 from gamecore.view import CompiledAgent, Decisions
 
@@ -24,7 +24,8 @@ NOT_SCRIPTED = -1
 RANDOM = 0  # a game numbers its own scripts from 1
 LARGEST_WEIGHT = 100  # far beyond it, a script could rate every legal action below "none found yet"
 
-_styles: dict[str, dict[str, Array]] = {}
+_styles: dict[np.dtype[Any], dict[str, Array]] = {}  # by the type of state, which also chooses the script
+_registrations: Counter[np.dtype[Any]] = Counter()
 
 
 @dispatched
@@ -34,7 +35,7 @@ def scripted_action(state: Record, rules: Record, style: Record, legal: Array, s
 
 
 @dispatched
-def estimate_result(state: Record, rules: Record, rewards: Array) -> bool:
+def estimate_result(state: Record, rules: Record, style: Record, rewards: Array) -> bool:
     """Guess each seat's reward early in a round, so that a search need not play on; or return False."""
     raise NotImplementedError
 
@@ -52,21 +53,36 @@ def register_scripts(
 ) -> None:
     """Give a game its scripted agents. Each style has a "script" number and any named weights."""
     weights = dict.fromkeys(key for style in styles.values() for key in style if key != "script")
-    dtype = record(script=np.int64, **dict.fromkeys(weights, np.float64))
-    _styles[game.name] = {}
+    dtype = _with_padding(
+        record(script=np.int64, **dict.fromkeys(weights, np.float64)), _registrations[game.state_dtype]
+    )
+    _registrations[game.state_dtype] += 1
+    _styles[game.state_dtype] = records = {}
     for name, style in {"random": {"script": RANDOM}, **styles}.items():
-        _styles[game.name][name] = np.array([tuple(style.get(key, 0) for key in dtype.names or ())], dtype)
+        records[name] = np.zeros(1, dtype)
+        records[name][0] = tuple(style.get(key, 0) for key in dtype.names or ())
+
+    @compiled
+    def estimate_in_any_style(state: Record, rules: Record, style: Record, rewards: Array) -> bool:
+        return estimate(state, rules, rewards)
+
     supply(scripted_action, game.state_dtype, function)
-    supply(estimate_result, game.state_dtype, estimate)
+    supply(estimate_result, game.state_dtype, estimate_in_any_style)
+
+
+def _with_padding(dtype: np.dtype[Any], words: int) -> np.dtype[Any]:
+    """Code is compiled once for each type of style, so scripts that replace others need a type of their own."""
+    if not words:
+        return dtype
+    fields = {"names": dtype.names, "formats": [dtype[name] for name in dtype.names or ()]}
+    return np.dtype((np.record, np.dtype({**fields, "itemsize": dtype.itemsize + 8 * words}, align=True)))  # type: ignore[call-overload]
 
 
 def styles_of(game: Game) -> dict[str, Array]:
-    module = f"agents.scripts.{game.name}"
-    if game.name not in _styles and importlib.util.find_spec(module):
-        importlib.import_module(module)
-    if game.name not in _styles:
+    part_of(game, "players")
+    if game.state_dtype not in _styles:
         register_scripts(type(game), random_action, {})
-    return _styles[game.name]
+    return _styles[game.state_dtype]
 
 
 def strongest_script(game: Game) -> str:

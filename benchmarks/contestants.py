@@ -10,10 +10,10 @@ import numpy as np
 
 from gamecore.batch import GAMES_PER_CLAIM, Batch
 from gamecore.compiler import compiled, kernel, local_array
-from gamecore.lanes import LANES, lane, lane_numbers, lanes, load, total, where
-from gamecore.processor import claim
+from gamecore.compiling.lanes import LANES, lane, lane_numbers, lanes, load, total, where
+from gamecore.compiling.processor import claim
+from gamecore.compiling.threads import work_together
 from gamecore.streams import random_below, stream_start
-from gamecore.threads import work_together
 
 BATCH = 1024
 

@@ -1,4 +1,4 @@
-"""Fit the weights of `agents/scripts/vediic/prospects.py` by multinomial logistic regression, and print them."""
+"""Fit the weights of `vediic_env/players/prospects.py` by multinomial logistic regression, and print them."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -7,11 +7,11 @@ from scipy.special import log_softmax
 from agents.games import play_games
 from agents.names import entrant
 from agents.schedule import Schedule
-from agents.scripts.vediic.prospects import FEATURES, WEIGHTS, write_features
 from gamecore import contract, driver
 from gamecore.compiler import kernel
 from gamecore.registry import make_game
 from gamecore.table import Table
+from vediic_env.players.prospects import FEATURES, WEIGHTS, write_features
 
 SEED, PLAYERS, MOST_ROUNDS = 20_000, 4, 100
 

@@ -11,10 +11,10 @@ from pettingzoo import AECEnv
 from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, NO_ACTION
-from gamecore.display import Shown, checked_render_mode, render_metadata
 from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, action_number, copy_states
+from gamecore.showing.display import Shown, checked_render_mode, render_metadata
 from gamecore.table import Table
 from gamecore.view import View
 

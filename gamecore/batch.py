@@ -7,12 +7,12 @@ import numpy as np
 
 from gamecore import contract, driver
 from gamecore.compiler import Array, compiled, inlined, kernel
+from gamecore.compiling.processor import CACHE_LINE, claim, prefetch
+from gamecore.compiling.threads import MAX_THREADS, work_together
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED, NO_ACTION
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number, copy_states, count_within
-from gamecore.processor import CACHE_LINE, claim, prefetch
 from gamecore.streams import checked_seed
-from gamecore.threads import MAX_THREADS, work_together
 
 __all__ = ["Batch", "BatchStep"]
 

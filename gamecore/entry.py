@@ -8,11 +8,11 @@ import pettingzoo
 
 from gamecore.aec import GameEnv
 from gamecore.batch import Batch
-from gamecore.display import render_metadata
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.gym import SeatEnv
 from gamecore.registry import game_class
+from gamecore.showing.display import render_metadata
 from gamecore.view import Agent
 
 __all__ = ["Entry"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gamecore.errors import InputError, faults_in, shorten
-from gamecore.typed_toml import parse_toml
+from gamecore.reading.typed_toml import parse_toml
 
 MAX_FILE_BYTES = 1_000_000
 

@@ -15,9 +15,9 @@ from gamecore.compiler import Array
 from gamecore.contract import DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES
 from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.rule_files import resolve_options
+from gamecore.reading.rule_files import resolve_options
 from gamecore.schema import Schema
-from gamecore.svg import short_name
+from gamecore.showing.svg import short_name
 
 __all__ = ["ONLOOKER", "Game", "Layout", "Sentence", "Subjects"]
 
@@ -110,13 +110,13 @@ class Game(ABC):
         self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
     ) -> str:
         """Give a state as SVG, as `viewer` sees it. Without the `panel` of hands it is the board alone."""
-        from gamecore import plain  # it imports this module
+        from gamecore.showing import plain  # it imports this module
 
         return plain.draw(self, self.describe(state, viewer, names=names))
 
     def describe(self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None) -> str:
         """Give a state as a text board, as `viewer` sees it."""
-        from gamecore import plain
+        from gamecore.showing import plain
 
         return plain.describe(self, state, self.checked_viewer(viewer), self.seat_names(state, names))
 
@@ -127,7 +127,7 @@ class Game(ABC):
 
         A step that only begins a deed may have no sentence: the step that ends the deed tells it.
         """
-        from gamecore import plain
+        from gamecore.showing import plain
 
         return plain.narrate(self, state, choice, self.checked_viewer(viewer), self.seat_names(state, names))
 

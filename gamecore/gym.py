@@ -7,11 +7,11 @@ import gymnasium
 from gymnasium import spaces
 
 from gamecore.compiler import Array
-from gamecore.display import Shown, checked_render_mode, render_metadata
 from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number
 from gamecore.registry import agent_maker
+from gamecore.showing.display import Shown, checked_render_mode, render_metadata
 from gamecore.streams import checked_seed
 from gamecore.table import Table
 from gamecore.view import Agent, View

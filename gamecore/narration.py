@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gamecore.compiler import Array
 from gamecore.game import copy_states
 from gamecore.records import GameRecord
-from gamecore.svg import printable
+from gamecore.showing.svg import printable
 from gamecore.table import Table
 
 __all__ = ["Line", "narrate"]

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.typed_toml import DottedThousand
+from gamecore.reading.typed_toml import DottedThousand
 
 __all__ = ["Schema", "Whole", "one_of", "parse", "plain_name", "rows_of"]
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gamecore.files import StrPath
-from kreeda import training_output
+from kreeda.console import training_output
 from training.run_folder import RunFolder
 from training.trainer import TrainResult, train
 

@@ -20,7 +20,7 @@ import numpy as np
 from agents.matches import worker_count
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically
-from kreeda.workers import Arrays, Cluster, Job, Processes, Threads, Workers
+from kreeda.jobs.workers import Arrays, Cluster, Job, Processes, Threads, Workers
 
 __all__ = ["Arrays", "Chunk", "Runner", "load_arrays"]
 

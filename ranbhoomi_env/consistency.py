@@ -4,7 +4,7 @@ from gamecore.bits import has
 from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, FINISHED, SETUP
 from gamecore.errors import require
-from gamecore.positions import check_seats_and_round
+from gamecore.reading.positions import check_seats_and_round
 from ranbhoomi_env.rules.basics import is_plain, is_racing
 from ranbhoomi_env.rules.ending import is_decided
 from ranbhoomi_env.rules.fights import enemies_met, targets_of

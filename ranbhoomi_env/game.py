@@ -6,7 +6,7 @@ from functools import partial
 from gamecore import contract
 from gamecore.compiler import Array
 from gamecore.game import Game, Layout, Position, Sentence
-from gamecore.telling import tell
+from gamecore.showing.telling import tell
 from ranbhoomi_env import observation, rendering, rules
 from ranbhoomi_env.data import SIDE_NAMES
 from ranbhoomi_env.forecast import write_forecast

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gamecore import plain
 from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, FINISHED
-from gamecore.plain import counted, listed
+from gamecore.showing import plain
+from gamecore.showing.plain import counted, listed
 from ranbhoomi_env import state as codes
 from ranbhoomi_env.rendering.scene import ORDINALS, card_title
 from ranbhoomi_env.rules.fights import targets_of

@@ -8,9 +8,9 @@ import numpy as np
 
 from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, inlined, local_array
+from gamecore.compiling.lanes import LANES, lane_numbers, lanes, load, union, where, write_rows
 from gamecore.driver import seat_after
 from gamecore.features import feature_names, features, flag
-from gamecore.lanes import LANES, lane_numbers, lanes, load, union, where, write_rows
 from ranbhoomi_env import forecast
 from ranbhoomi_env.data import MAX_COPIES, MAX_KINDS, Deck
 from ranbhoomi_env.rules.basics import is_racing

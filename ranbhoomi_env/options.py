@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.rule_files import load_data
+from gamecore.reading.rule_files import load_data
 from gamecore.schema import Schema, Whole, one_of, plain_keys, plain_name
 from ranbhoomi_env.data import BUILT_IN_BOARDS, BUILT_IN_DECKS, SIDE_NAMES, Board, Deck, Side, check_sides
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gamecore.compiler import Array, Record
 from gamecore.errors import faults_in, require
-from gamecore.positions import run_on
+from gamecore.reading.positions import run_on
 from gamecore.schema import Schema, Whole, one_of, parse
 from ranbhoomi_env import rules as ranbhoomi_rules
 from ranbhoomi_env.consistency import check_state, settle_places, whose_move

@@ -12,8 +12,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from agents.network import MAX_WIDTH
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.reading.rule_files import looks_like_path
 from gamecore.registry import make_game
-from gamecore.rule_files import looks_like_path
 from gamecore.schema import Schema, Whole, plain_keys
 
 SETTINGS_FORMAT = 1

@@ -9,7 +9,7 @@ from agents.editions import names_an_edition
 from agents.names import policy_in
 from gamecore.errors import InputError
 from gamecore.files import StrPath, read_toml
-from gamecore.rule_files import WINDOWS_SEPARATORS, looks_like_path
+from gamecore.reading.rule_files import WINDOWS_SEPARATORS, looks_like_path
 from gamecore.schema import UNSET, parse, plain_keys, plain_name
 from training.settings import SETTINGS_FORMAT, Settings, listed
 

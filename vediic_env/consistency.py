@@ -7,7 +7,7 @@ from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, DRAW, FINISHED, SETUP
 from gamecore.errors import require
 from gamecore.game import copy_states
-from gamecore.positions import check_seats_and_round
+from gamecore.reading.positions import check_seats_and_round
 from vediic_env.rules import legal_actions
 from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of
 from vediic_env.rules.hidden import can_finish_action

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamecore.compiler import Record, compiled, inlined
-from gamecore.lanes import Lanes, lane_numbers, lanes, lanes_of, where
+from gamecore.compiling.lanes import Lanes, lane_numbers, lanes, lanes_of, where
 from vediic_env.data import HOUSES
 from vediic_env.rules.basics import house_after, is_retrograde, is_retrograde_in
 from vediic_env.state import COLORS, NO_HOUSE, NONE

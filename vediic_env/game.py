@@ -6,7 +6,7 @@ from functools import partial
 from gamecore import contract
 from gamecore.compiler import Array
 from gamecore.game import Game, Layout, Position, Sentence, Subjects
-from gamecore.telling import tell
+from gamecore.showing.telling import tell
 from vediic_env import features, observation, rendering, rules
 from vediic_env.data import COLOR_NAMES
 from vediic_env.narration import Change

@@ -11,8 +11,8 @@ import numpy as np
 
 from gamecore.bits import members
 from gamecore.compiler import Array, Record, inlined, local_array
+from gamecore.compiling.lanes import LANES, load, store
 from gamecore.contract import DIE_FACES
-from gamecore.lanes import LANES, load, store
 from vediic_env.data import HOUSES, MAX_SPOTS
 from vediic_env.features import FIRST_SPOT, SPOT, SPOT_SIZE
 from vediic_env.rules.basics import house_after, is_retrograde_in

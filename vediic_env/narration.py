@@ -7,7 +7,7 @@ from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
 from gamecore.driver import seat_after
-from gamecore.plain import counted, listed
+from gamecore.showing.plain import counted, listed
 from vediic_env import state as codes
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
 from vediic_env.rules.basics import is_retrograde, starter_of

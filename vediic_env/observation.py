@@ -8,9 +8,9 @@ import numpy as np
 
 from gamecore.bits import bit
 from gamecore.compiler import Array, Record, compiled, inlined
+from gamecore.compiling.lanes import Lanes, lane, lane_numbers, lanes, lanes_of, store, total, union, where, write_rows
 from gamecore.driver import seat_after
 from gamecore.features import flag
-from gamecore.lanes import Lanes, lane, lane_numbers, lanes, lanes_of, store, total, union, where, write_rows
 from vediic_env.data import HOUSES, MAX_SPOTS
 from vediic_env.features import (
     COLOR_SIZE,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from gamecore.errors import InputError, unknown
-from gamecore.rule_files import load_data
+from gamecore.reading.rule_files import load_data
 from gamecore.schema import Schema, Whole, one_of, plain_name
 from vediic_env.data import BUILT_IN_BOARDS, COLOR_ALIASES, COLOR_NAMES, Board, Color, listed_words
 

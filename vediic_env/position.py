@@ -9,7 +9,7 @@ from pydantic import Field
 from gamecore.bits import members, set_of
 from gamecore.compiler import Array, Record
 from gamecore.errors import InputError, faults_in, require, unknown
-from gamecore.positions import run_on
+from gamecore.reading.positions import run_on
 from gamecore.schema import Schema, Whole, one_of, parse
 from vediic_env import rules as vediic_rules
 from vediic_env.consistency import check_state, whose_move

@@ -4,8 +4,8 @@ import numpy as np
 
 from gamecore.bits import set_of
 from gamecore.compiler import Array, Record, record
+from gamecore.compiling.lanes import LANES
 from gamecore.contract import DIE_FACES, DIE_NAMES
-from gamecore.lanes import LANES
 from vediic_env.data import COLOR_NAMES, HOUSES, MAX_SPOTS
 from vediic_env.options import Options
 

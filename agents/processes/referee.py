@@ -21,8 +21,8 @@ from agents.scripted import ScriptedAgent
 from gamecore import records
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.showing.svg import printable
 from gamecore.streams import bot_seed
-from gamecore.svg import printable
 from gamecore.table import Table
 from gamecore.view import Event, View
 

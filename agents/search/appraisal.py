@@ -120,7 +120,7 @@ def play_out(
         driver.resolve_chance(state, rules, luck)
         if driver.is_over(state.actor):
             break
-        if state.round_number >= last_round and estimate_result(state, rules, rewards):
+        if state.round_number >= last_round and estimate_result(state, rules, style, rewards):
             for seat in range(rules.players):
                 wins[seat] = win_chance(rewards[seat], rules.players)
             return

@@ -95,7 +95,7 @@ def simulate(
             choice, has_choice = driver.draw_outcome(state, rules, luck), True
             continue
         past_horizon = state.round_number >= last_round
-        if past_horizon and not guide.uses_network and estimate_result(state, rules, rewards):
+        if past_horizon and not guide.uses_network and estimate_result(state, rules, style, rewards):
             break
         count = contract.legal_actions(state, rules, legal)
         choice, has_choice = legal[0], count > 1

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 if TYPE_CHECKING:
     from kreeda.tournaments import BotCheck
@@ -25,7 +25,8 @@ def check_bot(
 ) -> None:
     """Try a bot as a tournament would. The exit status is 1 if it forfeits a game."""
     from gamecore.registry import make_game
-    from kreeda import terminal, tournaments
+    from kreeda import tournaments
+    from kreeda.console import terminal
 
     played = make_game(game, rules, **flags.read_options(settings, players))
     result = tournaments.check_bot(
@@ -40,7 +41,7 @@ def check_bot(
 
 
 def _show(result: "BotCheck") -> None:
-    from kreeda.terminal import interval, show
+    from kreeda.console.terminal import interval, show
 
     if not result.ok:
         first_of_kind = {forfeit.kind: forfeit for forfeit in reversed(result.forfeits)}

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 if TYPE_CHECKING:
     from kreeda.tournaments import Comparison
@@ -31,7 +31,8 @@ def compare(
 
     from agents.processes.referee import report_forfeit
     from gamecore.registry import make_game
-    from kreeda import terminal, tournaments
+    from kreeda import tournaments
+    from kreeda.console import terminal
 
     played = make_game(game, rules, **flags.read_options(settings, players))
     with Console(stderr=True).status("Playing") as status:
@@ -59,7 +60,7 @@ def compare(
 
 
 def _show(result: "Comparison") -> None:
-    from kreeda.terminal import interval, show
+    from kreeda.console.terminal import interval, show
 
     verdicts = {
         "stronger": f"{result.a} is stronger than {result.b}.",

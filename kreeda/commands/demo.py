@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kreeda import flags, training_flags
+from kreeda.console import flags, training_flags
 
 
 def demo(
@@ -15,7 +15,8 @@ def demo(
     as_json: flags.AsJson = False,
 ) -> None:
     """Train briefly on both games, then show the benchmarks and the curves."""
-    from kreeda import demonstration, terminal, training_output
+    from kreeda import demonstration
+    from kreeda.console import terminal, training_output
 
     folder = out or training_flags.default_folder("demo", resume=False)
     runs = demonstration.demo(out=folder, minutes=minutes, games=games, seed=seed, workers=workers)

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 if TYPE_CHECKING:
     from agents.matches import MatchResult
@@ -26,7 +26,7 @@ def match(
     With --move-time or --memory, users' bots run in their own processes, and a fault forfeits a game.
     """
     from agents import matches
-    from kreeda import terminal
+    from kreeda.console import terminal
 
     options = flags.options_for(matches.match, settings)
     with terminal.progress_bar("Playing") as progress:
@@ -50,7 +50,7 @@ def match(
 
 
 def _show(result: "MatchResult") -> None:
-    from kreeda.terminal import interval, show, text_table
+    from kreeda.console.terminal import interval, show, text_table
 
     players = len(result.agents)
     agents = [(one.name, f"{one.win_rate:.1%}", interval(one.low, one.high)) for one in result.agents]

@@ -8,7 +8,8 @@ def new_bot(
     path: Annotated[str, typer.Argument(metavar="[FILE]", help="Ends in .py, or in .js for JavaScript.")] = "my_bot.py",
 ) -> None:
     """Write a working bot to start from."""
-    from kreeda import terminal, tournaments
+    from kreeda import tournaments
+    from kreeda.console import terminal
 
     written = tournaments.new_bot(path)
     name = str(written) if written.suffix == ".py" else f"cmd:node {shlex.quote(str(written))}"

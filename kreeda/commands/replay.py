@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 if TYPE_CHECKING:
     from kreeda.replays import Replay
@@ -20,7 +20,8 @@ def replay(
     as_json: flags.AsJson = False,
 ) -> None:
     """Check a recorded game and tell it, or draw it."""
-    from kreeda import replays, terminal
+    from kreeda import replays
+    from kreeda.console import terminal
 
     with terminal.progress_bar("Drawing") as progress:
         result = replays.replay(file, seat=seat, out=out, every=every, start=start, stop=stop, progress=progress)
@@ -31,8 +32,8 @@ def replay(
 
 
 def _show(result: "Replay") -> None:
-    from gamecore.plain import counted
-    from kreeda.terminal import show
+    from gamecore.showing.plain import counted
+    from kreeda.console.terminal import show
 
     record, files = result.record, result.files
     game, width = record.game, len(str(len(record.steps)))

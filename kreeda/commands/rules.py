@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 if TYPE_CHECKING:
     from kreeda.rule_tools import Rules
@@ -24,7 +24,8 @@ def rules(
     as_json: flags.AsJson = False,
 ) -> None:
     """Print a complete rule file to edit, or check one and draw its board."""
-    from kreeda import rule_tools, terminal
+    from kreeda import rule_tools
+    from kreeda.console import terminal
 
     options = flags.options_for(rule_tools.rules, settings, players)
     result = rule_tools.rules(game, rules=rules, check=check, out=out, **options)
@@ -42,8 +43,8 @@ def rules(
 
 
 def _show_check(file: str, result: "Rules") -> None:
-    from kreeda.rule_writing import toml_value
-    from kreeda.terminal import show
+    from kreeda.console.terminal import show
+    from kreeda.rule_tools.writing import toml_value
 
     def change(key: str, value: object) -> str:
         if key in result.game.data_options:

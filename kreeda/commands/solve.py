@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 if TYPE_CHECKING:
     from kreeda.solver import Solution
@@ -16,7 +16,8 @@ def solve(
     as_json: flags.AsJson = False,
 ) -> None:
     """Work out exact win chances and game length for Ranbhoomi's easy rules."""
-    from kreeda import solver, terminal
+    from kreeda import solver
+    from kreeda.console import terminal
 
     solution = solver.solve(game, rules=rules, **flags.options_for(solver.solve, settings, players))
     if as_json:
@@ -26,7 +27,7 @@ def solve(
 
 
 def _show(solution: "Solution") -> None:
-    from kreeda.terminal import show, text_table
+    from kreeda.console.terminal import show, text_table
 
     players = len(solution.sides)
     by_seat = zip(solution.sides, solution.seat_win_rates, solution.seat_death_rates, strict=True)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 
 def study(
@@ -37,7 +37,7 @@ def study(
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure a rule set's balance, or compare variants of it on the same luck."""
-    from kreeda import terminal
+    from kreeda.console import terminal
     from kreeda.lab.settings import read_settings
     from kreeda.lab.studies import analyse, publish
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gamecore import InputError
-from kreeda import flags
+from kreeda.console import flags
 
 
 def tournament(
@@ -29,7 +29,8 @@ def tournament(
     as_json: flags.AsJson = False,
 ) -> None:
     """Rank agents and users' bots, with ratings and intervals."""
-    from kreeda import terminal, tournaments
+    from kreeda import tournaments
+    from kreeda.console import terminal
     from kreeda.tournaments import display
 
     if record is not None:

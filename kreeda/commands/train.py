@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kreeda import flags, training_flags
+from kreeda.console import flags, training_flags
 
 
 def train(
@@ -28,7 +28,7 @@ def train(
     """Train a PPO policy, then benchmark it against the scripted agents."""
     import training
     from gamecore import InputError
-    from kreeda import terminal, training_output
+    from kreeda.console import terminal, training_output
 
     if not (game or config or (resume and out)):
         raise InputError("name a game to train on, as in: kreeda train vediic --out runs/v")

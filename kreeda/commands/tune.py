@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kreeda import flags
+from kreeda.console import flags
 
 
 def tune(
@@ -32,7 +32,7 @@ def tune(
     as_json: flags.AsJson = False,
 ) -> None:
     """Search option values for a goal, such as fair seats, and confirm the pick on fresh luck."""
-    from kreeda import terminal
+    from kreeda.console import terminal
     from kreeda.lab.settings import read_settings
     from kreeda.lab.tuning import run_tuning
 

@@ -14,8 +14,8 @@ from gamecore.errors import InputError
 from gamecore.files import read_json, write_json
 from gamecore.game import Game
 from gamecore.schema import plain_name
-from kreeda.fingerprints import fingerprint_of_entrant
-from kreeda.folders import MAX_MANIFEST_BYTES
+from kreeda.jobs.fingerprints import fingerprint_of_entrant
+from kreeda.jobs.folders import MAX_MANIFEST_BYTES
 from kreeda.lab.settings import Settings
 from kreeda.lab.variants import Variant
 

@@ -13,8 +13,8 @@ from agents.names import split_label
 from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import StrPath, read_toml
 from gamecore.game import Game
+from gamecore.reading.rule_files import looks_like_path
 from gamecore.registry import game_class, game_names
-from gamecore.rule_files import looks_like_path
 from gamecore.schema import Schema, Whole, parse, plain_keys, plain_name
 from gamecore.streams import MAX_SEED
 from kreeda.lab.variants import Base, option_names, read_vary

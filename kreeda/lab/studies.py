@@ -11,8 +11,8 @@ from agents.matches import Progress
 from gamecore import __version__
 from gamecore.files import StrPath, write_json
 from gamecore.game import Game
-from kreeda.fingerprints import fingerprint_of_entrant
-from kreeda.folders import claimed_folder
+from kreeda.jobs.fingerprints import fingerprint_of_entrant
+from kreeda.jobs.folders import claimed_folder
 from kreeda.lab import casting
 from kreeda.lab.analysis import Analysis
 from kreeda.lab.casting import Cast, cast_for, needs_processes

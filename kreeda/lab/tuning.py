@@ -11,7 +11,7 @@ from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically, write_json
 from gamecore.game import Game, count_within
-from kreeda.folders import claimed_folder
+from kreeda.jobs.folders import claimed_folder
 from kreeda.lab.casting import MAIN, cast_for, needs_processes, with_stored_editions
 from kreeda.lab.estimates import FEWEST_GAMES
 from kreeda.lab.experiments import Bench
@@ -23,7 +23,7 @@ from kreeda.lab.settings import MAX_GAMES, Settings, read_settings
 from kreeda.lab.studies import analyse, other_seed, publish
 from kreeda.lab.tuned import CONFIRMATION_FOLDER, RULES_FILE, TUNING_FORMAT, Trial, Tuning
 from kreeda.lab.variants import describe_value
-from kreeda.rule_writing import rule_file_text
+from kreeda.rule_tools.writing import rule_file_text
 from kreeda.runner import Runner
 
 MAX_TRIALS = 2000

@@ -11,10 +11,10 @@ from typing import Any
 
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game
+from gamecore.reading.rule_files import looks_like_path
+from gamecore.reading.values import read_value
 from gamecore.registry import game_class, make_game
-from gamecore.rule_files import looks_like_path
 from gamecore.schema import UNSET, plain_keys
-from kreeda.flags import read_value
 
 MAX_VARIANTS = 64
 MAX_VALUES = 100_000

@@ -9,7 +9,7 @@ import jinja2
 
 from gamecore import __version__
 from gamecore.files import StrPath, write_atomically
-from gamecore.svg import printable
+from gamecore.showing.svg import printable
 
 TEMPLATE = Path(__file__).with_name("page.html")
 

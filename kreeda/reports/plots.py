@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
-from gamecore.svg import printable
+from gamecore.showing.svg import printable
 
 __all__ = ["COLORS", "MARKERS", "canvas", "heat_board", "heat_table", "intervals", "label", "lines", "to_svg"]
 

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from agents.matches import Progress as ProgressFunction
-from kreeda.terminal import show, text_table
+from kreeda.console.terminal import show, text_table
 from kreeda.tournaments.running import Watcher
 from kreeda.tournaments.standings import Effect, TournamentResult
 

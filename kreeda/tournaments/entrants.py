@@ -17,7 +17,7 @@ from agents.processes.referee import refereeing
 from agents.scripted import ScriptedAgent, styles_of
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
-from kreeda.fingerprints import fingerprint, fingerprint_of_entrant
+from kreeda.jobs.fingerprints import fingerprint, fingerprint_of_entrant
 
 MAX_ENTRANTS = 500
 MAX_LABEL = 500

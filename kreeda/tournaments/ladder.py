@@ -22,7 +22,7 @@ from gamecore.files import StrPath, write_json
 from gamecore.game import Game, action_number
 from gamecore.records import GameRecord, replay_actions
 from gamecore.table import Table
-from kreeda.folders import claimed_folder
+from kreeda.jobs.folders import claimed_folder
 from kreeda.runner import Arrays, Chunk, load_arrays
 from kreeda.tournaments.batches import actions_of, forfeits_of
 from kreeda.tournaments.entrants import Admitted, Entry

@@ -9,7 +9,7 @@ from gamecore.files import StrPath, read_json
 from gamecore.game import Game
 from gamecore.registry import make_game
 from gamecore.schema import Schema, Whole, parse
-from kreeda.folders import MAX_MANIFEST_BYTES
+from kreeda.jobs.folders import MAX_MANIFEST_BYTES
 
 FORMAT = 1
 DEFAULT_GAMES = 1000

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from kreeda.console.terminal import interval
 from kreeda.reports import Cell, Item, Page, plots
-from kreeda.terminal import interval
 from kreeda.tournaments.forfeit_log import ForfeitTally
 from kreeda.tournaments.ratings import MEAN_RATING
 from kreeda.tournaments.standings import Effect, TournamentResult

@@ -24,6 +24,7 @@ from kreeda.web import bodies, coach, limits, views
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import Guard, check_size, error_response, json_response
 from kreeda.web.limits import Refusal
+from kreeda.web.presenters import presenter_class
 from kreeda.web.shelf import Shelf
 from kreeda.web.sittings import Sitting
 
@@ -265,6 +266,9 @@ def build_app(catalog: Catalog, shelf: Shelf, host: str) -> FastAPI:
     app.state.hall = Hall(catalog, shelf)
     app.include_router(api)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    for name in catalog.rules:
+        if static := presenter_class(name).static:
+            app.mount(f"/packs/{name}", StaticFiles(directory=static))
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     app.add_middleware(Guard, host=host)
     for kind in (InputError, HTTPException, RequestValidationError):

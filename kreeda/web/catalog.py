@@ -13,8 +13,8 @@ from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.files import StrPath
 from gamecore.game import Game
+from gamecore.reading.rule_files import resolve_options
 from gamecore.registry import game_class, game_names, make_game
-from gamecore.rule_files import resolve_options
 from gamecore.schema import plain_keys, plain_name
 from kreeda.rule_tools import rules as checked_rules
 from kreeda.web import limits
@@ -97,6 +97,7 @@ class Catalog:
             games.append({
                 "name": name,
                 "summary": presenter_class(name).summary,
+                "look": presenter_class(name).static and f"./packs/{name}/look.js",
                 "default_rules": kind.default_rules,
                 "options": [_option(kind, key) for key in kind.options_schema.model_fields if key != "players"],
                 "rules": [self._rules_entry(label, game) for label, game in rules.items()],

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from gamecore import __version__, plain
+from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.contract import DICE
 from gamecore.errors import InputError
 from gamecore.game import ONLOOKER, actor_of
+from gamecore.showing import plain
 from kreeda.web.bodies import Move
 from kreeda.web.limits import Refusal
 from kreeda.web.sittings import Sitting

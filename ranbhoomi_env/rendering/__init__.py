@@ -1,6 +1,6 @@
 """Ranbhoomi as a picture and as a text board. Both are made from a `Scene`, which holds no hidden card."""
 
-from gamecore import svg
+from gamecore.showing import svg
 from ranbhoomi_env.rendering.board import draw_board
 from ranbhoomi_env.rendering.panel import draw_panel
 from ranbhoomi_env.rendering.scene import Scene

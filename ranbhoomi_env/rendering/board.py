@@ -3,8 +3,8 @@
 import functools
 import math
 
-from gamecore import svg
-from gamecore.svg import CREAM, GOLD, INK, NIGHT
+from gamecore.showing import svg
+from gamecore.showing.svg import CREAM, GOLD, INK, NIGHT
 from ranbhoomi_env.data import SIDE_NAMES, Board, Event
 from ranbhoomi_env.rendering import symbols
 from ranbhoomi_env.rendering.geometry import ROAD_WIDTH, Track, track_of

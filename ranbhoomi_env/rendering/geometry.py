@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from gamecore.svg import BOARD_SIZE, Point
+from gamecore.showing.svg import BOARD_SIZE, Point
 
 SPAN = BOARD_SIZE - 48
 ROW_PITCH, ROAD_WIDTH, BLOCK_LENGTH = 97, 70, 71  # before scaling

@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Mapping
 
-from gamecore import svg
-from gamecore.plain import counted
-from gamecore.svg import BOARD_SIZE, CREAM, DUSK, GOLD, HAZE, INK, NIGHT
+from gamecore.showing import svg
+from gamecore.showing.plain import counted
+from gamecore.showing.svg import BOARD_SIZE, CREAM, DUSK, GOLD, HAZE, INK, NIGHT
 from ranbhoomi_env.data import Card, Deck
 from ranbhoomi_env.rendering import symbols
 from ranbhoomi_env.rendering.scene import Scene, card_title

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from gamecore import plain
 from gamecore.compiler import Array
 from gamecore.driver import is_over
 from gamecore.game import actor_of
+from gamecore.showing import plain
 from ranbhoomi_env.data import SIDE_NAMES
 
 if TYPE_CHECKING:

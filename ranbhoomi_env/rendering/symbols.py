@@ -1,7 +1,7 @@
 """The sides' colours and shapes, and the marks of events. Each is about 24 wide around (0, 0)."""
 
-from gamecore import svg
-from gamecore.svg import CREAM, INK
+from gamecore.showing import svg
+from gamecore.showing.svg import CREAM, INK
 from ranbhoomi_env.data import Event
 
 BRIGHT = {"kaurava": "#ff8672", "pandava": "#6cc3ff"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gamecore.plain import counted
+from gamecore.showing.plain import counted
 from ranbhoomi_env.rendering.scene import Scene, card_title
 
 ROW_LENGTH = 10

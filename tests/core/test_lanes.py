@@ -4,9 +4,21 @@ import numpy as np
 import pytest
 
 from gamecore.compiler import JIT_ENABLED, kernel
-from gamecore.lanes import LANES, lane, lane_numbers, lanes, lanes_of, load, store, total, union, where, write_rows
-from gamecore.processor import claim, prefetch
-from gamecore.threads import work_together
+from gamecore.compiling.lanes import (
+    LANES,
+    lane,
+    lane_numbers,
+    lanes,
+    lanes_of,
+    load,
+    store,
+    total,
+    union,
+    where,
+    write_rows,
+)
+from gamecore.compiling.processor import claim, prefetch
+from gamecore.compiling.threads import work_together
 
 
 @kernel

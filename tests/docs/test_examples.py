@@ -91,8 +91,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setattr(trainer, "TrainingLoop", tiny_loop)
     for agent in (mcts, expert):
         monkeypatch.setattr(agent, "DEFAULT_BUDGET", SIMULATIONS)
-    (tmp_path / "agents").mkdir()
-    (tmp_path / "agents/weights").symlink_to(ROOT / "agents/weights")  # the shipped policies' recipes
+    for weights in ROOT.glob("*_env/players/weights"):  # the shipped policies' recipes
+        link = tmp_path / weights.relative_to(ROOT)
+        link.parent.mkdir(parents=True)
+        link.symlink_to(weights)
     (tmp_path / "tests").symlink_to(ROOT / "tests")  # the stored playthroughs
     if page.name == "adding-a-game.md":
         install_dozen(monkeypatch)

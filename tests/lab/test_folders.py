@@ -9,8 +9,8 @@ import kreeda
 from agents.names import entrant
 from gamecore import InputError
 from gamecore.registry import make_game
-from kreeda.fingerprints import fingerprint_of_entrant
-from kreeda.folders import claimed_folder
+from kreeda.jobs.fingerprints import fingerprint_of_entrant
+from kreeda.jobs.folders import claimed_folder
 from tests.commands import run
 
 TINY = {"games": 4, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}

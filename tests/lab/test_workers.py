@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import kreeda
-from kreeda import workers
+from kreeda.jobs import workers
 from tests.lab.test_runner import wait_until
 
 STUDY = {"vary": "back_jump=enemy,own", "games": 12_000, "card_games": 200, "seed": 4}

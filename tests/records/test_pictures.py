@@ -8,11 +8,12 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from gamecore import InputError, svg
+from gamecore import InputError
 from gamecore.game import ONLOOKER, Game
 from gamecore.narration import narrate
 from gamecore.pictures import svg_to_array, svg_to_png
 from gamecore.registry import make_game
+from gamecore.showing import svg
 from tests.records.playthroughs import random_game, stored
 from tests.records.scenes import PLANETS, play, ranbhoomi, vediic
 

@@ -5,7 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from gamecore import InputError, display
+from gamecore import InputError
+from gamecore.showing import display
 from ranbhoomi_env import ranbhoomi_v0
 from vediic_env import vediic_v0
 

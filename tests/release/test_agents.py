@@ -6,7 +6,7 @@ import kreeda
 from agents.editions import shipped_policies
 from agents.names import entrant
 from gamecore.registry import make_game
-from kreeda.fingerprints import fingerprint_of_entrant
+from kreeda.jobs.fingerprints import fingerprint_of_entrant
 from tests.training.runs import tiny_run
 from tests.training.test_runs import SAMPLE
 from training.settings_files import read_settings

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamecore import InputError
+from gamecore.reading.typed_toml import parse_toml
 from gamecore.registry import make_game
-from gamecore.typed_toml import parse_toml
 from tests.rule_files.editing import RANBHOOMI, VEDIIC, WHEEL, edit, options_after_reading
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -1,6 +1,6 @@
 """Vediic as a picture and as a text board. Both are made from a `Scene`, which holds no hidden card."""
 
-from gamecore import svg
+from gamecore.showing import svg
 from vediic_env.rendering.board import draw_board
 from vediic_env.rendering.panel import draw_panel
 from vediic_env.rendering.scene import Scene

@@ -3,8 +3,8 @@
 import functools
 import math
 
-from gamecore import svg
-from gamecore.svg import CREAM, GOLD, HAZE, INK, NIGHT, Point
+from gamecore.showing import svg
+from gamecore.showing.svg import CREAM, GOLD, HAZE, INK, NIGHT, Point
 from vediic_env.data import Board, House
 from vediic_env.rendering import symbols
 from vediic_env.rendering.geometry import CORNER_RADIUS, SPOT_RADIUS, Chart, chart_of, corner_angle, towards

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from gamecore.compiler import Array
-from gamecore.svg import BOARD_SIZE, Point, in_rows
+from gamecore.showing.svg import BOARD_SIZE, Point, in_rows
 from vediic_env.data import Board, House, grid_point
 
 MARGIN = 62

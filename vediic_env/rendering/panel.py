@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from gamecore import svg
-from gamecore.plain import counted
-from gamecore.svg import BOARD_SIZE, CREAM, DUSK, GOLD, HAZE, INK
+from gamecore.showing import svg
+from gamecore.showing.plain import counted
+from gamecore.showing.svg import BOARD_SIZE, CREAM, DUSK, GOLD, HAZE, INK
 from vediic_env.data import COLOR_NAMES
 from vediic_env.rendering import symbols
 from vediic_env.rendering.scene import PLANET_OF, Scene

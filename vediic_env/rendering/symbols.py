@@ -1,7 +1,7 @@
 """The colours, and the symbols that stand in for them. Each is a path about 24 wide around (0, 0)."""
 
-from gamecore import svg
-from gamecore.svg import CREAM, GOLD, INK, NIGHT, Point
+from gamecore.showing import svg
+from gamecore.showing.svg import CREAM, GOLD, INK, NIGHT, Point
 
 BRIGHT = {
     "yellow": "#f9dc4f", "purple": "#b78cf7", "blue": "#5cb0fb", "green": "#53d394",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gamecore.plain import counted
+from gamecore.showing.plain import counted
 from vediic_env.data import grid_point
 from vediic_env.rendering.scene import PLANET_OF, Scene
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from gamecore.bits import count_of
 from gamecore.compiler import Array, Record, compiled, inlined, local_array
-from gamecore.lanes import Lanes, lane_numbers, lanes, store, where
+from gamecore.compiling.lanes import Lanes, lane_numbers, lanes, store, where
 from gamecore.streams import random_index
 from vediic_env.rules import moves
 from vediic_env.rules.basics import colors_held

@@ -14,7 +14,7 @@ from kreeda.runner import Arrays
 
 
 class Listener:
-    """A subclass names its game, and overrides what it can add."""
+    """A subclass overrides what it can add. A game's pack names it, or else it sets `game_name`."""
 
     by_game: ClassVar[dict[str, type["Listener"]]] = {}
 
@@ -28,7 +28,8 @@ class Listener:
     rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {}
 
     def __init_subclass__(cls) -> None:
-        Listener.by_game[cls.game_name] = cls
+        if "game_name" in vars(cls):
+            Listener.by_game[cls.game_name] = cls
 
     def __init__(self, game: Game) -> None:
         self.game = game

@@ -1,6 +1,7 @@
 """The presenter of any game. What is possible is always found by trying the compiled rules on a copy."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 from agents.search.appraisal import Plan
@@ -9,6 +10,7 @@ from gamecore.game import ONLOOKER, Game, actor_of, copy_states
 
 
 class Presenter:
+    static: ClassVar[Path | None] = None  # a folder whose `look.js` replaces functions of the page's `plain.js`
     summary: ClassVar[str] = ""
     rule_summaries: ClassVar[dict[str, str]] = {}
 

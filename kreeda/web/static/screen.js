@@ -4,13 +4,9 @@ import { Board } from "./board.js";
 import { Coach, hintPanel } from "./coach.js";
 import { showMenu, showRules, showTakeOver } from "./dialogs.js";
 import { button, h, icon, keepingFocus, put, s, select, sleep, titled } from "./dom.js";
-import * as plain from "./games/plain.js";
-import * as ranbhoomi from "./games/ranbhoomi.js";
-import * as vediic from "./games/vediic.js";
 import { PERSON } from "./lobby.js";
 import { PACES } from "./table.js";
 
-const LOOKS = { ranbhoomi, vediic };
 const LINES_LISTED = 300;
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
 const SIGNS = {
@@ -28,9 +24,9 @@ function dieFace(face) {
 }
 
 export class Screen {
-  constructor(table) {
+  constructor(table, look) {
     this.table = table;
-    this.look = LOOKS[table.view.game] ?? plain;
+    this.look = look;
     this.board = new Board(h("div.board-box"));
     this.coach = new Coach(table, this.look);
     this.die = h("div.die", { hidden: true });

@@ -2,6 +2,7 @@
 
 import { api, catalog } from "./api.js";
 import { notify, sleep } from "./dom.js";
+import * as plain from "./plain.js";
 import { PERSON } from "./lobby.js";
 import { Screen } from "./screen.js";
 
@@ -38,11 +39,12 @@ export class Table {
       api(`games/${this.id}/guide`),
       catalog(),
     ]);
+    const { rules, look } = games.find((game) => game.name === view.game);
+    const ownLook = look && (await import(look));
     if (this.signal.aborted) return;
     Object.assign(this, { view, guide, lines: view.lines, viewer: view.viewer });
-    const { rules } = games.find((game) => game.name === view.game);
     this.agents = (rules.find(({ name }) => name === view.rules) ?? rules[0]).agents;
-    this.screen = new Screen(this);
+    this.screen = new Screen(this, { ...plain, ...ownLook });
     const fromTheStart = isNew && (view.status !== "playing" || view.round <= 1);
     await this.seek(fromTheStart ? 0 : view.line_count);
     if (!view.open || (isNew && view.status === "playing")) this.play();

@@ -1,0 +1,1 @@
+"""Reading what users write: settings files, rule files and positions."""

@@ -1,0 +1,1 @@
+"""Showing a game: render modes, SVG, plain boards and sentences."""

@@ -1,0 +1,67 @@
+"""The plain board, picture and sentences of a game that brings none of its own."""
+
+import json
+import textwrap
+from collections.abc import Sequence
+
+from gamecore.compiler import Array
+from gamecore.contract import CAPPED, DICE, FINISHED
+from gamecore.game import Game, Sentence, actor_of, copy_states
+from gamecore.showing import svg
+
+COLUMNS, ROWS = 76, 30  # of the picture, whose size may not change during a game
+
+
+def describe(game: Game, state: Array, viewer: int | None, names: Sequence[str]) -> str:
+    lines = [f"{game.name}: {status(game, state, names)}"]
+    for key, value in game.position(state, viewer).items():
+        is_table = isinstance(value, list) and value and isinstance(value[0], dict | list)
+        parts = {f"{key}[{row}]": part for row, part in enumerate(value)} if is_table else {key: value}
+        lines += [f"{name}: {json.dumps(part)}" for name, part in parts.items()]
+    return "\n".join(lines)
+
+
+def draw(game: Game, words: str) -> str:
+    lines = [part for line in words.splitlines() for part in textwrap.wrap(line, COLUMNS, drop_whitespace=False)]
+    size = 16 * min(1, ROWS / max(1, len(lines)))
+    keep_spaces = {"xml:space": "preserve"}
+    rows = [svg.text(line, (24, 30 + 1.25 * size * row), size, **keep_spaces) for row, line in enumerate(lines)]
+    return svg.document(800, 640, game.name, svg.group(*rows, font_family="'DejaVu Sans Mono',monospace"))
+
+
+def narrate(game: Game, state: Array, choice: int, viewer: int | None, names: Sequence[str]) -> list[Sentence]:
+    actor, after = actor_of(state), copy_states(state)
+    game.apply(after, choice)
+    if actor >= 0:
+        words = f"{names[actor]}: {game.action_names[choice]}."
+    elif actor == DICE:
+        words = f"The die shows {choice + 1}."
+    else:
+        witnesses, outcome = game.witnesses(state, choice), game.outcome_names[choice]
+        seen = viewer is None or witnesses is None or viewer in witnesses
+        words = f"Chance: {outcome}." if seen else f"Chance: {outcome.partition(' ')[0]} (unseen)."
+    ending = [Sentence(f"{status(game, after, names)}.", after)] if actor_of(after) <= FINISHED else []
+    return [Sentence(words, after), *ending]
+
+
+def status(game: Game, state: Array, names: Sequence[str]) -> str:
+    """Say who acts or how the game ended."""
+    actor = actor_of(state)
+    if actor == CAPPED:
+        return "The round limit ends the game"
+    if actor != FINISHED:
+        return f"{names[actor] if actor >= 0 else 'Chance'} to act"
+    rewards = game.rewards(state)
+    winners = [name for name, reward in zip(names, rewards, strict=True) if reward == rewards.max()]
+    if len(winners) == len(names):
+        return "The game is a draw"
+    return f"{listed(winners)} {'wins' if len(winners) == 1 else 'win'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Join as in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

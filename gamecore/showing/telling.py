@@ -1,0 +1,44 @@
+"""Telling a step of a game whose rules can be played one small change at a time."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from gamecore.compiler import Array, Record
+from gamecore.game import Game, Sentence, copy_states
+from gamecore.showing.svg import printable
+
+
+class SmallSteps(Protocol):
+    """A game's rules, with `apply` in its parts: `perform`, then `proceed` while the game goes on by itself."""
+
+    def perform(self, state: Record, rules: Record, choice: int) -> None: ...
+    def goes_on_by_itself(self, state: Record) -> bool: ...
+    def proceed(self, state: Record, rules: Record) -> None: ...
+
+
+class Change(Protocol):
+    """Puts into words the difference between two states."""
+
+    def chosen(self, choice: int, viewer: int | None) -> Iterable[str]: ...
+    def automatic(self) -> Iterable[str]: ...
+
+
+def tell(
+    game: Game,
+    steps: SmallSteps,
+    change: Callable[[Array, Array], Change],
+    state: Array,
+    choice: int,
+    viewer: int | None,
+) -> list[Sentence]:
+    """Play a choice on copies of a state, running the rules as plain Python, and tell each change."""
+    rules, after = game.rules[0], copy_states(state)
+    steps.perform(after[0], rules, choice)
+    told = [(text, after) for text in change(state, after).chosen(choice, game.checked_viewer(viewer))]
+    while steps.goes_on_by_itself(after[0]):
+        before, after = after, copy_states(after)
+        steps.proceed(after[0], rules)
+        told += [(text, after) for text in change(before, after).automatic()]
+    # The last sentence leaves the game where the step does, even if silent changes follow it.
+    told[-1:] = [(text, after) for text, _ in told[-1:]]
+    return [Sentence(printable(text), reached) for text, reached in told]

@@ -1,0 +1,51 @@
+"""The arguments that several commands share, and how their text is read."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+
+from gamecore import InputError
+from gamecore.reading.values import read_value
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="vediic or ranbhoomi.")]
+Rules = Annotated[str | None, typer.Option(help="A rule set's name or a rule file.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="OPTION=VALUE", help="Change an option; repeatable.")
+]
+Players = Annotated[int | None, typer.Option(help="Seats at the table.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+MoveTime = Annotated[float | None, typer.Option(metavar="SECONDS", help="A bot's time for a decision; by default 2.")]
+Memory = Annotated[int | None, typer.Option(metavar="MB", help="A bot's memory; by default 2048.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def read_options(settings: Iterable[str] | None, players: int | None = None) -> dict[str, Any]:
+    """Turn `--set` and `--players` into a game's options."""
+    from gamecore.schema import plain_name
+
+    options: dict[str, Any] = {} if players is None else {"players": players}
+    for setting in settings or ():
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes OPTION=VALUE, such as max_rounds=50, not {setting!r}")
+        value = read_value(text)
+        if options.setdefault(plain_name(key), value) != value:
+            raise InputError(f"{plain_name(key)} is given twice, with different values")
+    if "rules" in options:
+        raise InputError("--set rules: use --rules to choose a rule set")
+    return options
+
+
+def options_for(
+    command: Callable[..., Any], settings: Iterable[str] | None, players: int | None = None
+) -> dict[str, Any]:
+    """As `read_options`, for a function that takes them as keywords beside arguments of its own."""
+    options = read_options(settings, players)
+    for name, parameter in inspect.signature(command).parameters.items():
+        if name in options and parameter.kind != parameter.VAR_KEYWORD:
+            raise InputError(f"--set {name}: is no option of the game; see kreeda {command.__name__} --help")
+    return options

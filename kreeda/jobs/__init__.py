@@ -1,0 +1,1 @@
+"""What studies and tournaments share: output folders, fingerprints of agents, and workers."""

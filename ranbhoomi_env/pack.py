@@ -1,0 +1,15 @@
+"""The parts of Ranbhoomi beyond its rules."""
+
+from pathlib import Path
+
+from gamecore.pack import Pack
+from ranbhoomi_env.game import Ranbhoomi
+
+pack = Pack(
+    Ranbhoomi,
+    players=".players",
+    measures=".measures:RanbhoomiListener",
+    page=".page.presenter:RanbhoomiPresenter",
+    solver=".solver:solve",
+    weights=Path(__file__).parent / "players" / "weights",
+)

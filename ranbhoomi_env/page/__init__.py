@@ -1,0 +1,1 @@
+"""Ranbhoomi in the web app: its presenter, and in `static/` its JavaScript and CSS."""

@@ -1,0 +1,123 @@
+// Ranbhoomi's seats, cards and die.
+
+import { button, counted, h, icon, s } from "../../dom.js";
+import { choiceButton, ownSeat } from "../../plain.js";
+
+const SHADES = {
+  kaurava: ["#ff8672", "#ffd166", "#f78cc8", "#ffb38a"],
+  pandava: ["#6cc3ff", "#6fe3c1", "#b78cf7", "#dde1ea"],
+};
+const MARKS = {
+  jump: "Its side jumps ahead; an enemy falls back.",
+  weapon: "The same, but an enemy may counter the weapon.",
+  skip: "An enemy loses a turn.",
+  death: "An enemy is out of the game.",
+};
+
+export function seatColor(table, number, { position: { seats } }) {
+  const { side } = seats[number];
+  return SHADES[side][seats.slice(0, number).filter((seat) => seat.side === side).length];
+}
+
+export function chip({ guide }, name, count = 1) {
+  const { title, level, text } = guide.cards[name];
+  return h(
+    "span.chip.weapon",
+    { title: text, "data-level": level },
+    h("b.level", level),
+    title,
+    count > 1 && ` ×${count}`,
+  );
+}
+
+export function seat(table, number) {
+  const { side, block, alive, skip, place, cards, hand_size: hidden } = table.frame.position.seats[number];
+  const { outlines, colors } = table.guide.symbols;
+  const body = s("path", { d: outlines[side], fill: alive ? colors[side] : "#9a9cad" });
+  const held = hidden ?? Object.values(cards).reduce((sum, count) => sum + count, 0);
+  const notes = [
+    !alive && "fallen",
+    alive && place && `place ${place}`,
+    skip && "loses a turn",
+    held > 0 && counted(held, "card"),
+  ];
+  const isLaidOut = cards && table.frame.position.seats[number] !== ownSeat(table);
+  return {
+    badge: icon("-16 -16 32 32", body, s("text", { y: 5, class: "number" }, number)),
+    standing: h("b.block", block || "Start"),
+    holdings: [
+      h("span.meter", { "--share": block / table.guide.goal, "--color": colors[side] }),
+      h("small.quiet", notes.filter(Boolean).join(", ")),
+      isLaidOut &&
+        h(
+          "div.chips",
+          Object.entries(cards).map(([name, count]) => chip(table, name, count)),
+        ),
+    ],
+  };
+}
+
+let showsDiscards = false;
+
+export function piles(table) {
+  const discards = Object.entries(table.frame.position.discard);
+  const total = discards.reduce((sum, [, count]) => sum + count, 0);
+  const attributes = { open: showsDiscards, ontoggle: (event) => (showsDiscards = event.target.open) };
+  const chips = h(
+    "div.chips",
+    discards.map(([name, count]) => chip(table, name, count)),
+  );
+  return (
+    table.view.options.hand_size !== 0 &&
+    h("details.piles", attributes, h("summary", { "data-key": "discards" }, `Discards: ${total}`), chips)
+  );
+}
+
+export function key({ guide }) {
+  const mark = (name) => icon("-9 -9 18 18", s("path", { d: guide.symbols.marks[name], class: "stroke" }));
+  return [
+    h("h3", "Blocks"),
+    h(
+      "ul.key",
+      Object.entries(MARKS).map(([name, text]) => h("li", mark(name), h("span", text))),
+    ),
+  ];
+}
+
+/** Ring the token whose turn it is. */
+export function markBoard({ asking }, board) {
+  if (asking) board.mark(`.token[data-seat="${asking.actor}"]`, { class: "own" }, s("circle", { r: 20 }));
+}
+
+export function dieShown({ lines, shown }) {
+  return lines.slice(Math.max(0, shown - 20), shown).findLast((line) => line.die)?.die ?? 6;
+}
+
+export function controls(table) {
+  const choices = table.asking?.choices ?? [];
+  const playing = (name) => choices.find((choice) => choice.card === name);
+  const picked = table.picked.card;
+  const about = h("p.about");
+  const explain = (name) =>
+    (about.textContent = name ? `${table.guide.cards[name].title}: ${table.guide.cards[name].text}` : "");
+  explain(picked);
+  const hasCard = choices.some((choice) => choice.card);
+  const cards = Object.entries(ownSeat(table)?.cards ?? {}).map(([name, count]) => {
+    const { title, level, power } = table.guide.cards[name];
+    const face = [h("strong", title), h("small", h("b.level", level), power, count > 1 && h("b", ` ×${count}`))];
+    return button(face, () => table.pick(picked === name ? {} : { card: name }), {
+      class: `card weapon ${playing(name) ? "playable" : hasCard ? "idle" : ""}`,
+      "data-level": level,
+      "data-card": name,
+      "data-key": name,
+      "aria-pressed": String(picked === name),
+      onmouseenter: () => explain(name),
+      onmouseleave: () => explain(picked),
+    });
+  });
+  const others = choices.filter((choice) => !choice.card).map((choice) => choiceButton(table, choice, !hasCard));
+  return {
+    hand: cards.length > 0 && [h("div.hand.weapons", cards), about],
+    buttons: [picked && playing(picked) && choiceButton(table, playing(picked), true), others],
+  };
+}

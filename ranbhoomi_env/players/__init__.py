@@ -1,0 +1,7 @@
+"""Ranbhoomi's own players: its scripts, and in `weights/` its trained agents."""
+
+from agents.scripted import register_scripts
+from ranbhoomi_env.game import Ranbhoomi
+from ranbhoomi_env.players.heuristic import STYLES, scripted_action
+
+register_scripts(Ranbhoomi, scripted_action, STYLES)

@@ -1,0 +1,104 @@
+"""Ranbhoomi's scripted agents. They read the public state and their own hand, and nothing else.
+
+The weights count turns, as `ranbhoomi_env.forecast` does. `heuristic` is a yardstick: it stays fixed.
+"""
+
+import numpy as np
+
+from gamecore.bits import has
+from gamecore.compiler import Array, Record, compiled, local_array
+from gamecore.streams import random_below, random_fraction
+from ranbhoomi_env import forecast
+from ranbhoomi_env.data import MAX_KINDS
+from ranbhoomi_env.rules.basics import cards_held, is_racing
+from ranbhoomi_env.state import ATTACK, DEFENCE, LOSE_TURN, PASS, PLAY, RANKING, TEAM
+
+GREEDY, HEURISTIC = 1, 2
+
+HEURISTIC_WEIGHTS = {
+    # Playing a card now.
+    "attack": 1.0,  # for each turn that it costs the rivals
+    "drain": 0.1,  # if a target must spend a counter instead
+    "free_ride": 0.5,  # the trust that a later target with a counter will play it
+    # Keeping it.
+    "guard": 0.4,  # for the board's weapons ahead that it counters
+    "spare": 0.5,  # the part of that which a second copy keeps
+    "breadth": 0.02,  # for the attacks that it could counter
+    "area": 0.03,  # for a later attack on many
+    "power": 0.005,  # for each step of a later attack
+    "horizon": 12.0,  # a card loses its worth over so many turns before the end
+    # Random tie-breaks.
+    "noise": 0.002,
+}
+STYLES: dict[str, dict[str, float]] = {
+    "greedy": {"script": GREEDY},
+    "heuristic": {"script": HEURISTIC, **HEURISTIC_WEIGHTS},
+}
+SKIP_IN_STEPS = 3  # a lost turn is about as bad as so many steps back
+
+
+@compiled
+def scripted_action(state: Record, rules: Record, style: Record, legal: Array, stream: Array) -> int:
+    cards = legal[1:]  # the rules list `pass` first
+    if style.script == GREEDY:
+        return cards[random_below(stream, 0, len(cards))]
+    return heuristic_action(state, rules, style, cards, stream)
+
+
+@compiled
+def heuristic_action(state: Record, rules: Record, style: Record, plays: Array, stream: Array) -> int:
+    """Play the card that gains most over keeping it, if any does."""
+    seat = state.actor
+    guards = local_array(MAX_KINDS, np.float64)
+    for card in range(rules.kinds):
+        guards[card] = 0
+    forecast.weigh_guards(state, rules, seat, cards_held(state, rules, seat), guards, 0, 1)
+    future = min(turns_to_the_end(state, rules, seat) / max(style.horizon, 1.0), 1.0)
+    saved = 0.0 if state.phase == ATTACK else worth_of_countering(state, rules, style, seat)
+    best, best_score = PASS, 0.0
+    for action in plays:
+        card = action - PLAY
+        gain = worth_of_attacking(state, rules, style, seat, card) if state.phase == ATTACK else saved
+        score = gain - future * worth_of_keeping(state, rules, style, seat, card, guards[card])
+        score += style.noise * random_fraction(stream, 0)
+        if gain > 0 and score > best_score:
+            best, best_score = action, score
+    return best
+
+
+@compiled
+def turns_to_the_end(state: Record, rules: Record, seat: int) -> float:
+    turns = float(rules.turns_left[state.side[seat], state.block[seat]])
+    if rules.victory != RANKING:
+        for other in range(rules.players):
+            if is_racing(state, other):
+                turns = min(turns, float(rules.turns_left[state.side[other], state.block[other]]))
+    return turns
+
+
+@compiled
+def worth_of_countering(state: Record, rules: Record, style: Record, seat: int) -> float:
+    saved = forecast.cost_of_passing(state, rules, seat)
+    if state.phase == DEFENCE:
+        return saved
+    others = forecast.harm_to_targets(state, rules, state.weapon, seat)
+    saved += others if rules.victory == TEAM else -others  # outside a team game the other targets are rivals
+    answered = 1.0 - forecast.chance_unanswered(state, rules, seat, state.weapon, seat)
+    return saved * (1.0 - style.free_ride * answered)
+
+
+@compiled
+def worth_of_attacking(state: Record, rules: Record, style: Record, seat: int, weapon: int) -> float:
+    unanswered = forecast.chance_unanswered(state, rules, seat, weapon, seat)
+    harm = forecast.harm_to_targets(state, rules, weapon, seat)
+    if harm <= 0:  # never knock an enemy onto a better block
+        return 0.0
+    return style.attack * harm * unanswered + style.drain * (1.0 - unanswered)
+
+
+@compiled
+def worth_of_keeping(state: Record, rules: Record, style: Record, seat: int, card: int, guards: float) -> float:
+    worth = style.guard * guards * (style.spare if state.hand[seat, card] > 1 else 1.0)
+    worth += style.breadth * float(rules.breadth[card])
+    worth += style.power * (SKIP_IN_STEPS if rules.impact[card] == LOSE_TURN else rules.steps[card])
+    return worth + (style.area if rules.area_is_board and has(rules.area_cards, card) else 0.0)

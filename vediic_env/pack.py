@@ -1,0 +1,14 @@
+"""The parts of Vediic beyond its rules."""
+
+from pathlib import Path
+
+from gamecore.pack import Pack
+from vediic_env.game import Vediic
+
+pack = Pack(
+    Vediic,
+    players=".players",
+    measures=".measures:VediicListener",
+    page=".page.presenter:VediicPresenter",
+    weights=Path(__file__).parent / "players" / "weights",
+)

@@ -1,0 +1,1 @@
+"""Vediic in the web app: its presenter, and in `static/` its JavaScript and CSS."""

@@ -1,0 +1,163 @@
+"""Vediic's decisions as a person meets them: whole moves with their cost, and deeds built card by card."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from agents.search.appraisal import Plan
+from gamecore.bits import members
+from gamecore.compiler import Array
+from gamecore.game import actor_of
+from gamecore.showing.plain import counted, listed
+from kreeda.web.presenters import Presenter
+from vediic_env import forecast
+from vediic_env.data import COLOR_NAMES
+from vediic_env.game import Vediic
+from vediic_env.narration import cards
+from vediic_env.page.guide import guide
+from vediic_env.rendering.scene import PLANET_OF
+from vediic_env.state import NONE, PHASE_NAMES
+
+MOVING_PHASES = ("green_move", "gray_move", "arrival")
+BUILDING_PHASES = ("donation", "exchange", "offer")
+
+
+def phase_of(state: Array) -> str:
+    return PHASE_NAMES[state["phase"][0]]
+
+
+class VediicPresenter(Presenter):
+    static = Path(__file__).with_name("static")
+    summary = "Follow the planets round a horoscope, gather their cards, and give them away for Enlightenment."
+    rule_summaries = {
+        "simplified": "No retrograde planets and no orange cards: best for a first game.",
+        "standard": "Planets can turn retrograde, and take cards instead of paying them.",
+        "extended": "The long game: spend Enlightenment to ascend both pawns.",
+    }
+
+    game: Vediic
+
+    def guide(self) -> dict[str, Any]:
+        return guide(self.game.options)
+
+    def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
+        """Mark the spots by what they are sure to bring once the planets have moved."""
+        now, rules, spots = state[0], self.game.rules[0], self.game.options.board.spots
+        own = now.color[viewer if viewer in range(self.game.players) else now.turn]
+        marks: dict[str, list[dict[str, str]]] = {}
+        for planet, color in enumerate(COLOR_NAMES):
+            house = forecast.next_house(now, rules, planet)
+            is_retrograde = house and forecast.turns_retrograde(now, rules, planet)
+            kind = "penalty" if is_retrograde and planet != own else "pays"
+            for spot in members(rules.activated[planet, house]):
+                here = marks.setdefault(spots[spot], [])
+                if color in self.game.options.colors_in_play:
+                    here.append({"kind": kind, "color": color})
+                if planet == now.justice and not is_retrograde:
+                    here.append({"kind": "justice", "color": color})
+        return {"next": marks}
+
+    def is_mid_deed(self, state: Array, seat: int) -> bool:
+        phase = phase_of(state)
+        has_robbed_nobody = phase == "victim" and state["target"][0] == NONE
+        return actor_of(state) == seat and (phase in MOVING_PHASES + BUILDING_PHASES or has_robbed_nobody)
+
+    def is_same_turn(self, earlier: Array, later: Array) -> bool:
+        return phase_of(earlier) == phase_of(later) == "turn" and earlier[0].round_number == later[0].round_number
+
+    def plans(self, state: Array) -> list[Plan]:
+        return list(self._whole_moves(state))
+
+    def _whole_moves(self, state: Array) -> Iterator[Plan]:
+        """Give each action, with a move followed through the cards that it takes."""
+        for action in self.game.legal_actions(state):
+            after = self.after(state, [action])
+            if phase_of(after) in MOVING_PHASES:
+                yield from ((action, *rest) for rest in self._whole_moves(after))
+            else:
+                yield (action,)
+
+    def idea(self, plan: Plan) -> object:
+        names = self.named(plan)
+        return "offer" if names[0].startswith("give") else next((n for n in names if n.startswith("move")), plan)
+
+    def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
+        words, seat = [name.split() for name in self.named(plan)], actor_of(state)
+        move = next((word for word in words if word[0] == "move"), None)
+        if move:
+            spent = (state["hand"][0, seat] - after["hand"][0, seat]).tolist() if state["round_number"][0] else []
+            cost = [color for color, count in zip(COLOR_NAMES, spent, strict=False) for _ in range(count)]
+            return {"verb": "move", "pawn": int(move[1]), "spot": move[2], "cost": cost}
+        verb, *detail = words[0]
+        if verb == "seat":
+            return {"verb": verb, "seat": self._seat_named(state, detail[0])}
+        return {"verb": verb, "card": detail[0]} if detail and detail[0] in COLOR_NAMES else {"verb": verb}
+
+    def _seat_named(self, state: Array, places: str) -> int:
+        return (actor_of(state) + int(places)) % self.game.players
+
+    def label(self, state: Array, plan: Plan) -> str:
+        words, now, phase = [name.partition(" ")[::2] for name in self.named(plan)], state[0], phase_of(state)
+        (verb, detail), (last_verb, last_detail) = words[0], words[-1]
+        paid = listed([color for verb, color in words if verb == "pay"])
+        if phase == "arrival" or any(verb == "move" for verb, _ in words):
+            return self._move_label(state, words)
+        if last_verb == "seat":
+            target, offer = self.name_of(state, self._seat_named(state, last_detail)), self.after(state, plan)[0]
+            if phase_of(self.after(state, plan)) == "answer":
+                return f"Offer {target} {cards(offer.given)} for {cards(offer.wanted)}"
+            return f"{'Play purple and steal' if verb == 'play' else 'Steal'} from {target}"
+        if verb == "donate":
+            return f"Donate {paid}" if paid else "Donate for Enlightenment"
+        if verb == "exchange":
+            return f"Exchange {paid} for {detail}" if paid else f"Exchange with {PLANET_OF[detail]}"
+        if verb == "ascend":
+            return f"Ascend from {self.game.options.board.spots[now.pawn[now.actor, int(detail)]]}"
+        labels = {
+            "color": f"Be {detail}",
+            "take": f"Take {detail} from {'the bank' if phase == 'starting_card' else 'charity'}",
+            "pay": f"{'Donate' if phase == 'donation' else 'Pay'} {paid}",
+            "want": f"Ask for {detail}",
+            "play purple": "Play purple to steal",
+            "play yellow": "Play yellow to " + ("move again" if now.moved else "stay put"),
+            "play orange": "Play orange to turn the penalty into a reward",
+            "pass": "Stay put",
+            "end": "End turn",
+        }
+        return labels.get(verb) or labels.get(f"{verb} {detail}") or super().label(state, plan)
+
+    def _move_label(self, state: Array, words: list[tuple[str, str]]) -> str:
+        now, spots = state[0], self.game.options.board.spots
+        arrivals = {"blue": "share the spot with blue", "red": "displace with red"}
+        arrival = arrivals.get(words[-1][1], "")
+        move = next((detail for verb, detail in words if verb == "move"), None)
+        if move is None:
+            return arrival.capitalize()
+        pawn, spot = move.split()
+        origin = now.pawn[now.actor, int(pawn)]
+        if origin == NONE:
+            return f"Place a pawn on {spot}"
+        card = f" with {words[0][1]}" if words[0][0] == "play" else ""
+        return f"Move {spots[origin]} → {spot}{card}" + f" and {arrival}" * bool(arrival)
+
+    def prompt(self, state: Array) -> str:
+        now, phase = state[0], phase_of(state)
+        planet, color = PLANET_OF[COLOR_NAMES[now.planet]], COLOR_NAMES[now.planet]
+        if phase == "turn":
+            return "Use your cards, or end your turn." if now.moved else "Pick a pawn, then where it goes."
+        if phase == "answer":
+            return f"{self.name_of(state, now.turn)} offers you {cards(now.given)} for {cards(now.wanted)}."
+        if phase == "offer":
+            return f"You give {cards(now.given)}" + (f" for {cards(now.wanted)}." if now.wanted.any() else ".")
+        due = counted(int(now.due), "card")
+        return {
+            "color_pick": "Pick your colour. Its planet pays you more, and never harms you.",
+            "starting_card": "Take a starting card from the bank.",
+            "pawn_placement": "Place a pawn on any empty spot. Corners are paid by more planets.",
+            "arrival": "The spot is occupied: pay to arrive.",
+            "victim": "Whom do you steal a card from?",
+            "donation": f"Pick {due} from your hand to donate, each of a different colour.",
+            "exchange": f"Pick {due} from your hand to pay {planet} for one {color} card.",
+            "reward_choice": f"{planet} offers you its reward.",
+            "penalty": f"Retrograde {planet} strikes you: pick a card from your hand to lose.",
+        }.get(phase, "Pick a pawn, then where it goes.")
