@@ -10,7 +10,7 @@ from gamecore.game import Game
 
 __all__ = ["Pack"]
 
-Part = Literal["players", "planner", "measures", "page", "solver"]
+Part = Literal["compact", "players", "planner", "measures", "page", "solver"]
 
 _packs: dict[type[Game], "Pack"] = {}
 
@@ -25,6 +25,7 @@ class Pack:
 
     game: type[Game]
     _: KW_ONLY
+    compact: str | None = None  # a module with the compact observation
     players: str | None = None  # a module that calls `register_scripts`
     planner: str | None = None  # what the planner sees of a position
     measures: str | None = None  # a subclass of `kreeda.lab.listeners.Listener`
