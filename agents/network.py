@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.network_shape import MAX_OBSERVATION, MAX_WIDTH, layout_for, require_fit
 from gamecore.bits import bit, has, lowest, set_of, without_lowest
 from gamecore.compiler import Array, Record, compiled, inlined, local_array, record, vectorised
 from gamecore.compiling.lanes import LANES, lane_numbers, lanes, load, store, total, where
@@ -24,8 +25,6 @@ from gamecore.streams import random_fraction
 
 BLOCK = 4 * LANES  # outputs whose sums stay in registers
 EVERY_BLOCK = -1
-MAX_WIDTH = 1024
-MAX_OBSERVATION = 8192
 VALUE = 0  # in the head; then come the plain actions' scores, the contexts and the queries
 SCORER_LAYERS = ("site_input", "site_hidden", "site_score")
 # For each pattern of eight flags, read as a byte, the lanes that are set come first.
@@ -34,9 +33,8 @@ LANES_IN_PATTERN = np.argsort(1 - _PATTERNS, kind="stable").astype(np.int32).rav
 
 # For each block of a layer: its biases, then a row for each input.
 LAYER = record(start=np.int64, inputs=np.int64, outputs=np.int64)
-QUERY = record(
-    in_head=np.int64, in_observation=np.int64, length=np.int64, blocks=np.int64
-)  # those it needs of the head
+# `blocks` is the set of the head's blocks that an action's score needs.
+QUERY = record(in_head=np.int64, in_observation=np.int64, length=np.int64, blocks=np.int64)
 SHAPE = record(
     observation_size=np.int64,
     trunk_layers=np.int64,
@@ -57,12 +55,8 @@ class Network(NamedTuple):
     surroundings: Array  # for each site, the set of sites near it
 
 
-def layout_for(game: Game, scores_sites: bool) -> Layout:
-    """A network without a site scorer is a plain one: its trunk reads all, and its head scores all."""
-    return game.layout if scores_sites else Layout()
-
-
 def pack(game: Game, tensors: Mapping[str, Array]) -> Network:
+    require_fit(game, tensors)
     layout = layout_for(game, "site_embedding" in tensors)
     trunk = [f"trunk.{depth}" for depth in range(sum(key.startswith("trunk.") for key in tensors) // 2)]
     parts: list[Array] = []
@@ -153,24 +147,25 @@ def blocks_in(outputs: int) -> int:
 
 
 @inlined
-def list_positive(values: Array, indices: Array) -> int:
-    """Write the indices of the positive values, and count them."""
+def list_active(values: Array, indices: Array, relu: bool) -> int:
+    """Write the indices of the values that are not zero, or with `relu` of the positive ones, and count them."""
     count = 0
     for first in range(0, len(values), LANES):
-        is_positive = (load(values, first) if first + LANES <= len(values) else lanes(values[first:])) > 0
-        pattern = total(where(is_positive, 128 >> lane_numbers(), 0))
+        some = load(values, first) if first + LANES <= len(values) else lanes(values[first:])
+        is_active = some > 0 if relu else (some > 0) | (some < 0)
+        pattern = total(where(is_active, 128 >> lane_numbers(), 0))
         store(indices, count, load(LANES_IN_PATTERN, pattern * LANES) + first, LANES)
-        count += total(is_positive)
+        count += total(is_active)
     return count
 
 
 @inlined
-def dense(network: Network, depth: int, inputs: Array, outputs: Array, blocks: int) -> None:
-    """Apply a layer to its inputs' positive parts, for a set of its blocks. Observations are never
-    negative, so that is the ReLU too, and the many inputs that are zero cost nothing."""
+def dense(network: Network, depth: int, inputs: Array, outputs: Array, blocks: int, relu: bool) -> None:
+    """Apply a layer, for a set of its blocks. The many inputs that are zero cost nothing, and with
+    `relu` the negative ones are left out too, which is the ReLU of the layer before."""
     layer, numbers = network.layers[depth], network.numbers
     active = local_array(MAX_OBSERVATION, np.int32)
-    count = list_positive(inputs[: layer.inputs], active)
+    count = list_active(inputs[: layer.inputs], active, relu)
     for block in range(blocks_in(layer.outputs)):
         if has(blocks, block):
             at = layer.start + block * (1 + layer.inputs) * BLOCK
@@ -196,9 +191,9 @@ def evaluate(network: Network, observation: Array, legal: Array, scores: Array) 
     needed = bit(VALUE // BLOCK)
     for action in legal:
         needed |= network.queries[action].blocks
-    dense(network, 0, observation, head, EVERY_BLOCK)
+    dense(network, 0, observation, head, EVERY_BLOCK, False)
     for depth in range(1, shape.trunk_layers + 1):
-        dense(network, depth, head, spare, needed if depth == shape.trunk_layers else EVERY_BLOCK)
+        dense(network, depth, head, spare, needed if depth == shape.trunk_layers else EVERY_BLOCK, True)
         head, spare = spare, head
     for index in range(len(legal)):
         site_action = legal[index] - shape.first_site_action
@@ -241,12 +236,12 @@ def site_score(network: Network, observation: Array, head: Array, site_action: i
     group, site = divmod(site_action, shape.sites)
     first, second = local_array(MAX_WIDTH, np.float32), local_array(MAX_WIDTH, np.float32)
     describe_site(network, observation[network.layers[0].inputs :], site, second)
-    dense(network, first_layer, second, first, EVERY_BLOCK)
+    dense(network, first_layer, second, first, EVERY_BLOCK, False)
     context = head[1 + shape.plain_actions + group * width :]
     embedding = network.numbers[shape.embedding_start + site * width :]
     for unit in range(width):
         first[unit] += context[unit] + embedding[unit]
-    dense(network, first_layer + 1, first, second, EVERY_BLOCK)
+    dense(network, first_layer + 1, first, second, EVERY_BLOCK, True)
     last = network.numbers[network.layers[first_layer + 2].start :]
     score, weights = last[0], last[1:]
     for unit in range(width):

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from agents.network import MAX_OBSERVATION, Network, draw, evaluate, highest, pack, to_probabilities
+from agents.network import Network, draw, evaluate, highest, pack, to_probabilities
+from agents.network_shape import MAX_OBSERVATION
 from agents.policy_files import read_policy
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array

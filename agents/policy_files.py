@@ -10,8 +10,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from agents.editions import names_an_edition, shipped_policies
-from agents.network import MAX_OBSERVATION, MAX_WIDTH, layout_for
+from agents.editions import edition_file, names_an_edition
+from agents.network_shape import shapes_for as shapes_for
+from agents.network_shape import widths_of as widths_of
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError
@@ -21,7 +22,6 @@ from gamecore.game import Game
 POLICY_FORMAT = 1
 POLICY_FILE = "policy.safetensors"
 MAX_FILE_BYTES = 1_000_000_000
-MAX_SURROUNDED_SITES = 64  # a set of them is the bits of one integer
 
 Tensors = dict[str, Array]
 
@@ -80,13 +80,13 @@ def _digest(names: Sequence[str]) -> str:
 
 def policy_path(game: Game, where: StrPath) -> Path:
     """Find a policy file from a run's folder or its own path; a shipped one from an empty name or an edition's."""
-    shipped = shipped_policies(game)
-    if where and not (names_an_edition(where) and str(where) in shipped):
+    if where and not names_an_edition(where):
         path = Path(where).expanduser()
         return path / POLICY_FILE if path.is_dir() else path
-    if str(where) not in shipped:
+    shipped = edition_file(game, "ppo", str(where))
+    if shipped is None:
         raise InputError(f"no policy is shipped for {game.name}: train one, and name it as ppo:RUN_FOLDER")
-    return shipped[str(where)]
+    return shipped
 
 
 def read_policy(game: Game, where: StrPath = "") -> Tensors:
@@ -109,36 +109,3 @@ def read_policy(game: Game, where: StrPath = "") -> Tensors:
     if not fits or not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise InputError(f"{path}: its weights are damaged, or do not fit this game")
     return tensors
-
-
-def widths_of(tensors: Mapping[str, Array]) -> tuple[list[int], int]:
-    """Give the widths of the trunk's layers, and the site scorer's."""
-    depth = sum(name.startswith("trunk.") for name in tensors) // 2
-    site_width = len(tensors["site_input.bias"]) if "site_input.bias" in tensors else 0
-    return [len(tensors[f"trunk.{layer}.bias"]) for layer in range(max(depth, 1))], site_width
-
-
-def shapes_for(game: Game, widths: Sequence[int], site_width: int) -> dict[str, tuple[int, ...]]:
-    """Give the shape of each tensor of a network for this game."""
-    layout = layout_for(game, site_width > 0)
-    sizes = [len(game.observation_names) - layout.sites * layout.site_features, *widths]
-    head = 1 + len(game.action_names) + layout.site_groups * (site_width - layout.sites)
-    head += sum(run.features for run in layout.subjects)
-    if layout.surroundings and layout.sites > MAX_SURROUNDED_SITES:
-        raise InputError(f"a layout with surroundings has at most {MAX_SURROUNDED_SITES} sites")
-    if (
-        max(*widths, head, site_width, 2 * layout.site_features) > MAX_WIDTH
-        or len(game.observation_names) >= MAX_OBSERVATION
-    ):
-        raise InputError(f"a network's limits are {MAX_WIDTH:,} units a layer and {MAX_OBSERVATION:,} features")
-    layers = {f"trunk.{depth}": (sizes[depth + 1], sizes[depth]) for depth in range(len(widths))}
-    layers["head"] = head, sizes[-1]
-    shapes: dict[str, tuple[int, ...]] = {}
-    if layout.sites:
-        layers["site_input"] = site_width, layout.site_features * (2 if layout.surroundings else 1)
-        layers["site_hidden"] = site_width, site_width
-        layers["site_score"] = 1, site_width
-        shapes["site_embedding"] = layout.sites, site_width
-    for name, shape in layers.items():
-        shapes[f"{name}.weight"], shapes[f"{name}.bias"] = shape, shape[:1]
-    return shapes

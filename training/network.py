@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from agents.network import layout_for
+from agents.network_shape import layout_for
 from agents.policy_files import Tensors, shapes_for
 from gamecore.compiler import Array
 from gamecore.game import Game

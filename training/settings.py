@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 import tomlkit
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from agents.network import MAX_WIDTH
+from agents.network_shape import MAX_WIDTH
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.reading.rule_files import looks_like_path

@@ -4,7 +4,8 @@ import time
 
 import numpy as np
 
-from agents.network import MAX_OBSERVATION, Network, evaluate
+from agents.network import Network, evaluate
+from agents.network_shape import MAX_OBSERVATION
 from gamecore import contract, driver
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import MAX_ACTIONS

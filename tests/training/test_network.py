@@ -1,11 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
+from agents.network import evaluate, pack
+from agents.network_shape import shapes_for
 from agents.policy import PolicyAgent
 from agents.policy_files import read_policy, widths_of
 from agents.scripted import ScriptedAgent
-from gamecore.game import copy_states, join_records
+from gamecore import InputError
+from gamecore.game import Layout, Subjects, copy_states, join_records
 from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import Decisions
@@ -75,3 +80,46 @@ def test_an_orthogonalised_step_has_singular_values_near_one_and_keeps_its_direc
     step = orthogonalised(matrix)
     assert ((torch.linalg.svdvals(step) - 1).abs() < 0.4).all()
     assert torch.cosine_similarity(step.flatten(), matrix.flatten(), dim=0) > 0.85
+
+
+def game_with(layout, features=20, actions=7):
+    return SimpleNamespace(name="toy", layout=layout, observation_names=range(features), action_names=range(actions))
+
+
+def test_negative_features_count_in_the_trunk_and_at_the_sites():
+    game = game_with(Layout(sites=3, site_features=3, first_site_action=4, site_groups=1))
+    tensors = random_network(game, site_width=5, widths=[9]).tensors()
+    observation = np.random.default_rng(1).normal(size=20).astype(np.float32)
+
+    def layer(name, inputs):
+        return inputs @ tensors[f"{name}.weight"].T + tensors[f"{name}.bias"]
+
+    head = layer("head", layer("trunk.0", observation[:11]).clip(0))
+    sites = layer("site_input", observation[11:].reshape(3, 3)) + head[5:] + tensors["site_embedding"]
+    expected = [*head[:5], *layer("site_score", layer("site_hidden", sites.clip(0)).clip(0))[:, 0]]
+    scores = np.zeros(7, np.float32)
+    value = evaluate(pack(game, tensors), observation, np.arange(7), scores)
+    assert [value, *scores] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"),
+    [
+        (game_with(Layout(), features=8192), "8,192 features in an observation"),
+        (game_with(Layout(), actions=1024), "1,025 outputs"),
+        (game_with(Layout(2, 513), features=2000), "513 features of a site"),
+        (game_with(Layout(65, 1, surroundings=((0,),) * 65), features=70), "65 sites with surroundings"),
+        (game_with(Layout(2, 10)), "no other feature"),
+        (game_with(Layout(4, 1, first_site_action=4, site_groups=1)), "site actions are not among the 7"),
+        (game_with(Layout(2, 1, surroundings=((1,), (2,)))), "sites from 0 to 1"),
+        (game_with(Layout(2, 1, subjects=(Subjects(0, 3, 15, 2),))), "features that the game lacks"),
+    ],
+)
+def test_a_game_past_the_compiled_networks_limits_is_refused(game, cause):
+    with pytest.raises(InputError, match=cause):
+        shapes_for(game, [8], 4)
+
+
+def test_weights_of_another_shape_never_reach_compiled_code():
+    with pytest.raises(InputError, match="do not fit"):
+        PolicyAgent(make_game("vediic"), random_network(make_game("ranbhoomi")).tensors())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import agents
-from agents.policy_files import read_policy, read_tensors, write_policy, write_tensors
+from agents.policy_files import policy_path, read_policy, read_tensors, write_policy, write_tensors
 from gamecore import InputError
 from gamecore.pack import pack_of
 from gamecore.registry import make_game
@@ -57,3 +57,8 @@ def test_the_shipped_weights_are_at_most_five_megabytes():
 @pytest.mark.parametrize("rules", ["simplified", "standard", "extended"])
 def test_the_shipped_vediic_policy_beats_greedy_players_under_every_rule_set(rules):
     assert agents.match("vediic", ["ppo", "greedy", "greedy", "greedy"], rules=rules, games=100).agents[0].low > 0.5
+
+
+@pytest.mark.parametrize(("name", "steps"), [("vediic", 116_686_848), ("ranbhoomi", 7_766_016)])
+def test_edition_2_is_the_policy_of_0_2_0(name, steps):
+    assert read_tensors(policy_path(make_game(name), "edition2"), "policy", 1)[1]["training"]["steps"] == steps
