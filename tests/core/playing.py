@@ -10,7 +10,6 @@ import pytest
 import agents
 from gamecore import InputError
 from gamecore.aec import GameEnv
-from gamecore.game import copy_states
 from gamecore.registry import make_game
 from gamecore.table import Table
 
@@ -125,7 +124,7 @@ def hidden_card_states(game, count):
                 try:
                     states.append(game.load_position(position))
                 except InputError:  # the cards of an offer have been shown
-                    states.append(copy_states(table.state))
+                    states.append(game.load_position(game.position(table.state)))
                 if len(states) == count:
                     return states
 

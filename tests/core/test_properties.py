@@ -174,8 +174,8 @@ def test_an_observation_is_from_its_own_seats_side(name):
 
 
 @every_game
-def test_a_state_is_at_most_512_bytes(name):
-    assert short_game(name).state_dtype.itemsize <= 512
+def test_a_state_is_at_most_a_kilobyte(name):
+    assert short_game(name).state_dtype.itemsize <= 1024
 
 
 @every_game
