@@ -7,6 +7,7 @@ from gamecore import InputError, __version__
 
 _HOMES = {
     "check_bot": "kreeda.tournaments",
+    "check_game": "kreeda.game_check",
     "compare": "kreeda.tournaments",
     "demo": "kreeda.demonstration",
     "exploit": "training",
