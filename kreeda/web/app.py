@@ -23,19 +23,19 @@ from gamecore.table import Table
 from kreeda.web import bodies, coach, limits, views
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import Guard, check_size, error_response, json_response
+from kreeda.web.hosted import HostedGame
 from kreeda.web.limits import Refusal
 from kreeda.web.presenters import presenter_class
-from kreeda.web.shelf import Shelf
-from kreeda.web.sittings import Sitting
+from kreeda.web.store import GameStore
 
 STATIC = Path(__file__).parent / "static"
 
 
-class Hall:
+class Services:
     """All that one server holds."""
 
-    def __init__(self, catalog: Catalog, shelf: Shelf) -> None:
-        self.catalog, self.shelf = catalog, shelf
+    def __init__(self, catalog: Catalog, store: GameStore) -> None:
+        self.catalog, self.store = catalog, store
         self._thinkers = threading.Semaphore(limits.THINKERS)
 
     @contextlib.contextmanager
@@ -52,16 +52,16 @@ class Hall:
             if not seat.is_person:
                 self.catalog.entrant(seat.agent, game)
 
-    def admit(self, sitting: Sitting, rules: str | None = None) -> Response:
-        if rules is not None and rules in self.catalog.rules.get(sitting.game.name, {}):
-            sitting.rules = rules
-        self.shelf.add(sitting)
-        with sitting.lock:
-            return json_response(views.view(sitting, sitting.viewer(None)), 201)
+    def host(self, hosted: HostedGame, rules: str | None = None) -> Response:
+        if rules is not None and rules in self.catalog.rules.get(hosted.game.name, {}):
+            hosted.rules = rules
+        self.store.add(hosted)
+        with hosted.lock:
+            return json_response(views.view(hosted, hosted.viewer(None)), 201)
 
 
-async def _hall(request: Request) -> Hall:
-    return request.app.state.hall
+async def _services(request: Request) -> Services:
+    return request.app.state.services
 
 
 async def _body(request: Request) -> Any:
@@ -73,42 +73,42 @@ async def _body(request: Request) -> Any:
     return bodies.read_json(bytes(raw))
 
 
-Here = Annotated[Hall, Depends(_hall)]
+Shared = Annotated[Services, Depends(_services)]
 Body = Annotated[Any, Depends(_body)]
 
 
-def _sitting(hall: Here, game_id: str) -> Sitting:
-    return hall.shelf.get(game_id)
+def _hosted(services: Shared, game_id: str) -> HostedGame:
+    return services.store.get(game_id)
 
 
-Seated = Annotated[Sitting, Depends(_sitting)]
+Hosted = Annotated[HostedGame, Depends(_hosted)]
 
 api = APIRouter(prefix="/api")
 
 
 @api.get("/catalog")
-def list_catalog(hall: Here) -> Response:
-    return json_response(hall.catalog.listing)
+def list_catalog(services: Shared) -> Response:
+    return json_response(services.catalog.listing)
 
 
 @api.get("/catalog/{name}.svg")
-def show_board(hall: Here, name: str) -> Response:
-    game = hall.catalog.game(name, None, {})
+def show_board(services: Shared, name: str) -> Response:
+    game = services.catalog.game(name, None, {})
     return Response(game.draw(game.opening_state, ONLOOKER, panel=False), media_type="image/svg+xml")
 
 
 @api.post("/ask")
-def ask_agent(hall: Here, body: Body) -> Response:
+def ask_agent(services: Shared, body: Body) -> Response:
     asked = parse(bodies.Question, body)
     seats, seed = plain_keys(asked.position).get("seats"), checked_seed(asked.seed)
     if not isinstance(seats, list):
         raise InputError("position: seats: should be a list with an entry for each player")
-    game = hall.catalog.game(asked.game, asked.rules, asked.options, len(seats))
-    entrant, state = hall.catalog.entrant(asked.agent, game), game.load_position(asked.position)
+    game = services.catalog.game(asked.game, asked.rules, asked.options, len(seats))
+    entrant, state = services.catalog.entrant(asked.agent, game), game.load_position(asked.position)
     if actor_of(state) < 0:
         raise InputError("position: no seat is to act: the game is over, or chance is next")
     table, legal = Table(game, seed, state=state), game.legal_actions(state)
-    with hall.thinking():
+    with services.thinking():
         table.play(table.ask(entrant.make()))
     seat, action = table.steps[0]
     return json_response({
@@ -123,132 +123,132 @@ def ask_agent(hall: Here, body: Body) -> Response:
 
 
 @api.get("/games")
-def list_games(hall: Here) -> Response:
-    return json_response({"version": __version__, "games": hall.shelf.listing()})
+def list_games(services: Shared) -> Response:
+    return json_response({"version": __version__, "games": services.store.listing()})
 
 
 @api.post("/games")
-def start_game(hall: Here, body: Body) -> Response:
+def start_game(services: Shared, body: Body) -> Response:
     new = parse(bodies.NewGame, body)
-    game = hall.catalog.game(new.game, new.rules, new.options, len(new.seats))
-    hall.check_agents(game, new.seats)
+    game = services.catalog.game(new.game, new.rules, new.options, len(new.seats))
+    services.check_agents(game, new.seats)
     state = None if new.position is None else game.load_position(new.position)
-    return hall.admit(Sitting.begin(Table(game, checked_seed(new.seed), state=state), new.seats), new.rules)
+    return services.host(HostedGame.begin(Table(game, checked_seed(new.seed), state=state), new.seats), new.rules)
 
 
 @api.post("/records")
-def open_record(hall: Here, body: Body) -> Response:
+def open_record(services: Shared, body: Body) -> Response:
     if not isinstance(body, dict):  # `load_record` would take a string for a path
         raise InputError('not a game record: it has no "steps"')
     steps = plain_keys(body).get("steps")
     if isinstance(steps, list) and len(steps) > limits.STEPS:
         raise Refusal(413, f"steps: {len(steps):,} are more than the limit of {limits.STEPS:,}")
-    return hall.admit(Sitting.of_record(load_record(body)))
+    return services.host(HostedGame.of_record(load_record(body)))
 
 
 @api.get("/games/{game_id}")
-def show_game(sitting: Seated, viewer: str | None = None, after: int = 0) -> Response:
-    with sitting.lock:
-        return json_response(views.view(sitting, sitting.viewer(viewer), after))
+def show_game(hosted: Hosted, viewer: str | None = None, after: int = 0) -> Response:
+    with hosted.lock:
+        return json_response(views.view(hosted, hosted.viewer(viewer), after))
 
 
 @api.delete("/games/{game_id}")
-def delete_game(hall: Here, game_id: str) -> Response:
-    hall.shelf.remove(game_id)
+def delete_game(services: Shared, game_id: str) -> Response:
+    services.store.remove(game_id)
     return json_response({"deleted": game_id})
 
 
 @api.get("/games/{game_id}/guide")
-def show_guide(sitting: Seated) -> Response:
-    return json_response(sitting.presenter.guide())
+def show_guide(hosted: Hosted) -> Response:
+    return json_response(hosted.presenter.guide())
 
 
 @api.get("/games/{game_id}/frames/{number}")
-def show_frame(sitting: Seated, number: int, viewer: str | None = None) -> Response:
-    with sitting.lock:
-        return json_response(views.frame_after(sitting, number, sitting.viewer(viewer)))
+def show_frame(hosted: Hosted, number: int, viewer: str | None = None) -> Response:
+    with hosted.lock:
+        return json_response(views.frame_after(hosted, number, hosted.viewer(viewer)))
 
 
 @api.post("/games/{game_id}/preview")
-def preview_move(sitting: Seated, body: Body) -> Response:
-    with sitting.lock:
-        return json_response(views.preview(sitting, parse(bodies.Move, body)))
+def preview_move(hosted: Hosted, body: Body) -> Response:
+    with hosted.lock:
+        return json_response(views.preview(hosted, parse(bodies.Move, body)))
 
 
 @api.post("/games/{game_id}/moves")
-def play_move(hall: Here, sitting: Seated, body: Body, viewer: str | None = None, after: int = 0) -> Response:
+def play_move(services: Shared, hosted: Hosted, body: Body, viewer: str | None = None, after: int = 0) -> Response:
     move = parse(bodies.Move, body)
-    with sitting.lock:
-        watching = move.seat if viewer is None else sitting.viewer(viewer)
-        sitting.play(move)
-        hall.shelf.save(sitting)
-        return json_response(views.view(sitting, watching, after))
+    with hosted.lock:
+        watching = move.seat if viewer is None else hosted.viewer(viewer)
+        hosted.play(move)
+        services.store.save(hosted)
+        return json_response(views.view(hosted, watching, after))
 
 
 @api.post("/games/{game_id}/advance")
-def advance(hall: Here, sitting: Seated, body: Body, viewer: str | None = None, after: int = 0) -> Response:
-    step, watching = parse(bodies.AtStep, body).step, sitting.viewer(viewer)
-    before = sitting.step
+def advance(services: Shared, hosted: Hosted, body: Body, viewer: str | None = None, after: int = 0) -> Response:
+    step, watching = parse(bodies.AtStep, body).step, hosted.viewer(viewer)
+    before = hosted.step
     try:
-        with hall.thinking():
-            sitting.advance(step, lambda agent: hall.catalog.entrant(agent, sitting.game).make())
+        with services.thinking():
+            hosted.advance(step, lambda agent: services.catalog.entrant(agent, hosted.game).make())
     finally:
-        if sitting.step != before:  # an agent that fails may have played some actions first
-            hall.shelf.save(sitting)
-    with sitting.lock:
-        return json_response(views.view(sitting, watching, after))
+        if hosted.step != before:  # an agent that fails may have played some actions first
+            services.store.save(hosted)
+    with hosted.lock:
+        return json_response(views.view(hosted, watching, after))
 
 
 @api.post("/games/{game_id}/stop")
-def stop_game(hall: Here, sitting: Seated) -> Response:
-    with sitting.lock:
-        sitting.stopped = True
-        hall.shelf.save(sitting)
-        return json_response(views.view(sitting, sitting.viewer(None)))
+def stop_game(services: Shared, hosted: Hosted) -> Response:
+    with hosted.lock:
+        hosted.stopped = True
+        services.store.save(hosted)
+        return json_response(views.view(hosted, hosted.viewer(None)))
 
 
 @api.post("/games/{game_id}/forks")
-def take_over(hall: Here, sitting: Seated, body: Body) -> Response:
+def take_over(services: Shared, hosted: Hosted, body: Body) -> Response:
     fork = parse(bodies.Fork, body)
-    with sitting.lock:
-        sitting.check_open("taking over")
-        table = sitting.record().table(fork.step, checked_seed(fork.seed))
+    with hosted.lock:
+        hosted.check_open("taking over")
+        table = hosted.record().table(fork.step, checked_seed(fork.seed))
     if table.over:
         raise InputError(f"step: the game is over at step {fork.step}; take over earlier")
-    hall.check_agents(sitting.game, fork.seats)
-    return hall.admit(Sitting.begin(table, fork.seats), sitting.rules)
+    services.check_agents(hosted.game, fork.seats)
+    return services.host(HostedGame.begin(table, fork.seats), hosted.rules)
 
 
 @api.get("/games/{game_id}/record")
-def download_record(sitting: Seated, viewer: str | None = None) -> Response:
-    with sitting.lock:
-        record = sitting.record_for(sitting.viewer(viewer))
-    headers = {"Content-Disposition": f'attachment; filename="{record.game.name}-{sitting.id[:6]}.json"'}
+def download_record(hosted: Hosted, viewer: str | None = None) -> Response:
+    with hosted.lock:
+        record = hosted.record_for(hosted.viewer(viewer))
+    headers = {"Content-Disposition": f'attachment; filename="{record.game.name}-{hosted.id[:6]}.json"'}
     return Response(json.dumps(record.to_json(), indent=0), media_type="application/json", headers=headers)
 
 
 @api.get("/games/{game_id}/hint")
-def give_hint(hall: Here, sitting: Seated, viewer: str | None = None) -> Response:
-    with sitting.lock:
-        sitting.check_step(sitting.step)
-        sitting.check_person_to_act(sitting.viewer(viewer))
-        step, state = sitting.step, copy_states(sitting.table.state)
-    with hall.thinking():
-        return json_response({"step": step, **coach.hint(sitting.presenter, state)})
+def give_hint(services: Shared, hosted: Hosted, viewer: str | None = None) -> Response:
+    with hosted.lock:
+        hosted.check_step(hosted.step)
+        hosted.check_person_to_act(hosted.viewer(viewer))
+        step, state = hosted.step, copy_states(hosted.table.state)
+    with services.thinking():
+        return json_response({"step": step, **coach.hint(hosted.presenter, state)})
 
 
 @api.get("/games/{game_id}/review")
-def review_game(hall: Here, sitting: Seated, seat: int | None = None) -> Response:
-    with sitting.lock:
-        sitting.check_open("a review")
-        record = sitting.record()
-    seat = next(iter(sitting.people), 0) if seat is None else seat
+def review_game(services: Shared, hosted: Hosted, seat: int | None = None) -> Response:
+    with hosted.lock:
+        hosted.check_open("a review")
+        record = hosted.record()
+    seat = next(iter(hosted.people), 0) if seat is None else seat
     if seat not in range(record.game.players):
         raise InputError(f"seat: should be from 0 to {record.game.players - 1}, not {shorten(seat)}")
     if len(record.steps) > limits.REVIEWED_STEPS:
         raise Refusal(413, f"the coach reviews games of up to {limits.REVIEWED_STEPS:,} steps")
-    with hall.thinking():
-        return json_response(coach.review(sitting.presenter, record, seat))
+    with services.thinking():
+        return json_response(coach.review(hosted.presenter, record, seat))
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
@@ -260,10 +260,10 @@ async def _refuse(request: Request, error: Exception) -> Response:
     return error_response(error.status if isinstance(error, Refusal) else 400, str(error))
 
 
-def build_app(catalog: Catalog, shelf: Shelf, host: str) -> FastAPI:
+def build_app(catalog: Catalog, store: GameStore, host: str) -> FastAPI:
     # FastAPI's own documentation pages load scripts from another site.
     app = FastAPI(title="Kreeda", version=__version__, openapi_url=None)
-    app.state.hall = Hall(catalog, shelf)
+    app.state.services = Services(catalog, store)
     app.include_router(api)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
     for name in catalog.rules:

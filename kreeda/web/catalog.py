@@ -42,20 +42,20 @@ class Catalog:
             game, name = checked_rules(check=file).game, Path(file).name
             if self.rules[game.name].setdefault(name, game) is not game:
                 raise InputError(f"{file}: there are rules called {name!r} already; rename the file")
-        self.guests: dict[str, str] = {}  # the user's own agents, by label
+        self.own_agents: dict[str, str] = {}  # the user's own agents, by label
         for agent in agents:
-            self._admit(agent)
+            self._add_agent(agent)
         self._variant = functools.lru_cache(64)(self._make_variant)
         self.entrant = functools.lru_cache(64)(self._make_entrant)
 
-    def _admit(self, agent: str) -> None:
+    def _add_agent(self, agent: str) -> None:
         label, name = split_label(agent)
-        if plain_name(label) in (PERSON, *LEVELS) or label in self.guests:
+        if plain_name(label) in (PERSON, *LEVELS) or label in self.own_agents:
             raise InputError(f"{agent}: there is a player called {label!r} already; label it, as in LABEL={name}")
         faults = [_fault(name, game) for rules in self.rules.values() for game in rules.values()]
         if all(faults):
             raise InputError(faults[-1])
-        self.guests[label] = name
+        self.own_agents[label] = name
 
     def game(self, name: str, rules: str | None, options: Mapping[str, Any], players: int | None = None) -> Game:
         kind = game_class(name)
@@ -79,11 +79,11 @@ class Catalog:
         return make_game(base, **json.loads(options))
 
     def _make_entrant(self, name: str, game: Game) -> Entrant:
-        if name in self.guests:
-            return isolated_entrant(self.guests[name], game)
+        if name in self.own_agents:
+            return isolated_entrant(self.own_agents[name], game)
         kind, colon, budget = name.partition(":")
         if kind not in LEVELS or (colon and kind not in SEARCHERS):
-            raise unknown("agent", name, [*LEVELS, *self.guests])
+            raise unknown("agent", name, [*LEVELS, *self.own_agents])
         is_number = budget.isdecimal() and len(budget) < 10
         if colon and not (is_number and 1 <= int(budget) <= limits.SEARCH_BUDGET):
             raise InputError(f"{shorten(name)}: the budget is from 1 to {limits.SEARCH_BUDGET:,} simulations")
@@ -108,7 +108,7 @@ class Catalog:
     def _rules_entry(self, label: str, game: Game) -> dict[str, Any]:
         options = game.resolved_options()
         counts = [count for count in range(1, MAX_SEATS + 1) if _takes(game, options | {"players": count})]
-        named = {name: name for name in LEVELS} | self.guests
+        named = {name: name for name in LEVELS} | self.own_agents
         fitting = [agent for agent, name in named.items() if not _fault(name, game)]
         return {
             "name": label,

@@ -16,14 +16,14 @@ from gamecore.files import StrPath
 from kreeda.web.app import build_app
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import EVERY_ADDRESS, LOCAL_NAMES
-from kreeda.web.shelf import Shelf
+from kreeda.web.store import GameStore
 
 
 class Server:
     """It listens from the moment that it is made, and answers inside `with`, from a thread of its own."""
 
     def __init__(self, host: str, port: int, folder: StrPath, catalog: Catalog) -> None:
-        app = build_app(catalog, Shelf(Path(folder).expanduser()), host)
+        app = build_app(catalog, GameStore(Path(folder).expanduser()), host)
         self._socket = _listen(host, port)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._uvicorn = uvicorn.Server(config)

@@ -1,4 +1,4 @@
-"""A sitting as JSON for one viewer. States leave the server only through here, as positions and drawings."""
+"""A hosted game as JSON for one viewer. States leave the server only through here, as positions and drawings."""
 
 from typing import Any
 
@@ -9,79 +9,79 @@ from gamecore.errors import InputError
 from gamecore.game import ONLOOKER, actor_of
 from gamecore.showing import plain
 from kreeda.web.bodies import Move
+from kreeda.web.hosted import HostedGame
 from kreeda.web.limits import Refusal
-from kreeda.web.sittings import Sitting
 
 
-def frame(sitting: Sitting, state: Array, viewer: int | None) -> dict[str, Any]:
-    game, actor = sitting.game, actor_of(state)
+def frame(hosted: HostedGame, state: Array, viewer: int | None) -> dict[str, Any]:
+    game, actor = hosted.game, actor_of(state)
     return {
         "round": int(state["round_number"][0]),
         "actor": actor if actor >= 0 else None,
-        "names": game.seat_names(state, sitting.names),
+        "names": game.seat_names(state, hosted.names),
         "position": game.position(state, viewer),
-        "board": game.draw(state, viewer, names=sitting.names, panel=False),
-        **sitting.presenter.outlook(state, viewer),
+        "board": game.draw(state, viewer, names=hosted.names, panel=False),
+        **hosted.presenter.outlook(state, viewer),
     }
 
 
-def frame_after(sitting: Sitting, line_count: int, viewer: int | None) -> dict[str, Any]:
-    lines = sitting.lines(viewer)
+def frame_after(hosted: HostedGame, line_count: int, viewer: int | None) -> dict[str, Any]:
+    lines = hosted.lines(viewer)
     if not 0 <= line_count <= len(lines):
         raise Refusal(404, f"the frames are numbered from 0 to {len(lines)}")
-    return frame(sitting, lines[line_count - 1].state if line_count else sitting.table.first_state, viewer)
+    return frame(hosted, lines[line_count - 1].state if line_count else hosted.table.first_state, viewer)
 
 
-def decision(sitting: Sitting, state: Array) -> dict[str, Any]:
+def decision(hosted: HostedGame, state: Array) -> dict[str, Any]:
     return {
-        "legal": [sitting.game.action_names[action] for action in sitting.game.legal_actions(state)],
-        "prompt": sitting.presenter.prompt(state),
-        "choices": sitting.presenter.choices(state),
+        "legal": [hosted.game.action_names[action] for action in hosted.game.legal_actions(state)],
+        "prompt": hosted.presenter.prompt(state),
+        "choices": hosted.presenter.choices(state),
     }
 
 
-def preview(sitting: Sitting, move: Move) -> dict[str, Any]:
+def preview(hosted: HostedGame, move: Move) -> dict[str, Any]:
     """Show a deed that is under way, on a guess at the hidden cards so that it can reveal none."""
-    sitting.check_person_to_act(move.seat)
-    _, state = sitting.rehearse(move, sitting.game.resampled(sitting.table.state, move.seat, 0))
+    hosted.check_person_to_act(move.seat)
+    _, state = hosted.try_move(move, hosted.game.resampled(hosted.table.state, move.seat, 0))
     if actor_of(state) != move.seat:
         raise InputError("these actions end the move: there is nothing more to choose")
-    return frame(sitting, state, move.seat) | decision(sitting, state)
+    return frame(hosted, state, move.seat) | decision(hosted, state)
 
 
-def view(sitting: Sitting, viewer: int | None, after: int = 0) -> dict[str, Any]:
+def view(hosted: HostedGame, viewer: int | None, after: int = 0) -> dict[str, Any]:
     """Give the game as it stands, and its narration from line `after` on."""
-    game, table, state = sitting.game, sitting.table, sitting.table.state
-    is_asked = sitting.status == "playing" and table.actor in sitting.people
-    may_choose = is_asked and (viewer == table.actor or sitting.presenter.is_public(state))
-    record = sitting.record() if sitting.is_open else None
+    game, table, state = hosted.game, hosted.table, hosted.table.state
+    is_asked = hosted.status == "playing" and table.actor in hosted.people
+    may_choose = is_asked and (viewer == table.actor or hosted.presenter.is_public(state))
+    record = hosted.record() if hosted.is_open else None
     result = None
     if record and table.over:
-        result = {"text": plain.status(game, state, game.seat_names(state, sitting.names)), "rewards": record.rewards}
+        result = {"text": plain.status(game, state, game.seat_names(state, hosted.names)), "rewards": record.rewards}
     return {
         "version": __version__,
-        "id": sitting.id,
+        "id": hosted.id,
         "game": game.name,
-        "rules": sitting.rules,
+        "rules": hosted.rules,
         "options": game.resolved_options(),
         "seed": record and record.seed,
-        "seats": [seat.model_dump() for seat in sitting.seats],
+        "seats": [seat.model_dump() for seat in hosted.seats],
         "viewer": "all" if viewer is None else "onlooker" if viewer == ONLOOKER else viewer,
-        "status": sitting.status,
-        "open": sitting.is_open,
-        "saved": sitting.is_saved,
-        "step": sitting.step,
+        "status": hosted.status,
+        "open": hosted.is_open,
+        "saved": hosted.is_saved,
+        "step": hosted.step,
         "result": result,
-        "line_count": len(sitting.lines(viewer)),
-        "lines": _lines(sitting, viewer, max(after, 0)),
-        **frame(sitting, state, viewer),
-        **(decision(sitting, state) if may_choose else {"legal": [], "prompt": "", "choices": []}),
+        "line_count": len(hosted.lines(viewer)),
+        "lines": _lines(hosted, viewer, max(after, 0)),
+        **frame(hosted, state, viewer),
+        **(decision(hosted, state) if may_choose else {"legal": [], "prompt": "", "choices": []}),
     }
 
 
-def _lines(sitting: Sitting, viewer: int | None, after: int) -> list[dict[str, Any]]:
+def _lines(hosted: HostedGame, viewer: int | None, after: int) -> list[dict[str, Any]]:
     """The first line of a step names its die, and the seat whose doing it is."""
-    lines, steps, told = sitting.lines(viewer), sitting.table.steps, []
+    lines, steps, told = hosted.lines(viewer), hosted.table.steps, []
     for number in range(after, len(lines)):
         line = lines[number]
         newly_told = steps[lines[number - 1].step if number else 0 : line.step]

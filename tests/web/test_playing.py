@@ -19,7 +19,7 @@ from agents.scripted import ScriptedAgent
 from gamecore.game import subclasses
 from gamecore.records import load_record
 from kreeda import cli
-from kreeda.web import limits, shelf
+from kreeda.web import limits, store
 from kreeda.web.catalog import Catalog
 from tests.docs.pages import ROOT, blocks_of
 from tests.web.serving import COMPILING, RECORDS, Remote, refusal, seats, serving, vediic_position
@@ -126,7 +126,7 @@ def test_a_game_goes_on_when_the_disk_is_full(client, monkeypatch):
         raise OSError(28, "No space left on device")
 
     remote = Remote(client, "ranbhoomi")
-    monkeypatch.setattr(shelf, "write_atomically", fail)
+    monkeypatch.setattr(store, "write_atomically", fail)
     assert remote.move("roll").json()["saved"] is False
     monkeypatch.undo()
     assert remote.play_on(1)["saved"] is True

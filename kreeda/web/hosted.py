@@ -1,4 +1,4 @@
-"""A sitting: one game at the server, with who sits where, who may see what, and its saved form."""
+"""One game at the server, with who sits where, who may see what, and its saved form."""
 
 import contextlib
 import threading
@@ -63,7 +63,7 @@ def load_kernels(game: Game) -> None:
         game.apply(game.resampled(table.state, table.actor, 0), game.legal_actions(table.state)[0])
 
 
-class Sitting:
+class HostedGame:
     """Hold `lock` to read or change it. Agents think outside the lock, so the game can be looked at meanwhile."""
 
     def __init__(self, table: Table, seats: Sequence[Seat], origin: GameRecord, stopped: bool = False) -> None:
@@ -81,7 +81,7 @@ class Sitting:
         load_kernels(self.game)
 
     @classmethod
-    def begin(cls, table: Table, seats: Sequence[Seat]) -> "Sitting":
+    def begin(cls, table: Table, seats: Sequence[Seat]) -> "HostedGame":
         origin = GameRecord.from_table(table)
         if table.steps:  # the seed did not make them
             origin = replace(origin, seed=None, game_number=None)
@@ -89,18 +89,18 @@ class Sitting:
         return cls(table, seats, origin)
 
     @classmethod
-    def of_record(cls, record: GameRecord) -> "Sitting":
+    def of_record(cls, record: GameRecord) -> "HostedGame":
         seats = [Seat(agent=agent[:200]) for agent in record.agents]
         return cls(record.table(), seats, record, stopped=True)
 
     @classmethod
-    def restore(cls, saved: Saved) -> "Sitting":
+    def restore(cls, saved: Saved) -> "HostedGame":
         record = load_record(saved.record)
         table = record.table(seed=saved.seed)
         table.luck[:] = saved.luck  # a restart is no way to throw again
-        sitting = cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
-        sitting.rules = saved.summary.rules
-        return sitting
+        hosted = cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
+        hosted.rules = saved.summary.rules
+        return hosted
 
     def saved(self) -> Saved:
         round_number = int(self.table.state["round_number"][0])
@@ -181,7 +181,7 @@ class Sitting:
         if seat != self.table.actor:
             raise Refusal(409, f"seat {self.table.actor} is to act, not seat {seat}")
 
-    def rehearse(self, move: Move, state: Array | None = None) -> tuple[list[int], Array]:
+    def try_move(self, move: Move, state: Array | None = None) -> tuple[list[int], Array]:
         """Check a move on a copy. Chance ends a move, so a refusal never tells what it would bring."""
         self.check_step(move.step)
         self.check_person_to_act(move.seat)
@@ -197,7 +197,7 @@ class Sitting:
         return actions, after
 
     def play(self, move: Move) -> None:
-        for action in self.rehearse(move)[0]:
+        for action in self.try_move(move)[0]:
             self.table.play(action)
 
     def advance(self, step: int, make_agent: Callable[[str], Agent]) -> None:
@@ -231,7 +231,7 @@ class Sitting:
         finally:
             self._thinking.release()
 
-    def dismiss_agents(self) -> None:
+    def close_agents(self) -> None:
         """A user's bot has a process, which ends with its last reference."""
         if not self._thinking.locked():
             self._agents.clear()

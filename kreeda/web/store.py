@@ -12,15 +12,15 @@ from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import read_json, write_atomically
 from gamecore.records import MAX_RECORD_BYTES
 from kreeda.web import limits
+from kreeda.web.hosted import HostedGame, Saved, Summary, read_saved
 from kreeda.web.limits import Refusal
-from kreeda.web.sittings import Saved, Sitting, Summary, read_saved
 
 GAME_ID = re.compile("[0-9a-f]{16}")
 
 log = logging.getLogger("kreeda")
 
 
-class Shelf:
+class GameStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
@@ -29,7 +29,7 @@ class Shelf:
             raise InputError(f"{folder}: cannot keep games there ({error.strerror})") from None
         self._lock = threading.Lock()
         self._summaries: dict[str, Summary] = {}
-        self._loaded: dict[str, Sitting] = {}
+        self._loaded: dict[str, HostedGame] = {}
         for file in folder.glob("*.json"):
             if GAME_ID.fullmatch(file.stem):
                 try:
@@ -53,42 +53,42 @@ class Shelf:
         newest_first = sorted(self._summaries.copy().items(), key=lambda entry: -entry[1].updated)
         return [{"id": game_id, **summary.model_dump()} for game_id, summary in newest_first]
 
-    def get(self, game_id: str) -> Sitting:
+    def get(self, game_id: str) -> HostedGame:
         self._check_known(game_id)
-        if sitting := self._loaded.get(game_id):
-            return sitting
-        sitting = Sitting.restore(self._read(game_id))
-        sitting.id = game_id
-        return self._loaded.setdefault(game_id, sitting)
+        if hosted := self._loaded.get(game_id):
+            return hosted
+        hosted = HostedGame.restore(self._read(game_id))
+        hosted.id = game_id
+        return self._loaded.setdefault(game_id, hosted)
 
-    def add(self, sitting: Sitting) -> None:
-        summary = sitting.saved().summary
+    def add(self, hosted: HostedGame) -> None:
+        summary = hosted.saved().summary
         with self._lock:
             if len(self._summaries) >= limits.GAMES:
                 raise Refusal(409, f"the server keeps at most {limits.GAMES} games; delete one first")
-            sitting.id = secrets.token_hex(8)
-            self._loaded[sitting.id], self._summaries[sitting.id] = sitting, summary
-        self.save(sitting)
+            hosted.id = secrets.token_hex(8)
+            self._loaded[hosted.id], self._summaries[hosted.id] = hosted, summary
+        self.save(hosted)
 
-    def save(self, sitting: Sitting) -> None:
+    def save(self, hosted: HostedGame) -> None:
         """If the disk fails, the game goes on in memory, and its view says that it is not saved."""
-        with sitting.lock:
-            if sitting.id not in self._summaries:
+        with hosted.lock:
+            if hosted.id not in self._summaries:
                 return
-            saved = sitting.saved()
-            self._summaries[sitting.id] = saved.summary
+            saved = hosted.saved()
+            self._summaries[hosted.id] = saved.summary
             try:
-                write_atomically(self._file(sitting.id), json.dumps(saved.model_dump()))
-                sitting.is_saved = True
+                write_atomically(self._file(hosted.id), json.dumps(saved.model_dump()))
+                hosted.is_saved = True
             except OSError as error:
-                sitting.is_saved = False
-                log.warning("kreeda: %s: cannot be saved (%s)", self._file(sitting.id), error.strerror)
-            if sitting.status != "playing":
-                sitting.dismiss_agents()
+                hosted.is_saved = False
+                log.warning("kreeda: %s: cannot be saved (%s)", self._file(hosted.id), error.strerror)
+            if hosted.status != "playing":
+                hosted.close_agents()
 
     def remove(self, game_id: str) -> None:
         self._check_known(game_id)
-        sitting = self._loaded.pop(game_id, None)
-        with sitting.lock if sitting else self._lock:
+        hosted = self._loaded.pop(game_id, None)
+        with hosted.lock if hosted else self._lock:
             self._summaries.pop(game_id, None)
             self._file(game_id).unlink(missing_ok=True)
