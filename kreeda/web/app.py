@@ -20,12 +20,12 @@ from gamecore.records import load_record
 from gamecore.schema import parse, plain_keys
 from gamecore.streams import checked_seed
 from gamecore.table import Table
+from kreeda.presenter import presenter_class
 from kreeda.web import bodies, coach, limits, views
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import Guard, check_size, error_response, json_response
 from kreeda.web.hosted import HostedGame
 from kreeda.web.limits import Refusal
-from kreeda.web.presenters import presenter_class
 from kreeda.web.store import GameStore
 
 STATIC = Path(__file__).parent / "static"

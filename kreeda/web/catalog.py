@@ -16,10 +16,10 @@ from gamecore.game import Game
 from gamecore.reading.rule_files import resolve_options
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
+from kreeda.presenter import presenter_class
 from kreeda.rule_tools import rules as checked_rules
 from kreeda.web import limits
 from kreeda.web.bodies import PERSON
-from kreeda.web.presenters import presenter_class
 
 LEVELS = {
     "random": "Novice",
@@ -97,7 +97,8 @@ class Catalog:
             games.append({
                 "name": name,
                 "summary": presenter_class(name).summary,
-                "look": presenter_class(name).static and f"./packs/{name}/look.js",
+                "look": _address(name, "look.js"),
+                "style": _address(name, "look.css"),
                 "default_rules": kind.default_rules,
                 "options": [_option(kind, key) for key in kind.options_schema.model_fields if key != "players"],
                 "rules": [self._rules_entry(label, game) for label, game in rules.items()],
@@ -117,6 +118,12 @@ class Catalog:
             "values": {key: value for key, value in options.items() if key not in game.data_options},
             "agents": [{"name": agent, "level": LEVELS.get(agent, "Your agent")} for agent in fitting],
         }
+
+
+def _address(game: str, file: str) -> str | None:
+    """Say where the page finds a file of a game's own, if the game has it."""
+    folder = presenter_class(game).static
+    return f"./packs/{game}/{file}" if folder and (folder / file).is_file() else None
 
 
 def _fault(agent: str, game: Game) -> str | None:

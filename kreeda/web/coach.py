@@ -12,7 +12,7 @@ from agents.search.appraisal import Appraiser, Plan
 from gamecore.compiler import Array
 from gamecore.game import Game, actor_of, copy_states, join_records
 from gamecore.records import GameRecord
-from kreeda.web.presenters import Presenter
+from kreeda.presenter import Presenter
 
 # Processor seconds, spent as so many simulations as this machine runs in them.
 SECONDS = {"hint": 0.8, "chart": 2.0, "screening": 1.0, "mistakes": 1.0}

@@ -19,10 +19,10 @@ from gamecore.schema import Schema, parse
 from gamecore.streams import MAX_SEED, checked_seed
 from gamecore.table import Table
 from gamecore.view import Agent
+from kreeda.presenter import presenter_class
 from kreeda.web import limits
 from kreeda.web.bodies import Move, Seat, Seats
 from kreeda.web.limits import Refusal
-from kreeda.web.presenters import presenter_class
 
 SAVED_FORMAT = 1
 

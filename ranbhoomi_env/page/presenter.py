@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from agents.search.appraisal import Plan
 from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.showing.plain import listed
-from kreeda.web.presenters import Presenter
+from kreeda.presenter import Actions, Presenter
 from ranbhoomi_env import state as codes
 from ranbhoomi_env.data import Card
 from ranbhoomi_env.game import Ranbhoomi
@@ -87,11 +86,11 @@ class RanbhoomiPresenter(Presenter):
     def is_public(self, state: Array) -> bool:
         return bool(state[0].phase == codes.TURN) or super().is_public(state)
 
-    def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
+    def details(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
         verb, _, card = self.named(plan)[0].partition(" ")
         return {"verb": verb, "card": card} if card else {"verb": verb}
 
-    def label(self, state: Array, plan: Plan) -> str:
+    def label(self, state: Array, plan: Actions) -> str:
         verb, _, card = self.named(plan)[0].partition(" ")
         deed = "attack" if state[0].phase == codes.ATTACK else "counter"
         return {"roll": "Throw the die", "pass": f"Don't {deed}"}.get(verb, f"{deed.title()} with {card_title(card)}")

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from agents.search.appraisal import Plan
 from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.game import actor_of
 from gamecore.showing.plain import counted, listed
-from kreeda.web.presenters import Presenter
+from kreeda.presenter import Actions, Presenter
 from vediic_env import forecast
 from vediic_env.data import COLOR_NAMES
 from vediic_env.game import Vediic
@@ -65,10 +64,10 @@ class VediicPresenter(Presenter):
     def is_same_turn(self, earlier: Array, later: Array) -> bool:
         return phase_of(earlier) == phase_of(later) == "turn" and earlier[0].round_number == later[0].round_number
 
-    def plans(self, state: Array) -> list[Plan]:
+    def plans(self, state: Array) -> list[Actions]:
         return list(self._whole_moves(state))
 
-    def _whole_moves(self, state: Array) -> Iterator[Plan]:
+    def _whole_moves(self, state: Array) -> Iterator[Actions]:
         """Give each action, with a move followed through the cards that it takes."""
         for action in self.game.legal_actions(state):
             after = self.after(state, [action])
@@ -77,11 +76,11 @@ class VediicPresenter(Presenter):
             else:
                 yield (action,)
 
-    def idea(self, plan: Plan) -> object:
+    def idea(self, plan: Actions) -> object:
         names = self.named(plan)
         return "offer" if names[0].startswith("give") else next((n for n in names if n.startswith("move")), plan)
 
-    def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
+    def details(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
         words, seat = [name.split() for name in self.named(plan)], actor_of(state)
         move = next((word for word in words if word[0] == "move"), None)
         if move:
@@ -96,7 +95,7 @@ class VediicPresenter(Presenter):
     def _seat_named(self, state: Array, places: str) -> int:
         return (actor_of(state) + int(places)) % self.game.players
 
-    def label(self, state: Array, plan: Plan) -> str:
+    def label(self, state: Array, plan: Actions) -> str:
         words, now, phase = [name.partition(" ")[::2] for name in self.named(plan)], state[0], phase_of(state)
         (verb, detail), (last_verb, last_detail) = words[0], words[-1]
         paid = listed([color for verb, color in words if verb == "pay"])

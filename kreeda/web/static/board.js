@@ -2,11 +2,8 @@
 
 import { notify, put, s } from "./dom.js";
 
-const PIECES = ".pawn, .planet, .token";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const LONGEST_WALK = 1300;
-
-const identity = ({ dataset }) => [dataset.seat, dataset.pawn, dataset.planet].join();
 
 export function placeOf(element) {
   const { a: scale, e: x, f: y } = element.transform.baseVal.consolidate()?.matrix ?? { a: 1, e: 0, f: 0 };
@@ -16,35 +13,33 @@ export function placeOf(element) {
 export class Board {
   animations = [];
 
-  constructor(element) {
-    this.element = element;
+  constructor(element, look) {
+    Object.assign(this, { element, look });
     element.addEventListener("keydown", (event) => this.steer(event));
     element.addEventListener("click", (event) => this.explain(event.target));
   }
 
   show(drawing, pace) {
     if (drawing === this.drawing) return;
-    const before = new Map(
-      this.pieces().map((piece) => [identity(piece), { ...placeOf(piece), at: piece.dataset.at }]),
-    );
+    const before = this.pieces();
     this.drawing = drawing;
     this.svg = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
     this.svg.setAttribute("role", "group");
     this.layer = this.svg.appendChild(s("g", { class: "layer" }));
     put(this.element, this.svg);
     const moves = pace && !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.animations = moves ? this.pieces().map((piece) => this.slide(piece, before.get(identity(piece)), pace)) : [];
+    this.animations = moves ? [...this.pieces()].map(([key, piece]) => this.slide(piece, before.get(key), pace)) : [];
   }
 
   pieces() {
-    return [...(this.svg?.querySelectorAll(PIECES) ?? [])];
+    return new Map(this.svg ? this.look.pieces(this.svg) : []);
   }
 
-  slide(piece, from, pace) {
-    const to = placeOf(piece);
-    if (!from) return piece.animate({ opacity: [0, 1] }, 300 * pace);
+  slide(piece, earlier, pace) {
+    if (!earlier) return piece.animate({ opacity: [0, 1] }, 300 * pace);
+    const [from, to] = [placeOf(earlier), placeOf(piece)];
     if (from.x === to.x && from.y === to.y) return null;
-    const between = piece.matches(".token") ? this.blocksBetween(Number(from.at), Number(piece.dataset.at)) : [];
+    const between = this.look.wayPoints(this.svg, earlier, piece);
     const path = [from, ...between.map((point) => ({ ...point, scale: to.scale })), to];
     const frames = path.map(({ x, y, scale }) => ({
       transform: `translate(${x}px, ${y}px) scale(${scale})`,
@@ -52,13 +47,6 @@ export class Board {
     }));
     piece.parentNode.append(piece); // over the others while it travels
     return piece.animate(frames, pace * Math.min(LONGEST_WALK, 420 + 150 * between.length));
-  }
-
-  blocksBetween(first, last) {
-    return Array.from({ length: Math.max(0, Math.abs(last - first) - 1) }, (_, passed) => {
-      const { dataset } = this.svg.querySelector(`[data-block="${first + Math.sign(last - first) * (passed + 1)}"]`);
-      return { x: Number(dataset.x), y: Number(dataset.y) };
-    });
   }
 
   settled() {
@@ -70,7 +58,7 @@ export class Board {
     return new Promise((resolve) => setTimeout(resolve, longest));
   }
 
-  /** Put things over the drawing at one of its parts, such as a spot. With `onclick` they are a button. */
+  /** Put things over the drawing at one of its parts. With `onclick` they are a button. */
   mark(selector, { onclick, label, ...attributes }, ...children) {
     const { x, y, scale } = placeOf(this.svg.querySelector(selector));
     const asButton = onclick && { role: "button", tabindex: 0, "aria-label": label, onclick };
@@ -80,10 +68,17 @@ export class Board {
     );
   }
 
+  /** Pin a sign, such as a hint's rank, to a part. The first sign of its kind there stays. */
+  badge(selector, sign, kind) {
+    if ([...this.layer.querySelectorAll(`.${kind}`)].some(({ dataset }) => dataset.part === selector)) return;
+    const face = [s("circle", { cx: -30, cy: -30, r: 17 }), s("text", { x: -30, y: -22 }, sign)];
+    this.mark(selector, { class: kind, "data-part": selector }, face);
+  }
+
   /** A finger cannot hover, so a tap shows a part's tooltip. */
   explain(target) {
-    const tooltip = target.closest(".spot, .block, .house, .planet, .pawn, .token")?.querySelector("title");
-    if (tooltip) notify(tooltip.textContent, 4);
+    const tooltip = target.closest("g:has(> title)")?.querySelector("title");
+    if (tooltip && !this.layer.contains(target)) notify(tooltip.textContent, 4);
   }
 
   /** Enter presses a mark, and an arrow key goes to the nearest one in its direction. */

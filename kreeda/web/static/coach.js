@@ -14,16 +14,14 @@ const margin = (estimate, digits = 0) =>
 const isAnyUnexplained = ({ swings }) => swings.some((split) => split.unexplained.value);
 const signed = (share) => `${Math.round(100 * share) < 0 ? "−" : "+"}${points(share)}`;
 
-export function hintPanel(table, board) {
+export function hintPanel(table, look, board) {
   const { hint } = table;
   if (!hint) return null;
   if (!hint.choices) return h("p.quiet.hint", "Trying out your choices…");
   const rows = hint.choices.map(({ actions, label, win }, rank) => {
-    const { spot } = table.view.choices.find((choice) => choice.actions.join() === actions.join()) ?? {};
-    if (spot && !board.layer.querySelector(`[data-hinted="${spot}"]`)) {
-      const badge = [s("circle", { cx: -30, cy: -30, r: 17 }), s("text", { x: -30, y: -22 }, rank + 1)];
-      board.mark(`[data-spot="${spot}"]`, { class: "hinted", "data-hinted": spot }, badge);
-    }
+    const choice = table.view.choices.find((one) => one.actions.join() === actions.join());
+    const part = choice && look.partOf(choice);
+    if (part) board.badge(part, rank + 1, "hinted");
     const face = [h("b.rank", rank + 1), h("span", label), h("b", percent(win.value, 1), margin(win, 1))];
     return button(face, () => table.choose({ actions, finishes: true }), { "data-key": label });
   });

@@ -3,7 +3,7 @@ import { button, dialog, h, titled } from "./dom.js";
 import { enter, PERSON, seatRows, usualAgent } from "./lobby.js";
 
 const KEYS =
-  "Tab and the arrow keys move between pawns, spots, cards and buttons. Enter picks, Escape takes back, and H gives a hint.";
+  "Tab and the arrow keys move between the marks on the board, the cards and the buttons. Enter picks, Escape takes back, and H gives a hint.";
 
 export function showRules(table, look) {
   const { rules, cards } = table.guide;

@@ -73,6 +73,15 @@ function isOutside({ clientX: x, clientY: y }, element) {
   return x < left || x > right || y < top || y > bottom;
 }
 
+/** Load a style sheet, which lasts until `signal` aborts. */
+export function addStyleSheet(href, signal) {
+  return new Promise((resolve) => {
+    if (signal.aborted) return resolve();
+    const link = document.head.appendChild(h("link", { rel: "stylesheet", href, onload: resolve, onerror: resolve }));
+    signal.addEventListener("abort", () => link.remove());
+  });
+}
+
 let noticeTimer;
 
 export function notify(message, seconds = 8) {

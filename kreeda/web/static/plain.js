@@ -10,6 +10,9 @@ export const piles = () => null;
 export const key = () => null;
 export const chip = () => null;
 export const markBoard = () => null;
+export const pieces = () => [];
+export const wayPoints = () => [];
+export const partOf = () => null;
 export const dieShown = ({ lines, shown, asking }) => !asking && lines[shown - 1]?.die;
 
 export function choiceButton(table, choice, isPrimary = false) {
@@ -22,6 +25,6 @@ export function controls(table) {
 
 /** The seat whose hand lies in front of the viewer, if any. */
 export function ownSeat({ viewer, frame, asking }) {
-  const seat = frame.position.seats[asking ? asking.actor : viewer];
+  const seat = frame.position.seats?.[asking ? asking.actor : viewer];
   return seat?.cards ? seat : null;
 }

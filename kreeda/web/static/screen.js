@@ -27,7 +27,7 @@ export class Screen {
   constructor(table, look) {
     this.table = table;
     this.look = look;
-    this.board = new Board(h("div.board-box"));
+    this.board = new Board(h("div.board-box"), look);
     this.coach = new Coach(table, this.look);
     this.die = h("div.die", { hidden: true });
     this.prompt = h("p.prompt", { role: "status" });
@@ -80,17 +80,12 @@ export class Screen {
       stage,
       !view.saved && " · not saved",
     );
-    Object.assign(this.root.dataset, {
-      mode: table.mode,
-      step: view.step,
-      open: view.open,
-      holding: table.picked.pawn !== undefined,
-    });
+    Object.assign(this.root.dataset, { mode: table.mode, step: view.step, open: view.open });
     if (this.byKeyboard && document.activeElement === document.body) this.focusFirstChoice();
   }
 
   focusFirstChoice() {
-    const likely = [".turn .primary", ".layer .reach", ".layer [role=button]", ".turn .playable", ".turn button"];
+    const likely = [".turn .primary", ".layer .target", ".layer [role=button]", ".turn .playable", ".turn button"];
     const isWaiting = ["asking", "curtain", "failed"].includes(this.table.mode);
     if (isWaiting)
       likely
@@ -105,7 +100,7 @@ export class Screen {
     const boxes = view.seats.map(({ agent }, seat) => {
       const level = table.agents.find(({ name }) => name === agent)?.level ?? agent;
       const who = agent !== PERSON ? level : table.people.length === 1 ? "you" : "";
-      const { badge, standing, holdings } = look.seat(table, seat);
+      const { badge, standing, holdings, owns } = look.seat(table, seat);
       const heading = h(
         "div.spread",
         h("span.name", h("bdi", frame.names[seat]), h("small", { title: agent }, who)),
@@ -117,12 +112,7 @@ export class Screen {
         badge,
         h("div", heading, h("div.chips", holdings)),
       );
-      const held = JSON.stringify(frame.position.seats?.[seat], [
-        "cards",
-        "hand_size",
-        "enlightenment",
-        ...Object.keys(table.guide.cards),
-      ]);
+      const held = JSON.stringify(owns);
       box.classList.toggle("changed", table.mode === "telling" && held !== this.seats.children[seat]?.held);
       return Object.assign(box, { held });
     });
@@ -152,7 +142,7 @@ export class Screen {
       rows,
       hand,
       h("div.row.actions", buttons, this.commonButtons()),
-      mode === "asking" && hintPanel(table, this.board),
+      mode === "asking" && hintPanel(table, this.look, this.board),
     );
   }
 
@@ -162,7 +152,7 @@ export class Screen {
     if (mode === "curtain") return button("Show my cards", () => table.takeSeat(), { class: "primary" });
     if (mode === "failed") return button("Try again", () => table.play(), { class: "primary" });
     if (mode === "asking") {
-      const isMidDeed = table.draft.length || table.picked.isTrading;
+      const isMidDeed = table.draft.length || table.picked.beginsDeed;
       return [
         Boolean(table.draft.length > 1) && button("Back", () => table.takeBack()),
         Boolean(isMidDeed) && button("Cancel", () => table.askPerson()),

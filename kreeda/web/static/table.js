@@ -1,7 +1,7 @@
 // One game: what the server last said, how much of it has been shown, and whose turn it is to do something.
 
 import { api, catalog } from "./api.js";
-import { notify, sleep } from "./dom.js";
+import { addStyleSheet, notify, sleep } from "./dom.js";
 import * as plain from "./plain.js";
 import { PERSON } from "./lobby.js";
 import { Screen } from "./screen.js";
@@ -15,7 +15,7 @@ export class Table {
   frame = null; // the picture and position on the screen
   asking = null; // a view or a preview with choices, while a person is to act
   draft = []; // the choices so far of a deed that can still be taken back
-  picked = {}; // the pawn, spot or card that is picked up
+  picked = {}; // what is picked up but not yet played: the look says what
   hint = null;
   mode = "telling"; // or thinking, asking, sending, curtain, paused, failed
   run = 0; // counts interruptions: work that began before the latest one stops
@@ -39,8 +39,8 @@ export class Table {
       api(`games/${this.id}/guide`),
       catalog(),
     ]);
-    const { rules, look } = games.find((game) => game.name === view.game);
-    const ownLook = look && (await import(look));
+    const { rules, look, style } = games.find((game) => game.name === view.game);
+    const [ownLook] = await Promise.all([look && import(look), style && addStyleSheet(style, this.signal)]);
     if (this.signal.aborted) return;
     Object.assign(this, { view, guide, lines: view.lines, viewer: view.viewer });
     this.agents = (rules.find(({ name }) => name === view.rules) ?? rules[0]).agents;

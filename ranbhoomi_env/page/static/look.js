@@ -44,6 +44,7 @@ export function seat(table, number) {
   const isLaidOut = cards && table.frame.position.seats[number] !== ownSeat(table);
   return {
     badge: icon("-16 -16 32 32", body, s("text", { y: 5, class: "number" }, number)),
+    owns: held,
     standing: h("b.block", block || "Start"),
     holdings: [
       h("span.meter", { "--share": block / table.guide.goal, "--color": colors[side] }),
@@ -82,6 +83,17 @@ export function key({ guide }) {
       Object.entries(MARKS).map(([name, text]) => h("li", mark(name), h("span", text))),
     ),
   ];
+}
+
+export const pieces = (svg) => [...svg.querySelectorAll(".token")].map((token) => [token.dataset.seat, token]);
+
+/** A token travels block by block. */
+export function wayPoints(svg, earlier, token) {
+  const [first, last] = [Number(earlier.dataset.at), Number(token.dataset.at)];
+  return Array.from({ length: Math.max(0, Math.abs(last - first) - 1) }, (_, passed) => {
+    const { dataset } = svg.querySelector(`[data-block="${first + Math.sign(last - first) * (passed + 1)}"]`);
+    return { x: Number(dataset.x), y: Number(dataset.y) };
+  });
 }
 
 /** Ring the token whose turn it is. */

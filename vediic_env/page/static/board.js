@@ -9,8 +9,15 @@ const REACH = 48; // how far from a spot a click still counts: a fingertip, on a
 const spotAt = (spot) => `.spot[data-spot="${spot}"]`;
 const ring = () => [s("circle", { r: REACH, class: "touch" }), s("circle", { r: 31, class: "ring" })];
 
+export const partOf = ({ spot }) => spot && spotAt(spot);
+
+export function pieces(svg) {
+  const keyOf = ({ dataset }) => dataset.planet ?? `${dataset.seat} ${dataset.pawn}`;
+  return [...svg.querySelectorAll(".pawn, .planet")].map((piece) => [keyOf(piece), piece]);
+}
+
 export function movesOf({ asking, picked }) {
-  const moves = picked.isTrading ? [] : (asking?.choices.filter((choice) => choice.verb === "move") ?? []);
+  const moves = picked.beginsDeed ? [] : (asking?.choices.filter((choice) => choice.verb === "move") ?? []);
   const withCard = moves.filter((move) => move.cost.includes(picked.card));
   return withCard.length ? withCard : moves;
 }
@@ -57,7 +64,7 @@ function markReach(table, board, pawn, spot) {
     kind === "justice" ? "Justice" : `${color} ${kind}`,
   );
   const attributes = {
-    class: `reach ${cost.length ? "costly" : "free"} ${table.picked.spot === spot ? "chosen" : ""}`,
+    class: `reach target ${cost.length ? "costly" : "free"} ${table.picked.spot === spot ? "chosen" : ""}`,
     "data-reach": spot,
     label: label + (gains.length ? `. After this round: ${gains.join(", ")}` : ""),
     "data-key": `spot ${spot}`,

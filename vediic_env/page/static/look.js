@@ -6,7 +6,7 @@ import { routesTo } from "./board.js";
 import { boardCard, chip, chips, glyph, lotuses, pawn } from "./pieces.js";
 
 export { dieShown } from "../../plain.js";
-export { markBoard } from "./board.js";
+export { markBoard, partOf, pieces } from "./board.js";
 export { chip };
 
 const PICKED_FROM_THE_TABLE = { color: "Colours", take: "Take one", want: "Ask for" };
@@ -24,6 +24,7 @@ export function seat(table, number) {
   const shown = [...chips(table, cards ?? known), back].filter(Boolean);
   return {
     badge: pawn(table, color),
+    owns: [cards ?? size, enlightenment],
     standing: lotuses(table, enlightenment),
     holdings: [shown.length ? shown : h("small.quiet", "no cards"), skip && h("small.danger", "loses a turn")],
   };
@@ -62,9 +63,9 @@ export function controls(table) {
   const withVerb = (verb) => choices.filter((choice) => choice.verb === verb);
   const phase = table.frame.position.progress.phase;
   const isPaying =
-    choices.length > 0 && (picked.isTrading || ["offer", "donation", "exchange", "penalty"].includes(phase));
+    choices.length > 0 && (picked.beginsDeed || ["offer", "donation", "exchange", "penalty"].includes(phase));
   const hand = handOf(table, isPaying ? [...withVerb("give"), ...withVerb("pay")] : null);
-  if (picked.isTrading) return { prompt: "Pick a card from your hand to give.", hand };
+  if (picked.beginsDeed) return { prompt: "Pick a card from your hand to give.", hand };
   if (picked.spot) {
     const routes = routesTo(table, picked.pawn, picked.spot).map((route, n) => choiceButton(table, route, n === 0));
     return {
@@ -94,7 +95,7 @@ export function controls(table) {
     return choiceButton(table, named, PRIMARY.includes(choice.verb) || isOnlyWayOn(choice));
   });
   const trade =
-    phase === "turn" && withVerb("give").length > 0 && button("Trade…", () => table.pick({ isTrading: true }));
+    phase === "turn" && withVerb("give").length > 0 && button("Trade…", () => table.pick({ beginsDeed: true }));
   if (trade) buttons.splice(withVerb("end").length ? -1 : buttons.length, 0, trade);
   const isAnyCostly = withVerb("move").some((move) => move.pawn === picked.pawn && move.cost.length);
   const prompt =

@@ -1,16 +1,26 @@
-"""The presenter of any game. What is possible is always found by trying the compiled rules on a copy."""
+"""How a game's decisions are put to a person, on the page and by the coach.
+
+What is possible is always found by trying the compiled rules on a copy.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from agents.search.appraisal import Plan
 from gamecore.compiler import Array
 from gamecore.game import ONLOOKER, Game, actor_of, copy_states
+from gamecore.pack import part_of
+from gamecore.registry import game_class
+
+__all__ = ["Presenter", "presenter_class"]
+
+Actions = Sequence[int]  # of one seat, one after the other
 
 
 class Presenter:
-    static: ClassVar[Path | None] = None  # a folder whose `look.js` replaces functions of the page's `plain.js`
+    """A game's pack may name a subclass. This one gives a button for each action."""
+
+    static: ClassVar[Path | None] = None  # its `look.js` replaces functions of `plain.js`; `look.css` adds styles
     summary: ClassVar[str] = ""
     rule_summaries: ClassVar[dict[str, str]] = {}
 
@@ -43,18 +53,18 @@ class Presenter:
         """Whether a seat, which acts in both states, is still in the turn that it was in."""
         return False
 
-    def plans(self, state: Array) -> list[Plan]:
+    def plans(self, state: Array) -> list[Actions]:
         return [(action,) for action in self.game.legal_actions(state)]
 
-    def idea(self, plan: Plan) -> object:
+    def idea(self, plan: Actions) -> object:
         """Give what plans share if they are only two ways to do one thing."""
         return plan
 
-    def label(self, state: Array, plan: Plan) -> str:
+    def label(self, state: Array, plan: Actions) -> str:
         return ", ".join(self.named(plan)).capitalize()
 
-    def details(self, state: Array, plan: Plan, after: Array) -> dict[str, Any]:
-        """Say what the page needs to tie a choice to a card, a pawn or a spot."""
+    def details(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
+        """Say what the page needs to tie a choice to a card or to a part of the board."""
         return {}
 
     def choices(self, state: Array) -> list[dict[str, Any]]:
@@ -66,14 +76,18 @@ class Presenter:
             choices.append(common | self.details(state, plan, after))
         return choices
 
-    def after(self, state: Array, plan: Plan) -> Array:
+    def after(self, state: Array, plan: Actions) -> Array:
         after = copy_states(state)
         for choice in plan:
             self.game.apply(after, choice)
         return after
 
-    def named(self, plan: Plan) -> list[str]:
+    def named(self, plan: Actions) -> list[str]:
         return [self.game.action_names[action] for action in plan]
 
     def name_of(self, state: Array, seat: int) -> str:
         return self.game.seat_names(state, self.names)[seat]
+
+
+def presenter_class(game: str) -> type[Presenter]:
+    return part_of(game_class(game), "page") or Presenter
