@@ -10,6 +10,7 @@ import hashlib
 import itertools
 import os
 import pickle
+import re
 import secrets
 import sys
 from collections.abc import Callable, Iterator
@@ -24,6 +25,9 @@ from platformdirs import user_cache_path
 
 from gamecore.files import write_atomically
 
+DEFAULT_MEGABYTES = 2000
+CHECKSUM_BYTES = hashlib.sha256().digest_size
+ENTRY_NAME = re.compile(r".+-[0-9a-f]{24}\.nbc")
 COMPILER_FILES = ("../compiler.py", "lanes.py", "linking.py", "processor.py", "vectors.py")
 COMPILER_SOURCES = b"".join((Path(__file__).parent / name).read_bytes() for name in COMPILER_FILES)
 
@@ -37,6 +41,45 @@ _announced: set[str] = set()
 def cache_folder() -> Path:
     chosen = os.environ.get("KREEDA_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
     return Path(chosen) if chosen else user_cache_path("kreeda")
+
+
+def size_limit() -> int:
+    megabytes = os.environ.get("KREEDA_CACHE_MB", "").strip()
+    return (int(megabytes) if megabytes.isdecimal() else DEFAULT_MEGABYTES) * 1_000_000
+
+
+def write_entry(path: Path, payload: bytes) -> None:
+    write_atomically(path, payload + _checksum(path, payload))
+
+
+def read_entry(path: Path) -> bytes:
+    """Give a file's payload, and mark it as used. Damaged machine code would crash the process."""
+    content = path.read_bytes()
+    payload = content[:-CHECKSUM_BYTES]
+    if content[-CHECKSUM_BYTES:] != _checksum(path, payload):
+        raise ValueError(f"{path} is damaged")
+    with contextlib.suppress(OSError):  # the cache may be read-only
+        path.touch()
+    return payload
+
+
+def _checksum(path: Path, payload: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + payload).digest()
+
+
+def evict_least_used(folder: Path, limit: int) -> None:
+    """Delete the kernels that were used longest ago, until the rest fit. Other files are left alone."""
+    entries = []
+    for path in folder.iterdir():
+        if ENTRY_NAME.fullmatch(path.name):
+            with contextlib.suppress(OSError):  # another process may be evicting too
+                status = path.stat()
+                entries.append((status.st_mtime, status.st_size, path))
+    total = 0
+    for _, size, path in sorted(entries, reverse=True):
+        total += size
+        if total > limit:
+            path.unlink(missing_ok=True)
 
 
 class Fingerprint:
@@ -105,8 +148,8 @@ class KernelCache(caching.NullCache):
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         target_context.refresh()
         fingerprint = Fingerprint(self._function, signature)
-        with contextlib.suppress(Exception):  # a damaged pickle can raise anything
-            payload = pickle.loads(self._path(fingerprint, target_context.codegen()).read_bytes())
+        with contextlib.suppress(Exception):  # whatever keeps a kernel from loading, it can be compiled again
+            payload = pickle.loads(read_entry(self._path(fingerprint, target_context.codegen())))
             return compiler.CompileResult._rebuild(target_context, *payload)
         for package in sorted(fingerprint.game_packages - _announced):
             _announced.add(package)
@@ -117,7 +160,8 @@ class KernelCache(caching.NullCache):
         if not result.library.has_dynamic_globals:
             path = self._path(Fingerprint(self._function, signature), result.codegen)
             with contextlib.suppress(OSError):
-                write_atomically(path, serialize.dumps(result._reduce()))
+                write_entry(path, serialize.dumps(result._reduce()))
+                evict_least_used(path.parent, size_limit())
 
     def _path(self, fingerprint: Fingerprint, codegen: Any) -> Path:
         settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT), codegen.magic_tuple())
