@@ -1,33 +1,65 @@
 """Reading files as people save them, and writing files so that a crash leaves no half."""
 
 import codecs
+import contextlib
 import json
+import logging
 import os
 import secrets
+import time
 from pathlib import Path
 from typing import Any
 
 from gamecore.errors import InputError, faults_in, shorten
-from gamecore.reading.typed_toml import parse_toml
+from gamecore.reading.typed_toml import parse_toml, refuse_deep_nesting
 
 MAX_FILE_BYTES = 1_000_000
+RENAME_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # seconds
 
 StrPath = str | os.PathLike[str]
 
+log = logging.getLogger("kreeda")
+_unwritable: set[str] = set()
+
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
-    """Write a whole file under a temporary name, then rename it into place."""
+    """Write a whole file under a temporary name, then rename it into place. An OSError names `path`."""
     target = Path(os.path.expanduser(path))
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
     try:
         with temporary.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(target)
+        _rename_patiently(temporary, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
     finally:
-        temporary.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+def _rename_patiently(source: Path, target: Path) -> None:
+    """Windows refuses to replace a file while a virus scanner, an indexer or any reader has it open."""
+    for pause in RENAME_PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
+
+
+def write_if_possible(path: StrPath, content: str | bytes) -> bool:
+    """Write a by-product, such as a table that a spreadsheet may hold open. A failure warns, once."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        if os.fspath(path) not in _unwritable:
+            _unwritable.add(os.fspath(path))
+            log.warning("kreeda: %s: cannot be written (%s); going on without it", path, error.strerror)
+        return False
+    _unwritable.discard(os.fspath(path))
+    return True
 
 
 def write_json(path: StrPath, data: object) -> None:
@@ -78,7 +110,7 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 def read_json(path: StrPath, limit: int = MAX_FILE_BYTES) -> Any:
     text = read_text(path, limit)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return refuse_deep_nesting(json.loads(text, object_pairs_hook=_without_repeats))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 

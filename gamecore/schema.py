@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.reading.typed_toml import DottedThousand
+from gamecore.reading.typed_toml import GROUPED_NUMBER, DottedThousand
 
 __all__ = ["Schema", "Whole", "one_of", "parse", "plain_name", "rows_of"]
 
@@ -85,7 +85,8 @@ def _read_whole(value: object) -> object:
         return value
     if re.fullmatch(r"[1-9]\d{0,2}\.000", typed):
         raise InputError(f"{typed} can be read in two ways: write {typed[:-4]} or {typed.replace('.', '')}")
-    return re.sub(r"\D", "", typed) if re.fullmatch(r"[1-9]\d{0,2}([,\s]\d{3})+", typed) else typed
+    grouped = re.sub(r"\s", ",", typed)
+    return grouped.replace(",", "") if re.fullmatch(GROUPED_NUMBER, grouped) else typed
 
 
 Whole = Annotated[int, BeforeValidator(_read_whole)]
@@ -113,8 +114,10 @@ class Schema(BaseModel):
 
     @field_validator("*", mode="wrap")
     @classmethod
-    def _refuse_two_names_for_one_key(cls, value: Any, check: Callable[[Any], Any]) -> Any:
+    def _refuse_misreadings(cls, value: Any, check: Callable[[Any], Any]) -> Any:
+        """Left to itself, Pydantic reads true as 1, and keeps the last of two names for one key."""
         checked = check(value)
+        _refuse_truth_as_number(value, checked)
         if isinstance(value, Mapping) and isinstance(checked, dict) and len(checked) < len(value):
             typed_as: dict[Any, Any] = {}
             for key in value:
@@ -122,6 +125,16 @@ class Schema(BaseModel):
                     if typed_as.setdefault(name, key) != key:
                         raise InputError(f"{name} is given twice, as {shorten(typed_as[name])} and {shorten(key)}")
         return checked
+
+
+def _refuse_truth_as_number(typed: object, read: object) -> None:
+    if isinstance(typed, bool | np.bool_) and type(read) in (int, float):
+        raise InputError(f"should be a number, not {str(typed).lower()}")
+    if isinstance(typed, Mapping) and isinstance(read, Mapping):
+        typed, read = list(typed.values()), list(read.values())
+    if isinstance(typed, list | tuple) and isinstance(read, list | tuple) and len(typed) == len(read):
+        for pair in zip(typed, read, strict=True):
+            _refuse_truth_as_number(*pair)
 
 
 def parse(schema: type[Model], data: object, source: str = "", origins: Mapping[str, str] | None = None) -> Model:

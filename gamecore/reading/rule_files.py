@@ -3,25 +3,22 @@
 import copy
 import functools
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamecore.errors import InputError, faults_in, shorten, unknown
-from gamecore.files import StrPath, read_toml
+from gamecore.files import StrPath
+from gamecore.reading.settings_files import WINDOWS_SEPARATORS as WINDOWS_SEPARATORS
+from gamecore.reading.settings_files import Configurable, SettingsFile, read_settings_file
+from gamecore.reading.settings_files import looks_like_path as looks_like_path
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
-
-if TYPE_CHECKING:
-    from gamecore.game import Game
 
 RULE_FILE_FORMAT = 1
 HEADER_KEYS = ("format", "game", "base")
-# In "boards\new.toml", TOML has taken the backslash and the letter after it for one character.
-WINDOWS_SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
 
 
-def resolve_options(game: "type[Game]", rules: StrPath | None, overrides: Mapping[str, Any]) -> tuple[str, Any]:
+def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: Mapping[str, Any]) -> tuple[str, Any]:
     """Return the base rule set's name and the options. Later sources outrank earlier ones."""
     source = ""
     written: dict[str, Any] = {}
@@ -50,7 +47,7 @@ def resolve_options(game: "type[Game]", rules: StrPath | None, overrides: Mappin
         raise InputError(advice or str(error)) from None
 
 
-def _placement_advice(game: "type[Game]", source: str, written: Mapping[str, Any], key: str) -> str | None:
+def _placement_advice(game: type[Configurable], source: str, written: Mapping[str, Any], key: str) -> str | None:
     """Explain an unknown key that is spelt well but stands in the wrong place."""
     top_keys = {*HEADER_KEYS, *game.options_schema.model_fields}
     if kind := data_kind(game, written):
@@ -71,7 +68,7 @@ def _keys_within(content: object, names: set[str]) -> list[str]:
     return [name for item in content for name in _keys_within(item, names)] if isinstance(content, list) else []
 
 
-def data_kind(game: "type[Game]", table: Mapping[str, Any]) -> str | None:
+def data_kind(game: type[Configurable], table: Mapping[str, Any]) -> str | None:
     """Name the option, such as "board", if this table is that option's data and not a rule file."""
     for option in game.data_options:
         schema = game.options_schema.model_fields[option].annotation
@@ -84,36 +81,24 @@ def data_kind(game: "type[Game]", table: Mapping[str, Any]) -> str | None:
     return None
 
 
-def looks_like_path(name: object) -> bool:
-    if isinstance(name, str):
-        return bool(Path(name).suffix) or "/" in name or os.path.isfile(name)
-    return isinstance(name, os.PathLike)
-
-
-def read_versioned(path: StrPath, game: "type[Game] | None" = None) -> dict[str, Any]:
+def read_versioned(path: StrPath, game: type[Configurable] | None = None) -> dict[str, Any]:
     """Read a rule file or a data file, and check the format and the game that it names, if any."""
-    data = read_toml(path)
-    with faults_in(path):
-        table = plain_keys(data, [*HEADER_KEYS, *(game.options_schema.model_fields if game else ())])
-    version = table.pop("format", RULE_FILE_FORMAT)
-    if not re.fullmatch(rf"{RULE_FILE_FORMAT}(\.0)?", str(version).strip()):
-        raise InputError(f"{path}: format: this Kreeda reads format {RULE_FILE_FORMAT}, not {shorten(version)}")
+    keys = [*HEADER_KEYS, *(game.options_schema.model_fields if game else ())]
+    table = read_settings_file(path, keys, RULE_FILE_FORMAT).table
     if game and plain_name(named := table.pop("game", game.name)) != game.name:
         raise InputError(f"{path}: game: these are rules for {shorten(named)}, not for {game.name!r}")
     return table
 
 
-def read_rule_file(game: "type[Game]", path: Path) -> tuple[str, dict[str, Any]]:
-    written = read_versioned(path, game)
+def read_rule_file(game: type[Configurable], path: Path) -> tuple[str, dict[str, Any]]:
+    file = SettingsFile(path, read_versioned(path, game))
+    written = file.table
     base = plain_name(written.pop("base", game.default_rules))
     if base not in game.rule_sets:
         raise InputError(f"{path}: base: {unknown('rule set', base, game.rule_sets)}")
     if "rules" in written:
         raise InputError(f'{path}: rules: a file names its rule set as base = "NAME"')
-    for key in game.data_options:  # a board's file is found beside the rule file that names it
-        if looks_like_path(written.get(key)):
-            written[key] = path.parent / os.path.expanduser(written[key].translate(WINDOWS_SEPARATORS).strip())
-    return base, written
+    return base, written | {key: file.named(written[key]) for key in game.data_options if key in written}
 
 
 def load_data(kind: str, value: object, built_in: Path) -> object:

@@ -9,10 +9,14 @@ import functools
 import json
 import re
 import tomllib
-from typing import Any
+from typing import Any, TypeVar
 
 from gamecore.errors import InputError, shorten
 
+Data = TypeVar("Data")
+
+MAX_DEPTH = 32
+GROUPED_NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,6}|[1-9]\d?(?:,\d\d){1,8},\d{3})"  # 100,000, or India's 1,00,000
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\x1a"))
 
 SPACE = re.compile(r"[^\S\n]*")
@@ -24,6 +28,8 @@ EQUALS, DOT, COMMA = re.compile(r"[=:]"), re.compile(r"\."), re.compile(",")
 OPENER = re.compile(r"[\[{]")
 CLOSERS = {"[": re.compile(r"\]"), "{": re.compile(r"\}")}
 STRING = re.compile(r'''"""[\s\S]*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*\'''')
+STRING_OR_COMMENT = re.compile(rf"{STRING.pattern}|(?:#|//).*")
+INNERMOST_LIST = re.compile(r"\[([^\[\]]*)\]")
 CURLY_STRING = re.compile(r"""["“”„«][^"“”»\n]*["“”»]|['‘’][^'‘’\n]*['‘’]""")
 BARE_KEY = re.compile(r"\w[^=:.,#\[\]{}\n]*")
 BARE_VALUE = re.compile(r"""(?!["'“”„«‘’])(?:(?!\s//)[^#\n])+""")
@@ -35,16 +41,70 @@ class DottedThousand(float):
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    if (table := parse_strict_toml(text)) is not None:
+        return table
     try:
-        with contextlib.suppress(tomllib.TOMLDecodeError):
-            return tomllib.loads(text, parse_float=_read_float)
-        return tomllib.loads(_Tidier(text.translate(INVISIBLE)).tidied(), parse_float=_read_float)
+        return _load(text.translate(INVISIBLE), tidy=True)
     except tomllib.TOMLDecodeError as error:
         raise _explained(error, text) from None
+
+
+def parse_strict_toml(text: str) -> dict[str, Any] | None:
+    """Read valid TOML; give None for anything else."""
+    try:
+        return _load(text)
+    except tomllib.TOMLDecodeError:
+        return None
+
+
+def _load(text: str, tidy: bool = False) -> dict[str, Any]:
+    _check_before_parsing(text)
+    try:
+        table = tomllib.loads(_Tidier(text).tidied() if tidy else text, parse_float=_read_float)
+    except tomllib.TOMLDecodeError:
+        raise
     except RecursionError:
         raise InputError("not valid TOML: brackets are nested too deeply") from None
     except ValueError:
         raise InputError("not valid TOML: a number is too long") from None
+    return refuse_deep_nesting(table)
+
+
+def _check_before_parsing(text: str) -> None:
+    """Refuse keys that would cost the parser gigabytes, and lists whose commas it would misread."""
+    bare = STRING_OR_COMMENT.sub(lambda found: "_" + "\n" * found[0].count("\n"), text)
+    for number, line in enumerate(bare.split("\n"), 1):
+        if line.count(".") > MAX_DEPTH and any(part.count(".") > MAX_DEPTH for part in re.split("[=,]", line)):
+            raise InputError(f"line {number}: a key has more than the limit of {MAX_DEPTH} dotted parts")
+    for found in INNERMOST_LIST.finditer(bare):
+        try:
+            refuse_unclear_commas(found[1])
+        except InputError as error:
+            number = bare.count("\n", 0, found.start()) + 1
+            raise InputError(f"line {number}: {error}") from None
+
+
+def refuse_unclear_commas(items: str) -> None:
+    """Refuse a list in which a comma may as well group a number's digits as part two items.
+
+    That is so if a part would begin with a zero, as in "1,024, 256", or if only such commas have
+    no space after them, as in "1,536, 256".
+    """
+    spaced = re.search(r",\s+\S", items)
+    for found in re.finditer(rf"(?<![\w.]){GROUPED_NUMBER}(?![\w.])", items):
+        if ",0" in found[0] or (spaced and re.fullmatch(r"\d,\d{3}", found[0])):
+            whole = shorten(found[0].replace(",", "")).strip("'")
+            raise InputError(f"{shorten(found[0])} in a list can be read in two ways: write {whole}, or add spaces")
+
+
+def refuse_deep_nesting(data: Data) -> Data:
+    level: list[Any] = [data]
+    for _ in range(MAX_DEPTH + 1):
+        inside = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
+        level = [item for items in inside for item in items]
+        if not level:
+            return data
+    raise InputError(f"tables or lists are nested too deeply: the limit is {MAX_DEPTH} levels")
 
 
 def _read_float(text: str) -> float:

@@ -1,0 +1,97 @@
+"""The one reader of the files that people write: rule, board, training, study and tournament files."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from gamecore.errors import InputError, faults_in, shorten
+from gamecore.files import StrPath, read_toml
+from gamecore.schema import Schema, plain_keys
+
+# In "boards\new.toml", TOML has taken the backslash and the letter after it for one character.
+WINDOWS_SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
+FILE_OPTIONS = ("rules", "house_rules")  # beside each game's own data options
+
+
+class Configurable(Protocol):
+    """What a game declares about its options."""
+
+    name: ClassVar[str]
+    options_schema: ClassVar[type[Schema]]
+    rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]]
+    default_rules: ClassVar[str]
+    data_options: ClassVar[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """A file's top table, without its `format`. The files that it names are found from its own folder."""
+
+    path: Path
+    table: dict[str, Any]
+
+    @property
+    def folder(self) -> Path:
+        return self.path.expanduser().parent
+
+    def beside(self, name: StrPath) -> str:
+        return beside(self.folder, name)
+
+    def named(self, value: Any) -> Any:
+        """Find the files among values that may also be built-in names."""
+        if isinstance(value, list | tuple):
+            return [self.named(item) for item in value]
+        return self.beside(value) if looks_like_path(value, self.folder) else value
+
+    def options(self, table: Mapping[str, Any], game: type[Configurable]) -> dict[str, Any]:
+        """Spell a table of options plainly, and find the files that it names."""
+        with faults_in(self.path):
+            options = plain_keys(table, [*FILE_OPTIONS, *game.options_schema.model_fields])
+        may_be_files = (*FILE_OPTIONS, *game.data_options)
+        return {key: self.named(value) if key in may_be_files else value for key, value in options.items()}
+
+
+def read_settings_file(path: StrPath, keys: Iterable[str] = (), newest_format: int = 1) -> SettingsFile:
+    """Read a file, spell its top keys as `keys` do, and check its format."""
+    written = read_toml(path)
+    with faults_in(path):
+        table = plain_keys(written, ["format", *keys])
+        check_format(table.pop("format", 1), newest_format)
+    return SettingsFile(Path(path), table)
+
+
+def check_format(value: object, newest: int = 1, source: object = "") -> int:
+    """Read the format number of any file of ours, and refuse one that this release does not know."""
+    found = re.fullmatch(r"([1-9]\d{0,8})(\.0)?", value.strip() if isinstance(value, str) else shorten(value))
+    if found and int(found[1]) <= newest:
+        return int(found[1])
+    known = f"format {newest}" if newest == 1 else f"formats 1 to {newest}"
+    advice = "; a newer Kreeda wrote it, so upgrade to open it" if found else ""
+    place = f"{source}: " if source else ""
+    raise InputError(f"{place}format: this Kreeda reads {known}, not {shorten(value)}{advice}")
+
+
+def beside(folder: StrPath, name: StrPath) -> str:
+    """Give the path of a file that is named in a file in `folder`, on whichever system that was typed."""
+    return str(Path(folder, os.path.expanduser(os.fspath(name).strip(" \u00a0").translate(WINDOWS_SEPARATORS))))
+
+
+def looks_like_path(name: object, folder: StrPath = "") -> bool:
+    """Tell a file's name from a built-in one. A bare word is a file's only if `folder` has that file."""
+    if isinstance(name, str):
+        return bool(Path(name).suffix) or "/" in name or "\\" in name or os.path.isfile(os.path.join(folder, name))
+    return isinstance(name, os.PathLike)
+
+
+def join_options(*tables: Mapping[str, Any], names: Iterable[str] = ()) -> dict[str, Any]:
+    """Join options that one file gives in several places, none of which outranks another."""
+    spellings = list(names)
+    joined: dict[str, Any] = {}
+    for table in tables:
+        for key, value in plain_keys(table, spellings).items():
+            if joined.setdefault(key, value) != value:
+                raise InputError(f"{key} is given twice, as {shorten(joined[key])} and {shorten(value)}")
+    return joined
