@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kreeda.lab import findings, measures
-from kreeda.lab.casting import CHECK, MAIN
 from kreeda.lab.estimates import Estimate, Sums
 from kreeda.lab.experiments import TABLE
 from kreeda.lab.findings import Finding
-from kreeda.lab.ledger import Ledger
+from kreeda.lab.lineups import CHECK, MAIN
 from kreeda.lab.listeners import Listener, listener_for
 from kreeda.lab.measures import Group
 from kreeda.lab.settings import Settings
+from kreeda.lab.totals import Totals
 from kreeda.lab.variants import Variant
 
 CAPPED_WORTH_A_WARNING = (0.0, 0.01)  # by level
@@ -25,15 +25,15 @@ DATA_WORDS = {"cards": "deck"}
 class Analysis:
     settings: Settings
     variants: Sequence[Variant]
-    ledger: Ledger
+    totals: Totals
 
     @cached_property
     def differences(self) -> list[Finding]:
-        return findings.differences(self.ledger)
+        return findings.differences(self.totals)
 
     @cached_property
     def imbalances(self) -> list[Finding]:
-        return findings.imbalances(self.ledger)
+        return findings.imbalances(self.totals)
 
     @cached_property
     def listeners(self) -> list[Listener]:
@@ -41,17 +41,17 @@ class Analysis:
 
     @property
     def baseline(self) -> int:
-        return self.ledger.baseline
+        return self.totals.baseline
 
     @property
     def games(self) -> int:
-        return self.ledger.games[TABLE, MAIN]
+        return self.totals.games[TABLE, MAIN]
 
     def agents(self, level: int = MAIN) -> list[str]:
-        return [one.label for one in self.ledger.benches[self.baseline].cast.levels[level]]
+        return [one.label for one in self.totals.conditions[self.baseline].lineup.levels[level]]
 
     def sums(self, variant: int, level: int = MAIN) -> dict[str, Sums]:
-        return self.ledger.sums[level][variant]
+        return self.totals.sums[level][variant]
 
     def estimate(self, variant: int, group: Group, name: str = "", level: int = MAIN) -> Estimate | None:
         sums = self.sums(variant, level).get(group.key)
@@ -64,7 +64,7 @@ class Analysis:
         return estimate.value
 
     def rounds_quantile(self, variant: int, share: float) -> int:
-        lengths = self.ledger.lengths[variant]
+        lengths = self.totals.lengths[variant]
         remaining = max(1, math.ceil(share * lengths.total()))
         for rounds in sorted(lengths):
             remaining -= lengths[rounds]
@@ -94,7 +94,7 @@ class Analysis:
                         f" {round(capped.value * capped.games):,} of {capped.games:,} games. Nobody wins those,"
                         " and their length is cut short."
                     )
-        widest, wanted = self.ledger.widest_interval(), self.settings.precision
+        widest, wanted = self.totals.widest_interval(), self.settings.precision
         if wanted and widest > wanted:
             yield f"The limit of {self.games:,} games came first: intervals are up to {widest:.2f} points wide."
         if self.games < FEW_GAMES:

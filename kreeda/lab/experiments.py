@@ -19,7 +19,7 @@ from gamecore.game import Game, copy_states
 from gamecore.streams import stream_start
 from gamecore.table import Table
 from kreeda.lab import measures
-from kreeda.lab.casting import MAIN, Cast
+from kreeda.lab.lineups import MAIN, Lineup
 from kreeda.lab.listeners import listener_for
 from kreeda.lab.measures import Series
 from kreeda.runner import Arrays
@@ -32,18 +32,18 @@ Gift = Callable[[Array, Array], None]  # changes these states, which are these g
 
 
 @dataclass(frozen=True)
-class Bench:
+class Condition:
     """One variant with its agents and its seed."""
 
     game: Game
-    cast: Cast
+    lineup: Lineup
     seed: int
 
     def play(self, experiment: str, level: int, first: int, end: int) -> Arrays:
         deals = level * DEALS_PER_LEVEL + np.arange(first, end)
         if experiment == SKILL:
             return self._play_ladder(deals)
-        entrants = self.cast.levels[level]
+        entrants = self.lineup.levels[level]
         places = np.arange(self.game.players) % len(entrants)
         schedule = Schedule(deals, deals, places[random_seatings(self.seed, deals, self.game.players)])
         return (self._play_table if experiment == TABLE else self._play_with_gifts)(entrants, schedule)
@@ -54,7 +54,7 @@ class Bench:
             yield from listener.series(games)
             yield from self._agent_series(level, games)
         elif experiment == SKILL:
-            steps = [f"{upper.label} over {lower.label}" for lower, upper in itertools.pairwise(self.cast.ladder)]
+            steps = [f"{upper.label} over {lower.label}" for lower, upper in itertools.pairwise(self.lineup.ladder)]
             yield Series(measures.SKILL, games["edges"], games["controls"], steps)
         elif listener.cards():
             without, given = games["edges"][:, :1], games["edges"][:, 1:]
@@ -62,7 +62,7 @@ class Bench:
             yield Series(measures.CARD_EDGES, given - given.mean(axis=1, keepdims=True), 1, listener.cards())
 
     def _agent_series(self, level: int, games: Arrays) -> Iterator[Series]:
-        labels = np.array([one.label for one in self.cast.levels[level]])
+        labels = np.array([one.label for one in self.lineup.levels[level]])
         names = list(dict.fromkeys(labels.tolist()))
         if level == MAIN and len(names) > 1:
             seated = labels[games["seatings"]][:, :, None] == np.array(names)  # [game, seat, agent]
@@ -84,7 +84,9 @@ class Bench:
         seatings = (random_seatings(self.seed, deals, self.game.players) == 0).astype(np.int64)
 
         def edges(schedule: Schedule) -> Array:
-            played = (play_games(self.game, pair, schedule, self.seed) for pair in itertools.pairwise(self.cast.ladder))
+            played = (
+                play_games(self.game, pair, schedule, self.seed) for pair in itertools.pairwise(self.lineup.ladder)
+            )
             return np.column_stack([_edges(outcomes, seatings.argmax(axis=1)) for outcomes in played])
 
         return {
@@ -139,8 +141,8 @@ class Bench:
 
 
 class _GiftTable(Table):
-    def __init__(self, bench: Bench, schedule: Schedule, index: int, gift: Gift) -> None:
-        super().__init__(bench.game, bench.seed, int(schedule.deals[index]))
+    def __init__(self, condition: Condition, schedule: Schedule, index: int, gift: Gift) -> None:
+        super().__init__(condition.game, condition.seed, int(schedule.deals[index]))
         self._gifts, self._index = [gift], index
 
     def resolve_chance(self) -> None:
@@ -159,7 +161,7 @@ def _edges(outcomes: Outcomes, seats: Array) -> Array:
 class Experiments:
     """The runner's job: it carries every variant's rules and agents to the workers."""
 
-    benches: Sequence[Bench]
+    conditions: Sequence[Condition]
 
     def __call__(self, variant: int, experiment: str, level: int, first: int, end: int) -> Arrays:
-        return self.benches[variant].play(experiment, level, first, end)
+        return self.conditions[variant].play(experiment, level, first, end)

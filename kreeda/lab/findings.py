@@ -8,16 +8,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from kreeda.lab.casting import CHECK, MAIN
 from kreeda.lab.estimates import CONFIDENCE, Estimate, corrected, critical_value
-from kreeda.lab.ledger import Ledger
+from kreeda.lab.lineups import CHECK, MAIN
 from kreeda.lab.measures import Group
+from kreeda.lab.totals import Totals
 
 AGREES, DISAGREES, UNSURE, UNCHECKED = "agrees", "disagrees", "unsure", "unchecked"
 
 
 @dataclass(frozen=True)
-class Effect:
+class Deviation:
     """An estimate, and the value that it would have if nothing were there."""
 
     estimate: Estimate
@@ -44,8 +44,8 @@ class Finding:
     variant: int
     value: float
     reference: float  # the baseline's value, or the fair one
-    effect: Effect
-    second_effect: Effect | None  # with the other level of agent
+    effect: Deviation
+    second_effect: Deviation | None  # with the other level of agent
     confidence: float
 
     @property
@@ -75,55 +75,55 @@ class Finding:
 Question = tuple[Group, str, int]  # a group, a name in it and a variant
 
 
-def differences(ledger: Ledger) -> list[Finding]:
-    def effect(level: int, group: Group, name: str, variant: int) -> Effect | None:
-        ours, theirs = (ledger.sums[level][place].get(group.key) for place in (variant, ledger.baseline))
+def differences(totals: Totals) -> list[Finding]:
+    def effect(level: int, group: Group, name: str, variant: int) -> Deviation | None:
+        ours, theirs = (totals.sums[level][place].get(group.key) for place in (variant, totals.baseline))
         difference = ours.difference(theirs, name) if ours and theirs else None
-        return Effect(difference) if difference else None
+        return Deviation(difference) if difference else None
 
     def reference(group: Group, name: str, variant: int) -> float:
-        return _value(ledger, group, name, ledger.baseline)
+        return _value(totals, group, name, totals.baseline)
 
-    questions = [one for one in _questions(ledger) if one[0].compared and one[2] != ledger.baseline]
-    return _answers(ledger, questions, effect, reference)
+    questions = [one for one in _questions(totals) if one[0].compared and one[2] != totals.baseline]
+    return _answers(totals, questions, effect, reference)
 
 
-def imbalances(ledger: Ledger) -> list[Finding]:
-    def effect(level: int, group: Group, name: str, variant: int) -> Effect | None:
-        sums = ledger.sums[level][variant].get(group.key)
+def imbalances(totals: Totals) -> list[Finding]:
+    def effect(level: int, group: Group, name: str, variant: int) -> Deviation | None:
+        sums = totals.sums[level][variant].get(group.key)
         estimate = sums.estimate(name) if sums else None
-        return Effect(estimate, reference(group, name, variant)) if estimate else None
+        return Deviation(estimate, reference(group, name, variant)) if estimate else None
 
     def reference(group: Group, name: str, variant: int) -> float:
-        return ledger.sums[MAIN][variant][group.key].par[name]
+        return totals.sums[MAIN][variant][group.key].par[name]
 
-    return _answers(ledger, [one for one in _questions(ledger) if one[0].subject], effect, reference)
+    return _answers(totals, [one for one in _questions(totals) if one[0].subject], effect, reference)
 
 
-def _questions(ledger: Ledger) -> list[Question]:
+def _questions(totals: Totals) -> list[Question]:
     return [
         (sums.group, name, variant)
-        for variant, groups in enumerate(ledger.sums[MAIN])
+        for variant, groups in enumerate(totals.sums[MAIN])
         for sums in groups.values()
         for name in sums.names
     ]
 
 
 def _answers(
-    ledger: Ledger,
+    totals: Totals,
     questions: Sequence[Question],
-    effect: Callable[[int, Group, str, int], Effect | None],
+    effect: Callable[[int, Group, str, int], Deviation | None],
     reference: Callable[[Group, str, int], float],
 ) -> list[Finding]:
     answered = [(question, found) for question in questions if (found := effect(MAIN, *question))]
     confidence = corrected(len(answered))
     return [
-        Finding(*question, _value(ledger, *question), reference(*question), found, effect(CHECK, *question), confidence)
+        Finding(*question, _value(totals, *question), reference(*question), found, effect(CHECK, *question), confidence)
         for question, found in answered
     ]
 
 
-def _value(ledger: Ledger, group: Group, name: str, variant: int) -> float:
-    estimate = ledger.sums[MAIN][variant][group.key].estimate(name)
+def _value(totals: Totals, group: Group, name: str, variant: int) -> float:
+    estimate = totals.sums[MAIN][variant][group.key].estimate(name)
     assert estimate is not None
     return estimate.value

@@ -9,7 +9,7 @@ from gamecore.errors import InputError, shorten, unknown
 from gamecore.schema import plain_keys, plain_name
 from kreeda.lab import measures, sentences
 from kreeda.lab.estimates import Sums, corrected
-from kreeda.lab.findings import Effect
+from kreeda.lab.findings import Deviation
 from kreeda.lab.measures import Group
 
 MET, IMPROVED, BORDERLINE, MISSED = "met", "improved", "borderline", "missed"
@@ -50,7 +50,7 @@ class Fair(Goal):
 
     def reading(self, measured: Measured) -> Reading | None:
         sums = measured[self.group.key]
-        effects = [Effect(estimate, sums.par[name]) for name, estimate in sums.estimates().items()]
+        effects = [Deviation(estimate, sums.par[name]) for name, estimate in sums.estimates().items()]
         bounds = [effect.interval(corrected(len(effects))) for effect in effects]
         if not effects:
             return None

@@ -7,9 +7,9 @@ from typing import Any
 from gamecore.game import Game
 from kreeda.lab import measures, sentences
 from kreeda.lab.analysis import Analysis
-from kreeda.lab.casting import CHECK, MAIN
 from kreeda.lab.estimates import Estimate
 from kreeda.lab.experiments import CARDS, SKILL, TABLE
+from kreeda.lab.lineups import CHECK, MAIN
 from kreeda.lab.measures import Group
 from kreeda.lab.variants import describe_value
 from kreeda.reports import Cell, Page, plots
@@ -107,7 +107,7 @@ class _Report:
         longest = max(self.analysis.rounds_quantile(number, LONGEST_SHOWN) for number in self.numbers)
         rounds = range(1, longest + 1)
         for numbers in self._batches():
-            lengths = {self.names[number]: self.analysis.ledger.lengths[number] for number in numbers}
+            lengths = {self.names[number]: self.analysis.totals.lengths[number] for number in numbers}
             series = {
                 name: (rounds, [100 * seen[n] / self.analysis.games for n in rounds]) for name, seen in lengths.items()
             }
@@ -234,7 +234,7 @@ def _point(estimate: Estimate | None, scale: float) -> list[float]:
 
 
 def _method(analysis: Analysis) -> Iterator[str]:
-    played, settings = analysis.ledger.games, analysis.settings
+    played, settings = analysis.totals.games, analysis.settings
     yield (
         f"Each variant was played {analysis.games:,} times, and each game had a deal of its own, so games are"
         " independent. Win rates are among finished games, and a shared win is split. Rates have Wilson intervals;"

@@ -9,10 +9,10 @@ from gamecore import __version__
 from gamecore.errors import InputError
 from kreeda.lab import measures, sentences
 from kreeda.lab.analysis import Analysis
-from kreeda.lab.casting import CHECK, MAIN
 from kreeda.lab.estimates import CONFIDENCE
 from kreeda.lab.experiments import CARDS, SKILL, TABLE
 from kreeda.lab.findings import Finding
+from kreeda.lab.lineups import CHECK, MAIN
 from kreeda.lab.settings import STUDY_FORMAT
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Study:
 
     def to_json(self) -> dict[str, Any]:
         analysis = self._analysis
-        baseline, played = analysis.variants[analysis.baseline], analysis.ledger.games
+        baseline, played = analysis.variants[analysis.baseline], analysis.totals.games
         return {
             "format": STUDY_FORMAT,
             "version": __version__,

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kreeda.lab.casting import MAIN
-from kreeda.lab.experiments import Bench
+from kreeda.lab.experiments import Condition
+from kreeda.lab.lineups import MAIN
 from kreeda.lab.listeners import listener_for
 from kreeda.runner import Arrays
 
@@ -15,19 +15,19 @@ NO_WINNER = -1
 GENERIC_COUNTS = ("rounds", "capped", "turns", "decisions", "real_decisions")
 
 
-def game_rows(name: str, bench: Bench, first: int, games: Arrays, seats: int) -> pa.Table:
+def game_rows(name: str, condition: Condition, first: int, games: Arrays, seats: int) -> pa.Table:
     """Every variant gets the same columns: those of seats that it lacks are empty."""
-    listener, wins = listener_for(bench.game), games["wins"]
+    listener, wins = listener_for(condition.game), games["wins"]
     columns: dict[str, Any] = {
         "variant": pa.repeat(name, len(wins)),
-        "seed": np.full(len(wins), bench.seed, np.uint64),
+        "seed": np.full(len(wins), condition.seed, np.uint64),
         "deal": np.arange(first, first + len(wins)),
         "winner": np.where(games["capped"], NO_WINNER, wins.argmax(axis=1)),
         **{key: games[key] for key in (*GENERIC_COUNTS, *listener.counted)},
     }
     if listener.knows_standings:
         columns["lead_changes"] = games["lead_changes"]
-    labels: Sequence[str] = [one.label for one in bench.cast.levels[MAIN]]
+    labels: Sequence[str] = [one.label for one in condition.lineup.levels[MAIN]]
     for key, values in {"win": wins, "agent": np.array(labels)[games["seatings"]], **listener.words(games)}.items():
         if values.ndim == 1:
             columns[key] = values

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kreeda.lab import measures
 from kreeda.lab.analysis import Analysis
-from kreeda.lab.casting import CHECK
 from kreeda.lab.estimates import CONFIDENCE, Estimate
 from kreeda.lab.findings import AGREES, DISAGREES, UNCHECKED, Finding
+from kreeda.lab.lineups import CHECK
 from kreeda.lab.measures import Group
 from kreeda.reports.page import Item
 

@@ -13,14 +13,20 @@ from gamecore.files import StrPath, write_json
 from gamecore.game import Game
 from kreeda.jobs.fingerprints import fingerprint_of_entrant
 from kreeda.jobs.folders import claimed_folder
-from kreeda.lab import casting
 from kreeda.lab.analysis import Analysis
-from kreeda.lab.casting import Cast, cast_for, needs_processes
-from kreeda.lab.experiments import Bench
-from kreeda.lab.ledger import Keeper, Ledger
+from kreeda.lab.experiments import Condition
+from kreeda.lab.lineups import (
+    Lineup,
+    adapted_policy,
+    lineup_for,
+    needs_processes,
+    policy_to_adapt,
+    with_stored_editions,
+)
 from kreeda.lab.results import GAMES_STEM, REPORT_FILE, RESULTS_FILE, Study
 from kreeda.lab.rows import game_rows
 from kreeda.lab.settings import STUDY_FORMAT, Settings, read_settings
+from kreeda.lab.totals import RowWriter, Totals
 from kreeda.lab.variants import Variant, make_variants
 from kreeda.reports import TableWriter
 from kreeda.runner import Arrays, Runner
@@ -72,30 +78,30 @@ class Analysed(NamedTuple):
 def analyse(settings: Settings, workers: int | None, scheduler: str | None, progress: Progress | None) -> Analysed:
     """Check everything, and only then play."""
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
-    settings = casting.with_stored_editions(settings, variants[baseline].game, "study")
-    start = casting.policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
-    casts = [cast_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants]
-    identity = _identity(settings, variants, baseline, casts) | {"policy": start and fingerprint_of_entrant(start)}
+    settings = with_stored_editions(settings, variants[baseline].game, "study")
+    start = policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
+    lineups = [
+        lineup_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants
+    ]
+    identity = _identity(settings, variants, baseline, lineups) | {"policy": start and fingerprint_of_entrant(start)}
     with contextlib.ExitStack() as stack:
-        runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(casts)))
+        runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(lineups)))
         folder = stack.enter_context(claimed_folder(settings.out, "study", identity, STUDY_FORMAT))
         runner.folder = folder and folder / "chunks"
-        benches = []
-        for number, (variant, cast) in enumerate(zip(variants, casts, strict=True)):
+        conditions = []
+        for number, (variant, lineup) in enumerate(zip(variants, lineups, strict=True)):
             if settings.retrain:
                 home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                policy = casting.adapted_policy(
-                    variant, start, settings, home / "policies" / f"variant{number}", workers
-                )
-                cast = cast_for(variant.game, [policy], settings.check_with)
+                policy = adapted_policy(variant, start, settings, home / "policies" / f"variant{number}", workers)
+                lineup = lineup_for(variant.game, [policy], settings.check_with)
             shares_luck = number == baseline or not settings.own_luck
-            benches.append(
-                Bench(variant.game, cast, settings.seed if shares_luck else other_seed(settings.seed, number))
+            conditions.append(
+                Condition(variant.game, lineup, settings.seed if shares_luck else other_seed(settings.seed, number))
             )
-        ledger, rows = Ledger(benches, baseline), _RowsInMemory()
+        totals, rows = Totals(conditions, baseline), _RowsInMemory()
         table = stack.enter_context(TableWriter(folder / GAMES_STEM)) if folder else rows
-        ledger.fill(runner, settings, _keeper(table, variants, benches), progress)
-    return Analysed(Analysis(settings, variants, ledger), folder, rows.parts)
+        totals.fill(runner, settings, _row_writer(table, variants, conditions), progress)
+    return Analysed(Analysis(settings, variants, totals), folder, rows.parts)
 
 
 def publish(analysed: Analysed) -> Study:
@@ -113,14 +119,16 @@ def other_seed(seed: int, purpose: object) -> int:
     return int.from_bytes(hashlib.sha256(f"lab {seed} {purpose}".encode()).digest()[:6])
 
 
-def _identity(settings: Settings, variants: Sequence[Variant], baseline: int, casts: Sequence[Cast]) -> dict[str, Any]:
+def _identity(
+    settings: Settings, variants: Sequence[Variant], baseline: int, lineups: Sequence[Lineup]
+) -> dict[str, Any]:
     """Give all that a study's results depend on."""
     simple = {"seed", "games", "precision", "card_games", "skill_games", "retrain", "own_luck"}
     return {
         "version": __version__,
         "game": variants[0].game.name,
         **settings.model_dump(include=simple),
-        "agents": casts[0].identity(),
+        "agents": lineups[0].identity(),
         "baseline": variants[baseline].name,
         "variants": [{"name": one.name, "options": one.game.resolved_options()} for one in variants],
     }
@@ -138,10 +146,12 @@ class _RowsInMemory:
             self.parts.clear()
 
 
-def _keeper(table: TableWriter | _RowsInMemory, variants: Sequence[Variant], benches: Sequence[Bench]) -> Keeper:
+def _row_writer(
+    table: TableWriter | _RowsInMemory, variants: Sequence[Variant], conditions: Sequence[Condition]
+) -> RowWriter:
     seats = max(one.game.players for one in variants)
 
     def keep(variant: int, first: int, games: Arrays) -> None:
-        table.write(game_rows(variants[variant].name, benches[variant], first, games, seats))
+        table.write(game_rows(variants[variant].name, conditions[variant], first, games, seats))
 
     return keep

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gamecore import __version__
 from kreeda.lab import sentences
 from kreeda.lab.analysis import Analysis
-from kreeda.lab.casting import CHECK, MAIN
 from kreeda.lab.goals import BORDERLINE, IMPROVED, MET, MISSED, Fair, Goal, Reading
+from kreeda.lab.lineups import CHECK, MAIN
 from kreeda.lab.results import REPORT_FILE, Study
 from kreeda.lab.settings import Settings
 from kreeda.lab.variants import describe_changes, describe_value

@@ -12,15 +12,15 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically, write_json
 from gamecore.game import Game, count_within
 from kreeda.jobs.folders import claimed_folder
-from kreeda.lab.casting import MAIN, cast_for, needs_processes, with_stored_editions
 from kreeda.lab.estimates import FEWEST_GAMES
-from kreeda.lab.experiments import Bench
+from kreeda.lab.experiments import Condition
 from kreeda.lab.goals import Measured, read_goals, total_loss
-from kreeda.lab.ledger import Ledger
+from kreeda.lab.lineups import MAIN, lineup_for, needs_processes, with_stored_editions
 from kreeda.lab.results import REPORT_FILE, RESULTS_FILE
 from kreeda.lab.search import Changes, check_space, search
 from kreeda.lab.settings import MAX_GAMES, Settings, read_settings
 from kreeda.lab.studies import analyse, other_seed, publish
+from kreeda.lab.totals import Totals
 from kreeda.lab.tuned import CONFIRMATION_FOLDER, RULES_FILE, TUNING_FORMAT, Trial, Tuning
 from kreeda.lab.variants import describe_value
 from kreeda.rule_tools.writing import rule_file_text
@@ -75,7 +75,7 @@ def run_tuning(
     baseline = base.changed({})
     check_space(base, settings.vary)
     settings = with_stored_editions(settings, baseline, "tuning")
-    cast = cast_for(baseline, settings.agents, settings.check_with)
+    lineup = lineup_for(baseline, settings.agents, settings.check_with)
     with Runner(workers=1) as runner:  # a glimpse tells which measures this game has
         goals = read_goals(goal_texts, _measure(runner, baseline, settings, FEWEST_GAMES))
     identity = {
@@ -84,14 +84,14 @@ def run_tuning(
         "options": baseline.resolved_options(),
         "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
         "goals": [goal.text for goal in goals],
-        "agents": cast.identity(),
+        "agents": lineup.identity(),
         "trials": trials,
         "games": games,
         "seed": settings.seed,
     }
     tried: list[Trial] = []
     with (
-        Runner(workers=workers, scheduler=scheduler, processes=needs_processes([cast])) as runner,
+        Runner(workers=workers, scheduler=scheduler, processes=needs_processes([lineup])) as runner,
         claimed_folder(settings.out, "tuning", identity, TUNING_FORMAT) as folder,
     ):
 
@@ -117,9 +117,9 @@ def run_tuning(
 
 
 def _measure(runner: Runner, game: Game, settings: Settings, games: int) -> Measured:
-    ledger = Ledger([Bench(game, cast_for(game, settings.agents, "none"), settings.seed)], baseline=0)
-    ledger.fill(runner, settings.model_copy(update={"games": games, "card_games": 0, "skill_games": 0}), None, None)
-    return ledger.sums[MAIN][0]
+    totals = Totals([Condition(game, lineup_for(game, settings.agents, "none"), settings.seed)], baseline=0)
+    totals.fill(runner, settings.model_copy(update={"games": games, "card_games": 0, "skill_games": 0}), None, None)
+    return totals.sums[MAIN][0]
 
 
 def _digest(game: Game) -> str:

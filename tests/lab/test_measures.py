@@ -12,8 +12,8 @@ from gamecore.game import copy_states
 from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import CompiledAgent
-from kreeda.lab.casting import MAIN, Cast, cast_for
-from kreeda.lab.experiments import CARDS, TABLE, Bench
+from kreeda.lab.experiments import CARDS, TABLE, Condition
+from kreeda.lab.lineups import MAIN, Lineup, lineup_for
 from kreeda.lab.listeners import listener_for
 
 SEED, GAMES = 5, 6
@@ -31,7 +31,7 @@ def watch(game, deal):
 
 
 def heard_in(game):
-    return Bench(game, cast_for(game, (), None), SEED).play(TABLE, MAIN, 0, GAMES)
+    return Condition(game, lineup_for(game, (), None), SEED).play(TABLE, MAIN, 0, GAMES)
 
 
 def test_vediics_counts():
@@ -120,8 +120,8 @@ def test_a_bot_gets_the_same_gifts_as_a_compiled_agent():
             return int(view.action_mask.nonzero()[0][-1])
 
     game = make_game("ranbhoomi", players=2, board="short")
-    casts = (Cast(([entrant(agent, game)], []), []) for agent in (LastChoice(), LastChoiceBot))
-    in_arena, at_tables = (Bench(game, cast, SEED).play(CARDS, MAIN, 0, 12)["edges"] for cast in casts)
+    lineups = (Lineup(([entrant(agent, game)], []), []) for agent in (LastChoice(), LastChoiceBot))
+    in_arena, at_tables = (Condition(game, lineup, SEED).play(CARDS, MAIN, 0, 12)["edges"] for lineup in lineups)
     assert (in_arena == at_tables).all()
     assert (in_arena != in_arena[:, :1]).any()
 

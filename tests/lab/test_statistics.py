@@ -7,7 +7,7 @@ from scipy import stats
 import kreeda
 from kreeda.lab import measures
 from kreeda.lab.estimates import Estimate, Sums, corrected
-from kreeda.lab.findings import Effect, Finding
+from kreeda.lab.findings import Deviation, Finding
 from kreeda.lab.measures import Series
 from tests.lab import calibration
 
@@ -74,7 +74,7 @@ def test_an_effect_of_the_detectable_size_is_found_four_times_in_five():
     ],
 )
 def test_the_second_level_confirms_or_contradicts(first, second, expected):
-    main, check = (Effect(Estimate(value, 1.0, 1000)) for value in (first, second))
+    main, check = (Deviation(Estimate(value, 1.0, 1000)) for value in (first, second))
     assert Finding(measures.ROUNDS, "", 1, first, 0, main, check, 0.99).check == expected
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import kreeda
 from gamecore.game import subclasses
-from kreeda.lab.experiments import Bench
+from kreeda.lab.experiments import Condition
 from kreeda.lab.variants import read_values
 from tests.commands import json_of, run
 
@@ -20,7 +20,7 @@ QUICK = ("--games", 20, "--card-games", 0, "--skill-games", 0)
 
 @pytest.fixture
 def no_games(monkeypatch):
-    monkeypatch.setattr(Bench, "play", lambda *_: pytest.fail("a game was played"))
+    monkeypatch.setattr(Condition, "play", lambda *_: pytest.fail("a game was played"))
 
 
 def names_of(result):

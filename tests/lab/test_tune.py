@@ -6,7 +6,7 @@ import pytest
 
 import kreeda
 from gamecore.registry import make_game
-from kreeda.lab.experiments import Bench
+from kreeda.lab.experiments import Condition
 from kreeda.lab.search import search
 from kreeda.lab.variants import Base
 from tests.commands import json_of, run
@@ -37,15 +37,15 @@ def test_the_pick_is_the_exactly_fairest_within_the_range_of_lengths(capsys, tmp
     assert result["confirmation"]["seed"] != result["seed"]
     assert "confirmed by 2,500 new games" in (tmp_path / "out" / "report.html").read_text()
 
-    play = Bench.play
-    monkeypatch.setattr(Bench, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
+    play = Condition.play
+    monkeypatch.setattr(Condition, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
     assert json_of(capsys, *command) == result
 
 
 def test_a_stored_tuning_of_format_1_resumes_with_its_study_and_plays_nothing_again(tmp_path, monkeypatch):
     monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)  # plots are slow
-    play = Bench.play
-    monkeypatch.setattr(Bench, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
+    play = Condition.play
+    monkeypatch.setattr(Condition, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
     out = shutil.copytree(Path(__file__).with_name("samples") / "tuning_v1", tmp_path / "out")
     asked = {"vary": {"exact_finish": [True, False]}, "goal": "min:rounds", "check_with": "none", "games": 4}
     result = kreeda.tune("ranbhoomi", **EASY, board="short", **asked, out=out)

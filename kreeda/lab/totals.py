@@ -7,9 +7,9 @@ from agents.matches import Progress
 from agents.names import Entrant
 from agents.scripted import ScriptedAgent
 from kreeda.lab import measures
-from kreeda.lab.casting import CHECK, MAIN, POLICY
 from kreeda.lab.estimates import Sums
-from kreeda.lab.experiments import CARDS, SKILL, TABLE, Bench, Experiments
+from kreeda.lab.experiments import CARDS, SKILL, TABLE, Condition, Experiments
+from kreeda.lab.lineups import CHECK, MAIN, POLICY
 from kreeda.lab.listeners import listener_for
 from kreeda.lab.settings import MAX_GAMES, Settings
 from kreeda.runner import Arrays, Chunk, Runner
@@ -22,18 +22,18 @@ FEWEST_FURTHER_GAMES = 50
 SCRIPT_CHUNK, POLICY_CHUNK, SLOW_CHUNK = 500, 250, 20
 GIFT_CHUNK_PART = 4
 
-Keeper = Callable[[int, int, Arrays], None]  # a variant, its first game's number, and the games
+RowWriter = Callable[[int, int, Arrays], None]  # a variant, its first game's number, and the games
 
 
-class Ledger:
-    def __init__(self, benches: Sequence[Bench], baseline: int) -> None:
-        self.benches, self.baseline = benches, baseline
-        self.sums: list[list[dict[str, Sums]]] = [[{} for _ in benches] for _ in (MAIN, CHECK)]  # [level][variant]
-        self.lengths: list[Counter[int]] = [Counter() for _ in benches]
+class Totals:
+    def __init__(self, conditions: Sequence[Condition], baseline: int) -> None:
+        self.conditions, self.baseline = conditions, baseline
+        self.sums: list[list[dict[str, Sums]]] = [[{} for _ in conditions] for _ in (MAIN, CHECK)]  # [level][variant]
+        self.lengths: list[Counter[int]] = [Counter() for _ in conditions]
         self.games: Counter[tuple[str, int]] = Counter()  # for each variant, by experiment and level
-        self._job = Experiments(benches)
+        self._job = Experiments(conditions)
 
-    def fill(self, runner: Runner, settings: Settings, keep: Keeper | None, progress: Progress | None) -> None:
+    def fill(self, runner: Runner, settings: Settings, keep: RowWriter | None, progress: Progress | None) -> None:
         def show_progress(main_games: int) -> None:
             if progress:
                 progress(self._cost(self.games), self._cost(self._sizes(settings, main_games)))
@@ -65,32 +65,32 @@ class Ledger:
         def part(whole: int, parts: int) -> int:
             return max(whole // parts, min(whole, FEWEST_FURTHER_GAMES))
 
-        cast = self.benches[self.baseline].cast
-        cards = part(games, CARD_PART * len(self.benches)) if settings.card_games is None else settings.card_games
-        cards *= any(listener_for(bench.game).cards() for bench in self.benches)
+        lineup = self.conditions[self.baseline].lineup
+        cards = part(games, CARD_PART * len(self.conditions)) if settings.card_games is None else settings.card_games
+        cards *= any(listener_for(condition.game).cards() for condition in self.conditions)
         skill = part(games, SKILL_PART) if settings.skill_games is None else settings.skill_games
-        sizes = {(TABLE, MAIN): games, (CARDS, MAIN): cards, (SKILL, MAIN): skill * (len(cast.ladder) > 1)}
-        if cast.levels[CHECK]:
+        sizes = {(TABLE, MAIN): games, (CARDS, MAIN): cards, (SKILL, MAIN): skill * (len(lineup.ladder) > 1)}
+        if lineup.levels[CHECK]:
             sizes |= {(TABLE, CHECK): part(games, CHECK_PART), (CARDS, CHECK): part(cards, CHECK_PART)}
         return sizes
 
     def _cost(self, sizes: dict[tuple[str, int], int]) -> int:
         """Count the games behind so many deals."""
         games_a_deal = {
-            TABLE: len(self.benches),
-            CARDS: sum(len(listener_for(bench.game).cards()) + 1 for bench in self.benches),
-            SKILL: 2 * sum(len(bench.cast.ladder) - 1 for bench in self.benches),
+            TABLE: len(self.conditions),
+            CARDS: sum(len(listener_for(condition.game).cards()) + 1 for condition in self.conditions),
+            SKILL: 2 * sum(len(condition.lineup.ladder) - 1 for condition in self.conditions),
         }
         return sum(deals * games_a_deal[experiment] for (experiment, _), deals in sizes.items())
 
     def _play(
-        self, runner: Runner, experiment: str, level: int, games: int, keep: Keeper | None = None
+        self, runner: Runner, experiment: str, level: int, games: int, keep: RowWriter | None = None
     ) -> Iterator[int]:
         """Play the same deals under every variant, a batch at a time; yield how many are done."""
-        cast = self.benches[self.baseline].cast
-        size = _chunk_size(cast.ladder if experiment == SKILL else cast.levels[level])
+        lineup = self.conditions[self.baseline].lineup
+        size = _chunk_size(lineup.ladder if experiment == SKILL else lineup.levels[level])
         size //= GIFT_CHUNK_PART if experiment == CARDS else 1
-        order = sorted(range(len(self.benches)), key=lambda variant: variant != self.baseline)
+        order = sorted(range(len(self.conditions)), key=lambda variant: variant != self.baseline)
         calls = (
             (variant, experiment, level, first, min(first + size, games))
             for first in range(0, games, size)
@@ -100,7 +100,7 @@ class Ledger:
         paired: dict[str, measures.Series] = {}
         for chunk, arrays in runner.run(self._job, chunks):
             variant, _, _, first, end = chunk.arguments
-            batch = {series.group.key: series for series in self.benches[variant].series(experiment, level, arrays)}
+            batch = {series.group.key: series for series in self.conditions[variant].series(experiment, level, arrays)}
             paired = batch if variant == self.baseline else paired
             for key, series in batch.items():
                 groups = self.sums[level][variant]

@@ -28,7 +28,7 @@ BRIEF_BENCHMARK = 100  # games: the study itself measures the adapted policy
 
 
 @dataclass(frozen=True)
-class Cast:
+class Lineup:
     """The agents of one variant."""
 
     levels: tuple[Sequence[Entrant], Sequence[Entrant]]  # the second is empty if nothing is checked
@@ -39,7 +39,7 @@ class Cast:
         return [[[one.label, fingerprint_of_entrant(one)] for one in level] for level in self.levels]
 
 
-def cast_for(game: Game, agents: Sequence[Any], check_with: Any) -> Cast:
+def lineup_for(game: Game, agents: Sequence[Any], check_with: Any) -> Lineup:
     if len(agents) > game.players:
         raise InputError(f"agents: {len(agents)} are more than the {game.players} seats")
     main = [entrant(agent, game) for agent in agents or [strongest_script(game)]]
@@ -50,7 +50,7 @@ def cast_for(game: Game, agents: Sequence[Any], check_with: Any) -> Cast:
     check = [] if plain_name(check_with) in NOBODY else [entrant(check_with, game)]
     ladder = [entrant(name, game) for name in scripts]
     own = [one for one in (*main, *check) if plain_name(one.name) not in styles_of(game)]
-    return Cast((main, check), [*ladder, *own[:1]])
+    return Lineup((main, check), [*ladder, *own[:1]])
 
 
 def with_stored_editions(settings: Settings, game: Game, kind: str) -> Settings:
@@ -74,9 +74,9 @@ def with_stored_editions(settings: Settings, game: Game, kind: str) -> Settings:
     )
 
 
-def needs_processes(casts: Sequence[Cast]) -> bool:
+def needs_processes(lineups: Sequence[Lineup]) -> bool:
     """Users' bots hold the interpreter lock, so threads would not share them out."""
-    return any(one.compiled is None for cast in casts for level in cast.levels for one in level)
+    return any(one.compiled is None for lineup in lineups for level in lineup.levels for one in level)
 
 
 def policy_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:
