@@ -4,10 +4,7 @@ A *job* is a picklable function that holds all that it needs (rules, agents, wei
 chunk's arguments into named arrays, and must give the same arrays wherever and whenever it runs.
 """
 
-import contextlib
-import io
-import zipfile
-import zlib
+import logging
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -18,8 +15,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from agents.matches import worker_count
+from gamecore import stored
 from gamecore.errors import InputError
-from gamecore.files import StrPath, write_atomically
+from gamecore.files import StrPath
 from kreeda.jobs.workers import Arrays, Cluster, Job, Processes, Threads, Workers
 
 __all__ = ["Arrays", "Chunk", "Runner", "load_arrays"]
@@ -27,6 +25,9 @@ __all__ = ["Arrays", "Chunk", "Runner", "load_arrays"]
 QUEUED_PER_WORKER = 2
 AHEAD_PER_WORKER = 16  # how far work may run ahead of a slow chunk; this bounds the memory
 MOST_ATTEMPTS = 4
+OWNER_KEY = "chunk owner"
+
+log = logging.getLogger("kreeda")
 
 
 class Chunk(NamedTuple):
@@ -56,6 +57,7 @@ class Runner:
 
     Workers are threads, which suits compiled agents; with `processes`, for jobs that hold the
     interpreter lock, spawned processes; and with `scheduler`, the workers of that Dask cluster.
+    A stored chunk that is damaged, or was saved under another name or `owner`, is played again.
     """
 
     def __init__(
@@ -65,11 +67,13 @@ class Runner:
         workers: int | None = None,
         scheduler: str | None = None,
         processes: bool = False,
+        owner: str = "",
     ) -> None:
         if scheduler is not None and workers is not None:
             raise InputError("workers: a cluster brings its own; give either workers or a scheduler")
         count = worker_count(workers)
-        self.folder = None if folder is None else Path(folder)
+        self.folder = None if folder is None else Path(folder).expanduser().absolute()
+        self.owner = owner
         self._workers: Workers
         if scheduler is not None:
             self._workers = Cluster(scheduler)
@@ -125,23 +129,33 @@ class Runner:
                 window.running[self._workers.submit(job, task.chunk.arguments)] = task
             else:
                 if self.folder is not None:
-                    save_arrays(self.folder / f"{task.chunk.name}.npz", task.arrays)
+                    save_chunk(self.folder / f"{task.chunk.name}.npz", task.arrays, self.owner)
 
     def _saved(self, chunk: Chunk) -> Arrays | None:
-        return None if self.folder is None else load_arrays(self.folder / f"{chunk.name}.npz")
+        if self.folder is None or not (path := self.folder / f"{chunk.name}.npz").exists():
+            return None
+        try:
+            return read_chunk(path, self.owner)
+        except stored.DamagedFile as error:
+            log.warning("kreeda: %s; its games are played again", error)
+            return None
 
 
-def save_arrays(path: StrPath, arrays: Arrays) -> None:
-    if any(np.asarray(array).dtype.hasobject for array in arrays.values()):
-        raise TypeError("a chunk holds numbers and strings only: objects would need a pickle")
-    content = io.BytesIO()
-    np.savez_compressed(content, **arrays)  # type: ignore[arg-type]
-    write_atomically(path, content.getvalue())
+def save_chunk(path: StrPath, arrays: Arrays, owner: str = "") -> None:
+    stored.store_arrays(path, arrays | ({OWNER_KEY: np.array(owner)} if owner else {}), label=Path(path).stem)
+
+
+def read_chunk(path: StrPath, owner: str = "") -> Arrays:
+    """Read a finished chunk, or raise DamagedFile. One that names no owner, as in 0.2.0, is anybody's."""
+    arrays = stored.load_arrays(path, label=Path(path).stem)
+    if str(arrays.pop(OWNER_KEY, owner)) != owner and owner:
+        raise stored.DamagedFile(f"{path}: belongs to another run")
+    return arrays
 
 
 def load_arrays(path: StrPath) -> Arrays | None:
-    """Read a finished chunk. A missing or damaged one gives None, and is simply played again."""
-    damage = (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile, zlib.error)
-    with contextlib.suppress(*damage), open(path, "rb") as file, np.load(file, allow_pickle=False) as stored:
-        return dict(stored)
-    return None
+    """Read a finished chunk. A missing or damaged one gives None."""
+    try:
+        return read_chunk(path)
+    except stored.DamagedFile:
+        return None

@@ -9,9 +9,7 @@ import numpy as np
 from gamecore.compiler import Array, Record, compiled, record
 from gamecore.contract import FINISHED
 from kreeda.lab import measures
-from kreeda.lab.listeners import Listener
-from kreeda.lab.measures import Group, Series, count
-from kreeda.runner import Arrays
+from kreeda.lab.listeners import Arrays, Group, Listener, Mechanic, Series, count
 from ranbhoomi_env.data import MAX_KINDS, SIDE_NAMES
 from ranbhoomi_env.game import Ranbhoomi
 from ranbhoomi_env.rules.basics import is_racing
@@ -75,6 +73,7 @@ class RanbhoomiListener(Listener):
     hear = staticmethod(hear)
     standing = staticmethod(standing)
     counted = ("lost_turns", "deaths", "ended_by_death", *(group.key for group in FIGHTS))
+    shuffled_option = "cards"
     gift_method = (
         "swaps a random card of its hand for a copy of that card, from another hand or the undealt pile,"
         " so that the deck stays whole"
@@ -103,7 +102,7 @@ class RanbhoomiListener(Listener):
         yield from super().series(games)
         finished = ~games["capped"]
         members = np.array(self.game.options.seat_sides)[:, None] == np.array(SIDE_NAMES)  # [seat, side]
-        yield Series(SIDE_WINS, games["wins"] @ members, finished, SIDE_NAMES, par=members.mean(axis=0))
+        yield Series(SIDE_WINS, self.wins(games) @ members, finished, SIDE_NAMES, par=members.mean(axis=0))
         yield Series(BY_DEATH, games["ended_by_death"], finished)
         for group in (DEATHS, measures.LOST_TURNS, *(FIGHTS if self.cards() else ())):
             yield Series(group, games[group.key])
@@ -114,7 +113,30 @@ class RanbhoomiListener(Listener):
         yield Series(measures.VISITS, games["visits"], games["turns"], blocks)
 
     def words(self, games: Arrays) -> dict[str, Array]:
-        return {"side": np.tile(self.game.options.seat_sides, (len(games["wins"]), 1))}
+        endings = np.where(games["ended_by_death"], "the last rival dies", "reach the throne")
+        return {
+            "side": np.tile(self.game.options.seat_sides, (len(games["wins"]), 1)),
+            "ending": np.where(games["capped"], "capped", endings),
+        }
+
+    def deeds(self) -> Sequence[Mechanic]:
+        return [
+            Mechanic("throw", ["roll"]),
+            Mechanic("attack", ["play"], [ATTACK]),
+            Mechanic("counter an attack", ["play"], [COUNTER]),
+            Mechanic("counter an event", ["play"], [DEFENCE]),
+            Mechanic("leave an event uncountered", ["pass"], [DEFENCE]),
+        ]
+
+    def mechanics(self) -> Sequence[Mechanic]:
+        if not self.cards():
+            return ()
+        return [
+            Mechanic("attacking", ["play"], [ATTACK]),
+            Mechanic("countering attacks", ["play"], [COUNTER]),
+            Mechanic("countering events", ["play"], [DEFENCE]),
+            *(Mechanic(f"playing {card}", [f"play {card}"]) for card in self.cards()),
+        ]
 
     def cards(self) -> tuple[str, ...]:
         return self.game.options.cards.names if self.game.options.cards_dealt else ()

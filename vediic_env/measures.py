@@ -1,17 +1,15 @@
 """Vediic's colours, Justice, cards, trades, steals and spots."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from gamecore.compiler import Array, Record, compiled, record
+from gamecore.compiler import Array, Record, compiled, kernel, record
 from kreeda.lab import measures
-from kreeda.lab.listeners import Listener
-from kreeda.lab.measures import Group, Series, count
-from kreeda.runner import Arrays
+from kreeda.lab.listeners import Arrays, Group, Listener, Mechanic, Series, count
 from vediic_env.data import COLOR_NAMES, MAX_SPOTS, grid_point
 from vediic_env.game import Vediic
-from vediic_env.rules.basics import starter_of
+from vediic_env.rules.basics import draw_from_bank, starter_of
 from vediic_env.rules.moves import opposing_pawns_on
 from vediic_env.state import (
     ACCEPT,
@@ -21,6 +19,7 @@ from vediic_env.state import (
     BLUE,
     COLORS,
     NONE,
+    OFFER,
     PAWNS,
     PENALTY,
     PLAY,
@@ -131,11 +130,20 @@ def standing(state: Record, rules: Record, seat: int) -> int:
     return cards  # type: ignore[return-value]
 
 
+@kernel
+def _give_from_bank(states: Array, seats: Array, color: int) -> None:
+    for game in range(len(states)):
+        draw_from_bank(states[game], seats[game], color, 1)
+
+
 class VediicListener(Listener):
     tally_dtype = TALLY
     hear = staticmethod(hear)
     standing = staticmethod(standing)
     counted = (*(group.key for group in COUNTS), "longest_loop")
+    scoring_deeds = ("donate", "ascend")
+    draws = "steals"
+    shuffled_option = "board"
     gift_method = "is handed one more card of that colour from the bank, in everyone's sight"
     rests_on = {
         "board": tuple(
@@ -161,13 +169,14 @@ class VediicListener(Listener):
         yield from super().series(games)
         colors, finished = self.cards(), ~games["capped"][:, None]
         seated = games["colors"][:, :, None] == np.arange(len(colors))  # [game, seat, colour]
-        color_wins, color_games = (games["wins"][:, :, None] * seated).sum(axis=1), seated.any(axis=1) & finished
+        seat_wins = self.wins(games, given_setup=True)
+        color_wins, color_games = (seat_wins[:, :, None] * seated).sum(axis=1), seated.any(axis=1) & finished
         yield Series(COLOR_WINS, color_wins, color_games, colors, par=1 / self.game.players)
         hosts = games["justice"][:, None] == np.arange(COLORS)
         yield Series(HOST_ROUNDS, hosts * games["rounds"][:, None], hosts, COLOR_NAMES)
         seat_games = finished.repeat(self.game.players, axis=1)
         for group, names, wins, played in (
-            (HOST_SEATS, self.seats, games["wins"], seat_games),
+            (HOST_SEATS, self.seats, seat_wins, seat_games),
             (HOST_COLORS, colors, color_wins, color_games),
         ):
             pairs = [f"{host}, {name}" for host in COLOR_NAMES for name in names]
@@ -183,15 +192,28 @@ class VediicListener(Listener):
     def words(self, games: Arrays) -> dict[str, Array]:
         return {"justice": np.array(COLOR_NAMES)[games["justice"]], "color": np.array(COLOR_NAMES)[games["colors"]]}
 
+    def deeds(self) -> Sequence[Mechanic]:
+        """Plain moves are left out, since every turn has one."""
+        return [
+            *(Mechanic(f"play {color}", [f"play {color}"]) for color in self.cards()),
+            Mechanic("take from charity", ["take"], [TURN]),
+            Mechanic("trade", ["accept"], [ANSWER]),
+            *(Mechanic(verb, [verb]) for verb in ("exchange", "donate", "ascend")),
+        ]
+
+    def mechanics(self) -> Sequence[Mechanic]:
+        return [
+            *(Mechanic(f"playing {color}", [f"play {color}"]) for color in self.cards()),
+            Mechanic("trading", ["give", "accept"], [TURN, OFFER, ANSWER]),
+            Mechanic("exchanging", ["exchange"]),
+            Mechanic("taking from charity", ["take"], [TURN]),
+        ]
+
     def cards(self) -> tuple[str, ...]:
         return self.game.options.colors_in_play
 
     def give(self, states: Array, seats: Array, card: int, tickets: Array) -> None:
-        games = np.flatnonzero(states["bank"][:, card] > 0)
-        states["bank"][games, card] -= 1
-        states["hand"][games, seats[games], card] += 1
-        states["known"][games, seats[games], card] += 1
-        states["hand_size"][games, seats[games]] += 1
+        _give_from_bank(states, seats, card)
 
     def heat_map(self, visits: Mapping[str, float]) -> str:
         from kreeda.reports import plots

@@ -5,7 +5,7 @@ All three give ordinary futures. One whose worker was lost fails with `BrokenExe
 
 import contextlib
 import functools
-import importlib.metadata
+import importlib
 import multiprocessing
 import os
 import pickle
@@ -107,11 +107,6 @@ class Cluster:
         self._job: Job | None = None
         self._parcel: Any = None
         self._threads, self._counted_at = 0, -RECOUNT_SECONDS
-        try:
-            self._check_installations()
-        except InputError:
-            self.close()
-            raise
 
     def size(self) -> int:
         if time.monotonic() > self._counted_at + RECOUNT_SECONDS:  # workers come and go
@@ -127,7 +122,7 @@ class Cluster:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self._job, self._parcel = job, self._client.submit(bytes, pack(job), pure=False)
-        remote = self._client.submit(_run_packed_arguments, self._parcel, pickle.dumps(arguments), pure=False)
+        remote = self._client.submit(_checked_call(__version__), self._parcel, pickle.dumps(arguments), pure=False)
         local: Future[Arrays] = Future()
         local.add_done_callback(lambda _: local.cancelled() and remote.cancel())
         remote.add_done_callback(functools.partial(self._hand_over, local))
@@ -144,17 +139,12 @@ class Cluster:
         try:
             local.set_result(remote.result())
         except BaseException as error:
-            if remote.status == "error":
+            if isinstance(error, ImportError) and error.name == "kreeda":
+                local.set_exception(InputError(error.msg))
+            elif remote.status == "error":
                 local.set_exception(BrokenExecutor() if isinstance(error, KilledWorker) else error)
             else:
                 local.set_exception(InputError(f"lost the scheduler at {self._address}; run again to resume"))
-
-    def _check_installations(self) -> None:
-        found = self._client.run(importlib.metadata.version, "kreeda", on_error="return")
-        for worker, version in found.items():
-            if version != __version__:
-                has = f"Kreeda {version}" if isinstance(version, str) else "no Kreeda"
-                raise InputError(f"scheduler: the worker {worker} has {has}; install version {__version__} there")
 
 
 def pack(job: Job) -> bytes:
@@ -177,8 +167,26 @@ def run_packed(parcel: bytes, arguments: tuple[Any, ...]) -> Arrays:
     return _unpack(parcel)(*arguments)
 
 
-def _run_packed_arguments(parcel: bytes, arguments: bytes) -> Arrays:
-    return run_packed(parcel, pickle.loads(arguments))  # as bytes, Dask never takes them for tasks or keys
+def _checked_call(version: str) -> Callable[[bytes, bytes], Arrays]:
+    """Make the function of a Dask task, which refuses a worker of another version whenever it joined.
+
+    A nested function is sent as code, so it runs even where there is another Kreeda or none.
+    """
+
+    def call(parcel: bytes, arguments: bytes) -> dict[str, Any]:
+        try:
+            has = f"Kreeda {importlib.import_module('gamecore').__version__}"
+        except (ImportError, AttributeError):
+            has = "no Kreeda"
+        if has != f"Kreeda {version}":
+            worker = importlib.import_module("distributed").get_worker().address
+            raise ImportError(
+                f"scheduler: the worker {worker} has {has}; install version {version} there", name="kreeda"
+            )
+        # As bytes, Dask never takes the arguments for tasks or keys.
+        return importlib.import_module("kreeda.jobs.workers").run_packed(parcel, pickle.loads(arguments))
+
+    return call
 
 
 @functools.lru_cache(maxsize=2)

@@ -73,7 +73,7 @@ class Sums:
         """Add a batch of games, and the baseline's games of the same numbers."""
         pairs = series.pairs
         self.games += len(pairs)
-        self._used += (pairs[..., 1] != 0).sum(axis=0) if self.group.estimator == "ratio" else len(pairs)
+        self._used += series.counted.sum(axis=0)
         self._totals += pairs.sum(axis=0)
         self._products += _products(pairs, pairs)
         if baseline is not None and self.group.compared:
@@ -89,7 +89,7 @@ class Sums:
         value, slope = self._linearised(place)
         variance = max(0.0, float(slope @ self._covariance(place) @ slope))
         is_share = self.group.unit == "share"
-        return Estimate(min(value, 1.0) if is_share else value, variance, int(self._used[place]), is_share)
+        return Estimate(min(max(value, 0.0), 1.0) if is_share else value, variance, int(self._used[place]), is_share)
 
     def estimates(self) -> dict[str, Estimate]:
         return {name: estimate for name in self.names if (estimate := self.estimate(name))}

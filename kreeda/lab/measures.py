@@ -34,14 +34,26 @@ class Group:
 
 
 class Series:
-    """A group's x and y for a batch of games, as [game, name], and each name's fair value if it has one."""
+    """A group's x and y for a batch of games, as [game, name], and each name's fair value if it has one.
+
+    `counted` marks the games that bear on each name: by default those whose y is not zero.
+    """
 
     def __init__(
-        self, group: Group, x: ArrayLike, y: ArrayLike = 1, names: Sequence[str] = ("",), par: ArrayLike = 0
+        self,
+        group: Group,
+        x: ArrayLike,
+        y: ArrayLike = 1,
+        names: Sequence[str] = ("",),
+        par: ArrayLike = 0,
+        *,
+        counted: ArrayLike | None = None,
     ) -> None:
         self.group, self.names = group, tuple(names)
         self.pairs = np.stack(np.broadcast_arrays(_columns(x), _columns(y)), axis=-1)  # [game, name, x or y]
         self.par = np.broadcast_to(np.asarray(par, float), len(self.names))
+        has_y = (self.pairs[..., 1] != 0) | (group.estimator != "ratio")
+        self.counted = has_y if counted is None else np.broadcast_to(_columns(counted) != 0, has_y.shape)
 
 
 def _columns(values: ArrayLike) -> Array:
@@ -63,6 +75,27 @@ DECISIONS = Group("decisions_per_turn", "Real decisions a turn", "the number of 
 BRANCHING = Group("branching", "Choices at a real decision", "the number of choices at a decision")
 LEAD_CHANGES = count("lead_changes", "lead changes")
 COMEBACKS = Group("comebacks", "Winners who were behind at half time", "the share of comeback wins", "share")
+ONE_TURN_WINS = Group(
+    "won_in_one_turn",
+    "Games won from nothing in one turn",
+    "the share of games won from nothing in one turn",
+    "share",
+    headline=True,
+)
+EARLY_WINS = Group(
+    "won_before_all_moved",
+    "Games won before everyone has moved",
+    "the share of games won before everyone has moved",
+    "share",
+)
+FIRST_LEADER_WINS = Group(
+    "first_leader_wins", "Games won by the first to lead", "the win rate of the first to lead", "share"
+)
+STANDSTILL_ROUNDS = 15
+STALLED = Group(
+    "stalled", f"Games in which nobody gains for {STANDSTILL_ROUNDS} rounds", "the share of games that stall", "share"
+)
+HELD_BACK = Group("held_back", "Chances to score passed up", "the share of chances to score passed up", "share")
 LOST_TURNS = count("lost_turns", "lost turns")
 HELD = Group("card_held", "Turns begun with the card in hand", "the share of turns begun with {} in hand", "share")
 PLAYED = Group("card_played", "Times played a game", "the number of {} cards played a game")
@@ -79,3 +112,47 @@ CARD_EDGES = Group(
 SKILL = Group(
     "skill_edge", "Edge of each agent over the one below", "the edge of {}", "points", "adjusted", headline=True
 )
+MECHANICS = Group("mechanic_worth", "Win chance lost without the mechanic", "the worth of {}", "points")
+FIT_GAIN = Group(
+    "fit_gain", "Edge of the fitted planner", "the fitted planner's edge over {}", "points", compared=False
+)
+
+# These need the planner's win chances.
+DECIDED_CHANCE = 0.75
+STAKE_THAT_MATTERS = 0.02
+WINNER_CHANCE = Group(
+    "winner_chance",
+    "The winner's chance as each round begins",
+    "the winner's chance in round {}",
+    "share",
+    compared=False,
+)
+FAVOURITE_CHANCE = Group(
+    "favourite_chance",
+    "The favourite's chance as each round begins",
+    "the favourite's chance in round {}",
+    "share",
+    compared=False,
+)
+DECIDED_ROUND = Group("decided_round", "Round in which a game is decided", "the round in which games are decided")
+AFTER_DECIDED = Group(
+    "rounds_after_decided",
+    "Rounds played after it is decided",
+    "the share of rounds played after the decision",
+    "share",
+)
+FAVOURITE_CHANGES = count("favourite_changes", "changes of favourite")
+LONG_SHOTS = Group(
+    "long_shot_wins", "Winners who had fallen below half a fair chance", "the share of wins by a long shot", "share"
+)
+FAVOURITE_WINS = Group(
+    "half_time_favourite_wins",
+    "Games won by the favourite at half time",
+    "the win rate of the half-time favourite",
+    "share",
+)
+MATTERING = count("decisions_that_matter", "decisions that matter")
+MATTERING_SHARE = Group(
+    "share_that_matters", "Real decisions that matter", "the share of decisions that matter", "share", compared=False
+)
+LUCK = Group("luck", "Share of the result that luck explains, at least", "the luck of {}", "share", compared=False)

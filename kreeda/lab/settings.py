@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, ConfigDict, Field
 
 from agents.editions import names_an_edition
 from agents.names import split_label
-from gamecore.errors import InputError, faults_in, shorten
-from gamecore.files import StrPath, read_toml
+from gamecore.errors import InputError, faults_in
+from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.reading.rule_files import looks_like_path
+from gamecore.reading.settings_files import join_options, looks_like_path, read_settings_file
 from gamecore.registry import game_class, game_names
 from gamecore.schema import Schema, Whole, parse, plain_keys, plain_name
 from gamecore.streams import MAX_SEED
@@ -86,12 +86,9 @@ def _names_a_file(name: object) -> bool:
 
 
 def _read_study_file(path: Path) -> dict[str, Any]:
-    table = read_toml(path)
+    file = read_settings_file(path, Settings.model_fields, STUDY_FORMAT)
+    written = file.table
     with faults_in(path):
-        written = plain_keys(table, Settings.model_fields)
-        version = written.pop("format", STUDY_FORMAT)
-        if str(version).strip() != str(STUDY_FORMAT):
-            raise InputError(f"format: this Kreeda reads format {STUDY_FORMAT}, not {shorten(version)}")
         if "base" in written:
             raise InputError("this is a rule file, not a study file: give it after the game's name, as --rules")
         if not isinstance(written.get("game"), str):
@@ -102,25 +99,19 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         loose = {key: written.pop(key) for key in list(written) if plain_keys({key: 0}, names).keys() <= set(names)}
         written["vary"] = read_vary(game.name, written.get("vary"))
         settings = parse(Settings, written)
-        options = plain_keys(settings.options | loose, names)
-        variants = {name: plain_keys(changes, names) for name, changes in settings.variants.items()}
+        options = join_options(settings.options, loose, names=names)
 
-    def beside(key: str, value: Any) -> Any:
-        """A file that a study file names is found from the study file's folder."""
-        is_file = key in ("rules", *game.data_options) and looks_like_path(value)
-        return path.parent / os.path.expanduser(value) if is_file else value
-
-    def all_beside(table: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: beside(key, value) for key, value in table.items()}
+    def found(agent: object) -> object:
+        return _agent_beside(file.folder, agent)
 
     return written | {
-        "rules": [beside("rules", rules) for rules in settings.rules],
-        "options": all_beside(options),
-        "vary": {key: [beside(key, value) for value in values] for key, values in settings.vary.items()},
-        "variants": {name: all_beside(changes) for name, changes in variants.items()},
-        "agents": [_agent_beside(path.parent, agent) for agent in settings.agents],
-        "out": settings.out and path.parent / settings.out.expanduser(),
-        "check_with": _agent_beside(path.parent, settings.check_with),
+        "rules": file.named(settings.rules),
+        "options": file.options(options, game),
+        "vary": file.options(settings.vary, game),
+        "variants": {name: file.options(changes, game) for name, changes in settings.variants.items()},
+        "agents": [found(agent) for agent in settings.agents],
+        "check_with": found(settings.check_with),
+        "out": settings.out and file.beside(settings.out),
     }
 
 

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from agents.matches import Progress
 from gamecore import __version__
-from gamecore.files import StrPath, write_json
+from gamecore.files import StrPath
 from gamecore.game import Game
+from gamecore.stored import store_json
 from kreeda.jobs.fingerprints import fingerprint_of_entrant
 from kreeda.jobs.folders import claimed_folder
 from kreeda.lab.analysis import Analysis
@@ -109,7 +110,7 @@ def publish(analysed: Analysed) -> Study:
     if analysed.folder:
         from kreeda.lab.report import report_page  # matplotlib is slow to import
 
-        write_json(analysed.folder / RESULTS_FILE, result.to_json())
+        store_json(analysed.folder / RESULTS_FILE, result.to_json())
         report_page(analysed.analysis).save(analysed.folder / REPORT_FILE)
     return result
 

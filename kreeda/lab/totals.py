@@ -31,6 +31,7 @@ class Totals:
         self.sums: list[list[dict[str, Sums]]] = [[{} for _ in conditions] for _ in (MAIN, CHECK)]  # [level][variant]
         self.lengths: list[Counter[int]] = [Counter() for _ in conditions]
         self.games: Counter[tuple[str, int]] = Counter()  # for each variant, by experiment and level
+        self._table_keys: set[str] = set()
         self._job = Experiments(conditions)
 
     def fill(self, runner: Runner, settings: Settings, keep: RowWriter | None, progress: Progress | None) -> None:
@@ -49,6 +50,15 @@ class Totals:
             if (experiment, level) != (TABLE, MAIN):
                 for _ in self._play(runner, experiment, level, games):
                     show_progress(main_games)
+        self._drop_partial_groups()
+
+    def _drop_partial_groups(self) -> None:
+        """A study that 0.2.0 began has the newer measures for its later games only."""
+        for level, variants in enumerate(self.sums):
+            for groups in variants:
+                for key in self._table_keys & groups.keys():
+                    if groups[key].games < self.games[TABLE, level]:
+                        del groups[key]
 
     def widest_interval(self) -> float:
         """Give the width, in points, of the widest interval of a win rate by seat, colour or side."""
@@ -106,6 +116,7 @@ class Totals:
                 groups = self.sums[level][variant]
                 groups[key] = groups.get(key) or Sums(series)
                 groups[key].add(series, None if variant == self.baseline else paired.get(key))
+            self._table_keys |= batch.keys() if experiment == TABLE else set()
             if (experiment, level) == (TABLE, MAIN):
                 self.lengths[variant].update(arrays["rounds"].tolist())
                 if keep:

@@ -9,8 +9,9 @@ from typing import Any
 from agents.matches import Progress
 from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.files import StrPath, write_atomically, write_json
+from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game, count_within
+from gamecore.stored import store_json
 from kreeda.jobs.folders import claimed_folder
 from kreeda.lab.estimates import FEWEST_GAMES
 from kreeda.lab.experiments import Condition
@@ -128,5 +129,5 @@ def _digest(game: Game) -> str:
 
 def _save(result: Tuning, picked: Game, folder: Path) -> None:
     write_atomically(folder / RULES_FILE, rule_file_text(picked))
-    write_json(folder / RESULTS_FILE, result.to_json())
+    store_json(folder / RESULTS_FILE, result.to_json())
     result.page().save(folder / REPORT_FILE)

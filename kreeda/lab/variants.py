@@ -11,8 +11,8 @@ from typing import Any
 
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game
-from gamecore.reading.rule_files import looks_like_path
-from gamecore.reading.values import read_value
+from gamecore.reading.settings_files import looks_like_path
+from gamecore.reading.values import read_value, split_at_commas
 from gamecore.registry import game_class, make_game
 from gamecore.schema import UNSET, plain_keys
 
@@ -75,7 +75,7 @@ def read_values(text: str) -> Sequence[Any]:
         return range(first, last + 1)
     pieces = _split_outside_brackets(text, ";")
     if len(pieces) == 1:
-        pieces = _split_outside_brackets(text, ",")
+        pieces = _split_outside_brackets(text, ",") if re.search(r"[\[{]", text) else split_at_commas(text.rstrip(", "))
     if len(pieces) == 1 and re.fullmatch(r"\d+(\s+\d+)+", text):
         pieces = text.split()
     if len(pieces) == 1 and text[:1] + text[-1:] == "[]":

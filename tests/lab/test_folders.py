@@ -33,7 +33,7 @@ def test_a_folder_belongs_to_one_run(tmp_path):
     with pytest.raises(InputError, match="holds other files"):
         claim(tmp_path / "out", "tournament", {})
     (tmp_path / "out" / "study.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="has format 2"):
+    with pytest.raises(InputError, match="reads format 1, not 2"):
         claim(tmp_path / "out", "study", {})
 
 

@@ -1,7 +1,6 @@
 """Studies as users ask for them: flags, files, outputs and mistakes."""
 
 import csv
-import json
 import shutil
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 
 import kreeda
 from gamecore.game import subclasses
+from gamecore.stored import load_json
 from kreeda.lab.experiments import Condition
 from kreeda.lab.variants import read_values
 from tests.commands import json_of, run
@@ -102,7 +102,7 @@ def test_the_folder_holds_a_report_and_every_game_with_names_as_text(tmp_path):
     with (tmp_path / "games.csv").open(encoding="utf-8-sig") as file:
         assert [row["variant"] for row in csv.DictReader(file)] == ["standard rules"] * 60 + [f"'{name}"] * 60
     assert pd.read_parquet(tmp_path / "games.parquet").variant.iloc[-1] == name
-    assert json.loads((tmp_path / "results.json").read_text()) == result.to_json()
+    assert load_json(tmp_path / "results.json") == result.to_json()
     assert result.findings.set_index("measure").depends_on["color_win_rate[purple]"] == ["board"]
     quick = result.variants.iloc[1]
     assert sum(quick.seat_win_rates) == pytest.approx(1 - quick.truncated / 60)

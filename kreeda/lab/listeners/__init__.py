@@ -1,10 +1,15 @@
-"""Listeners count what happens in a game, from outside its rules. A game without one gets the generic measures."""
+"""Listeners count what happens in a game, from outside its rules. A game without one gets the generic measures.
+
+This module has all that a game's `measures.py` needs of the lab.
+"""
 
 from gamecore.game import Game
 from gamecore.pack import part_of
-from kreeda.lab.listeners.base import Listener
+from kreeda.lab.listeners.base import Arrays, Listener, Mechanic
+from kreeda.lab.listeners.replay import hear_turns, tally_record
+from kreeda.lab.measures import Group, Series, count
 
-__all__ = ["Listener", "listener_for"]
+__all__ = ["Arrays", "Group", "Listener", "Mechanic", "Series", "count", "hear_turns", "listener_for", "tally_record"]
 
 
 def listener_for(game: Game) -> Listener:
