@@ -29,7 +29,7 @@ class Pack:
     players: str | None = None  # a module that calls `register_scripts`
     planner: str | None = None  # what the planner sees of a position
     measures: str | None = None  # a subclass of `kreeda.lab.listeners.Listener`
-    page: str | None = None  # a subclass of `kreeda.web.presenters.Presenter`
+    page: str | None = None  # a subclass of `kreeda.presenter.Presenter`
     solver: str | None = None  # a function that gives a `kreeda.solver.Solution`
     weights: Path | None = None  # the folder of its trained agents
 

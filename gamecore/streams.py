@@ -13,6 +13,8 @@ import numpy as np
 from gamecore.compiler import Array, compiled
 from gamecore.errors import InputError, shorten
 
+__all__ = ["random_below", "random_fraction", "random_index"]
+
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 MAX_SEED = 2**64 - 1
 

@@ -1,4 +1,8 @@
+"""Imports point down the layers and run in no circle, and only a game's own folder names it."""
+
 import ast
+import graphlib
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,40 +10,76 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LAYER_OF = {"gamecore": 0, "vediic_env": 1, "ranbhoomi_env": 1, "agents": 2, "training": 3, "kreeda": 4}
+GAMES = ("vediic_env", "ranbhoomi_env")
+LAYERS = ("gamecore", "agents", "training", "kreeda")
+FILES = {
+    ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
+    for package in (*LAYERS, *GAMES)
+    for file in (ROOT / package).rglob("*.py")
+}
+PARTS_ABOVE_THE_RULES = ("players", "measures", "page", "solver")
+HELP_TEXT_AND_DEMO = ("kreeda/cli.py", "kreeda/console/flags.py", "kreeda/commands/", "kreeda/demonstration.py")
 
 
-def imported_packages(source):
-    for node in ast.walk(ast.parse(source)):
+def imports_of(module):
+    """Give our modules that one imports, also inside a function or only for its types."""
+    found = set()
+    for node in ast.walk(ast.parse(FILES[module].read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield node.module.partition(".")[0]
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import, which this test cannot follow"
+            members = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {member if member in FILES else node.module for member in members}
+    return found & set(FILES)
 
 
-@pytest.mark.parametrize("package", LAYER_OF)
-def test_a_package_imports_only_those_below_it(package):
-    forbidden = {other for other, layer in LAYER_OF.items() if layer >= LAYER_OF[package] and other != package}
-    imports = {file: set(imported_packages(file.read_text())) for file in (ROOT / package).rglob("*.py")}
-    assert any("gamecore" in packages for packages in imports.values())
-    assert not {file: packages & forbidden for file, packages in imports.items() if packages & forbidden}
+IMPORTS = {module: imports_of(module) for module in FILES}
 
 
-def test_the_core_names_no_game():
-    texts = {file.name: file.read_text().lower() for file in (ROOT / "gamecore").rglob("*.py")}
-    assert texts
-    assert not [name for name, text in texts.items() if "vediic" in text or "ranbhoomi" in text]
+def may_import(module):
+    package, _, rest = module.partition(".")
+    if package in LAYERS:
+        return LAYERS[: LAYERS.index(package) + 1]
+    return (package, *LAYERS) if rest.startswith(PARTS_ABOVE_THE_RULES) else (package, "gamecore")
 
 
-def test_importing_and_playing_a_game_loads_no_heavy_library():
-    program = """
-import sys
+def test_imports_point_down_the_layers():
+    assert "gamecore.game" in IMPORTS["vediic_env.game"]
+    assert not [(one, other) for one in FILES for other in IMPORTS[one] if not other.startswith(may_import(one))]
+
+
+def test_files_import_in_no_circle():
+    graphlib.TopologicalSorter(IMPORTS).prepare()  # it raises CycleError, which names the files
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_only_help_text_and_the_demo_name_a_game_outside_its_folder(package):
+    files = [f for f in (ROOT / package).rglob("*") if f.suffix in (".py", ".js", ".css", ".html", ".txt")]
+    naming = [f for f in files if re.search("vediic|ranbhoomi", f.read_text(encoding="utf-8"), re.IGNORECASE)]
+    assert files
+    assert not [f for f in naming if not f.relative_to(ROOT).as_posix().startswith(HELP_TEXT_AND_DEMO)]
+
+
+def modules_loaded_by(program):
+    printed = subprocess.run([sys.executable, "-c", f"{program}\nimport sys; print(*sys.modules)"], capture_output=True)
+    assert printed.returncode == 0, printed.stderr
+    return set(printed.stdout.decode().split())
+
+
+def test_making_an_env_loads_only_its_rules_and_the_core():
+    loaded = modules_loaded_by("""
 from ranbhoomi_env import ranbhoomi_v0
 from vediic_env import vediic_v0
 vediic_v0.env().reset()
 ranbhoomi_v0.batch(1)
-print(*{name.partition(".")[0] for name in sys.modules})
-"""
-    loaded = set(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.split())
-    assert b"numba" in loaded
-    assert not loaded & {b"torch", b"pandas", b"matplotlib", b"agents", b"training", b"kreeda"}
+""")
+    assert "numba" in loaded
+    assert not loaded & {"torch", "pandas", "matplotlib", "agents", "training", "kreeda"}
+    assert not loaded & {f"{game}.{part}" for game in GAMES for part in PARTS_ABOVE_THE_RULES}
+
+
+def test_the_lab_does_not_load_the_command_line():
+    loaded = modules_loaded_by("from kreeda.lab import study, tune")
+    assert "kreeda.lab.studies" in loaded
+    assert not [name for name in loaded if name.startswith(("typer", "kreeda.cli", "kreeda.commands"))]

@@ -13,6 +13,7 @@ from gamecore.aec import GameEnv
 from gamecore.batch import Batch
 from gamecore.registry import make_game
 from tests.core.playing import (
+    each_state,
     each_step,
     every_game,
     every_table,
@@ -23,6 +24,8 @@ from tests.core.playing import (
     varied_action,
     varied_choice,
 )
+from tests.ranbhoomi.rule_book import Referee as RanbhoomiReferee
+from tests.vediic.rule_book import Referee as VediicReferee
 
 LONGEST_TURN = 400  # decisions; a turn that could go on for ever would pass it under the stalling play below
 
@@ -38,23 +41,44 @@ def test_the_acting_seat_alone_has_legal_actions_and_every_observation_is_in_its
             assert seen["action_mask"].any() == (agent == env.agent_selection)
 
 
+def positions_and_what_the_book_allows(game):
+    """Yield the decisions of a random game after its setup, each with the actions that our own referee allows."""
+    options, referee, allowed = game.resolved_options(), None, None
+    for table in each_state(game, seed=1, limit=250):
+        position = game.position(table.state)
+        if game.name == "vediic":
+            if table.actor >= 0 and position["round"] > 0:
+                yield position, VediicReferee(position, options, table.actor).legal()
+            continue
+        if referee:
+            last = table.steps[-1]
+            _, allowed = referee.send(table.name_of(last).removeprefix("play ") if last.actor >= 0 else last.choice + 1)
+        elif table.actor >= 0:
+            referee = RanbhoomiReferee(position["seats"], options).play()
+            _, allowed = next(referee)
+        if table.actor >= 0:
+            yield position, {word if word in ("roll", "pass") else f"play {word}" for word in allowed}
+
+
 @every_table
-def test_every_action_with_a_1_works_and_every_action_with_a_0_is_refused(name, rules, players):
-    env = short_env(name, rules, players, seed=1)
-    for step in each_step(env, seed=1, limit=150):
-        if step % 30 == 29:
-            before, legal = env.position(), legal_actions(env)
-            for action in set(range(len(env.action_names))) - set(legal):
+def test_every_action_that_the_book_allows_has_a_1_and_works_and_every_other_is_refused(name, rules, players):
+    env = short_env(name, rules, players)
+    decisions = list(positions_and_what_the_book_allows(env.game))[::25]
+    assert decisions
+    for position, allowed in decisions:
+        for action, action_name in enumerate(env.action_names):
+            if action == 0 or env.position() != position:
+                env.reset(seed=0, options={"position": position})
+            assert (action in legal_actions(env)) == (action_name in allowed)
+            if action_name in allowed:
+                env.step(action)
+                assert env.position() != position
+                assert has_ended(env) or legal_actions(env)
+                env.game.load_position(env.position())  # it refuses a state that no game could be in
+            else:
                 with pytest.raises(ValueError, match="not legal"):
                     env.step(action)
-            assert env.position() == before
-            for action in legal:
-                twin = GameEnv(env.game)
-                twin.reset(seed=0, options={"position": before})
-                twin.step(action)
-                assert twin.position() != before
-                assert has_ended(twin) or legal_actions(twin)
-                env.game.load_position(twin.position())  # it refuses a state that no game could be in
+                assert env.position() == position
 
 
 @every_table

@@ -18,6 +18,8 @@ from pettingzoo.test import api_test
 import kreeda
 from gamecore.game import subclasses
 from tests.ecosystem.tiny_training import train_briefly
+from tests.web.conftest import browser  # noqa: F401
+from tests.web.serving import Remote, serving
 
 ROOT = Path(__file__).parents[2]
 ROLL, STOP = 0, 1
@@ -44,6 +46,26 @@ def test_no_shipped_package_names_the_game():
     ]
     assert sources
     assert [file for file in sources if re.search(r"""["']dozen|Dozen\b""", file.read_text())] == []
+
+
+def test_its_packs_heuristic_beats_random():
+    assert kreeda.match("dozen", ["heuristic", "random"], games=200, seed=1, workers=1).agents[0].low > 0.6
+
+
+def test_a_study_has_its_packs_measures(tmp_path):
+    """With no caution, each of two seats throws until the dice alone reach the limit, and its card takes it over."""
+    measures = kreeda.study("dozen", agents=["heuristic:caution=-99"], games=20, out=tmp_path).measures
+    assert measures.set_index("measure").loc["busts", "value"] == 2
+
+
+def test_the_web_app_shows_its_packs_page(tmp_path, browser):  # noqa: F811
+    with serving(tmp_path) as client, browser.new_context(base_url=str(client.base_url)) as context:
+        game, page = Remote(client, "dozen", ("person", "heuristic")), context.new_page()
+        page.goto(f"/#/games/{game.view['id']}")
+        card = game.view["position"]["seats"][0]["card"]
+        page.wait_for_selector(f"text=You have {card}. Throw again?")
+        assert page.locator(".secret").all_inner_texts() == [str(card), "?"]
+        assert page.locator(".secret").first.evaluate("one => getComputedStyle(one).paddingLeft") == "7px"
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -116,12 +138,13 @@ def test_it_has_rule_files(tmp_path):
     assert "<svg" in (tmp_path / "long.svg").read_text()
 
 
-def test_one_entry_point_brings_it_to_the_command_line(tmp_path):
+@pytest.mark.parametrize("named", ["pack", "Dozen"])
+def test_one_entry_point_brings_it_to_the_command_line(tmp_path, named):
     installed = tmp_path / "dozen-1.0.dist-info"
     installed.mkdir()
     (installed / "METADATA").write_text("Metadata-Version: 2.1\nName: dozen\nVersion: 1.0\n")
-    (installed / "entry_points.txt").write_text("[kreeda.games]\ndozen = tests.third_game.dozen:Dozen\n")
-    command = [sys.executable, "-m", "kreeda", "match", "dozen", "random", "random", "--games", "10", "--json"]
+    (installed / "entry_points.txt").write_text(f"[kreeda.games]\ndozen = tests.third_game.dozen:{named}\n")
+    command = [sys.executable, "-m", "kreeda", "match", "dozen", "heuristic", "random", "--games", "10", "--json"]
     path = {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])}
     printed = subprocess.run(command, env=os.environ | path, stdout=subprocess.PIPE, check=True).stdout
     assert json.loads(printed)["options"] == {"players": 2, "limit": 12}
@@ -129,7 +152,7 @@ def test_one_entry_point_brings_it_to_the_command_line(tmp_path):
 
 def test_the_docs_quote_this_game():
     page = (ROOT / "docs" / "adding-a-game.md").read_text(encoding="utf-8")
-    excerpts = re.findall(r'```python title="(.+?)"\n(.*?)```', page, re.DOTALL)
+    excerpts = re.findall(r'```\w+ title="(.+?)"\n(.*?)```', page, re.DOTALL)
     assert excerpts
     for file, excerpt in excerpts:
         assert excerpt in (Path(__file__).parent / file).read_text(encoding="utf-8")
