@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator, model_validator
@@ -74,7 +74,8 @@ def one_of(kind: str, names: Iterable[str], aliases: Mapping[str, str] | None = 
             raise unknown(kind, value, dict.fromkeys(spellings.values()))
         return spellings[_letters(str(value))]
 
-    return BeforeValidator(check)
+    choices = tuple(dict.fromkeys(meanings.values()))  # a form makes its menu from them
+    return BeforeValidator(check, json_schema_input_type=Literal[choices])
 
 
 def _read_whole(value: object) -> object:

@@ -1,15 +1,17 @@
 """The two sides, and the board and the deck as their data files give them."""
 
+import random
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
+from gamecore.reading.data_tables import DataTable, Rows, Table, shuffle
 from gamecore.schema import Schema, Whole, one_of, plain_name, rows_of
 
 SIDE_NAMES = ("kaurava", "pandava")
@@ -28,6 +30,9 @@ MAX_BLOCKS = 500
 MAX_KINDS = 48
 MAX_COPIES = 99
 LONGEST_CARD_NAME = 32
+MOST_SHUFFLED_COPIES = 4
+RAREST_CARD = "narayanastra"  # the rule book calls it so
+OWN_BOARD = "Own board"
 BUILT_IN_BOARDS = Path(__file__).parent / "boards"
 BUILT_IN_DECKS = Path(__file__).parent / "decks"
 
@@ -73,8 +78,13 @@ class Event(Schema):
         return self
 
 
-class Board(Schema):
-    name: str = Field("Own board", max_length=80, description="Shown in pictures and reports.")
+class Board(DataTable):
+    kind: ClassVar = "board"
+    folder: ClassVar = BUILT_IN_BOARDS
+    default: ClassVar = "kurukshetra"
+    rows: ClassVar = Rows("events", Event, "block", known_by="block")
+
+    name: str = Field(OWN_BOARD, max_length=80, description="Shown in pictures and reports.")
     reconstructed: bool = Field(False, description="Not the published board: reports then say so.")
     throne: Whole = Field(100, ge=2, le=MAX_BLOCKS, description="The block that ends the race.")
     events: Annotated[tuple[Event, ...], rows_of(Event, "block", known_by="block")] = Field(
@@ -88,6 +98,16 @@ class Board(Schema):
     def blocks_of(self, side: str) -> list[int]:
         """Give the blocks of the events that favour a side, in order."""
         return [event.block for event in self.events if event.side == side]
+
+    def warnings(self) -> list[str]:
+        """A bare list of a few events is more often meant as a change than as a whole board."""
+        usual = Board.model_validate(self.default)
+        if self.name != OWN_BOARD or self.throne != usual.throne or not 0 < 2 * len(self.events) < len(usual.events):
+            return []
+        return [
+            f"this list replaces all {len(usual.events)} events with {len(self.events)}; to keep the rest, add"
+            f' base = "{self.default}" above it (or, if it is meant, give the board a name)'
+        ]
 
     @field_validator("events")
     @classmethod
@@ -126,12 +146,29 @@ class Card(Schema):
         return self
 
 
-class Deck(Schema):
+class Deck(DataTable):
+    kind: ClassVar = "deck"
+    folder: ClassVar = BUILT_IN_DECKS
+    default: ClassVar = "divyastras"
+    rows: ClassVar = Rows("cards", Card, "card", known_by="name")
+
     name: str = Field("Own deck", max_length=80, description="Shown in reports.")
     reconstructed: bool = Field(False, description="Not known to be the published deck: reports then say so.")
     cards: Annotated[tuple[Card, ...], rows_of(Card, "card", known_by="name")] = Field(
         description="Each kind of card, in the order of the actions."
     )
+
+    @classmethod
+    def row_name(cls, typed: object) -> str:
+        return card_name(typed)
+
+    @classmethod
+    def shuffled(cls, table: Table, number: int) -> Table:
+        """The book gives each card and the size of the deck, so only the copies of each are dealt anew."""
+        cards = table["cards"]
+        spare = [card["name"] for card in cards if card["name"] != RAREST_CARD] * (MOST_SHUFFLED_COPIES - 1)
+        extra = shuffle(spare, random.Random(number))[: sum(card["copies"] - 1 for card in cards)]
+        return table | {"cards": [card | {"copies": 1 + extra.count(card["name"])} for card in cards]}
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -1,14 +1,14 @@
 """From a rule set's name or a rule file, plus single options, to checked options."""
 
-import copy
-import functools
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gamecore.errors import InputError, faults_in, shorten, unknown
+from gamecore.errors import InputError, faults_in, require, shorten, unknown
 from gamecore.files import StrPath
+from gamecore.reading.data_tables import DataTable, overlay
 from gamecore.reading.settings_files import WINDOWS_SEPARATORS as WINDOWS_SEPARATORS
 from gamecore.reading.settings_files import Configurable, SettingsFile, read_settings_file
 from gamecore.reading.settings_files import looks_like_path as looks_like_path
@@ -16,6 +16,10 @@ from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
 
 RULE_FILE_FORMAT = 1
 HEADER_KEYS = ("format", "game", "base")
+MOST_FILES_IN_A_CHAIN = 8
+
+log = logging.getLogger("kreeda.rules")
+_warned: set[str] = set()
 
 
 def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: Mapping[str, Any]) -> tuple[str, Any]:
@@ -29,22 +33,93 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
         source = os.fspath(rules)  # type: ignore[arg-type]
         base, written = read_rule_file(game, Path(source))
     given = plain_keys(overrides, game.options_schema.model_fields)
-    merged = {**game.rule_sets[base], **written, **given}
-    origins = {key: key for key in given}
     for key in game.data_options:
         # Readers of strangers' options keep paths out by this key's plain name, so no other may stand for it.
         if key in given and key not in plain_keys(overrides):
             raise InputError(f"the option {key!r} is misspelt")
-        if looks_like_path(merged.get(key)):
-            origin = origins.get(key, f"{source}: {key}")
-            origins[key] = f"{origin}: {merged[key]}"
-            with faults_in(origin):
-                merged[key] = read_versioned(merged[key], game)
+    merged = overlay_options(game, overlay_options(game, game.rule_sets[base], written), given)
+    origins = {key: key for key in (option_of(game, name) for name in given)}
+    from_files = {key: f"{source}: {key}" for key in game.data_options if key in written and key not in origins}
+    for key in [key for key in game.data_options if key in merged]:
+        origin = origins.get(key, f"{source}: {key}")
+        if looks_like_path(merged[key]):
+            from_files[key] = origins[key] = f"{origin}: {merged[key]}"
+        with faults_in(origin):
+            merged[key] = _with_files_read(game, key, merged[key])
     try:
-        return base, parse(game.options_schema, merged, source, origins)
+        options = parse(game.options_schema, merged, source, origins)
     except UnknownKey as error:
         advice = source and error.key not in given and _placement_advice(game, source, written, error.key)
         raise InputError(advice or str(error)) from None
+    for key, origin in from_files.items():
+        _warn_once(origin, getattr(options, key))
+    return base, options
+
+
+def _warn_once(origin: str, data: object) -> None:
+    for warning in data.warnings() if isinstance(data, DataTable) else ():
+        if (line := f"{origin}: {warning}") not in _warned:
+            _warned.add(line)
+            log.warning("kreeda: warning: %s", line)
+
+
+def option_of(game: type[Configurable], key: str) -> str:
+    """Name the option that a key sets: "board" for "board.events.97.block", and otherwise the key itself."""
+    option = key.partition(".")[0]
+    return option if table_type(game, option) else key
+
+
+def table_type(game: type[Configurable], option: str) -> type[DataTable] | None:
+    schema = game.options_schema.model_fields[option].annotation if option in game.data_options else None
+    return schema if isinstance(schema, type) and issubclass(schema, DataTable) else None
+
+
+def overlay_options(game: type[Configurable], lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """Let `upper` outrank `lower`. Changes to a board or deck apply to the one that lies beneath them."""
+    merged = dict(lower)
+    dotted: dict[str, Any] = {}
+    for key, value in upper.items():
+        if option_of(game, key) == key:
+            merged[key] = _laid_on(game, key, merged.get(key), value)
+            continue
+        for part in reversed(key.split(".", 4)):
+            value = {part: value}
+        dotted = overlay(dotted, value)
+    return merged | {key: _laid_on(game, key, merged.get(key), changes) for key, changes in dotted.items()}
+
+
+def _laid_on(game: type[Configurable], option: str, lower: Any, upper: Any) -> Any:
+    schema = table_type(game, option)
+    if lower is None or not schema or not schema.is_change(upper) or "base" in plain_keys(upper):
+        return upper
+    return {"base": Path(lower) if looks_like_path(lower) else lower, **upper}
+
+
+def _with_files_read(game: type[Configurable], option: str, value: Any, files_read: int = 0) -> Any:
+    """Replace a data file's path with its table. A `base` is opened only if it is a Path, which no JSON gives."""
+    if looks_like_path(value):
+        require(files_read < MOST_FILES_IN_A_CHAIN, f"{value}: these files name each other in a circle")
+        return _with_files_read(game, option, _read_data_file(game, option, Path(value)), files_read + 1)
+    if isinstance(value, Mapping) and isinstance(base := value.get("base"), os.PathLike | Mapping):
+        return {**value, "base": _with_files_read(game, option, base, files_read)}
+    return value
+
+
+def _read_data_file(game: type[Configurable], option: str, path: Path) -> Any:
+    """Read a board's or deck's own file, or take that part of a whole rule file."""
+    file = SettingsFile(path, read_versioned(path, game))
+    if not _is_rule_file(game, option, file.table):
+        return file.named(file.table)
+    require(option in file.table, f"{path}: is a rule file that gives no {option}")
+    return file.named(file.table[option])
+
+
+def _is_rule_file(game: type[Configurable], option: str, table: Mapping[str, Any]) -> bool:
+    schema = game.options_schema.model_fields[option].annotation
+    own_keys = schema.model_fields.keys() if isinstance(schema, type) and issubclass(schema, Schema) else table.keys()
+    only_the_option = table.keys() == {option} and not isinstance(table[option], list)
+    other_options = table.keys() & (game.options_schema.model_fields.keys() - own_keys)
+    return bool(other_options) or only_the_option or plain_name(table.get("base")) in game.rule_sets
 
 
 def _placement_advice(game: type[Configurable], source: str, written: Mapping[str, Any], key: str) -> str | None:
@@ -72,11 +147,12 @@ def data_kind(game: type[Configurable], table: Mapping[str, Any]) -> str | None:
     """Name the option, such as "board", if this table is that option's data and not a rule file."""
     for option in game.data_options:
         schema = game.options_schema.model_fields[option].annotation
-        if isinstance(schema, type) and issubclass(schema, Schema):
+        if isinstance(schema, type) and issubclass(schema, Schema) and not _is_rule_file(game, option, table):
             given = plain_keys(table, schema.model_fields)
             lists = [name for name, field in schema.model_fields.items() if field.is_required()]
-            options = given.keys() & (game.options_schema.model_fields.keys() | {"base"})
-            if lists and all(isinstance(given.get(name), list) for name in lists) and options <= set(lists):
+            if lists and all(isinstance(given.get(name), list | Mapping) for name in lists):
+                return option
+            if issubclass(schema, DataTable) and plain_name(given.get("base")) in schema.built_in_names():
                 return option
     return None
 
@@ -102,17 +178,4 @@ def read_rule_file(game: type[Configurable], path: Path) -> tuple[str, dict[str,
 
 
 def load_data(kind: str, value: object, built_in: Path) -> object:
-    """Turn a built-in board's or deck's name, or a file's path, into its table; keep a table."""
-    if not isinstance(value, str | os.PathLike):
-        return value
-    tables = _built_in_tables(built_in)
-    if plain_name(value) in tables:
-        return copy.deepcopy(tables[plain_name(value)])
-    if not looks_like_path(value):
-        raise unknown(kind, value, tables)
-    return read_versioned(value)
-
-
-@functools.cache
-def _built_in_tables(folder: Path) -> dict[str, dict[str, Any]]:
-    return {file.stem: read_versioned(file) for file in sorted(folder.glob("*.toml"))}
+    return value

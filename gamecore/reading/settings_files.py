@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Protocol
 
 from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import StrPath, read_toml
-from gamecore.schema import Schema, plain_keys
+from gamecore.schema import Schema, plain_keys, plain_name
 
 # In "boards\new.toml", TOML has taken the backslash and the letter after it for one character.
 WINDOWS_SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
@@ -41,7 +41,13 @@ class SettingsFile:
         return beside(self.folder, name)
 
     def named(self, value: Any) -> Any:
-        """Find the files among values that may also be built-in names."""
+        """Find the files among values that may also be built-in names, or tables of changes to a `base`."""
+        if isinstance(value, Mapping):
+            for key, base in value.items():
+                if plain_name(key) == "base" and looks_like_path(base, self.folder):
+                    return {name: item for name, item in value.items() if name != key} | {
+                        "base": Path(self.beside(base))
+                    }
         if isinstance(value, list | tuple):
             return [self.named(item) for item in value]
         return self.beside(value) if looks_like_path(value, self.folder) else value

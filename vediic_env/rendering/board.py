@@ -39,7 +39,7 @@ def _house(chart: Chart, number: int, house: House, retrograde: bool) -> str:
     ring = chart.rings[number]
     corners = [
         svg.group(_corner_tile(color, *corner_angle(ring, corner)), at=ring[2 * corner], scale=chart.scale)
-        for corner, color in enumerate(house.corner_tiles.values())
+        for corner, color in enumerate(list(house.outline.values())[::2])
     ]
     turned = house.retrograde if retrograde else ()
     label = svg.group(_house_label(number + 1, house.tile, turned), at=chart.rooms[number].label, scale=chart.scale)
@@ -104,10 +104,8 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
     badges = [*penalising, *paying, *(["justice"] if donations else [])]
     for name, at in zip(badges, _badge_places(chart.bearings[spot], len(badges)), strict=True):
         parts.append(token(name, at, BADGE_RADIUS, name in penalising))
-    effects = [f"{PLANET_OF[color]} pays" for color in paying] + ["Justice takes donations"] * donations
-    effects += [f"{PLANET_OF[color]} is retrograde" for color in penalising]
     return svg.group(
-        svg.tooltip("; ".join([spot, *effects])),
+        svg.tooltip("; ".join([spot, *_effects(scene, spot)])),
         *parts,
         at=chart.at[spot],
         scale=chart.scale,
@@ -118,6 +116,18 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
         data_retrograde=" ".join(penalising) or None,
         data_justice="true" if donations else None,
     )
+
+
+def _effects(scene: Scene, spot: str) -> list[str]:
+    effects = [f"{PLANET_OF[color]} trades here now" for color in scene.paying(spot)]
+    effects += ["Justice takes donations here now"] * scene.takes_donations(spot)
+    effects += [f"{PLANET_OF[color]} is retrograde and has struck here" for color in scene.penalising(spot)]
+    for color in scene.paying_next(spot):
+        if scene.position["bank"].get(color):
+            effects.append(f"{PLANET_OF[color]} pays here when the round ends")
+        else:
+            effects.append(f"{PLANET_OF[color]} comes next, but the bank has no {color} card")
+    return effects
 
 
 def _badge_places(bearings: list[float], count: int) -> list[Point]:

@@ -109,7 +109,7 @@ def chart_of(board: Board) -> Chart:
 
 
 def _ring(house: House) -> list[str]:
-    return [spot for pair in zip(house.corner_tiles, house.edges, strict=True) for spot in pair]
+    return list(house.outline)
 
 
 def corner_angle(ring: list[Point], corner: int) -> tuple[float, float]:

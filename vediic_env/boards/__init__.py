@@ -1,0 +1,1 @@
+"""The built-in boards, and the series of plausible ones."""
