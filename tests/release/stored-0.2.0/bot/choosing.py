@@ -1,0 +1,2 @@
+def middle_of(actions):
+    return actions[len(actions) // 2]
