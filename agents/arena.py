@@ -1,12 +1,14 @@
 """Many games among compiled agents at once. Matches, tournaments and training all play here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from agents.scripted import NOT_SCRIPTED, ScriptedAgent, choose_by_style, styles_of
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
+from gamecore.compiling.processor import claim
+from gamecore.compiling.threads import work_together
 from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
 from gamecore.game import Game, copy_states, join_records
 from gamecore.streams import random_bits
@@ -15,6 +17,8 @@ from gamecore.view import CompiledAgent, Decisions
 OVER = -1  # in place of the agent that a slot waits for
 LOG_FULL = -2
 FIRST_LOG_LENGTH = 1024
+PARTS_PER_THREAD = 2
+STEPS_IN_AN_ITEM = 4  # a slot's work here is worth at least so many steps of a batch
 
 SLOT = record(
     variant=np.int64,
@@ -41,9 +45,10 @@ class Arena:
         size: int,
         seed: int,
         keep_actions: bool = False,
+        threads: int = 1,
     ) -> None:
-        game = variants[0]
-        self.agents = list(agents)
+        self.game = game = variants[0]
+        self.threads = threads
         self.seed = np.uint64(seed)
         self.rules = join_records([variant.rules for variant in variants])
         self.states = np.zeros(size, game.state_dtype)
@@ -51,7 +56,12 @@ class Arena:
         self.slots["waits_for"] = OVER
         self.openings = join_records([variant.opening_state for variant in variants])
         self._log = np.zeros((size, FIRST_LOG_LENGTH if keep_actions else 0), np.int16)
-        not_scripted = copy_states(styles_of(game)["random"])
+        self.set_agents(agents)
+
+    def set_agents(self, agents: Sequence[CompiledAgent | None]) -> None:
+        """Say who the numbers in the seatings stand for, in games under way too."""
+        self.agents = list(agents)
+        not_scripted = copy_states(styles_of(self.game)["random"])
         not_scripted["script"] = NOT_SCRIPTED
         self.styles = join_records([a.style if isinstance(a, ScriptedAgent) else not_scripted for a in agents])
 
@@ -67,8 +77,37 @@ class Arena:
         """Play the caller's legal `actions` in these slots, and on until each is over or waits for the caller."""
         actions = np.full(len(slots), NO_ACTION) if actions is None else actions
         while len(slots):
-            _advance(self.states, self.rules, self.slots, self.styles, self._log, slots, actions)
+            self._advance(slots, actions)
             slots, actions = self.ask_agents(slots)
+
+    def _advance(self, slots: Array, actions: Array) -> None:
+        kept = self.states, self.rules, self.slots, self.styles, self._log
+        self.in_parts(lambda part: _advance(*kept, slots[part], actions[part]), len(slots))
+
+    def choose(self, agent: CompiledAgent, slots: Array) -> Array:
+        """Give an agent's action in each of the slots, whoever sits there."""
+        if self.threads == 1:
+            return agent.choose(self.decisions(slots))
+        actions = np.empty(len(slots), np.int64)
+
+        def choose_part(part: slice) -> None:
+            actions[part] = agent.choose(self.decisions(slots[part]))
+
+        self.in_parts(choose_part, len(slots))
+        return actions
+
+    def in_parts(self, work: Callable[[slice], None], size: int) -> None:
+        """Share `size` items among the threads, in a few parts for each, so that they finish at about the same time."""
+        length = -(-size // (PARTS_PER_THREAD * self.threads))
+
+        def take_parts(counter: Array) -> None:
+            while (first := claim(counter, length)) < size:
+                work(slice(first, first + length))
+
+        if self.threads == 1:
+            work(slice(None))
+        else:
+            work_together(take_parts, size * STEPS_IN_AN_ITEM, self.threads)
 
     def decisions(self, slots: Array) -> Decisions:
         return Decisions(
@@ -95,7 +134,7 @@ class Arena:
             agent = self.agents[number]
             if agent is not None:
                 asked = waits_for == number
-                actions[asked] = agent.choose(self.decisions(slots[asked]))
+                actions[asked] = self.choose(agent, slots[asked])
                 goes_on |= asked
         return slots[goes_on], actions[goes_on]
 

@@ -8,12 +8,14 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from gamecore import kernels
-from gamecore.compiler import Array
+from gamecore import contract, driver
+from gamecore.compact import write_compact
+from gamecore.compiler import Array, compiled, kernel
 from gamecore.contract import CAPPED, NO_ACTION
-from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
+from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, action_number, copy_states
+from gamecore.observer import Observer
 from gamecore.showing.display import Shown, checked_render_mode, render_metadata
 from gamecore.table import Table
 from gamecore.view import View
@@ -30,19 +32,22 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     when it is asked for: a table with the same luck replays the actions since it was last used.
     """
 
-    def __init__(self, game: Game, render_mode: str | None = None, illegal: str = "raise") -> None:
+    def __init__(
+        self, game: Game, render_mode: str | None = None, illegal: str = "raise", observation: str = "full"
+    ) -> None:
         self.game = game
         self.metadata = {"name": f"{game.name}_v{game.version}", "is_parallelizable": False, **render_metadata()}
         self.render_mode = checked_render_mode(render_mode)
         self.illegal = checked_illegal_mode(illegal)
         self.action_names = game.action_names
-        self.observation_names = game.observation_names
+        self._observer = Observer([game], observation)
+        self.observation_names = self._observer.names
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self.agents: list[str] = []
         self._table: Table | None = None
         self._legal = b""  # a private copy of the mask, empty unless a seat is to act
         self._unseen: Observation | None = None  # the acting seat's, until it is handed out
-        self._sizes = len(game.observation_names), len(game.action_names)
+        self._sizes = len(self.observation_names), len(game.action_names)
 
     @classmethod
     def from_state(cls, game: Game, state: Array, seed: int) -> "GameEnv":
@@ -54,7 +59,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def observation_spaces(self) -> dict[str, spaces.Dict]:
         def space() -> spaces.Dict:
             mask = spaces.Box(0, 1, (len(self.action_names),), np.int8)
-            return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})
+            return spaces.Dict({"observation": self._observer.space(), "action_mask": mask})
 
         return {agent: space() for agent in self.possible_agents}
 
@@ -64,7 +69,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
 
     @cached_property
     def state_space(self) -> spaces.Box:
-        return observation_box(self.game, copies=self.game.players)
+        return self._observer.space(copies=self.game.players)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -109,8 +114,12 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
             self._advance(number)
 
     def _advance(self, action: int) -> None:
-        observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
-        actor = kernels.step(self._state, self.game.rules, self._luck, action, observation, mask)
+        observer = self._observer
+        observation, mask = np.empty(self._sizes[0], observer.dtype), np.empty(self._sizes[1], np.int8)
+        if observer.is_compact:
+            actor = _step_compact(self._state, self.game.rules, self._luck, action, observation, mask, observer.layouts)
+        else:
+            actor = _step(self._state, self.game.rules, self._luck, action, observation, mask)
         if actor >= 0:
             self.agent_selection = self.possible_agents[actor]
             self._legal = mask.tobytes()
@@ -150,7 +159,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         mask = self.game.action_mask(self._state, seat)
         if not self._legal:  # a forfeit ends the game while the rules still have a seat to act
             mask[:] = 0
-        return {"observation": self.game.observation(self._state, seat), "action_mask": mask}
+        return {"observation": self._observer.observe_one(self._state, seat), "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:
@@ -168,7 +177,11 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def state(self) -> Array:
         """Give every seat's observation, joined in seat order, for a centralised critic."""
         self._require_game()
-        return np.concatenate([self.game.observation(self._state, self._seat(a)) for a in self.possible_agents])
+        return np.concatenate([self._observer.observe_one(self._state, self._seat(a)) for a in self.possible_agents])
+
+    def expand(self, compact: object) -> Array:
+        """Turn compact observations of these rules into full ones."""
+        return self._observer.expand(compact)
 
     def position(self) -> Position:
         """Give the whole state as JSON-ready data, which `reset` takes back."""
@@ -199,3 +212,33 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         if agent not in self.possible_agents:
             raise unknown("agent", agent, self.possible_agents)
         return self.possible_agents.index(agent)
+
+
+@kernel
+def _step(state: Array, rules: Array, luck: Array, action: int, observation: Array, mask: Array) -> int:
+    actor = _play_and_mask(state, rules, luck, action, mask)
+    if actor >= 0:
+        driver.write_observation(state[0], rules[0], actor, observation)
+    return actor
+
+
+@kernel
+def _step_compact(
+    state: Array, rules: Array, luck: Array, action: int, observation: Array, mask: Array, layouts: Array
+) -> int:
+    actor = _play_and_mask(state, rules, luck, action, mask)
+    if actor >= 0:
+        write_compact(state, 0, layouts[0, actor], observation)
+    return actor
+
+
+@compiled
+def _play_and_mask(state: Array, rules: Array, luck: Array, action: int, mask: Array) -> int:
+    """Play an action (unless NO_ACTION) and the chance after it. Give the next actor, and write its mask."""
+    if action != NO_ACTION:
+        contract.apply(state[0], rules[0], action)
+    driver.resolve_chance(state[0], rules[0], luck)
+    actor = np.int64(state[0].actor)
+    if actor >= 0:
+        driver.write_mask(state[0], rules[0], actor, mask)  # type: ignore[arg-type]
+    return actor  # type: ignore[return-value]

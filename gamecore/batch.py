@@ -1,18 +1,23 @@
 """Many games stepped in one compiled call, for any learner."""
 
-import sys
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gamecore import contract, driver
+from gamecore.buffers import Buffers
+from gamecore.compact import write_compact
 from gamecore.compiler import Array, compiled, inlined, kernel
 from gamecore.compiling.processor import CACHE_LINE, claim, prefetch
 from gamecore.compiling.threads import MAX_THREADS, work_together
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED, NO_ACTION
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number, copy_states, count_within
-from gamecore.streams import checked_seed
+from gamecore.observer import Observer
+from gamecore.registry import agent_maker
+from gamecore.streams import checked_seed, stream_start
+from gamecore.view import CompiledAgent, Decisions
 
 __all__ = ["Batch", "BatchStep"]
 
@@ -23,7 +28,7 @@ GAMES_PER_CLAIM = 64
 class BatchStep(NamedTuple):
     """The first three are for whoever acts in each game now; the rest for the step just played."""
 
-    observation: Array  # float32 [game, feature]
+    observation: Array  # [game, feature]: float32, or uint8 if compact
     action_mask: Array  # int8 [game, action]
     seat: Array  # [game]
     rewards: Array  # float32 [game, seat]
@@ -32,98 +37,150 @@ class BatchStep(NamedTuple):
     final_observation: dict[int, Array]  # {game: [seat, feature]} for the games just ended
 
 
-class Recycler:
-    """Hands out arrays, and an old one again once nothing else refers to it or to a view
-    of it. The system would otherwise map and clear a large batch's memory anew at every step."""
-
-    def __init__(self, shape: tuple[int, ...], dtype: type = np.float32) -> None:
-        self._shape, self._dtype = shape, dtype
-        self._kept: list[Array] = [np.empty(shape, dtype)]
-        self._references_when_free = self._references(0)
-
-    def _references(self, index: int) -> int:
-        return sys.getrefcount(self._kept[index])
-
-    def take(self) -> Array:
-        for index in range(len(self._kept)):
-            if self._references(index) == self._references_when_free:
-                return self._kept[index][...]
-        self._kept = [self._kept[-1], np.empty(self._shape, self._dtype)]
-        return self._kept[-1][...]
-
-    def __reduce__(self) -> tuple[type["Recycler"], tuple[tuple[int, ...], type]]:
-        return Recycler, (self._shape, self._dtype)
-
-
 class Batch:
     """`num_envs` games of one seed. Slot i plays the games numbered i, i + num_envs, and so on."""
 
-    def __init__(self, game: Game, num_envs: int, seed: int | None = 0, threads: int = 1) -> None:
+    def __init__(
+        self,
+        game: Game,
+        num_envs: int,
+        seed: int | None = 0,
+        threads: int = 1,
+        observation: str = "full",
+        buffers: Mapping[str, Any] | None = None,
+    ) -> None:
         self.game = game
-        self.num_envs = count_within("num_envs", num_envs, MAX_GAMES)
+        self.num_envs = size = count_within("num_envs", num_envs, MAX_GAMES)
         self._threads = count_within("threads", threads, MAX_THREADS)
+        self._observer = Observer([game], observation)
         self.action_names = game.action_names
-        self.observation_names = game.observation_names
+        self.observation_names = self._observer.names
+        self.single_observation_space = self._observer.space()
         self._seed = np.uint64(checked_seed(seed))
-        self._states = np.zeros(self.num_envs, game.state_dtype)
-        self._ended_states = np.zeros(self.num_envs, game.state_dtype)
-        self._luck = np.zeros((self.num_envs, CHANCE_STREAMS), np.uint64)
-        self._next_numbers = np.arange(self.num_envs)
-        self._legal = np.zeros((self.num_envs, len(game.action_names)), np.int8)
-        self._observations = Recycler((self.num_envs, len(game.observation_names)))
-        self._masks = Recycler(self._legal.shape, np.int8)
+        self._states = np.zeros(size, game.state_dtype)
+        self._ended_states = np.zeros(size, game.state_dtype)
+        self._luck = np.zeros((size, CHANCE_STREAMS), np.uint64)
+        self._next_numbers = np.arange(size)
+        self._steps, self._first_steps = 0, np.zeros(size, np.int64)  # the batch's count, and where each game began
+        self._legal = np.zeros((size, len(game.action_names)), np.int8)
+        self._agents: dict[str, CompiledAgent] = {}
         self._started = False
+        self._buffers = Buffers({
+            "observation": ((size, len(self.observation_names)), self._observer.dtype),
+            "action_mask": (self._legal.shape, np.int8),
+            "seat": ((size,), np.int64),
+            "rewards": ((size, game.players), np.float32),
+            "terminated": ((size,), np.bool_),
+            "truncated": ((size,), np.bool_),
+        })  # fmt: skip
+        self.set_buffers(buffers)
+
+    def set_buffers(self, buffers: Mapping[str, Any] | None) -> None:
+        """Write later steps straight into these arrays, which are named as a step's fields are."""
+        self._buffers.use(buffers)
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start a new game in every slot: a seed's first games, or else the next ones."""
         if seed is not None:
             self._seed, self._next_numbers = np.uint64(checked_seed(seed)), np.arange(self.num_envs)
-        self._started = True
+        self._first_steps[:] = self._steps + 1
         return self._advance(np.full(self.num_envs, NO_ACTION))
 
     def step(self, actions: Array) -> BatchStep:
         """Play one action in each game. If any is illegal, no game moves."""
-        if not self._started:
-            raise InputError("call reset() first")
-        try:
-            chosen = np.asarray(actions)
-        except ValueError:  # rows of different lengths
-            chosen = np.asarray(None)
-        if chosen.shape != (self.num_envs,) or chosen.dtype.kind not in "iu":
-            found = f"{chosen.dtype} of shape {chosen.shape}"
-            raise InputError(f"actions: should be {self.num_envs} whole numbers, one a game, not {found}")
-        numbers = chosen.astype(np.int64, order="C")
-        slot = _first_illegal(self._legal, numbers)
-        if slot >= 0:
-            fault = self.game.illegal_action(chosen[slot], self._legal[slot].nonzero()[0].tolist())
-            raise InputError(f"game {slot}: {fault}")
+        self._require_games()
+        numbers = action_numbers(actions, self.num_envs)
+        require_legal(self.game, self._legal, numbers)
         return self._advance(numbers)
+
+    def ask(self, agent: Any, games: Any = None) -> Array:
+        """Give a built-in or batched agent's action in each game, or in those that `games` flags or numbers."""
+        self._require_games()
+        try:
+            slots = np.arange(self.num_envs)[slice(None) if games is None else np.asarray(games)].reshape(-1)
+        except (IndexError, ValueError):
+            raise InputError(
+                f"games: should flag or number some of the {self.num_envs}, not {shorten(games)}"
+            ) from None
+        chooser, legal = self._chooser(agent), self._legal[slots]
+        actions, has_choice = legal.argmax(axis=1), legal.sum(axis=1) > 1
+        if has_choice.any():
+            slots = slots[has_choice]
+            numbers, steps = self._next_numbers[slots] - self.num_envs, self._steps - self._first_steps[slots]
+            seeds = stream_start(stream_start(self._seed, numbers, CHANCE_STREAMS), steps, 0)  # type: ignore[arg-type]
+            decisions = Decisions(self._states, self.game.rules, slots, np.zeros_like(slots), np.asarray(seeds))
+            actions[has_choice] = chooser.choose(decisions)
+        return actions
+
+    def _chooser(self, agent: Any) -> CompiledAgent:
+        chooser = self._agents.get(agent) if isinstance(agent, str) else agent
+        if not isinstance(chooser, CompiledAgent):
+            chooser = agent_maker(agent, self.game)()
+        if not isinstance(chooser, CompiledAgent):
+            raise InputError(f"{shorten(agent)} has no act_batch, so it cannot decide a batch of games")
+        if isinstance(agent, str):
+            self._agents[agent] = chooser
+        return chooser
+
+    def expand(self, compact: object) -> Array:
+        """Turn compact observations of these rules into full ones."""
+        return self._observer.expand(compact)
 
     def position(self, slot: int) -> Position:
         """Give the whole state of one game, as the AEC env does."""
+        self._require_games()
+        return self.game.position(copy_states(self._states[[checked_slot(slot, self.num_envs)]]))
+
+    def _require_games(self) -> None:
         if not self._started:
             raise InputError("call reset() first")
-        if action_number(slot) not in range(self.num_envs):
-            raise InputError(f"slot: should be from 0 to {self.num_envs - 1}, not {shorten(slot)}")
-        return self.game.position(copy_states(self._states[[slot]]))
 
     def _advance(self, actions: Array) -> BatchStep:
-        game, size = self.game, self.num_envs
-        observation, mask = self._observations.take(), self._masks.take()
-        seat, endings = np.empty(size, np.int64), np.empty(size, np.int8)
-        rewards = np.zeros((size, game.players), np.float32)
+        game, observer = self.game, self._observer
+        observation, mask, seat, rewards, terminated, truncated = map(self._buffers.take, BatchStep._fields[:-1])
+        given = game.rules, game.opening_state, observer.layouts, self._seed, actions
         kept = self._states, self._luck, self._next_numbers, self._legal, self._ended_states
-        arguments = game.rules, game.opening_state, self._seed, *kept, actions, observation, mask, seat, endings
-        work_together(lambda counter: _step(counter, *arguments), size, self._threads)
-        final_observation = self._settle(endings.nonzero()[0], rewards)
-        return BatchStep(observation, mask, seat, rewards, endings == FINISHED, endings == CAPPED, final_observation)
+        written = *observer.kernel_rows(observation), mask, seat, rewards, terminated, truncated
+        self._started = False  # if a house rule fails part way, the games cannot go on
+        work_together(lambda counter: _step(counter, *given, *kept, *written), self.num_envs, self._threads)
+        self._started = True
+        self._steps += 1
+        return BatchStep(observation, mask, seat, rewards, terminated, truncated, self._ended(terminated | truncated))
 
-    def _settle(self, ended: Array, rewards: Array) -> dict[int, Array]:
-        if not len(ended):
+    def _ended(self, flags: Array) -> dict[int, Array]:
+        slots, observer = flags.nonzero()[0], self._observer
+        if not len(slots):
             return {}
-        final = np.empty((len(ended), self.game.players, len(self.observation_names)), np.float32)
-        _settle(self._ended_states, self.game.rules, ended, rewards, final)
-        return dict(zip(ended.tolist(), final, strict=True))
+        self._first_steps[slots] = self._steps
+        final = np.empty((len(slots), self.game.players, len(observer.names)), observer.dtype)
+        rows = observer.kernel_rows(final.reshape(-1, len(observer.names)))
+        _observe_every_seat(self._ended_states, self.game.rules, observer.layouts, slots, *rows)
+        return dict(zip(slots.tolist(), final, strict=True))
+
+
+def checked_slot(slot: object, size: int) -> int:
+    number = action_number(slot)
+    if number is None or not 0 <= number < size:
+        raise InputError(f"slot: should be from 0 to {size - 1}, not {shorten(slot)}")
+    return number
+
+
+def action_numbers(actions: object, size: int) -> Array:
+    """Read a user's actions into a new array."""
+    try:
+        chosen = np.asarray(actions)
+    except ValueError:  # rows of different lengths
+        chosen = np.asarray(None)
+    if chosen.shape != (size,) or chosen.dtype.kind not in "iu":
+        found = f"{chosen.dtype} of shape {chosen.shape}"
+        raise InputError(f"actions: should be {size} whole numbers, one a game, not {found}")
+    return chosen.astype(np.int64, order="C")
+
+
+def require_legal(game: Game, masks: Array, actions: Array) -> None:
+    slot = _first_illegal(masks, actions)
+    if slot >= 0:
+        raise InputError(f"game {slot}: {game.illegal_action(actions[slot], masks[slot].nonzero()[0].tolist())}")
 
 
 @kernel
@@ -136,39 +193,45 @@ def _first_illegal(masks: Array, actions: Array) -> int:
 
 @kernel
 def _step(
-    counter: Array, rules: Array, opening: Array, seed: np.uint64, states: Array, luck: Array, next_numbers: Array,
-    legal: Array, ended_states: Array, actions: Array, observations: Array, masks: Array, seats: Array, endings: Array,
+    counter: Array, rules: Array, opening: Array, layouts: Array, seed: np.uint64, actions: Array,
+    states: Array, luck: Array, next_numbers: Array, legal: Array, ended_states: Array,
+    full: Array, compact: Array, masks: Array, seats: Array, rewards: Array, terminated: Array, truncated: Array,
 ) -> None:  # fmt: skip
     first = claim(counter, GAMES_PER_CLAIM)
     while first < len(states):
-        for slot in range(first, min(first + GAMES_PER_CLAIM, len(states))):
-            state, endings[slot] = states[slot], 0
-            _fetch_next_row(observations, slot, 0)
+        end = min(first + GAMES_PER_CLAIM, len(states))
+        driver.clear(rewards[first:end].reshape(-1))
+        for slot in range(first, end):
+            state, ending = states[slot], 0
+            _fetch_next_row(full, slot, 0)
             if actions[slot] != NO_ACTION:
                 driver.play_action(state, rules[0], luck[slot], actions[slot])
                 if driver.is_over(state.actor):
-                    endings[slot] = state.actor
-                    ended_states[slot] = state
-            if actions[slot] == NO_ACTION or endings[slot]:
+                    ending, ended_states[slot] = state.actor, state
+                    driver.write_rewards(state, rules[0], rewards[slot])
+            if actions[slot] == NO_ACTION or ending:
                 states[slot] = opening[0]
                 driver.seed_luck(luck[slot], seed, next_numbers[slot])
                 driver.resolve_chance(state, rules[0], luck[slot])
                 next_numbers[slot] += len(states)
-            seats[slot] = state.actor
-            _fetch_next_row(observations, slot, 1)
+            seats[slot], terminated[slot], truncated[slot] = state.actor, ending == FINISHED, ending == CAPPED
+            _fetch_next_row(full, slot, 1)
             driver.write_mask(state, rules[0], seats[slot], legal[slot])
-            _fetch_next_row(observations, slot, 2)
-            driver.clear(observations[slot])
-            _fetch_next_row(observations, slot, 3)
-            contract.observe(state, rules[0], seats[slot], observations[slot])
-            _copy(legal[slot], masks[slot])  # the caller may write to its own
+            if len(compact):
+                write_compact(states, slot, layouts[0, seats[slot]], compact[slot])
+            else:
+                _fetch_next_row(full, slot, 2)
+                driver.clear(full[slot])
+                _fetch_next_row(full, slot, 3)
+                contract.observe(state, rules[0], seats[slot], full[slot])
+        _copy(legal[first:end].reshape(-1), masks[first:end].reshape(-1))  # the caller may write to its own
         first = claim(counter, GAMES_PER_CLAIM)
 
 
 @compiled
 def _fetch_next_row(rows: Array, row: int, quarter: int) -> None:
-    """A batch's observations outgrow the cache. Asked for in small parts, they arrive while the rules run."""
-    lines = rows.strides[0] // (4 * CACHE_LINE) + 1
+    """A batch's full observations outgrow the cache. Asked for in small parts, they arrive while the rules run."""
+    lines = (rows.strides[0] // (4 * CACHE_LINE) + 1) * (len(rows) > 0)
     start = (row + 1) * rows.strides[0] + quarter * lines * CACHE_LINE
     for line in range(lines):
         prefetch(rows, start + line * CACHE_LINE)
@@ -181,8 +244,11 @@ def _copy(source: Array, target: Array) -> None:
 
 
 @kernel
-def _settle(states: Array, rules: Array, slots: Array, rewards: Array, observations: Array) -> None:
+def _observe_every_seat(states: Array, rules: Array, layouts: Array, slots: Array, full: Array, compact: Array) -> None:
     for index in range(len(slots)):
-        driver.write_rewards(states[slots[index]], rules[0], rewards[slots[index]])
         for seat in range(rules[0].players):
-            driver.write_observation(states[slots[index]], rules[0], seat, observations[index, seat])
+            row = index * rules[0].players + seat
+            if len(compact):
+                write_compact(states, slots[index], layouts[0, seat], compact[row])
+            else:
+                driver.write_observation(states[slots[index]], rules[0], seat, full[row])

@@ -1,21 +1,28 @@
-"""The three functions of a game's versioned entry module, such as `mygame_v0.env`."""
+"""The functions of a game's versioned entry module, such as `mygame_v0.env`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from importlib.metadata import entry_points
 from typing import Any
 
 import gymnasium
 import pettingzoo
+from gymnasium.vector import AutoresetMode
 
 from gamecore.aec import GameEnv
 from gamecore.batch import Batch
+from gamecore.compiler import Array
+from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.gym import SeatEnv
-from gamecore.registry import game_class
+from gamecore.observer import Observer
+from gamecore.registry import AGENTS_GROUP, game_class
 from gamecore.showing.display import render_metadata
 from gamecore.view import Agent
 
 __all__ = ["Entry"]
+
+MOST_LISTED = 32
 
 
 class Entry:
@@ -45,12 +52,13 @@ class Entry:
         render_mode: str | None = None,
         illegal: str = "raise",
         max_cycles: int | None = None,
+        observation: str = "full",
         **options: Any,
     ) -> GameEnv:
         """Make the PettingZoo AEC env. `max_cycles` is PettingZoo's name for `max_rounds`."""
         if max_cycles is not None:
             options.setdefault("max_rounds", max_cycles)
-        return GameEnv(self._game(rules, **options), render_mode, illegal)
+        return GameEnv(self._game(rules, **options), render_mode, illegal, observation)
 
     def gym_env(
         self,
@@ -60,16 +68,76 @@ class Entry:
         rules: StrPath | None = None,
         render_mode: str | None = None,
         illegal: str = "raise",
+        observation: str = "full",
         **options: Any,
     ) -> SeatEnv:
         """Make the Gymnasium env of one seat against the named opponents."""
-        return SeatEnv(self._game(rules, **options), opponents, seat, render_mode, illegal)
+        return SeatEnv(self._game(rules, **options), opponents, seat, render_mode, illegal, observation)
 
     def batch(
-        self, num_envs: int, seed: int | None = 0, *, rules: StrPath | None = None, threads: int = 1, **options: Any
+        self,
+        num_envs: int,
+        seed: int | None = 0,
+        *,
+        rules: StrPath | None = None,
+        threads: int = 1,
+        observation: str = "full",
+        buffers: Mapping[str, Any] | None = None,
+        **options: Any,
     ) -> Batch:
         """Make `num_envs` games that step in one call. The result is the same for any number of `threads`."""
-        return Batch(self._game(rules, **options), num_envs, seed, threads)
+        return Batch(self._game(rules, **options), num_envs, seed, threads, observation, buffers)
+
+    def vector_env(
+        self,
+        num_envs: int,
+        opponents: Any = "heuristic",
+        seed: int | None = 0,
+        *,
+        rules: StrPath | Sequence[StrPath] | None = None,
+        seat: int | None = None,
+        teacher: Any = None,
+        shaping: float = 0.0,
+        gamma: float = 1.0,
+        observation: str = "full",
+        illegal: str = "raise",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int = 1,
+        buffers: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Any:
+        """Make a Gymnasium `VectorEnv` of one seat in each of `num_envs` games, against compiled opponents.
+
+        `opponents` is an agent, a list with one for each other seat, or a dict of agents with their weights.
+        `rules` and `players` may be lists, from which each game draws. `agents.vector.SeatVectorEnv` has the rest.
+        """
+        found = next(iter(entry_points(group=AGENTS_GROUP, name="vector_env")), None)
+        if found is None:
+            raise InputError("cannot make a vector env: this version of Kreeda is not installed; run pip install")
+        return found.load()(
+            self._variants(rules, options), num_envs, opponents, seed, seat=seat, teacher=teacher, shaping=shaping,
+            gamma=gamma, observation=observation, illegal=illegal, autoreset_mode=autoreset_mode, threads=threads,
+            buffers=buffers,
+        )  # fmt: skip
+
+    def expand(self, compact: object, *, rules: StrPath | Sequence[StrPath] | None = None, **options: Any) -> Array:
+        """Turn compact observations into full ones. Give the `rules` and options of the env that they came from.
+
+        In a loop, use that env's own `expand`, which does not read the rules anew at each call.
+        """
+        return Observer(self._variants(rules, options), "compact").expand(compact)
+
+    def _variants(self, rules: object, options: dict[str, Any]) -> list[Game]:
+        """Make a game for each of the rule sets with each of the player counts."""
+        counts = [{"players": one} for one in _listed("players", options["players"])] if "players" in options else [{}]
+        return [self._game(one, **options | count) for one in _listed("rules", rules) for count in counts]
+
+
+def _listed(name: str, value: Any) -> Sequence[Any]:
+    values = value if isinstance(value, list | tuple | range) else [value]
+    if not 0 < len(values) <= MOST_LISTED:
+        raise InputError(f"{name}: a list should have 1 to {MOST_LISTED} values, not {len(values):,}")
+    return values
 
 
 def make_env(game: str, **arguments: Any) -> GameEnv:

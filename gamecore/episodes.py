@@ -1,4 +1,4 @@
-"""What the AEC and Gymnasium envs share: their arguments, their spaces and how a game begins."""
+"""What the AEC and Gymnasium envs share: their arguments, their action space and how a game begins."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,8 +20,11 @@ def checked_illegal_mode(illegal: str) -> str:
     return illegal
 
 
-def observation_box(game: Game, copies: int = 1) -> spaces.Box:
-    return spaces.Box(0.0, game.observation_high, (copies * len(game.observation_names),), np.float32)
+class Actions(spaces.Discrete):  # type: ignore[type-arg]
+    """Samples under a mask of booleans too. Gymnasium's own space takes only `int8`, and SB3 expects booleans."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return super().sample(None if mask is None else np.asarray(mask, np.int8), probability)
 
 
 def next_table(game: Game, last: Table | None, seed: int | None, options: Mapping[str, Any] | None) -> Table:

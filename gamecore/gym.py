@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
-from gymnasium import spaces
+import numpy as np
 
 from gamecore.compiler import Array
-from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table, observation_box
+from gamecore.episodes import Actions, checked_illegal_mode, forfeit_rewards, next_table
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number
+from gamecore.observer import Observer
 from gamecore.registry import agent_maker
 from gamecore.showing.display import Shown, checked_render_mode, render_metadata
 from gamecore.streams import checked_seed
@@ -34,6 +35,7 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
         seat: int | None = None,
         render_mode: str | None = None,
         illegal: str = "raise",
+        observation: str = "full",
     ) -> None:
         others = game.players - 1
         names = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
@@ -46,9 +48,10 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
         self.render_mode = checked_render_mode(render_mode)
         self.illegal = checked_illegal_mode(illegal)
         self.action_names = game.action_names
-        self.observation_names = game.observation_names
-        self.observation_space = observation_box(game)
-        self.action_space = spaces.Discrete(len(game.action_names))
+        self._observer = Observer([game], observation)
+        self.observation_names = self._observer.names
+        self.observation_space = self._observer.space()
+        self.action_space = Actions(len(game.action_names))
         self.seat = 0
         self._fixed_seat = seat
         self._makers = [agent_maker(name, game) for name in names]
@@ -68,7 +71,7 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
                 self._table, self.seat, self._opponents, self._ended = table, seat, opponents, False
                 self._forfeit = None
                 self._render_for_human()
-                return self.game.observation(table.state, seat), {"seat": seat}
+                return self._observer.observe_one(table.state, seat), {"seat": seat}
             table = next_table(self.game, table, None, options)
         raise InputError("every game from this position ends before the seat's first turn")
 
@@ -85,11 +88,19 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
             self._ended = table.over
             reward = float(self.game.rewards(table.state)[self.seat]) if table.over else 0.0
             self._render_for_human()
-        observation = self.game.observation(table.state, self.seat)
+        observation = self._observer.observe_one(table.state, self.seat)
         return observation, reward, self._ended and not table.capped, table.capped, {"seat": self.seat}
 
     def action_masks(self) -> Array:
-        return (self.game.action_mask(self.table().state, self.seat) == 1) & (not self._ended)
+        """Flag the legal actions. After a game's end only action 0 is flagged: a Gymnasium vector env
+        asks for one more action there and ignores it, and samplers fail on a mask that is empty."""
+        if self._ended:
+            return np.arange(len(self.action_names)) == 0
+        return self.game.action_mask(self.table().state, self.seat) == 1
+
+    def expand(self, compact: object) -> Array:
+        """Turn compact observations of these rules into full ones."""
+        return self._observer.expand(compact)
 
     def position(self) -> Position:
         return self.game.position(self.table().state)

@@ -8,6 +8,8 @@ from ranbhoomi_env.game import Ranbhoomi
 pack = Pack(
     Ranbhoomi,
     players=".players",
+    planner=".players.planner",
+    compact=".compact:features",
     measures=".measures:RanbhoomiListener",
     page=".page.presenter:RanbhoomiPresenter",
     solver=".solver:solve",

@@ -8,6 +8,8 @@ from vediic_env.game import Vediic
 pack = Pack(
     Vediic,
     players=".players",
+    planner=".players.planner",
+    compact=".compact:features",
     measures=".measures:VediicListener",
     page=".page.presenter:VediicPresenter",
     weights=Path(__file__).parent / "players" / "weights",

@@ -1,11 +1,24 @@
-"""Vediic, version 0 of its observations and actions."""
+"""Vediic, version 0 of its observations and actions. A change to either would be a new module beside this one.
+
+    env()                  PettingZoo AEC: you play every seat of one game
+    gym_env(opponents)     Gymnasium: you play one seat against agents
+    vector_env(num_envs)   Gymnasium vector env: you play one seat in each of many games
+    batch(num_envs)        you play every seat of many games, in one call a step
+
+Each takes `rules` and any option of the game as keywords. An action is a number, a mask flags the legal
+ones, and the only reward is the result at a game's end. An env's `action_names` and `observation_names` name them all.
+With the built-in board there are 136 actions, and a full observation has 1,066 `float32` values.
+`observation="compact"` gives under a tenth as many bytes, and `expand` turns those back into the full form.
+"""
 
 from gamecore.entry import Entry
 from vediic_env.game import Vediic
 
-__all__ = ["batch", "env", "gym_env"]
+__all__ = ["batch", "env", "expand", "gym_env", "vector_env"]
 
 _entry = Entry(Vediic)
 env = _entry.env
 gym_env = _entry.gym_env
+vector_env = _entry.vector_env
 batch = _entry.batch
+expand = _entry.expand

@@ -115,7 +115,7 @@ def test_the_reward_is_the_seats_result_even_when_the_game_ends_in_anothers_turn
 def test_a_capped_game_is_truncated_and_takes_no_more_actions(name):
     env = gym_env(name, max_rounds=1)
     _, (rewards, terminated, truncated), _ = episode(env, 0)
-    assert (any(rewards), terminated, truncated, env.action_masks().any()) == (False, False, True, False)
+    assert (any(rewards), terminated, truncated, env.action_masks().sum()) == (False, False, True, 1)
     with pytest.raises(InputError, match="over"):
         env.step(0)
 

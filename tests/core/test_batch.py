@@ -5,6 +5,7 @@ import pytest
 
 from gamecore import InputError
 from gamecore.batch import Batch
+from gamecore.registry import make_game
 from tests.core.playing import every_game, short_game
 from vediic_env import vediic_v0
 
@@ -113,3 +114,79 @@ def test_ragged_actions_and_a_slot_out_of_range_are_refused():
         games.step([1, 2, [0, 1]])
     with pytest.raises(InputError, match="slot"):
         games.position(3)
+
+
+@pytest.mark.parametrize("observation", ["full", "compact"])
+def test_steps_are_written_straight_into_the_callers_buffers(observation):
+    plain, direct = (vediic_v0.batch(3, players=2, max_rounds=1, observation=observation) for _ in range(2))
+    step = plain.reset()
+    storage = {
+        name: np.ones((40, *array.shape), array.dtype) for name, array in zip(step._fields[:6], step, strict=False)
+    }
+    direct.reset()
+    for time in range(40):
+        direct.set_buffers({name: array[time] for name, array in storage.items()})
+        actions = last_legal(step)
+        step, written = plain.step(actions), direct.step(actions)
+        for name, array in storage.items():
+            assert np.shares_memory(getattr(written, name), array[time])
+            assert (array[time] == getattr(step, name)).all()
+    assert storage["truncated"].any()
+
+
+def test_a_buffer_that_compiled_code_could_overrun_or_would_miss_is_refused():
+    sound, locked = np.zeros((2, 1066), np.float32), np.zeros((2, 1066), np.float32)
+    locked.flags.writeable = False
+    flags = np.zeros(2, bool)
+    for buffers, cause in [
+        ({"observation": sound[:1]}, r"float32 of shape \(2, 1066\)"),
+        ({"observation": sound.astype(float)}, "not float64"),
+        ({"observation": np.asfortranarray(sound)}, "contiguous"),
+        ({"observation": locked}, "writable"),
+        ({"observation": sound.tolist()}, "NumPy array"),
+        ({"observations": sound}, "did you mean 'observation'"),
+        ({"terminated": flags, "truncated": flags}, "share memory"),
+        (sound, "dict"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            vediic_v0.batch(2, buffers=buffers)
+
+
+@every_game
+def test_a_built_in_agent_acts_on_a_step_and_beats_random_play(name):
+    games = Batch(make_game(name, players=2), 200)
+    step, playing, own_seats, wins = games.reset(), np.ones(200, bool), np.arange(200) % 2, 0
+    while playing.any():
+        actions, ours = games.ask("random"), step.seat == own_seats
+        actions[ours] = games.ask("heuristic", ours)
+        step = games.step(actions)
+        wins += (step.rewards[np.arange(200), own_seats][playing] > 0).sum()
+        playing &= ~(step.terminated | step.truncated)
+    assert wins > 110
+
+
+def test_an_agents_choice_depends_on_the_game_but_not_on_the_size_of_the_batch():
+    def second_game(size):
+        games = vediic_v0.batch(size, seed=5)
+        games.reset()
+        if size == 1:
+            games.step(games.ask("random"))
+            games.reset()
+        for _ in range(60):
+            games.step(games.ask("random"))
+        return games.position(size - 1)
+
+    assert second_game(1) == second_game(2)
+
+
+def test_a_bot_that_decides_one_game_at_a_time_is_refused():
+    class OneAtATime:
+        def act(self, view):
+            return 0
+
+    games = vediic_v0.batch(2)
+    games.reset()
+    with pytest.raises(InputError, match="act_batch"):
+        games.ask(OneAtATime)
+    with pytest.raises(InputError, match="games: "):
+        games.ask("random", [2])

@@ -28,7 +28,7 @@ def test_gymnasium_keeps_the_masks_within_reach(game):
     env.reset(seed=1)
     truncated = False
     while not truncated:
-        _, _, terminated, truncated, info = env.step(env.action_space.sample(env.action_masks().astype(np.int8)))
+        _, _, terminated, truncated, info = env.step(env.action_space.sample(env.action_masks()))
         assert (terminated, info) == (False, {"seat": 1})
 
 
@@ -38,13 +38,14 @@ def test_a_gymnasium_spec_travels_as_json_and_as_a_pickle(game):
         assert gymnasium.make(copy).game.players == 3
 
 
-def test_masks_cross_a_gymnasium_vector_env(game):
-    envs = gymnasium.make_vec(f"kreeda/{game}-v0", 3, opponents="random")
+def test_masks_cross_a_gymnasium_vector_env_and_none_is_empty_after_a_games_end(game):
+    envs, endings = gymnasium.make_vec(f"kreeda/{game}-v0", 3, opponents="random", max_rounds=1), 0
+    assert isinstance(envs, gymnasium.vector.SyncVectorEnv)
     envs.reset(seed=1)
-    for _ in range(5):
+    while endings < 6:
         masks = np.stack(envs.call("action_masks"))
         assert masks.any(axis=1).all()
-        envs.step(masks.argmax(axis=1))
+        endings += envs.step(masks.argmax(axis=1))[3].sum()
 
 
 def test_gymnasium_collects_frames(game):
