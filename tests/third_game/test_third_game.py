@@ -55,7 +55,7 @@ def test_its_packs_heuristic_beats_random():
 def test_a_study_has_its_packs_measures(tmp_path):
     """With no caution, each of two seats throws until the dice alone reach the limit, and its card takes it over."""
     measures = kreeda.study("dozen", agents=["heuristic:caution=-99"], games=20, out=tmp_path).measures
-    assert measures.set_index("measure").loc["busts", "value"] == 2
+    assert measures.query("measure == 'busts' and level == 'main'").value.tolist() == [2]
 
 
 def test_the_web_app_shows_its_packs_page(tmp_path, browser):  # noqa: F811
