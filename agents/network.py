@@ -4,7 +4,7 @@ A trunk reads the observation up to the board's sites. Its head gives the value,
 action that names no site, a context for each group of site actions, and a query for each run of
 actions with subjects, whose product with the subject's features adds to the score. One small shared
 network scores each legal site action from its context, the site's features, the sum of those around
-it, and its learned embedding. `training/network.py` is the same network in torch.
+it, and its learned embedding. `training/ppo/network.py` is the same network in torch.
 """
 
 import functools

@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.network import Network, draw, evaluate, highest, pack, to_probabilities
 from agents.network_shape import MAX_OBSERVATION
-from agents.policy_files import read_policy
+from agents.policy_files import read_policy_file
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array
 from gamecore.contract import MAX_ACTIONS
@@ -17,7 +17,9 @@ __all__ = ["PolicyAgent"]
 
 
 def from_name(game: Game, argument: str) -> "PolicyAgent":
-    return PolicyAgent(game, read_policy(game, argument))
+    weights = read_policy_file(game, argument)
+    weights.warn_if_untrained(game)
+    return PolicyAgent(game, weights.tensors)
 
 
 class PolicyAgent(CompiledAgent):

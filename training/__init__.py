@@ -1,4 +1,4 @@
-"""How a policy is fitted: a warm start by imitation, then PPO in a league of opponents."""
+"""How an agent is fitted: one kind of run, whose method is PPO or the planner's self-play."""
 
 from training.exploitation import exploit
 from training.trainer import train

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from gamecore.files import StrPath, write_atomically
-from training.run_folder import Row
+from gamecore.files import StrPath, write_if_possible
+from training.method import Row
 
 LINE = "#0072b2"
 
@@ -31,4 +31,4 @@ def draw_curve(path: StrPath, rows: Sequence[Row], title: str, par: float) -> No
     axes.legend(frameon=False, loc="lower right")
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130)
-    write_atomically(path, picture.getvalue())
+    write_if_possible(path, picture.getvalue())

@@ -1,148 +1,143 @@
-"""The training loop: imitate, then reinforce; measure, log and save along the way."""
+"""The loop that both methods run in: learn, measure, log and save, until the run's length is reached."""
 
+import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
 from agents.games import warm_up
 from agents.matches import AgentResult, match
 from agents.names import entrant
-from agents.policy import PolicyAgent
-from agents.policy_files import Tensors, read_policy, shapes_for, widths_of, write_policy
-from agents.scripted import strongest_script
+from agents.run_history import kept_file
+from agents.weight_files import read_any_weights, write_weights
 from gamecore.errors import InputError
-from gamecore.game import Game
-from gamecore.view import CompiledAgent
-from training.league import League
-from training.learner import Learner, grouped
-from training.run_folder import Row, RunFolder
-from training.settings import Settings
-from training.settings_files import as_policy_name
+from gamecore.stored import DamagedFile
+from training.method import Row, Setup, learner_class
+from training.run_folder import Checkpoint, Counters, RunFolder
+from training.settings import RunSettings
 
 CHECKPOINT_SECONDS = 20
 CURVE_POINTS = 16
-LONGEST_WARM_START = 0.25  # as a share of the run
 CURVE_SEED = 1_000_001
+NOT_IN_WEIGHT_FILES = {"variants", "rules", "players", "options", "init", "teacher", "opponents"}  # they name paths
 
 Progress = Callable[[float, Row], None]  # the share done, and the latest row of the log
 
-
-@dataclass
-class Counters:
-    steps: int = 0
-    seconds: float = 0.0
-    games: int = 0
-    next_curve_point: float = 0.0
-    warm_until: float = 0.0  # the share of the run that the warm start has taken
-
-
-def opponents_of(settings: Settings, game: Game) -> list[CompiledAgent]:
-    return [_built_in(name, game) for name in settings.opponents or [strongest_script(game)]]
-
-
-def teacher_of(settings: Settings, game: Game) -> CompiledAgent | None:
-    name = settings.teacher or ("random" if settings.init else strongest_script(game))
-    return None if name == "random" else _built_in(name, game)
-
-
-def _built_in(name: str, game: Game) -> CompiledAgent:
-    agent = entrant(name, game).compiled
-    if agent is None:
-        raise InputError(f"{name}: training asks its agents in batches, so they must be built-in ones")
-    return agent
-
-
-def starting_weights(settings: Settings, game: Game) -> Tensors | None:
-    return read_policy(game, as_policy_name(settings.init).partition(":")[2]) if settings.init else None
-
-
-def _fits(saved: Mapping[str, Tensors], league: Mapping[str, Any], settings: Settings, game: Game) -> bool:
-    shapes = {name: tensor.shape for name, tensor in saved["policy"].items()}
-    members = League.size(len(settings.opponents) or 1, settings.self_play)
-    return shapes == shapes_for(game, *widths_of(saved["policy"])) and len(league["mean_rewards"]) == members
+log = logging.getLogger("kreeda")
 
 
 class TrainingLoop:
-    def __init__(self, folder: RunFolder, settings: Settings, games: Sequence[Game], device: str, workers: int) -> None:
-        self.folder, self.settings, self.game, self._workers = folder, settings, games[0], workers
-        opponents = opponents_of(settings, self.game)
-        self._yardstick = opponents[0]
-        self._teacher = teacher_of(settings, self.game)
-        tensors, counters = folder.read_checkpoint() or ({}, {})
-        saved, league = grouped(tensors), counters.pop("league", None)
-        self.counters = Counters(**counters)
-        start = saved.get("policy") or starting_weights(settings, self.game)
-        if saved and not _fits(saved, league, settings, self.game):
-            raise InputError(f"{folder.checkpoint_file}: it belongs to a run with another game or other settings")
-        self.learner = Learner(settings, games, opponents, start, device, self.counters.games, workers)
+    def __init__(self, folder: RunFolder, settings: RunSettings, setup: Setup) -> None:
+        self.folder, self.settings, self.setup, self.game = folder, settings, setup, setup.games[0]
+        self._run = {"game": self.game.name, "method": settings.method, "seed": settings.seed}
+        saved = folder.read_checkpoint()
+        self.counters, self.rows = (saved.counters, saved.rows) if saved else (Counters(), [])
+        misfit = InputError(f"{folder.checkpoint_file}: it belongs to a run with another game or other settings")
+        if saved and saved.run not in ({}, self._run):
+            raise misfit
+        try:
+            self.learner = learner_class(settings.method)(settings, setup._replace(checkpoint=saved and saved.learner))
+        except (KeyError, ValueError) as error:
+            if not saved:
+                raise
+            raise misfit from error
         if saved:
-            self.learner.restore(saved, league)
-        self.rows = folder.read_progress(self.counters.steps)
-        warm_up(self.game, [entrant(self.policy(), self.game)])
+            self._catch_up_with(saved)
+        warm_up(self.game, [entrant(self.learner.agent(), self.game)])
 
-    def policy(self) -> PolicyAgent:
-        return PolicyAgent(self.game, self.learner.network.tensors())
+    def _catch_up_with(self, checkpoint: Checkpoint) -> None:
+        """Write again what a kill or damage has left behind the checkpoint. Sound weights stay as they are."""
+        try:
+            steps = read_any_weights(self.folder.policy_file).facts["training"]["steps"]
+        except (DamagedFile, KeyError):
+            log.warning("kreeda: %s: missing or damaged, so it is made again", self.folder.policy_file)
+            steps = 0
+        if steps > self.counters.steps and checkpoint.run:  # format 1 wrote the weights first
+            raise InputError(
+                f"{self.folder.checkpoint_file}: it is older than {self.folder.policy_file.name};"
+                " move that away to go on from the checkpoint"
+            )
+        if steps < self.counters.steps:
+            self._write_weights(self.folder.policy_file)
+        if checkpoint.run:
+            self.folder.write_progress(self.rows)
+
+    def elapsed(self) -> float:
+        """Give the steps or the minutes so far, as the run's length is given."""
+        return self.counters.steps if self.settings.steps else self.counters.seconds / 60
 
     def share_done(self) -> float:
-        if self.settings.steps:
-            return min(1.0, self.counters.steps / self.settings.steps)
-        return min(1.0, self.counters.seconds / (60 * (self.settings.minutes or 0)))
+        return min(1.0, self.elapsed() / self.settings.length)
 
     def run(self, progress: Progress | None) -> None:
-        began = time.perf_counter() - self.counters.seconds
-        last_saved = self.counters.seconds
-        with SummaryWriter(str(self.folder.tensorboard), purge_step=self.counters.steps + 1) as board:
+        if self.share_done() == 1:
+            return
+        if self.counters.finished:  # it is being extended
+            self._keep_weights()
+        next_save = time.monotonic() + CHECKPOINT_SECONDS
+        # The writer has a thread of its own, and a user's bot changes the working directory while it plays.
+        with SummaryWriter(str(self.folder.tensorboard.absolute()), purge_step=self.counters.steps + 1) as board:
             while self.share_done() < 1:
-                row = self._train_once()
-                self.counters.seconds = time.perf_counter() - began
-                if self.share_done() >= self.counters.next_curve_point:
-                    row |= self._curve_point()
-                self.rows.append({"steps": self.counters.steps, "seconds": round(self.counters.seconds, 2), **row})
-                for name, value in row.items():
+                for name, value in self._step().items():
                     board.add_scalar(name, value, self.counters.steps)
-                if self.counters.seconds - last_saved >= CHECKPOINT_SECONDS or self.share_done() == 1:
+                if self.counters.finished or time.monotonic() >= next_save:
+                    began = time.monotonic()
                     self._save()
-                    last_saved = self.counters.seconds
+                    next_save = time.monotonic() + CHECKPOINT_SECONDS * max(1.0, time.monotonic() - began)
                 if progress:
                     progress(self.share_done(), self.rows[-1])
 
-    def _train_once(self) -> Row:
-        counters, learner, done = self.counters, self.learner, self.share_done()
-        began = time.perf_counter()
-        warm_done = max(counters.steps / max(self.settings.warm_start, 1), done / LONGEST_WARM_START)
-        imitates = self._teacher is not None and self.settings.warm_start > 0 and warm_done < 1
-        if self._teacher and imitates:
-            row = learner.learn(1 - warm_done, self._teacher)
-            counters.warm_until = done
-        else:
-            row = learner.learn((1 - done) / (1 - counters.warm_until))
-        snapshots_due = counters.steps // self.settings.snapshot_steps
-        counters.steps += learner.samples_per_rollout
-        counters.games = learner.tables.games_played
-        is_due = counters.steps // self.settings.snapshot_steps > snapshots_due
-        learner.league.follow(learner.network.tensors(), take_snapshot=is_due, catch_up=imitates)
-        seconds = time.perf_counter() - began
-        row["time/samples_per_second"] = learner.samples_per_rollout / seconds
-        return row | {f"league/reward_against_{name}": reward for name, reward in learner.league.standings().items()}
+    def _step(self) -> Row:
+        counters, settings, before, began = self.counters, self.settings, self.elapsed(), time.perf_counter()
+        steps, row = self.learner.learn(self.share_done())
+        counters.steps += steps
+        counters.seconds += time.perf_counter() - began
+        counters.finished = self.share_done() == 1
 
-    def _curve_point(self) -> Row:
-        self.counters.next_curve_point = min(1.0, (int(self.share_done() * CURVE_POINTS) + 1) / CURVE_POINTS)
-        result = self.play(self._yardstick, self.settings.curve_games, CURVE_SEED)
-        return {"curve/win_rate": result.win_rate, "curve/low": result.low, "curve/high": result.high}
+        def has_passed(period: float) -> bool:
+            return self.elapsed() // period > before // period
+
+        if settings.curve_games and (not self.rows or counters.finished or has_passed(settings.length / CURVE_POINTS)):
+            result = self.play(self.setup.opponents[0], settings.curve_games, CURVE_SEED)
+            row |= {"curve/win_rate": result.win_rate, "curve/low": result.low, "curve/high": result.high}
+        self.rows.append({"steps": counters.steps, "seconds": round(counters.seconds, 2), **row})
+        if settings.keep_every and has_passed(settings.keep_every) and not counters.finished:
+            self._keep_weights()
+        return row
 
     def play(self, opponent: object, games: int, seed: int) -> AgentResult:
-        """Seat the policy against copies of one opponent, under the run's first rules."""
-        seats = [self.policy(), *[opponent] * (self.game.players - 1)]
-        return match(self.game, seats, games=games, seed=seed, workers=self._workers).agents[0]
+        """Seat the learner against copies of one opponent, under the run's first rules."""
+        seats = [self.learner.agent(), *[opponent] * (self.game.players - 1)]
+        return match(self.game, seats, games=games, seed=seed, workers=self.setup.threads).agents[0]
+
+    def _keep_weights(self) -> None:
+        """The checkpoint comes first, so that no kept file is ahead of it and is written twice."""
+        counters = self.counters
+        if counters.steps not in [steps for steps, _ in counters.history]:
+            counters.history.append((counters.steps, round(counters.seconds, 2)))
+            self._save()
+        if not (file := kept_file(self.folder.path, counters.steps)).exists():
+            self._write_weights(file)
 
     def _save(self) -> None:
-        made_by = self.settings.model_dump(
-            mode="json", exclude={"variants", "rules", "players", "options", "init", "teacher", "opponents"}
-        )
-        facts = {"settings": made_by, "steps": self.counters.steps, "seconds": round(self.counters.seconds)}
-        write_policy(self.folder.policy_file, self.learner.network.tensors(), self.game, facts)
-        counters = asdict(self.counters) | {"league": self.learner.league.counters()}
-        self.folder.write_checkpoint(self.learner.tensors(), counters, self.rows)
+        """The checkpoint comes first, since a resumed run can make the other files from it."""
+        self.folder.write_checkpoint(Checkpoint(self.counters, self.rows, self.learner.checkpoint(), self._run))
+        try:
+            self._write_weights(self.folder.policy_file)
+        except PermissionError:  # on Windows, while another program holds it open; the next save tries again
+            if self.counters.finished:
+                raise
+        self.folder.write_progress(self.rows)
+
+    def _write_weights(self, file: Path) -> None:
+        counters, setup = self.counters, self.setup
+        training = {
+            "settings": self.settings.model_dump(mode="json", exclude=NOT_IN_WEIGHT_FILES),
+            "steps": counters.steps,
+            "seconds": round(counters.seconds, 2),
+            "history": counters.history,
+        }
+        facts = self.learner.facts() | {"training": training}
+        write_weights(file, self.settings.method, self.learner.weights(), setup.games, setup.start, **facts)

@@ -1,74 +1,125 @@
-"""Reading a settings file, and laying flags over it."""
+"""Reading a run's settings: a file, if there is one, with keywords or flags laid over it."""
 
-import os
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from agents.editions import names_an_edition
-from agents.names import policy_in
-from gamecore.errors import InputError
-from gamecore.files import StrPath, read_toml
-from gamecore.reading.rule_files import WINDOWS_SEPARATORS, looks_like_path
+from agents.weight_files import method_of
+from gamecore.errors import InputError, faults_in, unknown
+from gamecore.files import StrPath
+from gamecore.game import Game
+from gamecore.reading.settings_files import SettingsFile, join_options, read_settings_file
+from gamecore.registry import game_class
 from gamecore.schema import UNSET, parse, plain_keys, plain_name
-from training.settings import SETTINGS_FORMAT, Settings, listed
+from training.lineup import agent_beside, names_an_object
+from training.method import SETTINGS, settings_class
+from training.settings import SETTINGS_FORMAT, RunSettings, listed
+
+DEFAULT_METHOD = "ppo"
 
 
-def read_settings(config: StrPath | None, given: dict[str, Any]) -> Settings:
-    """Read a settings file, if there is one, and let `given` outrank it."""
-    written = _read_file(Path(config).expanduser()) if config else {}
+def read_settings(config: StrPath | None, keywords: Mapping[str, Any], like: RunSettings | None = None) -> RunSettings:
+    """A keyword is a setting or else an option of the game, and outranks the file.
+
+    `like` is a stored run's settings, whose game and method stand unless others are named.
+    """
+    file = read_settings_file(config, _method_by_setting(), SETTINGS_FORMAT) if config else None
+    game = keywords.get("game") or (file and file.table.get("game")) or (like and like.game)
+    if not isinstance(game, str | Game):
+        raise InputError(f"{config}: game: should name a game" if config else "name a game to train on")
+    kind = type(game) if isinstance(game, Game) else game_class(game)
+    written, given = _with_files_found(file, kind) if file else {}, _sorted_out(keywords, game, kind)
     for one, other in (("minutes", "steps"), ("steps", "minutes")):
         if one in given:
             written.pop(other, None)
+    if "players" in given.get("options", {}) and not isinstance(game, Game):
+        written.pop("players", None)
     if "variants" not in given and _is_list_of_tables(written.get("variants")):
         written["variants"], given = _outrank_variants(written, given)
     if isinstance(written.get("options"), dict):
-        given = given | {"options": plain_keys(written["options"]) | given.get("options", {})}
-    return parse(Settings, written | given, str(config or ""))
+        given["options"] = written["options"] | given.get("options", {})
+    table = _with_method(written | given | {"game": kind.name}, like.method if like else None)
+    return parse(settings_class(table["method"]), table, str(config or ""))
 
 
-def as_policy_name(init: str) -> str:
-    """A run to start from may be named as an agent is, or by its path alone."""
-    kind, _, path = init.partition(":")
-    return f"ppo:{path if plain_name(kind) == 'ppo' else init}"
+def _method_by_setting() -> dict[str, str]:
+    """Give every setting's name, with a method that has it."""
+    return {name: method for method in reversed(SETTINGS) for name in settings_class(method).model_fields}
 
 
-def _read_file(path: Path) -> dict[str, Any]:
-    """The files that it names are found from its own folder."""
+def _sorted_out(keywords: Mapping[str, Any], game: str | Game, kind: type[Game]) -> dict[str, Any]:
+    """Part the settings from the game's options. Either may come as a keyword, or within `options`."""
+    known, game_options = _method_by_setting(), kind.options_schema.model_fields
+    given = {key: value for key, value in keywords.items() if key in known and value is not None}
+    loose = {key: value for key, value in keywords.items() if key not in known}
+    if not isinstance(nested := given.pop("options", {}), Mapping):
+        raise InputError("options: should be a table")
+    options = join_options(nested, loose, names=[*known, *game_options])
+    settings = {key: options.pop(key) for key in list(options) if key in known and key not in {"rules", *game_options}}
+    given = join_options(given, settings, names=known)
+    _require_players_once(given, options)
+    if isinstance(game, Game) and "rules" not in given:
+        given["rules"], options = game.rule_set, game.resolved_options() | options
+    return given | {"options": options} if options else given
 
-    def beside(name: str) -> str:
-        return str(path.parent / os.path.expanduser(name.translate(WINDOWS_SEPARATORS).strip()))
 
-    def file(name: str) -> str:
-        return beside(name) if looks_like_path(name) else name
+def _require_players_once(settings: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+    if "players" in settings and "players" in options:
+        counts = [", ".join(map(str, listed(table["players"]))) for table in (settings, options)]
+        join_options(*({"players": count} for count in counts))
 
-    def agent(name: str) -> str:
-        lead, policy = policy_in(name) or ("", "")
-        return lead + beside(policy) if policy and not names_an_edition(policy, path.parent) else name
 
-    def init(name: str) -> str:
-        return name if plain_name(name) in ("", UNSET) else agent(as_policy_name(name.strip()))
+def _with_method(table: dict[str, Any], stored: str | None) -> dict[str, Any]:
+    """Settle the method, which is that of the weights to start from unless it is named."""
+    init = table.get("init")
+    init_method, where = _split_init(init) if isinstance(init, str) and _is_set(init) else (None, "")
+    if where and not init_method:
+        init_method = DEFAULT_METHOD if names_an_edition(where) else table.get("method") or stored or method_of(where)
+    method = plain_name(table.get("method") or init_method or stored or DEFAULT_METHOD)
+    if method not in SETTINGS:
+        raise unknown("method", table["method"], SETTINGS)
+    if init_method and plain_name(init_method) != method:
+        advice = f"; to learn from it, use --teacher {init}" if method == DEFAULT_METHOD else ""
+        raise InputError(f"init: a {method} run cannot start from the weights of {init_method}{advice}")
+    for key, owner in _method_by_setting().items():
+        if key in table and key not in settings_class(method).model_fields:
+            raise InputError(f"{key}: is a setting of the method {owner}, not of {method}")
+    return table | {"method": method} | ({"init": f"{method}:{where}"} if init_method else {})
 
-    written = plain_keys(read_toml(path), Settings.model_fields)
-    if isinstance(version := written.get("format"), int) and version > SETTINGS_FORMAT:
-        raise InputError(f"{path}: a newer Kreeda wrote it (format {version}); upgrade to open it")
-    for key, find in {"rules": file, "init": init, "teacher": agent, "opponents": agent}.items():
-        if key in written:
-            written[key] = _each_text(written[key], find)
-    for tables in ([written.get("options")], written.get("variants")):
-        for table in tables if isinstance(tables, list) and _is_list_of_tables(tables) else ():
-            table.update({key: beside(value) for key, value in table.items() if _is_toml_file(value)})
+
+def _is_set(name: str) -> bool:
+    return plain_name(name) not in ("", UNSET)
+
+
+def _split_init(init: str) -> tuple[str | None, str]:
+    """Weights to start from may be named as their agent is, or by their path alone."""
+    kind, _, where = init.strip().partition(":")
+    return (plain_name(kind), where) if plain_name(kind) in SETTINGS else (None, init.strip())
+
+
+def _with_files_found(file: SettingsFile, game: type[Game]) -> dict[str, Any]:
+    def agent(name: object) -> object:
+        if isinstance(name, list):
+            return [agent(one) for one in name]
+        return agent_beside(name, file.folder) if isinstance(name, str) and not names_an_object(name) else name
+
+    def init(name: object) -> object:
+        if not isinstance(name, str) or not _is_set(name) or names_an_edition(name, file.folder):
+            return name
+        return agent(name) if _split_init(name)[0] else file.beside(name)
+
+    def options(table: object) -> object:
+        if isinstance(table, list):
+            return [options(one) for one in table]
+        return file.options(table, game) if isinstance(table, Mapping) else table
+
+    finders = {"rules": file.named, "init": init, "teacher": agent, "opponents": agent}
+    finders |= {"options": options, "variants": options}
+    written = {key: finders[key](value) if key in finders else value for key, value in file.table.items()}
+    if isinstance(written.get("options"), dict):
+        with faults_in(file.path):
+            _require_players_once(written, written["options"])
     return written
-
-
-def _each_text(value: object, change: Callable[[str], str]) -> object:
-    if isinstance(value, list):
-        return [_each_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
-
-
-def _is_toml_file(value: object) -> bool:
-    return isinstance(value, str) and value.strip().lower().endswith(".toml")
 
 
 def _is_list_of_tables(value: object) -> bool:

@@ -11,13 +11,16 @@ def train(
     out: training_flags.Out = None,
     rules: Annotated[list[str] | None, typer.Option(help="A rule set or rule file; repeat it to mix several.")] = None,
     players: Annotated[list[str] | None, typer.Option(help="Seats at the table; 2,4,6 mixes several.")] = None,
-    settings: flags.Settings = None,
+    settings: training_flags.Settings = None,
+    method: training_flags.Method = None,
     minutes: training_flags.Minutes = None,
     steps: training_flags.Steps = None,
+    keep_every: training_flags.KeepEvery = None,
     seed: training_flags.Seed = None,
     init: training_flags.Init = None,
     opponent: Annotated[list[str] | None, typer.Option(help="A league opponent; repeatable.")] = None,
-    self_play: Annotated[float | None, typer.Option(help="The share of opponents that are the policy itself.")] = None,
+    teacher: Annotated[str | None, typer.Option(help="The agent that a PPO run begins by imitating.")] = None,
+    self_play: Annotated[float | None, typer.Option(help="The share of opponents that are the learner itself.")] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings; flags outrank it.")] = None,
     games: training_flags.Games = None,
     resume: training_flags.Resume = False,
@@ -25,7 +28,7 @@ def train(
     device: training_flags.Device = "cpu",
     as_json: flags.AsJson = False,
 ) -> None:
-    """Train a PPO policy, then benchmark it against the scripted agents."""
+    """Train a PPO policy or the planner, then benchmark it against the scripted agents."""
     import training
     from gamecore import InputError
     from kreeda.console import terminal, training_output
@@ -45,11 +48,14 @@ def train(
             rules=training_flags.split_commas(rules),
             players=training_flags.split_commas(players),
             options=flags.read_options(settings) or None,
+            method=method,
             minutes=minutes,
             steps=steps,
+            keep_every=keep_every,
             seed=seed,
             init=init,
             opponents=opponent,
+            teacher=teacher,
             self_play=self_play,
             benchmark_games=games,
         )

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from kreeda.console.terminal import interval, progress_bar, show, text_table
 from training.loop import Progress
-from training.run_folder import Row, RunFolder
+from training.method import Row
+from training.run_folder import RunFolder
 from training.trainer import TrainResult
 
 BAR_STEPS = 100
@@ -22,7 +23,7 @@ def progress(folder: Path) -> Iterator[Progress]:
         def report(done: float, row: Row) -> None:
             move_bar(int(done * BAR_STEPS), BAR_STEPS)
             if "curve/win_rate" in row:
-                stage = "imitating" if "train/imitation_loss" in row else "PPO"
+                stage = "imitating" if "train/imitation_loss" in row else "learning"
                 print(
                     f"{folder.name} {done:4.0%} {stage:>9} {row['steps']:>13,.0f} decisions {row['seconds']:5.0f} s"
                     f"   wins {row['curve/win_rate']:5.1%} ({interval(row['curve/low'], row['curve/high'])})",
@@ -38,13 +39,15 @@ def progress(folder: Path) -> Iterator[Progress]:
 
 
 def show_run(run: TrainResult) -> None:
-    rows = [(one.name, f"{one.win_rate:.1%}", interval(one.low, one.high)) for one in run.benchmark]
-    show(
-        f"{run.game}, {run.rules} rules: {run.steps:,} decisions in {run.seconds:.0f} s of training.",
-        f"The policy in one seat, on {run.benchmark_games:,} unseen games against each; par is {run.par:.1%}.",
-        "",
-        text_table(("opponents", "win rate", "95% interval"), rows),
-        "",
-        f"Learning curve: {run.curve}",
-        f"Play it as {run.agent}",
-    )
+    show(f"{run.game}, {run.rules} rules, by {run.method}: {run.steps:,} decisions in {run.seconds:.0f} s of training.")
+    if run.benchmark:
+        rows = [(one.name, f"{one.win_rate:.1%}", interval(one.low, one.high)) for one in run.benchmark]
+        show(
+            f"It took one seat in {run.benchmark_games:,} unseen games against each of these; par is {run.par:.1%}.",
+            "",
+            text_table(("opponents", "win rate", "95% interval"), rows),
+            "",
+        )
+    if run.curve:
+        show(f"Learning curve: {run.curve}")
+    show(f"Play it as {run.agent}")

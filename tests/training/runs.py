@@ -3,7 +3,7 @@
 import torch
 
 from training import train
-from training.network import Network
+from training.ppo.network import Network
 
 TINY = {
     "envs": 32,

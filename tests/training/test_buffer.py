@@ -7,12 +7,13 @@ from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
 from tests.training.runs import random_network
 from tests.training.test_rollouts import played, tables
-from training import precision
-from training.buffer import Buffer, advantages
-from training.learner import Learner
-from training.ppo import Policy
-from training.rollouts import STEP
-from training.settings import Settings
+from training.method import Setup
+from training.ppo import precision
+from training.ppo.buffer import Buffer, advantages
+from training.ppo.learner import PPOLearner
+from training.ppo.rollouts import STEP
+from training.ppo.settings import PPOSettings
+from training.ppo.update import Policy
 
 
 def one_slot(seats, values, ending_at=None, ending=FINISHED):
@@ -37,7 +38,7 @@ def test_the_round_limit_is_neither_a_win_nor_a_loss():
     assert advantages(steps, 1, 1)[0] == pytest.approx([0.3, 0, 0])
 
 
-def test_thinning_keeps_its_share_of_the_samples_and_the_expected_gradient(monkeypatch):
+def test_subsampling_keeps_its_share_of_the_samples_and_the_expected_gradient(monkeypatch):
     monkeypatch.setattr(precision, "has_bfloat16", lambda device: False)
     game = make_game("vediic", win_cards=1)
     playing = tables(game)
@@ -47,7 +48,7 @@ def test_thinning_keeps_its_share_of_the_samples_and_the_expected_gradient(monke
 
     def gradients(share):
         buffer = Buffer(rollout, playing.league.policy.network, 1, 0.9, torch.device("cpu"))
-        buffer.thin(share)
+        buffer.subsample(share)
         (batch,) = buffer.get(10**6)
         values, log_probs, entropy = policy.evaluate_actions(batch.observations, batch.actions)
         losses = (values - batch.returns) ** 2, log_probs * batch.advantages, entropy
@@ -56,20 +57,20 @@ def test_thinning_keeps_its_share_of_the_samples_and_the_expected_gradient(monke
 
     torch.manual_seed(0)
     count, whole = gradients(1)
-    counts, thinned = zip(*(gradients(0.3) for _ in range(200)), strict=True)
+    counts, subsampled = zip(*(gradients(0.3) for _ in range(200)), strict=True)
     assert count == 32 * 32
     assert np.mean(counts) == pytest.approx(0.3 * count, rel=0.03)
-    assert ((torch.stack(thinned).mean(dim=0) - whole).norm(dim=1) < 0.15 * whole.norm(dim=1)).all()
+    assert ((torch.stack(subsampled).mean(dim=0) - whole).norm(dim=1) < 0.15 * whole.norm(dim=1)).all()
 
 
 @pytest.mark.parametrize("share", [1, 0.01])
 @pytest.mark.parametrize(("envs", "rollout", "minibatch"), [(2, 1, 2), (3, 3, 2), (5, 13, 64), (2, 2, 1000)])
 def test_no_accepted_sizes_break_the_weights(envs, rollout, minibatch, share):
     sizes = {"envs": envs, "rollout": rollout, "minibatch": minibatch, "fitted_share": share}
-    settings = Settings(game="vediic", widths=[8], site_width=4, **sizes)
+    settings = PPOSettings(game="vediic", widths=[8], site_width=4, **sizes)
     games = settings.games()
-    learner = Learner(settings, games, [ScriptedAgent(games[0], "greedy")], None, "cpu")
-    learner.learn(1.0)
+    learner = PPOLearner(settings, Setup(games, [ScriptedAgent(games[0], "greedy")]))
+    learner.learn(0.0)
     counts = [len(batch.actions) for batch in learner.ppo.rollout_buffer.get(minibatch)]
     assert share < 1 or sum(counts) == envs * rollout
     assert min(counts) >= 1

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from agents.network import evaluate, pack
-from agents.network_shape import shapes_for
+from agents.network_shape import shapes_for, widths_of
 from agents.policy import PolicyAgent
-from agents.policy_files import read_policy, widths_of
+from agents.policy_files import read_policy
 from agents.scripted import ScriptedAgent
 from gamecore import InputError
 from gamecore.game import Layout, Subjects, copy_states, join_records
@@ -15,10 +15,10 @@ from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import Decisions
 from tests.training.runs import random_network
-from training import precision
-from training.choices import list_choices
-from training.network import Network
-from training.optimiser import orthogonalised
+from training.ppo import precision
+from training.ppo.choices import list_choices
+from training.ppo.network import Network
+from training.ppo.optimiser import orthogonalised
 
 
 def states_of_a_game(game):

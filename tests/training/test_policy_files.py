@@ -1,14 +1,20 @@
 import pickle
+import shlex
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import agents
-from agents.policy_files import policy_path, read_policy, read_tensors, write_policy, write_tensors
+from agents import weight_files
+from agents.editions import shipped_policies
+from agents.policy_files import interface_of, read_policy, read_policy_file, write_policy
+from agents.weight_files import read_tensors, write_weights
 from gamecore import InputError
-from gamecore.pack import pack_of
 from gamecore.registry import make_game
-from training.network import Network
+from gamecore.stored import store_tensors
+from training.ppo.network import Network
 
 
 @pytest.fixture
@@ -26,7 +32,7 @@ def test_one_policy_plays_other_rules_player_counts_and_boards(policy):
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04", pickle.dumps({"weights": 1})])
 def test_a_file_that_is_no_policy_is_refused(policy, content):
     policy.write_bytes(content)
-    with pytest.raises(InputError, match="damaged, or not a policy"):
+    with pytest.raises(InputError, match="damaged, or not a file that Kreeda wrote"):
         read_policy(make_game("vediic"), policy)
 
 
@@ -35,6 +41,7 @@ def test_a_file_that_is_no_policy_is_refused(policy, content):
     [
         ({}, {"format": 2}, "newer Kreeda"),
         ({}, {"kind": "checkpoint"}, "this is a checkpoint"),
+        ({}, {"kind": "planner"}, "name it planner:"),
         ({}, {"env_version": 1}, "vediic_v1 cannot play vediic_v0"),
         ({}, {"interface": "other"}, "other cards, observations or actions"),
         ({"head.bias": np.zeros(3, np.float32)}, {}, "do not fit"),
@@ -43,15 +50,22 @@ def test_a_file_that_is_no_policy_is_refused(policy, content):
 )
 def test_a_policy_that_does_not_fit_is_refused_before_compiled_code_sees_it(policy, tensors, facts, cause):
     good_tensors, good_facts = read_tensors(policy, "policy", 1)
-    write_tensors(policy, good_tensors | tensors, good_facts | facts)
+    store_tensors(policy, good_tensors | tensors, good_facts | facts)
     with pytest.raises(InputError, match=cause):
         read_policy(make_game("vediic"), policy)
 
 
-def test_the_shipped_weights_are_at_most_five_megabytes():
-    folders = (pack_of(make_game(name)).weights for name in ("vediic", "ranbhoomi"))
-    files = [path for folder in folders for path in folder.glob("*.safetensors")]
-    assert 0 < sum(path.stat().st_size for path in files) <= 8_000_000
+def test_one_flipped_bit_in_the_weights_is_noticed(policy):
+    content = bytearray(policy.read_bytes())
+    content[-4] ^= 1  # the lowest bit of the last weight
+    policy.write_bytes(content)
+    with pytest.raises(InputError, match="does not match its checksum"):
+        read_policy(make_game("vediic"), policy)
+
+
+def test_the_shipped_weights_are_at_most_eight_megabytes():
+    folders = {shipped_policies(make_game(game))[""].parent for game in ("vediic", "ranbhoomi")}
+    assert 0 < sum(path.stat().st_size for folder in folders for path in folder.glob("*.safetensors")) <= 8_000_000
 
 
 @pytest.mark.parametrize("rules", ["simplified", "standard", "extended"])
@@ -61,4 +75,58 @@ def test_the_shipped_vediic_policy_beats_greedy_players_under_every_rule_set(rul
 
 @pytest.mark.parametrize(("name", "steps"), [("vediic", 116_686_848), ("ranbhoomi", 7_766_016)])
 def test_edition_2_is_the_policy_of_0_2_0(name, steps):
-    assert read_tensors(policy_path(make_game(name), "edition2"), "policy", 1)[1]["training"]["steps"] == steps
+    assert read_policy_file(make_game(name), "edition2").facts["training"]["steps"] == steps
+
+
+def test_an_edition_that_no_release_had_is_refused():
+    with pytest.raises(InputError, match="unknown edition of ppo 'edition9'"):
+        agents.load("ppo:edition9", make_game("vediic"))
+
+
+@pytest.fixture
+def notices(caplog, monkeypatch):
+    monkeypatch.setattr(weight_files, "_warned_of", set())
+    return lambda: [record.getMessage() for record in caplog.records]
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "rules", "options"),
+    [
+        ("vediic", "ppo", "standard", {"max_rounds": 7}),
+        ("vediic", "ppo", "extended", {"players": 6}),
+        ("vediic", "ppo:edition1", "standard", {}),
+        ("vediic", "ppo:edition2", "simplified", {"players": 2}),
+        ("ranbhoomi", "ppo", "hard", {"players": 6, "victory": "team"}),
+    ],
+)
+def test_a_shipped_policy_says_nothing_of_rules_that_it_was_trained_for(name, agent, rules, options, notices):
+    agents.load(agent, make_game(name, rules, **options))
+    assert notices() == []
+
+
+def test_a_policy_that_meets_other_rules_says_so_once_with_the_command_that_adapts_it(policy, notices):
+    for _ in range(2):
+        agents.load(f"ppo:{policy}", make_game("vediic", "extended", win_cards=3, favoritism=1))
+    (notice,) = notices()
+    assert "ascension and favoritism," in notice
+    rules = "--rules extended --set favoritism=1"
+    assert notice.endswith(
+        f"kreeda train vediic --method ppo --init {shlex.quote(f'ppo:{policy}')} {rules} --minutes 2"
+    )
+
+
+def test_training_adds_to_the_options_that_the_start_had_seen_but_replaces_its_board(policy):
+    usual, other = make_game("vediic"), make_game("vediic", win_cards=4, board="sri_lankan")
+    start = read_policy_file(other, policy)
+    write_weights(policy, "ppo", start.tensors, [other], start, **interface_of(other))
+    adapted = read_policy_file(usual, policy)
+    assert adapted.untrained_for(other) == adapted.untrained_for(other.with_options(win_cards=3)) == []
+    assert adapted.untrained_for(usual) == ["board"]
+
+
+def test_a_policy_of_an_earlier_release_is_judged_by_its_runs_settings_or_else_by_its_board_alone(tmp_path):
+    run = shutil.copytree(Path(__file__).parent / "samples" / "run_format_1", tmp_path / "run")
+    changed = make_game("vediic", favoritism=1, board="sri_lankan")
+    assert read_policy_file(changed, run).untrained_for(changed) == ["favoritism", "board"]
+    (run / "settings.toml").unlink()
+    assert read_policy_file(changed, run).untrained_for(changed) == ["board"]

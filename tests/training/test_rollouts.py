@@ -7,13 +7,13 @@ from agents.policy_files import read_policy
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
 from tests.training.runs import random_network
-from training.league import League, draw_seating
-from training.rollouts import Tables
+from training.ppo.league import League, draw_seating
+from training.ppo.rollouts import TrainingGames
 
 
 def tables(*games, size=32, self_play=0, opponent="heuristic"):
     league = League(games[0], [entrant(opponent, games[0]).compiled], self_play, random_network(games[0]).tensors())
-    return Tables(games, league, size, seed=1)
+    return TrainingGames(games, league, size, seed=1)
 
 
 def played(tables, length, parts=(slice(None),)):
@@ -90,7 +90,7 @@ def test_the_games_do_not_depend_on_how_the_slots_are_shared_out(opponent):
 def test_an_opponent_is_as_strong_in_training_as_in_a_match(opponent):
     game = make_game("vediic", players=2)
     league = League(game, [entrant(opponent, game).compiled], 0, read_policy(game))
-    steps = played(Tables([game], league, 16, seed=1), 5000).steps
+    steps = played(TrainingGames([game], league, 16, seed=1), 5000).steps
     rewards = steps["own_reward"][steps["ending"] != 0]
     in_a_match = agents.match(game, [league.policy, opponent], games=1000, workers=1).agents[0]
     assert (rewards == 1).mean() == pytest.approx(in_a_match.win_rate, abs=0.06)
@@ -106,7 +106,7 @@ def test_the_league_meets_more_often_those_that_it_loses_to():
     game = make_game("vediic")
     named = [entrant(name, game).compiled for name in ("greedy", "heuristic")]
     league = League(game, named, 0.5, random_network(game).tensors())
-    league.note(np.repeat([1, 2, 4], 5000), np.repeat([0.9, -0.3, -0.3], 5000))
+    league.record_results(np.repeat([1, 2, 4], 5000), np.repeat([0.9, -0.3, -0.3], 5000))
     seatings, stream, shares = np.zeros((20_000, 3), np.int64), np.zeros(1, np.uint64), league.shares().cumsum()
     for seating in seatings:
         draw_seating(shares, stream, seating)

@@ -14,18 +14,20 @@ from safetensors.numpy import load_file
 
 import agents
 import kreeda
+from agents.run_history import history_of
 from gamecore import InputError
 from kreeda.cli import main
 from tests.training.runs import TINY, tiny_run
 from training import loop
+from training.lineup import set_up
 from training.run_folder import RunFolder
 
 SAMPLE = Path(__file__).parent / "samples" / "run_format_1"
 TINY_FILE = {key: value for key, value in TINY.items() if key != "workers"}
 
 
-def weights(folder):
-    return {name: tensor.tobytes() for name, tensor in load_file(folder / "policy.safetensors").items()}
+def weights(folder, file="policy.safetensors"):
+    return {name: tensor.tobytes() for name, tensor in load_file(folder / file).items()}
 
 
 def steps_logged(folder):
@@ -91,12 +93,12 @@ def test_resume_restores_the_optimiser_the_league_and_the_counters(tmp_path, mon
     with pytest.raises(KeyboardInterrupt):
         tiny_run(tmp_path, progress=interrupt)
     folder = RunFolder(tmp_path)
-    saved, counters = folder.read_checkpoint()
-    resumed = loop.TrainingLoop(folder, folder.read_settings(), folder.read_settings().games(), "cpu", 1)
-    restored = resumed.learner.tensors()
+    saved, counters = folder.read_checkpoint().learner
+    settings = folder.read_settings()
+    restored, restored_counters = loop.TrainingLoop(folder, settings, set_up(settings, {})).learner.checkpoint()
     assert {name.split("/")[0].split()[0] for name in saved} == {"policy", "optimiser", "snapshot"}
     assert {name: t.tobytes() for name, t in restored.items()} == {name: t.tobytes() for name, t in saved.items()}
-    assert resumed.learner.league.counters() == counters["league"]
+    assert restored_counters["league"] == counters["league"]
     assert counters["league"]["snapshots_taken"] == 2  # at 1,024 and 1,536 steps; the warm start ends at 512
     assert tiny_run(tmp_path, resume=True).steps == 2048
     assert steps_logged(tmp_path) == list(range(256, 2049, 256))
@@ -136,11 +138,36 @@ def test_a_policy_can_be_taught_by_search(run, tmp_path):
     assert weights(tmp_path) != weights(run)
 
 
-def test_exploit_reports_the_best_responses_distance_from_par(run, tmp_path):
-    result = kreeda.exploit("vediic", f"ppo:{run}", out=tmp_path, init=run, steps=256, players=2, **TINY)
-    assert result.above_par == result.win_rate - 0.5
+@pytest.mark.parametrize(("target", "above_par"), [("ppo", 0), ("random", 2 / 3)])
+def test_exploit_reports_the_best_responses_distance_from_par(target, above_par, tmp_path):
+    """Against its own copies, on the same luck from every seat, an unchanged policy wins one game in three.
+    Random players almost never win, so against them it wins all."""
+    unchanged = {"init": "ppo", "learning_rate": 1e-30, "steps": 256, **TINY, "benchmark_games": 9}
+    result = kreeda.exploit("vediic", target, out=tmp_path, players=3, **unchanged)
+    assert (result.above_par, result.games) == (pytest.approx(above_par), 9)
     assert result.low <= result.win_rate <= result.high
     assert RunFolder(tmp_path).read_settings().self_play == 0
+
+
+def test_a_finished_run_is_extended_without_a_second_warm_start_and_keeps_its_weights(tmp_path):
+    tiny_run(tmp_path, steps=512, keep_every=256)
+    finished = weights(tmp_path)
+    with pytest.raises(InputError, match="or for more than its 512 steps"):
+        kreeda.train(out=tmp_path, resume=True, steps=256)
+    for _ in range(2):
+        assert kreeda.train(out=tmp_path, resume=True, steps=2560, keep_every=1024, workers=1).steps == 2560
+    assert steps_logged(tmp_path) == list(range(256, 2561, 256))
+    assert [row["steps"] for row in RunFolder(tmp_path).read_progress() if "train/imitation_loss" in row] == [256]
+    assert [kept.steps for kept in history_of(tmp_path)] == [256, 512, 1024, 2048, 2560]
+    assert weights(tmp_path, "history/512.safetensors") == finished != weights(tmp_path)
+
+
+def test_any_setting_can_be_given_on_the_command_line(tmp_path):
+    settings = TINY_FILE | {"widths": "12,6", "Learning-Rate": 0.002, "max_rounds": 9, "curve_games": 0}
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "vediic", "--steps=256", f"--out={tmp_path}", *(f"--set={k}={v}" for k, v in settings.items())])
+    stored = RunFolder(tmp_path).read_settings()
+    assert (stored.widths, stored.learning_rate, stored.games()[0].options.max_rounds) == ((12, 6), 0.002, 9)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +183,19 @@ def test_exploit_reports_the_best_responses_distance_from_par(run, tmp_path):
         ("vediic --device abacus", "abacus"),
         ("ranbhoomi --rules easy", "nothing to learn"),
         ("ranbhoomi --init ppo:{run}", "a policy for vediic_v0 cannot play ranbhoomi_v0"),
+        ("vediic --method plannr", "did you mean 'planner'"),
+        ("vediic --method ppo --init planner", "use --teacher planner"),
+        ("vediic --method planner --set envs=4", "a setting of the method ppo"),
+        ("vediic --set learning_rat=0.1", "did you mean 'learning_rate'"),
+        ("vediic --minutes 1 --set minutes=2", "minutes is given twice"),
+        ("vediic --players 3 --set players=5", "players is given twice"),
+        ("vediic --set minutes=true", "minutes"),
+        ("vediic --set envs=1000000 --set rollout=1", "limit of 65,536"),
+        ("vediic --set rollout=100000", "the limit is 1,000,000"),
+        ("vediic --set rollout=3000 --set minibatch=500000", "gigabytes"),
+        ("vediic --set widths=1,024,256", "widths"),
+        ("vediic --minutes 5 --keep-every 1000000", "counts minutes"),
+        ("vediic --steps 1000000 --keep-every 2", "from 5,000 to 1,000,000"),
         ("--resume", "no run to resume"),
     ],
 )

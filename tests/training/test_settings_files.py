@@ -40,7 +40,9 @@ def test_every_file_that_is_named_is_found_beside_the_settings(tmp_path, monkeyp
     monkeypatch.setenv("HOME", "/home/me")
     (tmp_path / "quick.toml").write_text("win_cards = 1")
     opponents = ["old=PPO:a", "expert:9:b", "ppo:~/c", "ppo", "heuristic:noise=0.5"]
-    config = written(tmp_path, init="d", teacher="ppo:e", opponents=opponents, variants=[{"rules": "quick.toml"}])
+    config = written(
+        tmp_path, method="ppo", init="d", teacher="ppo:e", opponents=opponents, variants=[{"rules": "quick.toml"}]
+    )
     settings = read_settings(config, {})
     assert settings.opponents == (f"ppo:{tmp_path}/a", f"expert:9:{tmp_path}/b", "ppo:/home/me/c", *opponents[3:])
     assert (settings.init, settings.teacher) == (f"ppo:{tmp_path}/d", f"ppo:{tmp_path}/e")
@@ -56,6 +58,8 @@ def test_every_file_that_is_named_is_found_beside_the_settings(tmp_path, monkeyp
         ({"variants": ["extended"]}, "should be a table"),
         ({"variants": [{"rules": 5}]}, "rule set"),
         ({"init": 5}, "init: should be text"),
+        ({"minutes": True}, "minutes"),
+        ({"players": 3, "options": {"players": 5}}, "players is given twice"),
         ({"site_width": 1000}, "limits"),
     ],
 )

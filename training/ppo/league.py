@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.policy import PolicyAgent
-from agents.policy_files import Tensors
+from agents.weight_files import Tensors
 from gamecore.compiler import Array, compiled
 from gamecore.game import Game
 from gamecore.streams import random_fraction
@@ -14,7 +14,7 @@ from gamecore.view import CompiledAgent
 
 LEARNER = 0  # its number among the arena's agents; the opponents follow
 SNAPSHOTS = 4
-MEMORY = 2000  # games, over which results against an opponent fade
+RESULTS_WINDOW = 2000  # games, over which results against an opponent fade
 MIXED_TABLES = 0.25  # the share of games in which each opponent is drawn by itself
 LEAST_WEIGHT = 0.05
 SELF_WEIGHT = 12  # beside a snapshot's 1: a game against itself teaches the policy in every seat
@@ -40,11 +40,6 @@ class League:
         self.snapshots_taken = 0
         self.mean_rewards = np.zeros(len(self.agents))  # the learner's, against each
 
-    @staticmethod
-    def size(named: int, self_play: float) -> int:
-        """Count the members, the learner among them."""
-        return 1 + named + (1 + SNAPSHOTS if self_play else 0)
-
     def _sampler(self, tensors: Tensors) -> PolicyAgent:
         return PolicyAgent(self._game, tensors, sample=True)
 
@@ -59,20 +54,20 @@ class League:
             group *= share / max(group.sum(), LEAST_WEIGHT)
         return weights / weights.sum()
 
-    def note(self, opponents: Array, rewards: Array) -> None:
+    def record_results(self, opponents: Array, rewards: Array) -> None:
         """Take in the learner's rewards, each beside one opponent of its game."""
         games = np.bincount(opponents, minlength=len(self.agents))
         totals = np.bincount(opponents, rewards, minlength=len(self.agents))
-        self.mean_rewards += (totals - games * self.mean_rewards) / np.maximum(games, MEMORY)
+        self.mean_rewards += (totals - games * self.mean_rewards) / np.maximum(games, RESULTS_WINDOW)
 
-    def follow(self, tensors: Tensors, take_snapshot: bool, catch_up: bool = False) -> None:
+    def update(self, tensors: Tensors, take_snapshot: bool, reset_snapshots: bool = False) -> None:
         """Bring the current policy up to date. A snapshot replaces the one that is easiest to beat;
-        `catch_up` replaces them all, as those of a warm start are not worth keeping."""
+        `reset_snapshots` replaces them all, as those of a warm start are not worth keeping."""
         self.policy = self.agents[LEARNER] = self._sampler(tensors)
         if not self._self_play:
             return
         self.agents[self._first_own] = self.policy
-        if catch_up:
+        if reset_snapshots:
             self.restore([tensors] * SNAPSHOTS, self.counters())
         elif take_snapshot:
             first = self._first_own + 1
@@ -83,13 +78,15 @@ class League:
             self.mean_rewards[first + easiest] = 0
             self.snapshots_taken += 1
 
-    def standings(self) -> dict[str, float]:
+    def rewards_by_opponent(self) -> dict[str, float]:
         return dict(zip(self.names[1:], self.mean_rewards[1:].tolist(), strict=True))
 
     def counters(self) -> dict[str, Any]:
         return {"snapshots_taken": self.snapshots_taken, "mean_rewards": self.mean_rewards.tolist()}
 
     def restore(self, snapshots: Sequence[Tensors], counters: Mapping[str, Any]) -> None:
+        if len(counters["mean_rewards"]) != len(self.agents):
+            raise ValueError("the counters are those of another league")
         self.snapshots = list(snapshots)
         self.agents[self._first_own + 1 :] = map(self._sampler, snapshots)
         self.snapshots_taken = counters["snapshots_taken"]
@@ -101,7 +98,7 @@ def draw_seating(cumulative_shares: Array, stream: Array, seating: Array) -> Non
     is_mixed, member = random_fraction(stream, 0) < MIXED_TABLES, LEARNER
     for seat in range(len(seating)):
         if is_mixed or seat == 0:
-            ticket, member = random_fraction(stream, 0), LEARNER + 1
-            while member < len(cumulative_shares) - 1 and ticket >= cumulative_shares[member]:
+            draw, member = random_fraction(stream, 0), LEARNER + 1
+            while member < len(cumulative_shares) - 1 and draw >= cumulative_shares[member]:
                 member += 1
         seating[seat] = member

@@ -18,12 +18,12 @@ from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.streams import random_below, stream_start
 from gamecore.view import Decisions
-from training.league import LEARNER, League, draw_seating
+from training.method import FIRST_TRAINING_GAME
+from training.ppo.league import LEARNER, League, draw_seating
 
-FIRST_TRAINING_GAME = 2**62  # no match or study numbers its games this high, whatever its seed
 MOST_GAMES_WITHOUT_A_CHOICE = 300
 NOTHING_TO_LEARN = "under these rules a seat never has a choice, so there is nothing to learn"
-TABLE_STREAM = CHANCE_STREAMS + MAX_SEATS  # after those of chance and the agents
+SETUP_STREAM = CHANCE_STREAMS + MAX_SEATS  # after those of chance and the agents
 
 STEP = record(
     seed=np.uint64,
@@ -36,7 +36,7 @@ STEP = record(
     # If the game ended before the learner's next step:
     ending=np.int64,  # FINISHED or CAPPED, else 0
     rewards=(np.float32, MAX_SEATS),
-    rival=np.int64,  # one of its opponents, and its reward against that one
+    opponent=np.int64,  # one of its opponents, and its reward against that one
     own_reward=np.float32,
 )
 PROGRESS = record(next_game=np.int64, steps=np.int64, games_without_a_choice=np.int64, seat=np.int64)
@@ -78,7 +78,7 @@ def require_choices(variants: Sequence[Game]) -> None:
         raise InputError(NOTHING_TO_LEARN)
 
 
-class Tables:
+class TrainingGames:
     """`size` games side by side. Each draws its variant, the learner's seat and the opponents.
 
     A slot's games depend on no other slot's, so any threads may play them, in any order.
@@ -113,9 +113,9 @@ class Tables:
     def play(self, rollout: Rollout, part: slice, is_stopped: Callable[[], bool] = bool) -> None:
         arena, slots = self._arena, np.arange(self.size)[part]
         actions = np.full(len(slots), NO_ACTION)
-        tables = arena.states, arena.slots, self._progress, arena.openings, arena.styles, arena.seed
+        arrays = arena.states, arena.slots, self._progress, arena.openings, arena.styles, arena.seed
         while len(slots) and not is_stopped():
-            _play(*tables, self._players, rollout, slots, actions)
+            _play(*arrays, self._players, rollout, slots, actions)
             if self._progress["games_without_a_choice"][slots].max() > MOST_GAMES_WITHOUT_A_CHOICE:
                 raise InputError(NOTHING_TO_LEARN)
             slots, actions = arena.ask_agents(slots[self._progress["steps"][slots] < rollout.steps.shape[1]])
@@ -133,7 +133,7 @@ def _play(
         state, slot, done = states[at], slots[at], progress[at]
         while done.steps < rollout.steps.shape[1] and done.games_without_a_choice <= MOST_GAMES_WITHOUT_A_CHOICE:
             if slot.waits_for == OVER:
-                draw_table(slot, done, rollout.rules, players.shares, seed)
+                draw_game_setup(slot, done, rollout.rules, players.shares, seed)
                 number = FIRST_TRAINING_GAME + done.next_game
                 begin_game(states[at:], rollout.rules, openings, slot, seed, number, number)
                 done.next_game += len(states)
@@ -142,7 +142,7 @@ def _play(
             action, stream[0] = NO_ACTION, slot.decision_seed
             if agent == OVER:
                 if done.games_without_a_choice == 0:
-                    note_result(state, rules, slot, done.seat, rollout.steps[at, done.steps - 1])
+                    record_result(state, rules, slot, done.seat, rollout.steps[at, done.steps - 1])
                 done.games_without_a_choice += 1
                 continue
             network = member_of(players.networks, agent)
@@ -159,9 +159,9 @@ def _play(
 
 
 @compiled
-def draw_table(slot: Record, done: Record, rules: Array, shares: Array, seed: np.uint64) -> None:
+def draw_game_setup(slot: Record, done: Record, rules: Array, shares: Array, seed: np.uint64) -> None:
     stream = local_array(1, np.uint64)
-    stream[0] = stream_start(seed, FIRST_TRAINING_GAME + done.next_game, TABLE_STREAM)
+    stream[0] = stream_start(seed, FIRST_TRAINING_GAME + done.next_game, SETUP_STREAM)
     slot.variant = random_below(stream, 0, len(rules))
     done.seat = random_below(stream, 0, rules[slot.variant].players)
     draw_seating(shares, stream, slot.seating)
@@ -182,10 +182,10 @@ def take_step(
 
 
 @compiled
-def note_result(state: Record, rules: Record, slot: Record, own_seat: int, step: Record) -> None:
+def record_result(state: Record, rules: Record, slot: Record, own_seat: int, step: Record) -> None:
     rewards = local_array(MAX_SEATS, np.float64)
     driver.write_rewards(state, rules, rewards)
     for seat in range(MAX_SEATS):
         step.rewards[seat] = rewards[seat]
     step.ending, step.own_reward = state.actor, rewards[own_seat]
-    step.rival = slot.seating[driver.seat_after(own_seat, 1, rules.players)]
+    step.opponent = slot.seating[driver.seat_after(own_seat, 1, rules.players)]

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from training.precision import fast_products
+from training.ppo.precision import fast_products
 
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's published coefficients
 NEWTON_SCHULZ_STEPS = 4

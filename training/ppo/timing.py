@@ -9,7 +9,7 @@ from agents.network_shape import MAX_OBSERVATION
 from gamecore import contract, driver
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import MAX_ACTIONS
-from training.rollouts import Rollout
+from training.ppo.rollouts import Rollout
 
 SAMPLE = 512
 

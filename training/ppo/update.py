@@ -9,11 +9,11 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor, nn
 
-from training.buffer import Buffer
-from training.choices import Choices
-from training.network import Network, sums
-from training.optimiser import Muon
-from training.settings import Settings
+from training.ppo.buffer import Buffer
+from training.ppo.choices import Choices
+from training.ppo.network import Network, sums
+from training.ppo.optimiser import Muon
+from training.ppo.settings import PPOSettings
 
 IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are less noisy than rewards
 IMITATION_MINIBATCH = 1024
@@ -51,7 +51,7 @@ class PPO(MaskablePPO):
     policy: Any
     rollout_buffer: Any
 
-    def __init__(self, network: Network, actions: int, settings: Settings, device: str) -> None:
+    def __init__(self, network: Network, actions: int, settings: PPOSettings, device: str) -> None:
         super().__init__(
             "MlpPolicy",  # never built
             env=None,  # type: ignore[arg-type]
@@ -60,7 +60,7 @@ class PPO(MaskablePPO):
             n_epochs=settings.epochs,
             clip_range=FloatSchedule(settings.clip),
             vf_coef=settings.value_weight,
-            normalize_advantage=False,  # the buffer does it, before thinning
+            normalize_advantage=False,  # the buffer does it, before subsampling
             device=device,
             _init_setup_model=False,
         )
@@ -72,7 +72,7 @@ class PPO(MaskablePPO):
 
     def reinforce(self, buffer: Buffer, left: float) -> dict[str, float]:
         """`left` is the share of the run still to come."""
-        buffer.thin(self._settings.fitted_share)
+        buffer.subsample(self._settings.fitted_share)
         self.rollout_buffer, self._current_progress_remaining = buffer, left
         self.ent_coef = self._settings.entropy * (LAST_ENTROPY + (1 - LAST_ENTROPY) * left)
         self.train()
@@ -85,10 +85,10 @@ class PPO(MaskablePPO):
         losses = []
         for batch in buffer.get(IMITATION_MINIBATCH):
             values, log_probs, _ = self.policy.evaluate_actions(batch.observations, batch.actions)
-            surprise = -log_probs.mean()
+            cross_entropy = -log_probs.mean()
             optimiser.zero_grad()
-            (surprise + nn.functional.mse_loss(values, batch.returns)).backward()
+            (cross_entropy + nn.functional.mse_loss(values, batch.returns)).backward()
             nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
             optimiser.step()
-            losses.append(surprise.detach())
+            losses.append(cross_entropy.detach())
         return {"train/imitation_loss": torch.stack(losses).mean().item()}

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from agents.network_shape import layout_for
-from agents.policy_files import Tensors, shapes_for
+from agents.network_shape import layout_for, shapes_for
+from agents.weight_files import Tensors
 from gamecore.compiler import Array
 from gamecore.game import Game
-from training.choices import Choices
-from training.precision import fast_products
+from training.ppo.choices import Choices
+from training.ppo.precision import fast_products
 
 
 class Network(nn.Module):
@@ -44,7 +44,7 @@ class Network(nn.Module):
                 hidden = linear(hidden).relu_()
             heads = self.head(hidden)
             site_scores = self._score_sites(choices, heads[:, self._contexts]) if self._has_sites else None
-        # One look-up serves values and terms, so that the way back clears the heads' gradient once.
+        # One look-up serves values and terms, so that backpropagation zeroes the heads' gradient once.
         decisions = int(choices.decision[-1]) + 1
         value_units = torch.arange(decisions, device=heads.device) * heads.shape[1]
         units = heads.view(-1).index_select(0, torch.cat([value_units, choices.term_unit])).float()

@@ -11,11 +11,11 @@ from agents.network import Network
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import CAPPED, MAX_SEATS
 from gamecore.view import CompiledAgent
-from training.choices import Choices, list_choices
-from training.rollouts import Rollout
+from training.ppo.choices import Choices, list_choices
+from training.ppo.rollouts import Rollout
 
-VALUE_LESSON = 0.35  # what a certain action still teaches the value, beside 1 for a wholly unexpected one
-LEAST_LESSON = 0.15  # as a share of the mean; it keeps the weights small
+VALUE_PRIORITY = 0.35  # for the value loss, which even a certain action has; a wholly unexpected action adds 1
+MIN_PRIORITY = 0.15  # as a share of the mean; it keeps the importance weights small
 LABELS_AT_ONCE = 256  # Ctrl-C cannot stop a searching teacher in the middle of them
 
 
@@ -42,9 +42,9 @@ class Buffer:
         self._samples = np.arange(rollout.steps.size).reshape(rollout.steps.shape)[:, :-1].ravel()
         self._actions = self._steps["action"].copy()
         self._weights = np.ones(len(self._steps), np.float32)
-        gains = advantages(rollout.steps, gamma, gae_lambda).ravel()
-        self._returns = self._steps["value"] + gains
-        self._advantages = (gains - gains[self._samples].mean()) / (gains[self._samples].std() + 1e-8)
+        estimates = advantages(rollout.steps, gamma, gae_lambda).ravel()
+        self._returns = self._steps["value"] + estimates
+        self._advantages = (estimates - estimates[self._samples].mean()) / (estimates[self._samples].std() + 1e-8)
         self.values = self._steps["value"][self._samples]
         self.returns = self._returns[self._samples]
 
@@ -53,16 +53,16 @@ class Buffer:
             samples = self._samples[first : first + LABELS_AT_ONCE]
             self._actions[samples] = teacher.choose(self._rollout.decisions(samples))
 
-    def thin(self, share: float) -> None:
-        """Keep about this share of the samples, the more likely the more they would move the network.
+    def subsample(self, share: float) -> None:
+        """Keep about this share of the samples, by prioritised sampling.
 
-        Most have little to teach: the action was all but certain, or turned out as expected. Weighting a
-        kept sample by the inverse of its chance leaves the expected gradient as it was.
+        Most have a small gradient: the action was all but certain, or its advantage is near zero. An
+        importance weight, the inverse of a sample's probability, leaves the expected gradient as it was.
         """
         samples = self._samples
-        doubt = 1 - np.exp(self._steps["log_prob"][samples])
-        lessons = np.abs(self._advantages[samples]) * np.hypot(doubt, VALUE_LESSON)
-        chances = keeping_chances(lessons, share)
+        improbability = 1 - np.exp(self._steps["log_prob"][samples])
+        priorities = np.abs(self._advantages[samples]) * np.hypot(improbability, VALUE_PRIORITY)
+        chances = sampling_probabilities(priorities, share)
         kept = torch.rand(len(samples)).numpy() < chances
         if kept.any():
             self._samples = samples[kept]
@@ -79,11 +79,11 @@ class Buffer:
             yield Minibatch((choices, weights), *others)  # type: ignore[arg-type]
 
 
-def keeping_chances(lessons: Array, share: float) -> Array:
-    """Give chances that grow with the lessons, up to 1, and whose mean is near `share`."""
-    if share == 1 or not lessons.any():
-        return np.ones_like(lessons)
-    chances = lessons + LEAST_LESSON * lessons.mean()
+def sampling_probabilities(priorities: Array, share: float) -> Array:
+    """Give chances that grow with the priorities, up to 1, and whose mean is near `share`."""
+    if share == 1 or not priorities.any():
+        return np.ones_like(priorities)
+    chances = priorities + MIN_PRIORITY * priorities.mean()
     for _ in range(8):  # each pass hands what was cut off at 1 to the others
         chances = np.minimum(chances * (share / chances.mean()), 1)
     return chances

@@ -1,0 +1,127 @@
+"""PPO's whole loop: play a rollout in the league, fit the network to it, and bring the league up to date."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from agents.network_shape import require_fit, shapes_for, widths_of
+from agents.policy import PolicyAgent
+from agents.policy_files import interface_of, read_policy_file
+from agents.weight_files import Tensors
+from gamecore.errors import require
+from gamecore.view import CompiledAgent
+from training.method import Row, Setup, State
+from training.ppo.buffer import Buffer
+from training.ppo.collector import Collector
+from training.ppo.league import League
+from training.ppo.network import Network
+from training.ppo.rollouts import Rollout, TrainingGames, require_choices
+from training.ppo.settings import PPOSettings
+from training.ppo.sizes import check_sizes
+from training.ppo.update import PPO
+
+
+class PPOLearner:
+    read_start = staticmethod(read_policy_file)
+
+    @staticmethod
+    def check(settings: PPOSettings, setup: Setup) -> None:
+        game = setup.games[0]
+        require(
+            len({(one.observation_names, one.action_names) for one in setup.games}) == 1,
+            "a PPO run needs one board and deck: these variants differ in observations or actions",
+        )
+        widths = widths_of(setup.start.tensors) if setup.start else (settings.widths, settings.site_width)
+        shapes_for(game, *widths)
+        check_sizes(settings, *widths, len(game.observation_names))
+        require_choices(setup.games)
+
+    def __init__(self, settings: PPOSettings, setup: Setup) -> None:
+        self._settings, self._game, self._teacher = settings, setup.games[0], setup.teacher
+        tensors, counters = setup.checkpoint or ({}, {})
+        saved, games_played = _grouped(tensors), counters.get("games", 0)
+        start = saved["policy"] if saved else setup.start and setup.start.tensors
+        torch.manual_seed(int(np.random.SeedSequence([settings.seed, games_played]).generate_state(1)[0]))
+        self.network = Network(self._game, *(widths_of(start) if start else (settings.widths, settings.site_width)))
+        if start:
+            require_fit(self._game, start)
+            self.network.load(start)
+        self.league = League(self._game, setup.opponents, settings.self_play, self.network.tensors())
+        self.ppo = PPO(self.network, len(self._game.action_names), settings, setup.device)
+        self._games = TrainingGames(setup.games, self.league, settings.envs, settings.seed, games_played)
+        self._collector = Collector(self._games, settings.rollout, setup.threads, setup.teacher)
+        self._steps = counters.get("steps", 0)
+        self._imitating = counters.get("imitating", True) and self._teacher is not None and settings.warm_start > 0
+        self._warm_until = counters.get("warm_until", 0.0)  # the share of the run that the warm start took
+        if saved:
+            self._restore(saved, counters["league"])
+        next(self._buffer(self._collector.compile(setup.games)).get(1))
+
+    def learn(self, done: float) -> tuple[int, Row]:
+        settings, began = self._settings, time.perf_counter()
+        warm_done = max(self._steps / max(settings.warm_start, 1), done / settings.warm_share)
+        self._imitating = self._imitating and warm_done < 1
+        if self._imitating:
+            self._warm_until = done
+
+        def fit(rollout: Rollout) -> Row:
+            buffer = self._buffer(rollout)
+            if self._teacher and self._imitating:  # DAgger: what the teacher would have done where the policy went
+                buffer.relabel(self._teacher)
+                return self.ppo.imitate(buffer, 1 - warm_done)
+            return self.ppo.reinforce(buffer, min(1.0, (1 - done) / (1 - self._warm_until)))
+
+        row = self._collector.fit_while_playing(fit)
+
+        samples, snapshots_before = settings.envs * settings.rollout, self._steps // settings.snapshot_steps
+        self._steps += samples
+        is_due = self._steps // settings.snapshot_steps > snapshots_before
+        self.league.update(self.network.tensors(), take_snapshot=is_due, reset_snapshots=self._imitating)
+        row["time/samples_per_second"] = samples / (time.perf_counter() - began)
+        rewards = self.league.rewards_by_opponent()
+        return samples, row | {f"league/reward_against_{name}": reward for name, reward in rewards.items()}
+
+    def _buffer(self, rollout: Rollout) -> Buffer:
+        settings = self._settings
+        return Buffer(rollout, self.league.policy.network, settings.gamma, settings.gae_lambda, self.ppo.device)
+
+    def agent(self) -> CompiledAgent:
+        return PolicyAgent(self._game, self.weights())
+
+    def weights(self) -> Tensors:
+        return self.network.tensors()
+
+    def facts(self) -> dict[str, Any]:
+        return interface_of(self._game)
+
+    def checkpoint(self) -> State:
+        """The tensors' names begin with their group: "policy/", "optimiser 0/", "snapshot 0/" and so on."""
+        groups = {"policy": self.network.tensors()}
+        groups |= {f"snapshot {number}": tensors for number, tensors in enumerate(self.league.snapshots)}
+        for number, state in self.ppo.policy.optimizer.state_dict()["state"].items():
+            groups[f"optimiser {number}"] = {key: value.cpu().numpy().reshape(-1) for key, value in state.items()}
+        tensors = {f"{group}/{name}": tensor for group, members in groups.items() for name, tensor in members.items()}
+        counters = {"steps": self._steps, "games": self._games.games_played, "league": self.league.counters()}
+        return tensors, counters | {"imitating": self._imitating, "warm_until": self._warm_until}
+
+    def _restore(self, groups: Mapping[str, Tensors], league_counters: Mapping[str, Any]) -> None:
+        self.league.restore([groups[f"snapshot {n}"] for n in range(len(self.league.snapshots))], league_counters)
+        optimiser = self.ppo.policy.optimizer
+        saved = optimiser.state_dict()
+        for number, weight in enumerate(optimiser.param_groups[0]["params"]):
+            for key, value in groups.get(f"optimiser {number}", {}).items():
+                shape = () if key == "step" else weight.shape
+                saved["state"].setdefault(number, {})[key] = torch.from_numpy(value.reshape(shape).copy())
+        optimiser.load_state_dict(saved)
+
+
+def _grouped(tensors: Tensors) -> dict[str, Tensors]:
+    groups: dict[str, Tensors] = defaultdict(dict)
+    for key, tensor in tensors.items():
+        group, _, name = key.partition("/")
+        groups[group][name] = tensor
+    return dict(groups)
