@@ -1,0 +1,101 @@
+"""Where a dataset's games come from: a match that is played now, or records."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.games import Outcomes, play_games, warm_up
+from agents.names import Entrant
+from agents.schedule import Schedule, match_schedule
+from gamecore.compiler import Array
+from gamecore.errors import InputError
+from gamecore.files import StrPath
+from gamecore.game import Game
+from gamecore.records import load_record
+from gamecore.table import Table
+
+DEALS_PER_CHUNK = 32
+NO_LUCK = np.empty(0, np.uint64)
+
+
+class PlayedGame(NamedTuple):
+    number: int
+    game: Game
+    agents: Sequence[str]  # by seat
+    results: Sequence[float]  # by seat
+    ending: str
+    first_state: Array
+    steps: Array  # the seats' actions; without `luck`, chance's outcomes stand between them
+    luck: Array = NO_LUCK
+    forfeited_at: dict[int, int] = {}  # by seat: the step from which a stand-in played
+
+
+def games_of_match(
+    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int
+) -> Generator[PlayedGame, None, None]:
+    """Play the games that `match` plays with this seed."""
+    for schedule, outcomes in _chunks(game, entrants, deals, seed, threads):
+        for index, number in enumerate(schedule.game_numbers.tolist()):
+            names = [entrants[entrant].label for entrant in schedule.seatings[index]]
+            ending = "capped" if outcomes.capped[index] else "finished"
+            steps, luck = outcomes.actions[index].astype(np.int64), Table(game, seed, int(schedule.deals[index])).luck
+            yield PlayedGame(number, game, names, outcomes.rewards[index], ending, game.opening_state, steps, luck)
+
+
+def _chunks(
+    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int
+) -> Iterator[tuple[Schedule, Outcomes]]:
+    """Play only a few chunks ahead of the writer, so that memory stays flat."""
+
+    def play(first: int) -> tuple[Schedule, Outcomes]:
+        schedule = match_schedule(seed, first, min(first + DEALS_PER_CHUNK, deals), game.players)
+        return schedule, play_games(game, entrants, schedule, seed, keep_actions=True)
+
+    warm_up(game, entrants)
+    firsts = range(0, deals, DEALS_PER_CHUNK)
+    if threads == 1 or any(one.compiled is None for one in entrants):
+        yield from map(play, firsts)
+        return
+    ahead: deque[Future[tuple[Schedule, Outcomes]]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for first in firsts:
+            ahead.append(pool.submit(play, first))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        yield from (chunk.result() for chunk in ahead)
+
+
+def record_files(given: StrPath | Sequence[StrPath]) -> list[Path]:
+    """List the files that are named, and the JSON files in the folders that are named, each once."""
+    found: dict[Path, Path] = {}
+    for name in [given] if isinstance(given, str | os.PathLike) else given:
+        path = Path(name).expanduser()
+        if not path.exists():
+            raise InputError(f"records: there is no file or folder {name}")
+        files = [path] if path.is_file() else sorted(filter(_may_be_a_record, path.iterdir()))
+        if not files:
+            raise InputError(f"records: {name} holds no .json file")
+        found |= {file.resolve(): file for file in files}
+    return list(found.values())
+
+
+def _may_be_a_record(file: Path) -> bool:
+    return file.suffix.lower() == ".json" and not file.name.startswith((".", "_"))
+
+
+def games_of_records(files: Sequence[Path], game_name: str) -> Generator[PlayedGame, None, None]:
+    for number, file in enumerate(files):
+        record = load_record(file)
+        if record.game.name != game_name:
+            raise InputError(f"{file}: is a game of {record.game.name}, not of {game_name}")
+        steps = np.array([choice for _, choice in record.steps], np.int64)
+        stood_in = {one.seat: len(steps) if one.step is None else one.step for one in record.forfeits}
+        results = [np.nan] * record.game.players if record.ending == "unfinished" else record.rewards
+        yield PlayedGame(
+            number, record.game, record.agents, results, record.ending, record.first_state, steps, forfeited_at=stood_in
+        )
