@@ -9,6 +9,7 @@ _HOMES = {
     "check_bot": "kreeda.tournaments",
     "check_game": "kreeda.game_check",
     "compare": "kreeda.tournaments",
+    "dataset": "kreeda.datasets",
     "demo": "kreeda.demonstration",
     "exploit": "training",
     "match": "agents.matches",
