@@ -2,22 +2,25 @@
 
 import contextlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from agents.arena import Arena
-from agents.bots import describe_error
+from agents.batched import BatchFault
+from agents.bots.loading import describe_error
 from agents.names import Entrant
-from agents.processes.referee import Forfeit, Referee
+from agents.processes.pipes import Fault
+from agents.processes.referee import ForfeitReport, Referee
 from agents.schedule import Schedule
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.records import replay_actions
 from gamecore.table import Table
-from gamecore.view import Agent, CompiledAgent
+from gamecore.view import Agent, CompiledAgent, Decisions
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Outcomes:
     final_states: Array  # [game]
     decisions: Array  # [game], forced ones too
     actions: list[Array]  # [game], if asked for: with the seed and the deal they give the whole game
-    forfeits: dict[int, list[Forfeit]] = field(default_factory=dict)  # by game, for those that had any
+    forfeits: dict[int, list[ForfeitReport]] = field(default_factory=dict)  # by game, for those that had any
 
     @property
     def capped(self) -> Array:
@@ -71,18 +74,33 @@ def play_games(
 ) -> Outcomes:
     """Play every game. With a `referee`, bots play in their own processes and a fault is a forfeit."""
     size = len(schedule)
-    has_bot = np.array([entrant.compiled is None for entrant in entrants])[schedule.seatings].any(axis=1)
+    refereed = {
+        number: _RefereedBatches(referee, one)
+        for number, one in enumerate(entrants)
+        if referee and one.program and one.program.is_batched
+    }
+    agents = [refereed.get(number, one.compiled) for number, one in enumerate(entrants)]
+    has_bot = np.array([agent is None for agent in agents])[schedule.seatings].any(axis=1)
     slots = np.flatnonzero(~has_bot)
     batch = schedule[slots]
-    arena = Arena([game], [entrant.compiled for entrant in entrants], size, seed, keep_actions)
+    arena = Arena([game], agents, size, seed, keep_actions or bool(refereed))
     arena.begin(slots, batch.deals, batch.game_numbers, batch.seatings)
-    arena.play(slots)
+    for agent in refereed.values():
+        agent.arena = arena
+    try:
+        arena.play(slots)
+    except BatchFault as fault:  # it knows the game only by its slot
+        number = int(schedule.game_numbers[fault.number])
+        raise BatchFault(fault.label, fault.game, number, fault.cause) from fault.__cause__
     outcomes = Outcomes(
         rewards=arena.rewards(np.arange(size))[:, : game.players],
         final_states=arena.states,
         decisions=arena.slots["decisions"].copy(),
         actions=[arena.actions(slot) for slot in range(size)] if keep_actions else [],
     )
+    for agent in refereed.values():
+        for slot, report in agent.reports(game, schedule, seed):
+            outcomes.forfeits.setdefault(slot, []).append(report)
     for index in np.flatnonzero(has_bot):
         table = Table(game, seed, int(schedule.deals[index]), game_number=int(schedule.game_numbers[index]))
         seated = [entrants[number] for number in schedule.seatings[index]]
@@ -98,7 +116,38 @@ def play_games(
         outcomes.decisions[index] = len(actions)
         if keep_actions:
             outcomes.actions[index] = actions
+    outcomes.forfeits = {
+        index: sorted(reports, key=lambda report: report.step) for index, reports in sorted(outcomes.forfeits.items())
+    }
     return outcomes
+
+
+class _RefereedBatches(CompiledAgent):
+    """A batched bot in its own process. In a seat where it has been at fault, the referee's stand-in plays on."""
+
+    arena: Arena
+
+    def __init__(self, referee: Referee, entrant: Entrant) -> None:
+        self._referee, self._entrant = referee, entrant
+        self._faults: dict[tuple[int, int], tuple[Fault, int]] = {}  # by slot and seat, with the decisions before it
+
+    def choose(self, decisions: Decisions) -> Array:
+        places = list(zip(decisions.slots.tolist(), decisions.states["actor"][decisions.slots].tolist(), strict=True))
+        rows = np.flatnonzero([place not in self._faults for place in places])
+        actions = self._referee.stand_in.choose(decisions)
+        if len(rows):
+            chosen, faults = self._referee.ask_batch(self._entrant, self.arena.decisions(decisions.slots[rows]))
+            for row, fault in faults.items():
+                place, chosen[row] = places[rows[row]], actions[rows[row]]
+                self._faults[place] = fault, int(self.arena.slots["decisions"][place[0]])
+            actions[rows] = chosen
+        return actions
+
+    def reports(self, game: Game, schedule: Schedule, seed: int) -> Iterator[tuple[int, ForfeitReport]]:
+        for (slot, seat), (fault, decisions) in self._faults.items():
+            before = replay_actions(game, seed, schedule.deals[slot], self.arena.actions(slot)[:decisions])
+            number = int(schedule.game_numbers[slot])
+            yield slot, ForfeitReport.of(fault, number, seat, self._entrant.label, len(before.steps))
 
 
 def _play_out(table: Table, seated: Sequence[CompiledAgent]) -> Array:
@@ -125,7 +174,7 @@ def play_with_bots(table: Table, seated: Sequence[Entrant]) -> None:
                     agents[seat] = seated[seat].make()
                 table.play(table.ask(agents[seat]))
             except (Exception, SystemExit) as error:
-                cause = error if isinstance(error, InputError) else describe_error(error)
+                cause = error.cause if isinstance(error, BatchFault) else describe_error(error)
                 raise InputError(f"{seated[seat].label} failed in game {table.game_number}: {cause}") from error
 
 

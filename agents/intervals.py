@@ -28,3 +28,14 @@ def rate_over_deals(by_deal: Array, confidence: float = 0.95) -> tuple[float, fl
     variance = float(np.var(by_deal, ddof=1)) if deals > 1 else 0.0
     sample_size = deals * rate * (1 - rate) / variance if variance > NO_VARIANCE else deals
     return rate, *wilson_interval(rate, sample_size, confidence)
+
+
+def percent_range(low: float, high: float) -> str:
+    return f"{100 * low:.1f}–{100 * high:.1f}%"
+
+
+def capped_games(capped: int, games: int) -> str:
+    """Say what figures rest on where games hit the round cap. It belongs before them; with none it is empty."""
+    if capped == games:
+        return f"All {games:,} games hit the round cap, so they show nothing about who is stronger: raise max_rounds."
+    return f"{capped:,} of the {games:,} games hit the round cap, and have no winner by the rules." if capped else ""

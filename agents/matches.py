@@ -11,7 +11,7 @@ import numpy as np
 
 from agents.games import Outcomes, play_games, warm_up
 from agents.intervals import rate_over_deals
-from agents.names import Entrant, entrant, is_command, isolated_entrant
+from agents.names import Entrant, entrant, isolated_entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from agents.processes.referee import refereeing, report_forfeit
@@ -19,7 +19,7 @@ from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
 from gamecore import __version__
-from gamecore.compiling.threads import MAX_THREADS
+from gamecore.compiling.threads import MAX_THREADS, available_cores
 from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game, count_within
@@ -29,6 +29,7 @@ from gamecore.streams import checked_seed
 MAX_GAMES = 100_000_000
 # The fewest and the most. A chunk's Python holds the interpreter lock, so quick games come in large chunks.
 DEALS_PER_CHUNK, SCRIPTED_DEALS_PER_CHUNK = (1, 64), (32, 256)
+BATCHED_GAMES_PER_CHUNK = 1024
 CHUNKS_PER_THREAD = 16  # so that the threads finish at about the same time
 CHUNKS_IN_FLIGHT = 64
 
@@ -96,11 +97,23 @@ def match(
     games, seed = count_within("games", games, MAX_GAMES), checked_seed(seed)
     threads = worker_count(workers)
     limits = Limits.checked(move_time, memory)
-    is_limited = move_time is not None or memory is not None or any(map(is_command, agents))
     deals = -(-games // played.players)
     with refereeing(played, limits) as referee:
-        entrants = [referee.admit((isolated_entrant if is_limited else entrant)(agent, played)) for agent in agents]
+        entrants = [
+            referee.admit(one) for one in _entrants(agents, played, move_time is not None or memory is not None)
+        ]
         return _play_match(played, entrants, deals, seed, threads, limits, progress, record)
+
+
+def _entrants(agents: Sequence[Any], game: Game, is_limited: bool) -> list[Entrant]:
+    """Python bots play in this process, unless they have limits or meet a bot that is another program."""
+    named = [isolated_entrant(one, game) if isinstance(one, str | os.PathLike) else one for one in agents]
+    if is_limited or any(isinstance(one, Entrant) and one.program and one.program.command for one in named):
+        return [isolated_entrant(one, game) for one in named]
+    return [
+        entrant(given if isinstance(one, Entrant) and one.program else one, game)
+        for given, one in zip(agents, named, strict=True)
+    ]
 
 
 def _play_match(
@@ -168,6 +181,8 @@ def _play_in_chunks(
     scripted = all(isinstance(one.compiled, ScriptedAgent) for one in entrants)
     fewest, most = SCRIPTED_DEALS_PER_CHUNK if scripted else DEALS_PER_CHUNK
     size = min(most, max(fewest, deals // (CHUNKS_PER_THREAD * threads)))
+    if any(one.is_batched for one in entrants) and not any(one.plays_one_by_one for one in entrants):
+        size = BATCHED_GAMES_PER_CHUNK // game.players  # whatever the threads, since a bot can tell its batch
 
     def play(first: int) -> tuple[Schedule, Outcomes]:
         schedule = match_schedule(seed, first, min(first + size, deals), game.players)
@@ -177,7 +192,7 @@ def _play_in_chunks(
             return schedule, play_games(game, entrants, schedule, seed, keep_actions, referee)
 
     firsts = range(0, deals, size)
-    if threads == 1 or any(one.bot for one in entrants):  # bots in this process hold the interpreter lock
+    if threads == 1 or any(one.bot_maker for one in entrants):  # bots in this process hold the interpreter lock
         yield from map(play, firsts)
         return
     with ThreadPoolExecutor(threads) as pool, shared_launcher():  # which ends the bots at Ctrl-C
@@ -188,7 +203,3 @@ def _play_in_chunks(
 def worker_count(workers: object) -> int:
     """Read a user's `workers`, where None stands for every core."""
     return available_cores() if workers is None else count_within("workers", workers, MAX_THREADS)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,22 +1,30 @@
 """What one seat may know, and the two ways in which an agent is asked to decide."""
 
+import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from gamecore.compiler import Array
-from gamecore.errors import InputError
+from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, actor_of
+from gamecore.observer import Observer
+from gamecore.showing import prompts
 
-if TYPE_CHECKING:
-    from gamecore.aec import GameEnv
+__all__ = ["Agent", "DecisionBatch", "Event", "View"]
 
-__all__ = ["Agent", "Event", "View"]
+# Envs are built on views, so a view knows them only by name, as a pack knows its parts.
+ENV_CLASS = "gamecore.aec:GameEnv"
 
 FIRST = np.zeros(1, np.int64)
+
+
+@lru_cache(32)
+def compact_observer(game: Game) -> Observer:
+    return Observer([game], "compact")
 
 
 class Event(NamedTuple):
@@ -27,19 +35,38 @@ class Event(NamedTuple):
 
 
 class View:
-    """One seat's knowledge at one moment. It holds no hidden card, not even privately."""
+    """One seat's knowledge at one moment. It keeps no hidden card, not even privately.
 
-    def __init__(self, game: Game, state: Array, seat: int, history: Sequence[Event], rng: np.random.Generator) -> None:
+    `narrator` tells the game up to this moment as the seat saw it, which takes too long to do unasked.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        state: Array,
+        seat: int,
+        history: Sequence[Event],
+        rng: np.random.Generator,
+        narrator: Callable[[], Sequence[str]] | None = None,
+    ) -> None:
         self.game = game
         self.seat = seat
         self.history = tuple(history)
         self.rng = rng
         self.action_names = game.action_names
         self._guess = game.resampled(state, seat, seed=0)
+        self._narrator = narrator
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_narrator": self.narration().copy}  # the words, and not the game that they tell of
 
     @cached_property
     def observation(self) -> Array:
         return self.game.observation(self._guess, self.seat)
+
+    @cached_property
+    def compact_observation(self) -> Array:
+        return compact_observer(self.game).observe_one(self._guess, self.seat)
 
     @cached_property
     def action_mask(self) -> Array:
@@ -49,16 +76,79 @@ class View:
         """Give the position, with each hidden hand's "cards" replaced by "hand_size"."""
         return self.game.position(self._guess, self.seat)
 
-    def sample_game(self) -> "GameEnv":
-        """Give an AEC env in this position, with hidden cards and future luck drawn from `rng`."""
-        from gamecore.aec import GameEnv  # it imports this module
+    def describe(self) -> str:
+        """Give the table as text, as this seat sees it."""
+        return self.game.describe(self._guess, self.seat)
 
+    def narration(self) -> list[str]:
+        """Give the game so far in sentences, as this seat saw it."""
+        if self._narrator:
+            return list(self._narrator())
+        titles = self.game.seat_names(self._guess)
+        return [f"{'Chance' if seat is None else titles[seat]}: {name}." for seat, name in self.history]
+
+    def prompt(self, recent: int = prompts.RECENT_SENTENCES) -> str:
+        """Give text that a language model can play from, with the `recent` last sentences of the narration."""
+        return prompts.prompt(self.game, self._guess, self.seat, self.narration(), recent)
+
+    def sample_game(self) -> Any:
+        """Give an AEC env in this position, with hidden cards and future luck drawn from `rng`."""
         cards_seed, luck_seed = self.rng.integers(2**63, size=2).tolist()
-        return GameEnv.from_state(self.game, self.game.resampled(self._guess, self.seat, cards_seed), luck_seed)
+        guess = self.game.resampled(self._guess, self.seat, cards_seed)
+        return pkgutil.resolve_name(ENV_CLASS).from_state(self.game, guess, luck_seed)
+
+
+class DecisionBatch:
+    """What a bot's `act_batch` is given: a row for each decision, from that decision's own seat."""
+
+    def __init__(
+        self, game: Game, observation: Array, action_mask: Array, seat: Array, seeds: Array, compact: Array | str
+    ) -> None:
+        self.game = game
+        self.observation = observation  # float32 [row, feature]
+        self.action_mask = action_mask  # int8 [row, action]
+        self.seat = seat
+        self.action_names = game.action_names
+        self.observation_names = game.observation_names
+        self._seeds = seeds
+        self._compact = compact  # or why there is none
+
+    def __len__(self) -> int:
+        return len(self.seat)
+
+    @property
+    def compact_observation(self) -> Array:
+        if isinstance(self._compact, str):
+            raise InputError(self._compact)
+        return self._compact
+
+    @cached_property
+    def uniform(self) -> Array:
+        """A number from [0, 1) for each row. It is the decision's own, whatever else is in the batch."""
+        return (self._seeds >> np.uint64(11)) * 2.0**-53
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """A generator that is the same whenever the whole batch is."""
+        return np.random.default_rng(self._seeds.tolist())
 
 
 class Agent(Protocol):
-    def act(self, view: View) -> int: ...
+    def act(self, view: View) -> int | str:
+        """Return a legal action's number or its name."""
+
+
+def action_of(game: Game, answer: Any) -> Any:
+    """Read an action's name, in any case and spacing, as its number. Any other answer is for the rules to judge."""
+    if not isinstance(answer, str):
+        return answer
+    if answer in game.action_numbers:
+        return game.action_numbers[answer]
+    numbers = {name.casefold(): number for name, number in game.action_numbers.items()}
+    number = numbers.get(" ".join(answer.casefold().split()))
+    if number is None:
+        raise unknown("action", answer, game.action_names)
+    return number
 
 
 class Decisions(NamedTuple):
@@ -80,6 +170,8 @@ class CompiledAgent(ABC):
 
     It is handed true states for speed, and must not use what the acting seat cannot see.
     """
+
+    holds_interpreter = False  # if it does, threads gain nothing by splitting its batch
 
     @abstractmethod
     def choose(self, decisions: Decisions) -> Array:

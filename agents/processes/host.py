@@ -1,6 +1,7 @@
 """Speaks the protocol for a Python bot, inside the bot's process, and rebuilds its whole View."""
 
 import base64
+import contextlib
 import faulthandler
 import gc
 import json
@@ -13,25 +14,29 @@ import traceback
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from agents.bots import bot_class, bot_source, describe_error, fingerprint_of_files
-from agents.processes.protocol import encode
+from agents.batched import batch_of, read_actions
+from agents.bots.loading import LoadedBot, describe_error
+from agents.bots.programs import Program
+from agents.bots.used_files import fingerprint_of_files
+from agents.processes.protocol import WANTS_NARRATION, encode
+from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.game import Game, action_number
 from gamecore.table import Table
-from gamecore.view import Agent, Event, View
+from gamecore.view import Decisions, Event, View, action_of
 
 Message = dict[str, Any]
 LONGEST_ERROR = 500
 LONGEST_TRACEBACK = 16_000
 
 
-def prepared(pickled_game: bytes, name: str, pickled_bot: bytes) -> Callable[[], None]:
+def prepared(pickled_game: bytes, pickled_program: bytes) -> Callable[[], None]:
     """Do in the keeper what every bot would have to repeat, and give what is left for the bot's process."""
-    return partial(_serve, _warm_game(pickled_game), name, pickled_bot)
+    return partial(_serve, _warm_game(pickled_game), pickle.loads(pickled_program))
 
 
 @cache
@@ -42,6 +47,9 @@ def _warm_game(pickled_game: bytes) -> Game:
     table.resolve_chance()
     view = table.view(table.actor)
     view.position(), view.observation, game.rewards(table.state)
+    with contextlib.suppress(Exception):  # a page's fault is for the bot that wants a prompt to meet
+        View(game, table.state, table.actor, (), view.rng).prompt()
+    batch_of(game, Decisions.single(game, table.state, 0), np.zeros(1, np.uint64))
     env = view.sample_game()
     env.step(view.action_mask.argmax())
     env.last(), env.view(env.agent_selection)
@@ -49,16 +57,16 @@ def _warm_game(pickled_game: bytes) -> Game:
     return game
 
 
-def _serve(game: Game, name: str, pickled_bot: bytes) -> None:
+def _serve(game: Game, program: Program) -> None:
     # The protocol moves to files of its own, so that the bot's print() and input() cannot disturb it.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.argv[:] = [name]
+    sys.argv[:] = [program.name]
     sys.dont_write_bytecode = True  # a quick edit of the same length would go unseen
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
-    seat = _Seat(game, name, pickled_bot)
+    seat = _Host(game, program, requests, answers)
     for line in requests:
         message = json.loads(line)
         try:
@@ -70,43 +78,88 @@ def _serve(game: Game, name: str, pickled_bot: bytes) -> None:
             answers.flush()
 
 
-class _Seat:
+class _Host:
     """Has a method for each type of message."""
 
-    def __init__(self, game: Game, name: str, pickled_bot: bytes) -> None:
-        self._game, self._name, self._pickled_bot = game, name, pickled_bot
+    def __init__(self, game: Game, program: Program, requests: BinaryIO, answers: BinaryIO) -> None:
+        self._game, self._program, self._requests, self._answers = game, program, requests, answers
+        self._bot: Any = None
 
     def hello(self, message: Message) -> Message:
         _seed_global_generators(0)
         files: list[Path] = []
-        if self._pickled_bot:
-            pickle.loads(self._pickled_bot)
-            self._make: Callable[[], Agent] = lambda: pickle.loads(self._pickled_bot)()
+        if pickled := self._program.pickled:
+            pickle.loads(pickled)
+            self._make: Callable[[], Any] = lambda: pickle.loads(pickled)()
+            self._is_batched = self._program.is_batched
         else:
-            loaded = set(sys.modules)
-            self._make = bot_class(self._name)
-            files = sorted(_own_files(bot_source(self._name), loaded))
-        return {"ready": True, "wants": ["guess"], "fingerprint": fingerprint_of_files(files)}
+            imported = set(sys.modules)
+            self._make = loaded = LoadedBot(self._program.name)
+            loaded.scope.__enter__()  # for good: the process is the bot's alone, and so are its threads
+            files = sorted(_imported_files(loaded, imported))
+            self._is_batched = loaded.is_batched
+        if self._is_batched:
+            self._bot = self._make()
+        fingerprint = fingerprint_of_files(files)
+        return {"ready": True, "wants": ["guess"], "fingerprint": fingerprint, "batched": self._is_batched}
 
     def start(self, message: Message) -> Message:
         seed = int(message["seed"], 16)
         _seed_global_generators(seed)
         self._seat, self._rng = message["seat"], np.random.default_rng(seed)
         self._history: list[Event] = []
-        self._bot = self._make()
+        self._sentences: list[str] = []
+        if not self._is_batched:
+            self._bot = self._make()
         return {"ready": True}
 
     def act(self, message: Message) -> Message:
         self._history += map(Event._make, message["events"])
-        guess = np.frombuffer(bytearray(base64.b64decode(message["guess"])), self._game.state_dtype)
-        action = self._bot.act(View(self._game, guess, self._seat, self._history, self._rng))
-        number = action_number(action)
-        if number not in message["legal"]:
-            return {"error": str(self._game.illegal_action(action, message["legal"])), "kind": "illegal"}
-        return {"action": number}
+        guess = self._states_in(message["guess"])
+        if self._is_batched:
+            answer = self._decide(guess, self._rng.integers(2**64, size=1, dtype=np.uint64))
+            return {"action": answer["actions"][0]} if "actions" in answer else answer
+        self._told: list[int] = []  # how many sentences there are at this decision, once the bot has asked
+        narrator = partial(self._narration, self._told)
+        action = self._bot.act(View(self._game, guess, self._seat, self._history, self._rng, narrator))
+        try:
+            action = action_of(self._game, action)
+            if action_number(action) not in message["legal"]:
+                raise self._game.illegal_action(action, message["legal"])
+        except InputError as error:
+            return {"error": str(error), "kind": "illegal"}
+        return {"action": action_number(action)}
+
+    def act_batch(self, message: Message) -> Message:
+        _seed_global_generators(message["seeds"][0])
+        return self._decide(self._states_in(message["guesses"]), np.array(message["seeds"], np.uint64))
 
     def end(self, message: Message) -> None:
-        del self._bot
+        if not self._is_batched:
+            self._bot = None
+
+    def _decide(self, guesses: Array, seeds: Array) -> Message:
+        rows = np.arange(len(guesses))
+        batch, _ = batch_of(self._game, Decisions(guesses, self._game.rules, rows, 0 * rows, seeds), seeds)
+        answer = self._bot.act_batch(batch)
+        try:
+            return {"actions": read_actions(self._game, answer, len(rows)).tolist()}
+        except InputError as error:
+            return {"error": str(error), "kind": "illegal"}
+
+    def _states_in(self, text: str) -> Array:
+        return np.frombuffer(bytearray(base64.b64decode(text)), self._game.state_dtype)
+
+    def _narration(self, told: list[int]) -> list[str]:
+        """Only the referee can tell the game. It is asked once a decision at most, and only about the latest."""
+        if not told and told is self._told:
+            self._answers.write(WANTS_NARRATION)
+            self._answers.flush()
+            self._sentences += json.loads(self._requests.readline())["sentences"]
+            told.append(len(self._sentences))
+        if not told:
+            raise InputError("in a bot's own process, ask a view for its narration during the act that it came with")
+        return self._sentences[: told[0]]
 
 
 def _seed_global_generators(seed: int) -> None:
@@ -117,13 +170,12 @@ def _seed_global_generators(seed: int) -> None:
         sys.modules["torch"].manual_seed(seed % 2**63)
 
 
-def _own_files(source: str, loaded_before: set[str]) -> Iterator[Path]:
+def _imported_files(bot: LoadedBot, loaded_before: set[str]) -> Iterator[Path]:
     """Find the bot's file, and the modules beside or below it that importing it has loaded."""
-    main = Path(source if source.endswith(".py") else sys.modules[source].__file__ or "").expanduser().resolve()
-    folder = main.parent if source.endswith(".py") else main.parents[source.count(".")]
-    sys.path.append(str(main.parent))  # for imports inside its methods
+    main = Path(bot.module.__file__ or "").resolve()
+    folder = main.parents[bot.name.source.count(".")] if bot.name.is_module else main.parent
     yield main
-    for name in set(sys.modules) - loaded_before:
+    for name in {*(set(sys.modules) - loaded_before), *bot.scope.modules} & sys.modules.keys():
         file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
         if isinstance(file, str) and os.path.isabs(file) and os.path.isfile(file):
             path = Path(file).resolve()
@@ -137,6 +189,6 @@ def _failure(error: BaseException) -> Message:
     while trace and Path(trace.tb_frame.f_code.co_filename).is_relative_to(Path(__file__).parents[1]):
         trace = trace.tb_next  # our own calls, above the bot's
     return {
-        "error": (str(error) if isinstance(error, InputError) else describe_error(error))[:LONGEST_ERROR],
+        "error": describe_error(error)[:LONGEST_ERROR],
         "traceback": "".join(traceback.format_exception(type(shown), shown, trace))[-LONGEST_TRACEBACK:],
     }

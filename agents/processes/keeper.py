@@ -1,14 +1,17 @@
 """The process that starts and ends every bot's process. It runs as a script.
 
-It loads the game's compiled code once and forks, so that a Python bot starts in milliseconds. When
-its connection closes, as it does even if Kreeda is killed, it kills all that descends from it.
+Where that is safe, it loads the game's compiled code once and forks, so that a Python bot starts in
+milliseconds. When its connection closes, as it does even if Kreeda is killed, it kills all that
+descends from it.
 """
 
 import contextlib
 import ctypes
 import os
+import pickle
 import signal
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,6 +24,11 @@ import psutil
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 CANNOT_RUN = 127  # as in a shell
+NEW_HOST = """import pickle, sys
+with open(int(sys.argv[1]), "rb") as file:
+    sys.path[:], bot = pickle.load(file)
+from agents.processes import host
+host.prepared(**bot)()"""
 
 
 def serve(connection: Connection) -> None:
@@ -37,11 +45,20 @@ def serve(connection: Connection) -> None:
                 os.wait()
 
 
-def _start(connection: Connection, folder: str, command: Sequence[str], path: list[str], bot: dict[str, Any]) -> int:
+def _start(
+    connection: Connection,
+    folder: str,
+    command: Sequence[str],
+    path: list[str],
+    bot: dict[str, Any],
+    may_share_memory: bool,
+) -> int:
     streams = [recv_handle(connection) for _ in range(3)]
     run: Callable[[], None]
     if command:
-        run = partial(os.execvp, command[0], list(command))
+        run = partial(_execute, list(command))
+    elif not may_share_memory:
+        run = partial(_execute_host, path, bot)
     else:
         sys.path[:] = path
         from agents.processes import host
@@ -54,6 +71,28 @@ def _start(connection: Connection, folder: str, command: Sequence[str], path: li
     for stream in streams:
         os.close(stream)
     return pid
+
+
+def _execute(command: list[str]) -> None:
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and a program would inherit that
+        signal.signal(number, signal.SIG_DFL)
+    os.execvp(command[0], command)
+
+
+def _execute_host(path: list[str], bot: dict[str, Any]) -> None:
+    with tempfile.TemporaryFile() as file:
+        pickle.dump((path, bot), file)
+        file.seek(0)
+        os.set_inheritable(file.fileno(), True)
+        _execute([sys.executable, "-P", "-c", NEW_HOST, str(file.fileno())])
+
+
+def _hear_every_signal() -> None:
+    """Undo what we inherited from `nohup`, or from a worker that ignores Ctrl-C, so that bots do not."""
+    for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
 
 def _become_bot(run: Callable[[], None], folder: str, streams: Sequence[int]) -> NoReturn:
@@ -105,6 +144,7 @@ def _linux_option(option: int, value: int) -> None:
 
 
 if __name__ == "__main__":
+    _hear_every_signal()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     serve(Connection(int(sys.argv[1])))
     os._exit(0)  # unloading the compiler would take a while

@@ -6,21 +6,25 @@ import pickle
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from multiprocessing import Pipe, reduction
 from pathlib import Path
 from typing import Any
 
-from agents.bots import Program
+from agents.bots.programs import Program
 from gamecore.errors import InputError
 from gamecore.game import Game
 
 LINGER_SECONDS = 2.0
+# Elsewhere, system libraries crash in a process that was forked and has not then started a new program.
+FORK_IS_SAFE = sys.platform == "linux"
 # One thread for each bot is fair, and safe to fork. A fixed hash seed makes a bot's sets repeatable.
 BOT_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "MPLBACKEND": "Agg",  # a plot left in a notebook must not wait for its window to be closed
     "PYTHONHASHSEED": "0",
     "PYTHONUNBUFFERED": "1",
     "PYTHONIOENCODING": "utf-8:backslashreplace",
@@ -34,6 +38,7 @@ class Launcher:
         self._lock = threading.Lock()
         self._connection, self._keepers_end = Pipe()
         self._keeper: subprocess.Popen[bytes] | None = None
+        _launchers.add(self)
 
     def _start_keeper(self) -> "subprocess.Popen[bytes]":
         with self._keepers_end as theirs:
@@ -54,9 +59,10 @@ class Launcher:
         """Start a bot on these files as its stdin, stdout and stderr, and give its process id."""
         if not hasattr(os, "fork"):
             raise InputError("a bot's own process needs Linux or macOS; on Windows, use WSL")
-        bot = {"pickled_game": pickle.dumps(game), "name": program.name, "pickled_bot": program.pickled}
+        bot = {"pickled_game": pickle.dumps(game), "pickled_program": pickle.dumps(program)}
         path = [os.path.abspath(folder) for folder in sys.path]
-        return self._ask({"folder": program.folder, "command": program.command, "path": path, "bot": bot}, streams)
+        request = {"folder": program.folder, "command": program.command, "path": path, "bot": bot}
+        return self._ask(request | {"may_share_memory": FORK_IS_SAFE}, streams)
 
     def stop(self, pid: int) -> int:
         """End a bot's process and give its exit status."""
@@ -69,9 +75,15 @@ class Launcher:
         if self._keeper:
             self._keeper.wait()
 
+    def disown(self) -> None:
+        """In a forked child: let go of the parent's keeper, without a word to it."""
+        self._lock, self._keeper = threading.Lock(), None
+        self.close()
+
     def _ask(self, request: dict[str, Any], streams: Sequence[int] = ()) -> int:
         with self._lock:
             try:
+                self._connection.fileno()  # it raises if we are closed
                 self._keeper = self._keeper or self._start_keeper()
                 self._connection.send(request)
                 for stream in streams:
@@ -87,6 +99,19 @@ class Launcher:
 _lock = threading.Lock()
 _shared: Launcher | None = None
 _users = 0
+_launchers: "weakref.WeakSet[Launcher]" = weakref.WeakSet()
+
+
+def _start_afresh() -> None:
+    """A forked child, such as a vector env's worker, gets a keeper of its own: two cannot share one line."""
+    global _lock, _shared, _users
+    _lock, _shared, _users = threading.Lock(), None, 0
+    for launcher in list(_launchers):
+        launcher.disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
 
 
 @contextlib.contextmanager
@@ -98,6 +123,7 @@ def shared_launcher(linger: bool = False) -> Iterator[Launcher]:
             _shared = Launcher()
         launcher = _shared
         _users += 1
+    borrower = os.getpid()
     try:
         yield launcher
     except KeyboardInterrupt:
@@ -105,7 +131,7 @@ def shared_launcher(linger: bool = False) -> Iterator[Launcher]:
         raise
     finally:
         with _lock:
-            _users -= 1
+            _users -= borrower == os.getpid()
         if linger:
             timer = threading.Timer(LINGER_SECONDS, _close_if_unused, [launcher])
             timer.daemon = True

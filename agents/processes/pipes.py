@@ -12,7 +12,7 @@ from numbers import Real
 
 import psutil
 
-from agents.bots import Program
+from agents.bots.programs import Program
 from agents.processes.launcher import Launcher
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, action_number
@@ -52,6 +52,7 @@ class Fault(Exception):
     def __init__(self, kind: str, message: str, traceback: str = "") -> None:
         super().__init__(message)
         self.kind, self.message, self.traceback = kind, message, traceback
+        self.output = ""  # the end of what it had printed
 
 
 class BotProcess:
@@ -76,7 +77,7 @@ class BotProcess:
         self._process = psutil.Process(self._pid)
         self._family = [self._process]
         self._watched = self._family_found = time.monotonic()
-        self._unsent = b""
+        self._unsent = bytearray()
         self._unechoed = b""  # the start of a line
         self._status: int | None = None
         self.printed = b""  # the end of its stderr
@@ -86,16 +87,16 @@ class BotProcess:
         """Send a line that needs no answer."""
         self._unsent += line
         try:
-            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+            del self._unsent[: os.write(self._input, self._unsent)]
         except BlockingIOError:
             pass
         except BrokenPipeError:
-            self._unsent = b""  # its stdout will tell us that it has gone
+            self._unsent.clear()  # its stdout will tell us that it has gone
 
-    def ask(self, line: bytes, seconds: float) -> bytes:
-        """Send a line and give the one that answers it, or raise a Fault."""
+    def ask(self, line: bytes, seconds: float, spent: float = 0.0) -> bytes:
+        """Send a line and give the one that answers it, or raise a Fault. Of its `seconds`, some may be `spent`."""
         self.tell(line)
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + seconds - spent
         answer, written = b"", 0
         while not answer.endswith(b"\n"):
             # Taken before the poll, so that an answer that waited for us is never late.
@@ -130,6 +131,12 @@ class BotProcess:
         self.peak_memory = max(self.peak_memory, held)
         if held > self._memory * MEGABYTE:
             raise Fault("memory", f"held more than {self._memory:,} MB of memory")
+
+    def kill(self) -> None:
+        """From any thread: end the process, which a waiting `ask` then notices."""
+        with contextlib.suppress(psutil.Error):
+            for process in [self._process, *self._process.children(recursive=True)]:
+                process.kill()
 
     def dismiss(self) -> None:
         """Close a sound bot's stdin, and give it a moment to read its last lines and exit."""

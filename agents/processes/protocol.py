@@ -2,33 +2,43 @@
 
 import base64
 import json
+import math
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from agents.bots import Program
+import numpy as np
+
+from agents.batched import hashed_seeds
+from agents.bots.programs import Program
 from agents.processes.launcher import Launcher
 from agents.processes.pipes import BotProcess, Fault, Limits
-from gamecore.errors import shorten, unknown
-from gamecore.game import Game, action_number
-from gamecore.view import Event, View
+from gamecore.compiler import Array
+from gamecore.errors import InputError, shorten, unknown
+from gamecore.game import Game, action_number, actor_of
+from gamecore.view import Decisions, Event, View, action_of
 
 PROTOCOL = 1
 START_UP_SECONDS = 60.0
 NEW_GAME_SECONDS = 10.0
+ROWS_PER_MOVE_TIME = 32  # a batch has the time of one decision for so many
 
 # What a bot may ask to be sent with each decision. The last is for our own host: a state in which
 # all that the seat cannot see has been drawn anew.
 PARTS: dict[str, Callable[[View], Any]] = {
     "observation": lambda view: view.observation.tolist(),
     "position": lambda view: view.position(),
-    "guess": lambda view: base64.b64encode(view._guess.tobytes()).decode(),
+    "prompt": lambda view: view.prompt(),
+    "guess": lambda view: _packed(view._guess.tobytes()),
 }
 DEFAULT_PARTS = ("observation", "position")
 
 
 def encode(message: dict[str, Any]) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"
+
+
+WANTS_NARRATION = encode({"wants": "narration"})  # our host may say this once, before it answers "act"
 
 
 class RemoteBot:
@@ -38,7 +48,8 @@ class RemoteBot:
         self.process = BotProcess(launcher, program, game, limits.memory, echo)
         self._program, self._game, self._limits = program, game, limits
         self._parts: Sequence[str] = DEFAULT_PARTS
-        self._events_sent = 0
+        self._events_sent = self._sentences_sent = 0
+        self.is_batched = False
         self.last_move_seconds = 0.0
 
     def greet(self) -> str:
@@ -60,12 +71,13 @@ class RemoteBot:
             raise Fault("protocol", f'"wants" should be a list, not {shorten(self._parts)}')
         for part in self._parts:
             if not isinstance(part, str) or part not in PARTS:
-                raise Fault("protocol", f'"wants": {unknown("part", part, DEFAULT_PARTS)}')
+                raise Fault("protocol", f'"wants": {unknown("part", part, [*DEFAULT_PARTS, "prompt"])}')
         self.process.watch()
+        self.is_batched = not self._program.command and answer["batched"]
         return self._program.command_fingerprint() if self._program.command else answer["fingerprint"]
 
     def start(self, seat: int, seed: int) -> None:
-        self._events_sent = 0
+        self._events_sent = self._sentences_sent = 0
         self.process.printed = b""
         start = {"type": "start", "seat": seat, "seed": f"{seed:032x}"}
         self._ask(start, "ready", max(NEW_GAME_SECONDS, self._limits.move_time))
@@ -75,15 +87,31 @@ class RemoteBot:
         legal = view.action_mask.nonzero()[0].tolist()
         message = {"type": "act", "legal": legal, "events": self._news(view.history)}
         message |= {part: PARTS[part](view) for part in self._parts}
-        began = time.perf_counter()
-        action = self._ask(message, "action", self._limits.move_time)["action"]
-        self.last_move_seconds = time.perf_counter() - began
-        # Python bots answer with numbers only, here as in our own process.
-        named = self._game.action_numbers.get(action) if self._program.command and isinstance(action, str) else None
-        number = action_number(action) if named is None else named
+        action = self._ask(message, "action", self._limits.move_time, view)["action"]
+        try:
+            number = action_number(action_of(self._game, action))
+        except InputError as error:
+            raise Fault("illegal", str(error)) from None
         if number is None or number not in legal:
             raise Fault("illegal", str(self._game.illegal_action(action if number is None else number, legal)))
         return number
+
+    def act_batch(self, decisions: Decisions) -> tuple[Array, dict[int, Fault]]:
+        """Give a batched bot's actions, and the fault in each row whose action may not be played."""
+        game = self._game
+        states = [decisions.states[slot : slot + 1] for slot in decisions.slots]
+        guesses = b"".join(game.resampled(state, actor_of(state), seed=0).tobytes() for state in states)
+        message = {"type": "act_batch", "guesses": _packed(guesses), "seeds": hashed_seeds(decisions.seeds).tolist()}
+        seconds = self._limits.move_time * math.ceil(len(states) / ROWS_PER_MOVE_TIME)
+        self.process.printed = b""
+        actions = self._ask(message, "actions", seconds)["actions"]
+        if not isinstance(actions, list) or len(actions) != len(states):
+            raise Fault("protocol", f"answered {len(states)} decisions with {shorten(actions)}")
+        faults = {}
+        for row, (state, action) in enumerate(zip(states, actions, strict=True)):
+            if action_number(action) not in (legal := game.legal_actions(state)):
+                faults[row], actions[row] = Fault("illegal", str(game.illegal_action(action, legal))), legal[0]
+        return np.array(actions, np.int64), faults
 
     def end(self, history: Sequence[Event], rewards: Sequence[float]) -> None:
         self.process.watch()
@@ -93,8 +121,17 @@ class RemoteBot:
         news, self._events_sent = history[self._events_sent :], len(history)
         return news
 
-    def _ask(self, message: dict[str, Any], key: str, seconds: float) -> dict[str, Any]:
+    def _ask(self, message: dict[str, Any], key: str, seconds: float, view: View | None = None) -> dict[str, Any]:
+        began = time.perf_counter()
         line = self.process.ask(encode(message), seconds)
+        spent = time.perf_counter() - began
+        if view and line == WANTS_NARRATION:  # the time that we take to tell it is not the bot's
+            told = view.narration()
+            news, self._sentences_sent = told[self._sentences_sent :], len(told)
+            began = time.perf_counter()
+            line = self.process.ask(encode({"type": "narration", "sentences": news}), seconds, spent)
+            spent += time.perf_counter() - began
+        self.last_move_seconds = spent
         try:
             answer = json.loads(line)
         except (ValueError, RecursionError):
@@ -106,6 +143,10 @@ class RemoteBot:
             said = shorten(line.decode(errors="replace").strip())
             raise Fault("protocol", f'answered "{message["type"]}" with {said}, not one line of JSON with "{key}"')
         return answer
+
+
+def _packed(data: bytes) -> str:
+    return base64.b64encode(data).decode()
 
 
 def _text(value: object) -> str:

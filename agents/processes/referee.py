@@ -2,41 +2,39 @@
 
 import contextlib
 import os
-import sys
-import threading
 import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
+import numpy as np
 import psutil
 
-from agents.bots import Program
+from agents.bots.naming import BotName
+from agents.names import Entrant
+from agents.processes.echo import echo, print_as_text
 from agents.processes.launcher import Launcher, shared_launcher
-from agents.processes.pipes import MAX_MOVE_TIME, Fault, Limits
+from agents.processes.pipes import Fault, Limits
 from agents.processes.protocol import RemoteBot
 from agents.scripted import ScriptedAgent
 from gamecore import records
+from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.game import Game
-from gamecore.showing.svg import printable
 from gamecore.streams import bot_seed
 from gamecore.table import Table
-from gamecore.view import Event, View
-
-if TYPE_CHECKING:
-    from agents.names import Entrant
+from gamecore.view import CompiledAgent, Decisions, View
 
 FILES_PER_IDLE_PROCESS = 16  # it holds three; the rest are for other referees and for Kreeda
-MOST_ECHOED = 16 * 1024  # of each bot's output, for each launcher
 
 _echoed: "weakref.WeakKeyDictionary[Launcher, Counter[str]]" = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Forfeit:
+class ForfeitReport:
+    """A forfeit, with all that the bot's author needs to mend it."""
+
     game: int  # its number
     seat: int
     name: str
@@ -45,6 +43,10 @@ class Forfeit:
     step: int  # how many steps of the game's record came before it
     traceback: str = ""
     output: str = ""  # the end of what the bot printed in that game
+
+    @classmethod
+    def of(cls, fault: Fault, game: int, seat: int, name: str, step: int) -> "ForfeitReport":
+        return cls(game, seat, name, fault.kind, fault.message, step, fault.traceback, fault.output)
 
     def noted(self) -> records.Forfeit:
         """Give it as a game's record holds it."""
@@ -67,42 +69,56 @@ class Referee:
         self.stand_in = ScriptedAgent(game, "random")
         self._idle: list[tuple[Entrant, RemoteBot]] = []
         self._busy: dict[int, RemoteBot] = {}  # by seat
+        self._batched: dict[int, RemoteBot] = {}  # by the entrant's id: one process plays all its seats
         self._seats_taken: Counter[str] = Counter()
         self._timeouts: Counter[str] = Counter()
         self.decisions = 0
         self.thinking_seconds = self.slowest_seconds = 0.0
         self.peak_memory = 0
 
-    def admit(self, entrant: "Entrant") -> "Entrant":
+    def admit(self, entrant: Entrant) -> Entrant:
         """Load a bot once, so that one which cannot start is named before any game. Note its fingerprint."""
         if entrant.program is None:
             return entrant
         bot = self._launch(entrant)
         try:
-            return replace(entrant, program=replace(entrant.program, fingerprint=bot.greet()))
+            fingerprint = bot.greet()
+            return replace(
+                entrant, program=replace(entrant.program, fingerprint=fingerprint, is_batched=bot.is_batched)
+            )
         except Fault as fault:
             last_words = bot.process.printed.decode(errors="replace").strip().splitlines()[-1:]
             cause = ": ".join([fault.message, *(last_words if fault.kind == "exit" else [])])
-            if not cause.startswith(entrant.name.rpartition(":")[0] or entrant.name):
+            if entrant.program.name and cause.startswith(source := BotName.parse(entrant.program.name).source):
+                cause = BotName.parse(entrant.name).source + cause.removeprefix(source)  # as the user named it
+            else:
                 cause = f"{entrant.name}: cannot start: {cause}"
             raise InputError(cause) from None
         finally:
             bot.process.stop()
 
-    def play(self, table: Table, seated: Sequence["Entrant"]) -> list[Forfeit]:
+    def play(self, table: Table, seated: Sequence[Entrant]) -> list[ForfeitReport]:
         """Play a game until it ends or no bot is left in it. From a bot's fault on, `stand_in` plays its seat."""
-        forfeits: list[Forfeit] = []
+        forfeits: list[ForfeitReport] = []
+        batched: dict[int, CompiledAgent] = {}  # by seat
         table.resolve_chance()
         for seat, entrant in enumerate(seated):
-            if entrant.program:
+            if entrant.program and entrant.program.is_batched:
+                batched[seat] = _OneRow(self, entrant)
+            elif entrant.program:
                 with self._forfeiting(table, seat, entrant, forfeits):
                     self._seat(entrant, seat).start(seat, bot_seed(table.seed, table.game_number, seat))
-        while self._busy and not table.over:
+        while (self._busy or batched) and not table.over:
             seat = table.actor
             if seat in self._busy:
                 with self._forfeiting(table, seat, seated[seat], forfeits):
                     table.take_step(self._ask(self._busy[seat], table.view(seat)))
                     table.resolve_chance()
+            elif seat in batched:
+                with self._forfeiting(table, seat, seated[seat], forfeits):
+                    agent = batched.pop(seat)  # a fault leaves it out
+                    table.play(table.ask(agent))
+                    batched[seat] = agent
             else:
                 table.play(table.ask(seated[seat].compiled or self.stand_in))
         rewards = table.game.rewards(table.state).tolist()
@@ -117,12 +133,30 @@ class Referee:
         self._timeouts.update(forfeit.name for forfeit in forfeits if forfeit.kind == "timeout")
         return forfeits
 
+    def ask_batch(self, entrant: Entrant, decisions: Decisions) -> tuple[Array, dict[int, Fault]]:
+        """Give a batched bot's actions, and by row its faults. One that is no single row's costs it all of them."""
+        rows, key = len(decisions.slots), id(entrant)
+        try:
+            if key not in self._batched:
+                self._require_patience(entrant)
+                self._batched[key] = self._launch(entrant)
+                self._greet(self._batched[key], entrant)
+            answer = self._batched[key].act_batch(decisions)
+            self._note_time(self._batched[key], rows)
+            self._batched[key].process.watch()
+            self.peak_memory = max(self.peak_memory, self._batched[key].process.peak_memory)
+        except Fault as fault:
+            _stop_after(fault, self._batched.pop(key, None))
+            return np.zeros(rows, np.int64), dict.fromkeys(range(rows), fault)
+        return answer
+
     def close(self) -> None:
-        endings = [bot.process.stop for bot in self._busy.values()] + [bot.process.dismiss for _, bot in self._idle]
+        sound = [*self._batched.values(), *(bot for _, bot in self._idle)]
+        endings = [bot.process.stop for bot in self._busy.values()] + [bot.process.dismiss for bot in sound]
         for end in endings:
             with contextlib.suppress(ChildProcessError):  # the keeper has ended, and its bots with it
                 end()
-        self._busy, self._idle = {}, []
+        self._busy, self._batched, self._idle = {}, {}, []
 
     def _is_crowded(self) -> bool:
         """Idle bots may hold half of one core's share of the machine's memory."""
@@ -130,43 +164,66 @@ class Referee:
         too_many = len(self._idle) * FILES_PER_IDLE_PROCESS > os.sysconf("SC_OPEN_MAX")
         return too_many or held > psutil.virtual_memory().total / (2 * (os.cpu_count() or 1))
 
-    def _seat(self, entrant: "Entrant", seat: int) -> RemoteBot:
-        assert entrant.program
-        timeouts = self._timeouts[entrant.label]
-        if self._patience and self._patience <= timeouts == self._seats_taken[entrant.label]:
-            raise Fault("timeout", f"was not asked: it ran out of time in its first {self._patience} games of a batch")
+    def _seat(self, entrant: Entrant, seat: int) -> RemoteBot:
+        self._require_patience(entrant)
         for place, (owner, _) in enumerate(self._idle):
             if owner is entrant:
                 self._busy[seat] = self._idle.pop(place)[1]
                 return self._busy[seat]
         self._busy[seat] = self._launch(entrant)
-        if entrant.program.fingerprint not in (self._busy[seat].greet(), ""):
-            raise InputError(f"{entrant.label}: its files are not the ones that this run began with; run it again")
+        self._greet(self._busy[seat], entrant)
         return self._busy[seat]
 
-    def _launch(self, entrant: "Entrant") -> RemoteBot:
+    def _require_patience(self, entrant: Entrant) -> None:
+        if self._patience and self._patience <= self._timeouts[entrant.label] == self._seats_taken[entrant.label]:
+            raise Fault("timeout", f"was not asked: it ran out of time in its first {self._patience} games of a batch")
+
+    def _launch(self, entrant: Entrant) -> RemoteBot:
         assert entrant.program
-        echo = partial(_echo, _echoed.setdefault(self._launcher, Counter()), entrant.label)
-        return RemoteBot(self._launcher, entrant.program, self._game, self._limits, echo)
+        passed_on = partial(echo, _echoed.setdefault(self._launcher, Counter()), entrant.label)
+        return RemoteBot(self._launcher, entrant.program, self._game, self._limits, passed_on)
+
+    def _greet(self, bot: RemoteBot, entrant: Entrant) -> None:
+        assert entrant.program
+        if entrant.program.fingerprint not in (bot.greet(), ""):
+            raise InputError(f"{entrant.label}: its files are not the ones that this run began with; run it again")
 
     def _ask(self, bot: RemoteBot, view: View) -> int:
         action = bot.act(view)
-        self.decisions += 1
-        self.thinking_seconds += bot.last_move_seconds
-        self.slowest_seconds = max(self.slowest_seconds, bot.last_move_seconds)
+        self._note_time(bot, decisions=1)
         return action
 
+    def _note_time(self, bot: RemoteBot, decisions: int) -> None:
+        self.decisions += decisions
+        self.thinking_seconds += bot.last_move_seconds
+        self.slowest_seconds = max(self.slowest_seconds, bot.last_move_seconds)
+
     @contextlib.contextmanager
-    def _forfeiting(self, table: Table, seat: int, entrant: "Entrant", forfeits: list[Forfeit]) -> Iterator[None]:
+    def _forfeiting(self, table: Table, seat: int, entrant: Entrant, forfeits: list[ForfeitReport]) -> Iterator[None]:
         try:
             yield
         except Fault as fault:
-            output = ""
-            if bot := self._busy.pop(seat, None):
-                bot.process.stop()
-                output = bot.process.printed.decode(errors="replace")
-            where = table.game_number, seat, entrant.label
-            forfeits.append(Forfeit(*where, fault.kind, fault.message, len(table.steps), fault.traceback, output))
+            _stop_after(fault, self._busy.pop(seat, None))
+            forfeits.append(ForfeitReport.of(fault, table.game_number, seat, entrant.label, len(table.steps)))
+
+
+class _OneRow(CompiledAgent):
+    """A batched bot at a table with bots that are not, where games are played one by one."""
+
+    def __init__(self, referee: Referee, entrant: Entrant) -> None:
+        self._referee, self._entrant = referee, entrant
+
+    def choose(self, decisions: Decisions) -> Array:
+        actions, faults = self._referee.ask_batch(self._entrant, decisions)
+        if faults:
+            raise faults[0]
+        return actions
+
+
+def _stop_after(fault: Fault, bot: RemoteBot | None) -> None:
+    if bot:
+        bot.process.stop()
+        fault.output = bot.process.printed.decode(errors="replace")
 
 
 @contextlib.contextmanager
@@ -176,50 +233,5 @@ def refereeing(game: Game, limits: Limits, patience: int | None = None, linger: 
         yield referee
 
 
-class UnrefereedBot:
-    """A program as a plain agent, for an env's opponents. It has no time limit, and a fault raises InputError."""
-
-    def __init__(self, program: Program, label: str) -> None:
-        self._program, self._label = program, label
-        self._bot: RemoteBot | None = None
-        self._history: tuple[Event, ...] | None = None
-
-    def act(self, view: View) -> int:
-        try:
-            self._bot = self._bot or self._launch(view.game)
-            if self._history is None or view.history[: len(self._history)] != self._history:
-                self._bot.start(view.seat, int(view.rng.integers(2**63)))
-            self._history = view.history
-            return self._bot.act(view)
-        except Fault as fault:
-            raise InputError(f"{self._label}: {fault.message}") from None
-
-    def _launch(self, game: Game) -> RemoteBot:
-        resources = contextlib.ExitStack()
-        # In a thread, since the collector may strike while the launcher is locked. At exit the keeper sees to it.
-        weakref.finalize(self, threading.Thread(target=resources.close, daemon=True).start).atexit = False
-        launcher = resources.enter_context(shared_launcher(linger=True))
-        bot = RemoteBot(launcher, self._program, game, Limits(MAX_MOVE_TIME), partial(_echo, Counter(), self._label))
-        resources.callback(bot.process.stop)
-        bot.greet()
-        return bot
-
-
-def _echo(echoed: Counter[str], label: str, data: bytes) -> None:
-    """Pass on the first of what a bot prints."""
-    room = MOST_ECHOED - echoed[label]
-    echoed[label] += len(data)
-    lines = data[: max(room, 0)].decode(errors="replace").expandtabs().splitlines()
-    if 0 <= room < len(data):
-        lines.append("(the rest of its output is not shown)")
-    _print_as_text(f"[{label}] {line}" for line in lines)
-
-
-def report_forfeit(forfeit: Forfeit) -> None:
-    _print_as_text(forfeit.lines())
-
-
-def _print_as_text(lines: Iterable[str]) -> None:
-    """Write to stderr, without anything that the terminal would obey."""
-    for line in lines:
-        print(printable(line), file=sys.stderr)
+def report_forfeit(forfeit: ForfeitReport) -> None:
+    print_as_text(forfeit.lines())

@@ -60,21 +60,37 @@ def compare(
 
 
 def _show(result: "Comparison") -> None:
-    from kreeda.console.terminal import interval, show
+    from agents.intervals import capped_games, percent_range
+    from kreeda.console.terminal import show
 
+    rules = f"{result.game}, {result.rules} rules, seed {result.seed}"
+    forfeits = [
+        f"{name} forfeited {count:,} games."
+        for name, count in zip((result.a, result.b), result.forfeits, strict=True)
+        if count
+    ]
+    if result.truncated:
+        show(capped_games(result.truncated, result.games))
+    if result.score is None or result.low is None or result.high is None:
+        show(
+            f"Undecided between {result.a} and {result.b}: nobody won any of {result.games:,} games of {rules}.",
+            *forfeits,
+        )
+        return
+    if result.decided < result.games:
+        show(f"What follows rests on the {result.decided:,} games that somebody won.")
     verdicts = {
         "stronger": f"{result.a} is stronger than {result.b}.",
         "not stronger": f"{result.a} is not stronger than {result.b} by {result.margin:g} points or more.",
         "undecided": f"Undecided between {result.a} and {result.b}: allow more --games, or a wider --margin.",
     }
-    forfeits = zip((result.a, result.b), result.forfeits, strict=True)
     show(
         verdicts[result.verdict],
-        f"It took {result.score:.1%} of the wins ({interval(result.low, result.high)}) in {result.games:,} games"
-        f" of {result.game}, {result.rules} rules, seed {result.seed}.",
+        f"{result.a} took {result.score:.1%} of the wins ({percent_range(result.low, result.high)})"
+        f" in {result.decided:,} games of {rules}.",
         f"The log-likelihood ratio is {result.log_ratio:+.2f}; the test stops at {result.bounds[0]:+.2f}"
         f" or {result.bounds[1]:+.2f}.",
         f"It calls an equal agent stronger at most {100 * result.alpha:g}% of the time, and misses a lead"
         f" of {result.margin:g} points at most {100 * result.beta:g}% of the time.",
-        *(f"{name} forfeited {count:,} games." for name, count in forfeits if count),
+        *forfeits,
     )

@@ -50,14 +50,21 @@ def match(
 
 
 def _show(result: "MatchResult") -> None:
+    from agents.intervals import capped_games
     from kreeda.console.terminal import interval, show, text_table
 
     players = len(result.agents)
     agents = [(one.name, f"{one.win_rate:.1%}", interval(one.low, one.high)) for one in result.agents]
     by_seat = zip(result.seat_win_rates, result.seat_intervals, strict=True)
     seats = [(seat, f"{rate:.1%}", interval(*bounds)) for seat, (rate, bounds) in enumerate(by_seat)]
+    par = sum(result.seat_win_rates) / players if result.truncated else 1 / players
+    if result.truncated:
+        show(
+            capped_games(result.truncated, result.games),
+            "They count among the games, so the win rates and par are lower.",
+        )
     show(
-        f"{result.game}, {result.rules} rules: {result.games:,} games, seed {result.seed}, par {1 / players:.1%}",
+        f"{result.game}, {result.rules} rules: {result.games:,} games, seed {result.seed}, par {par:.1%}",
         "",
         text_table(("agent", "win rate", "95% interval"), agents),
         "",

@@ -1,4 +1,4 @@
-"""A hash of an agent that stays the same from run to run, until its weights or its class's code change."""
+"""Hashes of an agent that stay the same from run to run, until its code, its weights or its data change."""
 
 import contextlib
 import hashlib
@@ -8,6 +8,8 @@ import os
 import pickle
 import re
 import sys
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -15,11 +17,17 @@ from typing import Any
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
-from agents.bots import FILE_MODULES, fingerprint_of_files
-from agents.names import Entrant
+from agents.bots.loading import LoadedBot, is_bot
+from agents.bots.used_files import fingerprint_of_files, used_files
+from agents.editions import FIRST_EDITION, THIS_EDITION
+from agents.names import Entrant, Instance, entrant, policy_in, split_label
 from agents.network import BLOCK, Network
 from agents.scripted import ScriptedAgent
+from gamecore.errors import InputError
 from gamecore.game import Game
+
+WEIGHTS_SUFFIXES = {".npy", ".npz", ".pt", ".pth", ".safetensors", ".onnx", ".pkl", ".zip", ".json"}
+UNPICKLABLE = (pickle.PicklingError, TypeError, AttributeError)  # such as a lock or an open file
 
 
 def fingerprint_of_entrant(one: Entrant) -> str:
@@ -29,22 +37,93 @@ def fingerprint_of_entrant(one: Entrant) -> str:
         return fingerprint([int(one.compiled.style["script"][0]), sorted(weights.items())])
     if one.program:
         return fingerprint([one.program.command_fingerprint(), one.program.command])
-    module = getattr(one.bot, "__module__", "")
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if file and os.path.isfile(file) and module not in ("__main__", Entrant.__module__):
-        files = _with_neighbours(Path(file)) if module.startswith(FILE_MODULES) else [Path(file)]
-        return fingerprint([fingerprint_of_files(files), getattr(one.bot, "__name__", "")])
-    agent = one.compiled or (one.bot if isinstance(one.bot, type) else one.make())
+    make = one.bot_maker
+    if isinstance(make, LoadedBot):
+        files = [_file_of(make.kind, make.scope.modules) or Path(make.module.__file__ or "")]
+        if not make.name.is_module and files == [Path(make.name.source)]:
+            files = _with_neighbours(files[0])
+        arguments = [make.typed.arguments] if make.name.arguments else []
+        return fingerprint([fingerprint_of_files(files), getattr(make.kind, "__name__", ""), *arguments])
+    if isinstance(make, type) and (file := _file_of(make)):
+        return fingerprint([fingerprint_of_files([file]), make.__name__])
+    agent = make.bot if isinstance(make, Instance) else make or one.compiled
     try:
         return fingerprint([agent])
-    except (pickle.PicklingError, TypeError, AttributeError):  # it holds a lock or an open file
+    except UNPICKLABLE:
         return fingerprint([type(agent)])
+
+
+def fingerprint_of_data(one: Entrant, given: object = None) -> str:
+    """Hash the weights and other data that a user's bot uses; for a built-in agent, give "".
+
+    It stands apart from the hash of the code because release 0.2.0 stored only that one. A Python
+    object that plays in its own process has to be `given`.
+    """
+    if one.program and not one.program.pickled:
+        return one.program.files().fingerprint()
+    make = one.bot_maker or given
+    if isinstance(make, LoadedBot):
+        return make.data_fingerprint
+    if not make or (one.compiled and not one.is_batched):
+        return ""
+    bot = make.bot if isinstance(make, Instance) else make
+    kind = bot if isinstance(bot, type) else type(bot)
+    file = _file_of(kind)
+    files = used_files([file], file.parent, Path.cwd()).fingerprint() if file else ""
+    return fingerprint([files, sorted(_data_used_by(kind))])
+
+
+def stored_edition(name: str, game: Game, stored: Container[str]) -> Entrant | None:
+    """Find what an earlier release meant by a name such as `ppo`, if its fingerprint is among those `stored`."""
+    lead, path = policy_in(name) or ("", "")
+    for edition in range(min(FIRST_EDITION.values()), THIS_EDITION) if lead and not path else ():
+        with contextlib.suppress(InputError):  # there was none, or it does not fit these rules
+            earlier = entrant(f"{lead}edition{edition}", game)
+            if fingerprint_of_entrant(earlier) in stored:
+                return replace(earlier, label=split_label(name)[0])
+    return None
+
+
+def _file_of(kind: object, own_modules: dict[str, ModuleType] | None = None) -> Path | None:
+    name = getattr(kind, "__module__", "")
+    file = getattr((own_modules or {}).get(name) or sys.modules.get(name), "__file__", None)
+    return Path(file) if file and os.path.isfile(file) and name != "__main__" else None
+
+
+def _data_used_by(kind: type) -> Iterator[str]:
+    """Hash the arrays, models and files that a class or its functions name, as weights typed into a notebook are."""
+    waiting, seen = [value for base in kind.__mro__[:-1] for value in vars(base).values()], set()
+    while waiting:
+        value = waiting.pop()
+        value = getattr(value, "__func__", value) if isinstance(value, staticmethod | classmethod) else value
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, FunctionType) and value.__module__ == kind.__module__:
+            waiting += [value.__globals__.get(name) for name in _names(value.__code__)]
+            waiting += [*value.__code__.co_consts, *(value.__defaults__ or ())]
+            with contextlib.suppress(ValueError):  # a cell that is still empty
+                waiting += [cell.cell_contents for cell in value.__closure__ or ()]
+        elif isinstance(value, str | Path) and os.path.isfile(value) and Path(value).suffix in WEIGHTS_SUFFIXES:
+            yield fingerprint_of_files([Path(value)])
+        elif isinstance(value, dict) and all(isinstance(item, np.ndarray) for item in value.values()):
+            waiting += value.values()
+        elif isinstance(value, np.ndarray) or _is_tensor(value):
+            yield fingerprint(value)
+        elif not isinstance(value, type) and hasattr(type(value), "state_dict"):  # a torch model
+            yield fingerprint(list(value.state_dict().values()))
+        elif hasattr(type(value), "predict") and hasattr(value, "policy"):  # one of Stable-Baselines3
+            waiting.append(value.policy)
+
+
+def _is_tensor(value: object) -> bool:
+    return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
 def _with_neighbours(file: Path) -> list[Path]:
     """Give a bot's file, and the modules beside it that it imports."""
     finder = modulefinder.ModuleFinder([str(file.parent)])
-    with contextlib.suppress(ImportError, SyntaxError):  # in an import that is never reached
+    with contextlib.suppress(ImportError, SyntaxError, ValueError, AttributeError):  # or it is no plain script
         finder.run_script(str(file))
     found = (getattr(module, "__file__", None) for module in finder.modules.values())
     return sorted({file, *(Path(name) for name in found if name)})
@@ -72,6 +151,8 @@ class _ByContent(pickle.Pickler):
             return value.name  # a ladder checks its rules itself
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return f"{value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"  # the same in any NumPy
+        if _is_tensor(value):  # its own pickle holds its address
+            return self.persistent_id(value.detach().cpu().double().numpy())
         if isinstance(value, type):
             return _class_content(value)
         if isinstance(value, FunctionType | ModuleType):
@@ -97,7 +178,7 @@ def _without_blocks(network: Network) -> Network:
 
 
 def _class_content(kind: type) -> str:
-    if not hasattr(kind, "act") or kind.__module__.startswith(("agents.", "gamecore.")):
+    if not is_bot(kind) or kind.__module__.startswith(("agents.", "gamecore.")):
         return kind.__name__
     seen: set[int] = set()
     members = [item for base in kind.__mro__[:-1] for item in vars(base).items()]

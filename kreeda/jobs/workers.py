@@ -16,14 +16,12 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
 import cloudpickle
 import psutil
 
-from agents.bots import FILE_MODULES
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
@@ -148,19 +146,11 @@ class Cluster:
 
 
 def pack(job: Job) -> bytes:
-    """Pickle a job with the code of users' bots, and of the modules beside them, inside it."""
-    files = {module: Path(file) for module in list(sys.modules.values()) if (file := _file_of(module))}
-    folders = {file.resolve().parent for module, file in files.items() if module.__name__.startswith(FILE_MODULES)}
-    by_value = [module for module, file in files.items() if folders and file.resolve().parent in folders]
-    with contextlib.ExitStack() as registered:
-        for module in by_value:
-            if module.__name__ in sys.modules:
-                cloudpickle.register_pickle_by_value(module)
-                registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        try:
-            return bytes(cloudpickle.dumps(job))
-        except (pickle.PicklingError, TypeError) as error:
-            raise InputError(f"an agent cannot be sent to other processes ({error}); use one worker") from error
+    """Pickle a job. A class that was typed into a notebook goes as its code, and a named bot with its files."""
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(f"an agent cannot be sent to other processes ({error}); use one worker") from error
 
 
 def run_packed(parcel: bytes, arguments: tuple[Any, ...]) -> Arrays:
@@ -197,10 +187,6 @@ def _unpack(parcel: bytes) -> Job:
         raise InputError(f"a worker lacks what the job needs: {error}") from None
 
 
-def _file_of(module: object) -> str | None:
-    return vars(module).get("__file__") if type(module) is ModuleType else None
-
-
 @contextlib.contextmanager
 def _main_script_hidden() -> Iterator[None]:
     """Keep a spawned worker from running the user's script again: the job carries what it needs of it."""
@@ -214,7 +200,7 @@ def _main_script_hidden() -> Iterator[None]:
 
 def _begin_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us
-    sys.path.append(os.getcwd())  # where `package.module:Bot` is looked for
+    sys.path.append(os.getcwd())  # where the module of a bot's class may lie
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -12,7 +12,7 @@ from agents.matches import worker_count
 from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
-from agents.processes.referee import Forfeit, refereeing
+from agents.processes.referee import ForfeitReport, refereeing
 from agents.schedule import in_all_rotations
 from gamecore.compiler import Array
 from gamecore.files import StrPath
@@ -73,11 +73,13 @@ class BatchJob:
         """Choose the deals in a batch from the tournament alone, so that workers never change a result."""
         if all(map(is_scripted, self.entrants.values())):
             return SCRIPTED_DEALS
+        if self.has_bots and not any(one.plays_one_by_one for one in self.entrants.values()):
+            return MOST_DEALS
         return min(MOST_DEALS, max(FEWEST_BOT_DEALS, deals // 16) if self.has_bots else max(1, deals // 32))
 
 
-def forfeits_of(batch: Arrays) -> list[Forfeit]:
-    return [Forfeit(**fields) for fields in json.loads(batch["forfeits"].tobytes())]
+def forfeits_of(batch: Arrays) -> list[ForfeitReport]:
+    return [ForfeitReport(**fields) for fields in json.loads(batch["forfeits"].tobytes())]
 
 
 def actions_of(batch: Arrays, index: int) -> Array:
@@ -88,12 +90,17 @@ def actions_of(batch: Arrays, index: int) -> Array:
 
 @contextlib.contextmanager
 def playing(
-    job: BatchJob, chunks: Iterable[Chunk], workers: int | None, scheduler: str | None, folder: StrPath | None = None
+    job: BatchJob,
+    chunks: Iterable[Chunk],
+    workers: int | None,
+    scheduler: str | None,
+    folder: StrPath | None = None,
+    owner: str = "",
 ) -> Iterator[Iterator[tuple[Chunk, Arrays]]]:
     """Give the batches' results in order."""
     many = scheduler is None and worker_count(workers) > THREADS_FOR_BOTS
     with contextlib.ExitStack() as stack:
-        runner = Runner(folder, workers=workers, scheduler=scheduler, processes=job.has_bots and many)
+        runner = Runner(folder, workers=workers, scheduler=scheduler, processes=job.has_bots and many, owner=owner)
         stack.enter_context(runner)
         stack.enter_context(shared_launcher())  # left before the runner, or Ctrl-C would wait for the bots
         if scheduler is None:

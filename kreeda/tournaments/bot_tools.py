@@ -11,7 +11,7 @@ from agents.intervals import rate_over_deals
 from agents.names import entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import MEGABYTE, Limits
-from agents.processes.referee import Forfeit, refereeing
+from agents.processes.referee import ForfeitReport, refereeing
 from agents.schedule import in_all_rotations
 from gamecore import __version__
 from gamecore.errors import InputError
@@ -19,7 +19,7 @@ from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game, count_within
 from gamecore.registry import make_game
 from gamecore.streams import checked_seed
-from kreeda.tournaments.entrants import admit_all, read_entries
+from kreeda.tournaments.entrants import admit_all, read_candidates
 
 STARTERS = Path(__file__).with_name("starters")
 MAX_CHECK_GAMES = 100_000
@@ -47,7 +47,7 @@ class BotCheck:
     name: str
     ok: bool  # it forfeited no game
     games: int  # fewer than were asked for, if it kept forfeiting
-    forfeits: list[Forfeit]
+    forfeits: list[ForfeitReport]
     repeatable: bool  # a new process played the last game in the same way
     win_rate: float  # against `against` in every other seat
     low: float
@@ -88,7 +88,7 @@ def check_bot(
     """
     played, seed = make_game(game, rules, **options), checked_seed(seed)
     deals = -(-count_within("games", games, MAX_CHECK_GAMES) // played.players)
-    limits, entries = Limits.checked(move_time, memory), read_entries([bot], played)
+    limits, entries = Limits.checked(move_time, memory), read_candidates([bot], played)[0]
     opponent = entrant(against, played)
     if len(entries) != 1:
         raise InputError(f"{bot}: holds {len(entries)} bots; check one at a time")
@@ -96,7 +96,7 @@ def check_bot(
         raise InputError(f"against: should be a built-in agent; to play {against}, use compare")
     table = np.array([[0] + [1] * (played.players - 1)])
     by_deal: list[float] = []
-    forfeits: list[Forfeit] = []
+    forfeits: list[ForfeitReport] = []
     truncated = 0
     with shared_launcher():
         entrants = [admit_all(entries, played, limits)[0].entrant, opponent]

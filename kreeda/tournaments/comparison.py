@@ -13,7 +13,7 @@ from agents.intervals import rate_over_deals
 from agents.matches import worker_count
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
-from agents.processes.referee import Forfeit
+from agents.processes.referee import ForfeitReport
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
@@ -23,7 +23,7 @@ from gamecore.registry import make_game
 from gamecore.streams import checked_seed
 from kreeda.runner import Arrays, Chunk
 from kreeda.tournaments.batches import BatchJob, forfeits_of, playing
-from kreeda.tournaments.entrants import admit_all, is_scripted, read_entries, with_distinct_labels
+from kreeda.tournaments.entrants import admit_all, is_scripted, read_candidates, with_distinct_labels
 from kreeda.tournaments.pairings import plan_tables
 from kreeda.tournaments.ratings import ELO_PER_UNIT
 from kreeda.tournaments.running import MAX_GAMES
@@ -33,11 +33,15 @@ VERDICTS = {1: "stronger", 0: "not stronger", None: "undecided"}
 # Small, since what is played after the test has stopped is wasted; even, for pairs of deals.
 SCRIPTED_DEALS = 64
 OTHER_DEALS = 6
+BATCHED_DEALS = 32
+MOST_GAMES_WITHOUT_A_WINNER = 1000  # at the start, after which the test gives up
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """If A and B are equal, the verdict is "stronger" with chance `alpha` at most; if A leads by
+    """It rests on the games that somebody won.
+
+    If A and B are equal, the verdict is "stronger" with chance `alpha` at most; if A leads by
     `margin` points, it is "not stronger" with chance `beta` at most.
     """
 
@@ -45,21 +49,23 @@ class Comparison:
     b: str
     verdict: str  # "stronger", "not stronger" or, at the limit on games, "undecided"
     games: int
-    score: float  # A's share of the wins, with half of each game that nobody won
-    low: float  # with `high`, a 95% interval that makes no allowance for the early stop
-    high: float
+    score: float | None  # A's share of the wins; None if nobody won a game
+    low: float | None  # with `high`, a 95% interval that makes no allowance for the early stop
+    high: float | None
     log_ratio: float
     bounds: tuple[float, float]  # at which `log_ratio` stops the test
     margin: float
     alpha: float
     beta: float
     forfeits: tuple[int, int]  # games, of A and of B
-    first_forfeit: Forfeit | None
+    first_forfeit: ForfeitReport | None
     game: str
     rules: str
     seed: int
     options: dict[str, Any]
     version: str = __version__
+    truncated: int = 0  # games that hit the round cap
+    decided: int = 0  # games that somebody won
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -96,36 +102,41 @@ def compare(
     trial_deals = 1 + played.players % 2
     trial_games = trial_deals * played.players
     deals = -(-count_within("games", games, MAX_GAMES) // trial_games) * trial_deals
-    entries = with_distinct_labels(read_entries([a, b], played))
+    entries = with_distinct_labels(read_candidates([a, b], played)[0])
     if len(entries) != 2:
         raise InputError(f"compare takes two agents, not a folder of them: these are {len(entries)}")
 
     test = Sprt(0.5, 1 / (1 + math.exp(-margin / ELO_PER_UNIT)), alpha, beta)
-    scores: list[float] = []
+    wins = np.empty((0, 2))  # [trial, A or B]
+    truncated = 0
     forfeits, first_forfeit = np.zeros(2, np.int64), None
     with shared_launcher():
         entrants = [one.entrant for one in admit_all(entries, played, limits)]
         job = BatchJob(played, dict(enumerate(entrants)), seed, limits)
         size = SCRIPTED_DEALS if all(map(is_scripted, entrants)) else OTHER_DEALS
+        size = BATCHED_DEALS if job.has_bots and not any(one.plays_one_by_one for one in entrants) else size
         with playing(job, _chunks(deals, size, played.players, seed), workers, scheduler) as batches:
             for _, batch in batches:
-                trials = _scores_of_a(batch).reshape(-1, trial_games).mean(axis=1)
-                taken = test.add(trials)
-                scores += trials[:taken].tolist()
+                trials = _wins(batch).reshape(-1, trial_games, 2).sum(axis=1)
+                taken = _add_trials(test, trials)
+                wins = np.concatenate([wins, trials[:taken]])
+                truncated += int(batch["capped"][: taken * trial_games].sum())
                 lost = np.where(batch["forfeited"], batch["seatings"], -1)[: taken * trial_games]
                 forfeits += [(lost == one).any(axis=1).sum() for one in range(2)]
                 if first_forfeit is None and forfeits.any():
                     first_forfeit = forfeits_of(batch)[0]
                 if progress:
-                    progress(test.count * trial_games, test.log_ratio)
-                if test.accepted is not None:
+                    progress(len(wins) * trial_games, test.log_ratio)
+                if test.accepted is not None or (
+                    not test.count and len(wins) * trial_games >= MOST_GAMES_WITHOUT_A_WINNER
+                ):
                     break
-    score, low, high = rate_over_deals(np.minimum(scores, 1))
+    score, low, high = _share_of_a(wins) if test.count else (None, None, None)
     return Comparison(
         a=entrants[0].label,
         b=entrants[1].label,
         verdict=VERDICTS[test.accepted],
-        games=test.count * trial_games,
+        games=len(wins) * trial_games,
         score=score,
         low=low,
         high=high,
@@ -140,6 +151,8 @@ def compare(
         rules=played.rule_set,
         seed=seed,
         options=played.resolved_options(),
+        truncated=truncated,
+        decided=round(wins.sum()),
     )
 
 
@@ -149,9 +162,27 @@ def _chunks(deals: int, size: int, players: int, seed: int) -> Iterator[Chunk]:
         yield Chunk(f"deal-{first}", (first, tables[: deals - first]))
 
 
-def _scores_of_a(batch: Arrays) -> Array:
+def _wins(batch: Arrays) -> Array:
+    """[game, A or B]"""
     wins = shared_wins(batch["rewards"], batch["capped"], batch["forfeited"])
-    return (wins * (batch["seatings"] == 0)).sum(axis=1) + (1 - wins.sum(axis=1)) / 2
+    return np.column_stack([(wins * (batch["seatings"] == one)).sum(axis=1) for one in range(2)])
+
+
+def _add_trials(test: Sprt, wins: Array) -> int:
+    """Test A's share of each trial's wins, and say how many trials were used. One with no winner tells nothing."""
+    decided = np.flatnonzero(wins.sum(axis=1))
+    if not len(decided):
+        return len(wins)
+    taken = test.add(wins[decided, 0] / wins[decided].sum(axis=1))
+    return len(wins) if test.accepted is None else int(decided[taken - 1]) + 1
+
+
+def _share_of_a(wins: Array) -> tuple[float, float, float]:
+    """Give the share with the interval of a ratio, since trials differ in how many of their games were won."""
+    wins = wins[wins.any(axis=1)]
+    totals = wins.sum(axis=1)
+    share = float(wins[:, 0].sum() / totals.sum())
+    return share, *rate_over_deals(share + (wins[:, 0] - share * totals) / totals.mean())[1:]
 
 
 def _within(name: str, value: object, low: float, high: float) -> float:

@@ -11,7 +11,7 @@ from rich.table import Table
 from agents.matches import Progress as ProgressFunction
 from kreeda.console.terminal import show, text_table
 from kreeda.tournaments.running import Watcher
-from kreeda.tournaments.standings import Effect, TournamentResult
+from kreeda.tournaments.standings import Advantage, TournamentResult
 
 MOST_HEAD_TO_HEAD = 10
 LINES_AROUND_TABLE = 5
@@ -76,5 +76,5 @@ def show_tournament(result: TournamentResult) -> None:
         show(f"Leaderboard: {result.report}")
 
 
-def _effect(effect: Effect) -> str:
+def _effect(effect: Advantage) -> str:
     return f"{effect.name.removeprefix('seat ')}: {round(effect.points):+d} ± {(effect.high - effect.low) / 2:.0f}"

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from agents.processes.referee import Forfeit
+from agents.processes.referee import ForfeitReport
 from gamecore.files import write_atomically
 from kreeda.tournaments.batches import forfeits_of
 from kreeda.tournaments.ladder import Ladder
@@ -18,7 +18,7 @@ class ForfeitTally:
     """One entrant's forfeits of one kind."""
 
     name: str
-    first: Forfeit
+    first: ForfeitReport
     count: int = 0
 
 

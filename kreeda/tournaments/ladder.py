@@ -5,27 +5,29 @@ It lives in `ladder.json` and `batches/` of the output folder, or in memory if t
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from agents.games import play_games, shared_wins
 from agents.names import entrant
-from agents.processes.pipes import Limits
 from agents.schedule import Schedule
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath, write_json
+from gamecore.files import StrPath
 from gamecore.game import Game, action_number
 from gamecore.records import GameRecord, replay_actions
 from gamecore.table import Table
-from kreeda.jobs.folders import claimed_folder
-from kreeda.runner import Arrays, Chunk, load_arrays
+from kreeda.jobs.fingerprints import fingerprint
+from kreeda.jobs.folders import claimed_folder, write_manifest
+from kreeda.runner import Arrays, Chunk
+from kreeda.tournaments.batch_files import BatchFiles, batch_name
 from kreeda.tournaments.batches import actions_of, forfeits_of
-from kreeda.tournaments.entrants import Admitted, Entry
+from kreeda.tournaments.entrants import Admitted, Candidate
 from kreeda.tournaments.manifest import FORMAT, Manifest, Member, Stage, read_manifest
 from kreeda.tournaments.pairings import deals_played, plan_tables
 
@@ -61,18 +63,10 @@ class Ladder:
         self.folder = None if folder is None else Path(folder).expanduser().absolute()
         self.manifest, self.game, self.seed = manifest, game, manifest.seed
         self.members = list(manifest.members)
-        self._batches: dict[str, Arrays] = {}
-
-    @property
-    def batch_folder(self) -> Path | None:
-        return self.folder / "batches" if self.folder else None
+        self.batches = BatchFiles(self.folder / "batches" if self.folder else None)
 
     def load(self) -> "Ladder":
-        for path in self.batch_folder.glob("deal-*.npz") if self.batch_folder else ():
-            if batch := load_arrays(path):
-                if batch["seatings"].max() >= len(self.members):
-                    raise InputError(f"{path}: holds an entrant that ladder.json does not list")
-                self.add(path.stem, batch)
+        self.batches.load(self.manifest, self.game.players)
         return self
 
     @contextlib.contextmanager
@@ -85,83 +79,86 @@ class Ladder:
             self.load()
             yield
 
+    def save(self, **changes: Any) -> None:
+        """Write the manifest, with the members and the batches as they are now."""
+        now = {"members": self.members, "batches": sorted({*self.batches.sound, *self.batches.lost})}
+        self.manifest = self.manifest.model_copy(update=now | changes)
+        if self.folder:
+            write_manifest(self.folder, "ladder", self.manifest.model_dump(mode="json"))
+
     @property
     def has_games(self) -> bool:
-        return bool(self._batches)
+        return bool(self.batches.sound)
 
-    def standing_entries(self) -> list[Entry]:
-        """Give the entrants of earlier runs that are still ranked. A Python object's name is empty."""
-        home = self.folder or "."
-        return [
-            Entry(one.label, one.name, os.path.normpath(os.path.join(home, one.folder)))
-            for one in self.members
-            if not one.retired
-        ]
+    def candidate(self, member: Member) -> Candidate:
+        """Give an entrant of an earlier run. A Python object's name is empty."""
+        return Candidate(member.label, member.name, os.path.normpath(os.path.join(self.folder or ".", member.folder)))
 
     def enrol(self, admitted: Admitted) -> tuple[int, bool]:
         """Give an entrant's number, and whether it takes the place of another version of itself."""
-        entry = admitted.entry
+        candidate = admitted.candidate
         member = Member(
-            label=entry.label,
-            name=entry.given if isinstance(entry.given, str) else "",
-            folder=os.path.relpath(entry.folder, self.folder),
+            label=candidate.label,
+            name=candidate.given if isinstance(candidate.given, str) else "",
+            folder=os.path.relpath(candidate.folder, self.folder),
             fingerprint=admitted.fingerprint,
+            data=admitted.data,
         )
-        versions = {one.fingerprint: number for number, one in enumerate(self.members) if one.label == member.label}
-        replaced = any(not self.members[versions[key]].retired for key in versions if key != member.fingerprint)
+        versions = {number: one for number, one in enumerate(self.members) if one.label == member.label}
+        same = (number for number, one in versions.items() if one.is_version(member.fingerprint, member.data))
+        number = next(same, len(self.members))
+        replaced = any(not one.retired for other, one in versions.items() if other != number)
         self.retire(member.label)
-        number = versions.get(member.fingerprint, len(self.members))
         self.members[number : number + 1] = [member]
         return number, replaced
 
     def retire(self, label: str) -> None:
         self.members = [one.model_copy(update={"retired": one.retired or one.label == label}) for one in self.members]
 
-    def plan(self, field: Sequence[int], games: int, limits: Limits) -> Array:
-        """Give the tables that bring the members in `field` to `games`, from `first_deal` on; note the request."""
-        players, field = self.game.players, sorted(field)
-        deals, stage = -(-games // players), self.manifest.stage
-        tables, numbers = np.empty((0, players), np.int64), np.empty(0, np.int64)
-        if self.has_games:
-            so_far = self.games()
-            tables, numbers = so_far.seatings[::players], so_far.deals[::players]
+    def plan(self, field: Sequence[int], games: int, batch_size: Callable[[int], int]) -> tuple[Stage, list[Chunk]]:
+        """Give the stage that brings the members in `field` to `games`, and those of its batches that are not done."""
+        field, deals = sorted(field), -(-games // self.game.players)
+        stage, earlier = self.manifest.stage, self.manifest.earlier_stages
         if stage is None or (stage.field, stage.deals) != (field, deals):
-            stage = Stage(field=field, deals=deals, first_deal=int(numbers.max(initial=-1)) + 1)
-        request = {"games": games, "move_time": limits.move_time, "memory": limits.memory}
-        self.manifest = self.manifest.model_copy(update={"members": self.members, "stage": stage, **request})
-        if self.folder:
-            write_json(self.folder / "ladder.json", self.manifest.model_dump(mode="json"))
-        earlier = tables[numbers < stage.first_deal]
-        played = deals_played(earlier, len(self.members))[field]
-        return np.array(field)[plan_tables(played, len(earlier), deals, players, self.seed, stage.first_deal)]
+            first_deal = int(self.games().deals.max()) + 1 if self.has_games else 0
+            earlier = [one for one in (*earlier, stage) if one and one.first_deal < first_deal]
+            who = [(self.members[number].fingerprint, self.members[number].data) for number in field]
+            owner = fingerprint([self.seed, self.manifest.options, field, who, deals, first_deal])[:16]
+            stage = Stage(field=field, deals=deals, first_deal=first_deal, owner=owner)
+        tables = self.tables_of(stage)
+        size = stage.batch_size or batch_size(len(tables))
+        stage = stage.model_copy(update={"tables": len(tables), "batch_size": size})
+        self.save(stage=stage, earlier_stages=earlier)
+        firsts = range(stage.first_deal, stage.first_deal + len(tables), size)
+        return stage, [chunk_of(stage, tables, first, size) for first in firsts if first not in self.batches.sound]
 
-    def unplayed(self, tables: Array, size: int) -> list[Chunk]:
-        """Cut the planned tables into batches, and leave out those that are done."""
-        assert self.manifest.stage
-        first = self.manifest.stage.first_deal
-        chunks = (
-            Chunk(f"deal-{first + start:09d}", (first + start, tables[start : start + size]))
-            for start in range(0, len(tables), size)
-        )
-        return [chunk for chunk in chunks if chunk.name not in self._batches]
-
-    def add(self, name: str, batch: Arrays) -> None:
-        bulky = ("actions", "forfeits") if self.folder else ()  # these are read again when wanted
-        self._batches[name] = {key: array for key, array in batch.items() if key not in bulky}
+    def tables_of(self, stage: Stage) -> Array:
+        """Work out who meets whom in a stage, which follows from the games before it."""
+        players = self.game.players
+        earlier = [batch["seatings"][::players] for first, batch in self.batches.in_order() if first < stage.first_deal]
+        tables = np.concatenate([np.empty((0, players), np.int64), *earlier])
+        played = deals_played(tables, len(self.members))[stage.field]
+        return np.array(stage.field)[
+            plan_tables(played, len(tables), stage.deals, players, self.seed, stage.first_deal)
+        ]
 
     def games(self) -> Games:
-        batches = [self._batches[name] for name in sorted(self._batches)]
+        batches = [batch for _, batch in self.batches.in_order()]
         return Games(*(np.concatenate([batch[field.name] for batch in batches]) for field in fields(Games)))
 
     def batches_with_forfeits(self) -> Iterator[Arrays]:
-        return (self._whole(name) for name in sorted(self._batches) if self._batches[name]["forfeited"].any())
+        return (self.batches.whole(first) for first, batch in self.batches.in_order() if batch["forfeited"].any())
 
     def record(self, number: int) -> GameRecord:
         """Give a game to its end, the moves that `random` made for a seat that had forfeited included."""
-        for name, batch in self._batches.items():
-            if action_number(number) in range(batch["numbers"][0], batch["numbers"][-1] + 1):
-                return self.record_in(self._whole(name), number)
-        last = max((int(batch["numbers"][-1]) for batch in self._batches.values()), default=None)
+        wanted = action_number(number)
+        for first, batch in self.batches.in_order():
+            if wanted is not None and batch["numbers"][0] <= wanted <= batch["numbers"][-1]:
+                return self.record_in(self.batches.whole(first), wanted)
+        lost = [first for first in self.batches.lost if wanted is not None and first * self.game.players <= wanted]
+        if lost:
+            raise InputError(f"{self.batches.lost[max(lost)]}; run the tournament again, which may replay its games")
+        last = max((int(batch["numbers"][-1]) for batch in self.batches.sound.values()), default=None)
         held = "it has no games yet" if last is None else f"its numbers go from 0 to {last}"
         raise InputError(f"this tournament has no game {shorten(number)}: {held}")
 
@@ -185,8 +182,8 @@ class Ladder:
             raise InputError(f"game {number[0]} plays out differently in this version of Kreeda")
         return table
 
-    def _whole(self, name: str) -> Arrays:
-        batch = load_arrays(self.batch_folder / f"{name}.npz") if self.batch_folder else self._batches[name]
-        if batch is None:
-            raise InputError(f"{self.batch_folder}: {name}.npz is missing or damaged")
-        return batch
+
+def chunk_of(stage: Stage, tables: Array, first_deal: int, size: int) -> Chunk:
+    """Cut one batch out of a stage's tables."""
+    start = first_deal - stage.first_deal
+    return Chunk(batch_name(first_deal), (first_deal, tables[start : start + size]))

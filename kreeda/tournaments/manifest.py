@@ -1,15 +1,14 @@
-"""`ladder.json`: a ladder's rules and settings, who has entered, and the latest request."""
+"""`ladder.json`: a ladder's rules and settings, who has entered, what was asked for, and which files hold its games."""
 
 from pathlib import Path
 from typing import Any
 
 from agents.processes.pipes import MEMORY, MOVE_TIME
-from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath, read_json
+from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.registry import make_game
 from gamecore.schema import Schema, Whole, parse
-from kreeda.jobs.folders import MAX_MANIFEST_BYTES
+from kreeda.jobs import folders
 
 FORMAT = 1
 DEFAULT_GAMES = 1000
@@ -22,19 +21,32 @@ class Member(Schema):
     name: str  # empty for a Python object, which cannot be loaded again
     folder: str  # where its name's paths start, from the ladder's folder
     fingerprint: str
+    data: str | None = None  # the fingerprint of the files that it uses; release 0.2.0 kept none
     retired: bool = False
 
     @property
     def title(self) -> str:
-        return f"{self.label} (retired {self.fingerprint[:8]})" if self.retired else self.label
+        return f"{self.label} (retired {(self.data or self.fingerprint)[:8]})" if self.retired else self.label
+
+    def is_version(self, fingerprint: str, data: str | None) -> bool:
+        return self.fingerprint == fingerprint and self.data in (data, None)
 
 
 class Stage(Schema):
-    """The latest request. The same one gives the same tables, however often it is interrupted."""
+    """One request. The same one gives the same tables, however often it is interrupted or a batch is lost."""
 
     field: list[Whole]
     deals: Whole
     first_deal: Whole
+    # Release 0.2.0 kept none of these.
+    tables: Whole = 0
+    batch_size: Whole = 0
+    owner: str = ""  # with which its batches are sealed
+
+
+class SkippedFile(Schema):
+    name: str
+    reason: str
 
 
 class Manifest(Schema):
@@ -47,17 +59,15 @@ class Manifest(Schema):
     move_time: float = MOVE_TIME
     memory: Whole = MEMORY
     members: list[Member] = []
-    stage: Stage | None = None
+    stage: Stage | None = None  # the latest
+    earlier_stages: list[Stage] = []
+    batches: list[Whole] | None = None  # the first deal of each that is finished; release 0.2.0 kept no list
+    skipped: list[SkippedFile] = []  # when a folder of bots was last read
 
 
 def read_manifest(folder: StrPath | None) -> Manifest | None:
-    path = Path(folder or "", "ladder.json").expanduser()
-    if folder is None or not path.is_file():
-        return None
-    stored = read_json(path, MAX_MANIFEST_BYTES)
-    if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path}: has format {shorten(stored['format'])}; this version of Kreeda reads {FORMAT}")
-    return parse(Manifest, stored, str(path))
+    stored = folders.read_manifest(folder, "ladder", FORMAT)
+    return None if stored is None else parse(Manifest, stored, str(Path(folder or "", "ladder.json")))
 
 
 def game_of(manifest: Manifest) -> Game:

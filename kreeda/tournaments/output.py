@@ -1,8 +1,10 @@
 """The files that a tournament leaves: every game as a row, the forfeits, and the results as JSON and HTML."""
 
+import json
 from pathlib import Path
 
-from gamecore.files import write_json
+from gamecore.files import write_atomically
+from gamecore.stored import list_checksums
 from kreeda.reports import TableWriter
 from kreeda.tournaments.forfeit_log import log_forfeits
 from kreeda.tournaments.ladder import Ladder
@@ -10,9 +12,12 @@ from kreeda.tournaments.report import leaderboard
 from kreeda.tournaments.rows import games_table
 from kreeda.tournaments.standings import TournamentResult
 
+FILES = ("games.csv", "games.parquet", "results.json", "report.html", "forfeits.jsonl")
 
-def write_output(ladder: Ladder, result: TournamentResult, folder: Path) -> None:
+
+def write_output(ladder: Ladder, result: TournamentResult, folder: Path, review_games: int | None) -> None:
     with TableWriter(folder / "games") as writer:
         writer.write(games_table(ladder))
-    write_json(folder / "results.json", result.to_json())
+    write_atomically(folder / "results.json", json.dumps(result.to_json(), indent=1, ensure_ascii=False) + "\n")
     leaderboard(result, log_forfeits(ladder, folder)).save(folder / "report.html")
+    list_checksums(folder, [name for name in FILES if (folder / name).exists()])

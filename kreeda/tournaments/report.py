@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from kreeda.console.terminal import interval
+from agents.intervals import percent_range
 from kreeda.reports import Cell, Item, Page, plots
 from kreeda.tournaments.forfeit_log import ForfeitTally
 from kreeda.tournaments.ratings import MEAN_RATING
-from kreeda.tournaments.standings import Effect, TournamentResult
+from kreeda.tournaments.standings import Advantage, TournamentResult
 
 MOST_IN_TABLE = 60  # entrants, for the head-to-head figures
 MOST_TRACEBACKS = 20
@@ -39,7 +39,7 @@ def _ranking(page: Page, result: TournamentResult) -> None:
             Cell(f"{one.rating:.0f}", f"{one.low:.0f} to {one.high:.0f}", strong=True),
             verdicts[one.above_next],
             f"{one.games:,}",
-            Cell(f"{one.win_rate:.1%}", interval(one.win_low, one.win_high)),
+            Cell(f"{one.win_rate:.1%}", percent_range(one.win_low, one.win_high)),
             f"{one.forfeits:,}",
         )
         for place, one in enumerate(result.ranking, 1)
@@ -74,7 +74,7 @@ def _head_to_head(page: Page, result: TournamentResult) -> None:
 
 def _effects(page: Page, result: TournamentResult) -> None:
     page.section("Seats and sides")
-    effects: list[Effect] = [*result.seats, *result.sides]
+    effects: list[Advantage] = [*result.seats, *result.sides]
     points = {"points": [(one.points, one.low, one.high) for one in effects]}
     page.figure(
         plots.intervals([one.name for one in effects], points, "rating points against the average", guide=0),

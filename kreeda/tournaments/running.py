@@ -6,25 +6,28 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from agents.bots.submissions import Skipped
 from agents.matches import Progress, worker_count
-from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
-from gamecore.errors import InputError, unknown
+from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.game import Game, count_within
+from gamecore.game import Game, action_number, count_within
 from gamecore.records import GameRecord
 from gamecore.registry import game_class, make_game
 from gamecore.streams import checked_seed
 from kreeda.runner import Arrays, Chunk
 from kreeda.tournaments.batches import BatchJob, playing
-from kreeda.tournaments.entrants import Admitted, Entry, admit_all, read_entries, try_to_admit, with_distinct_labels
+from kreeda.tournaments.enrolment import admit, enrol, notes_on_changed_data
+from kreeda.tournaments.entrants import read_candidates, with_distinct_labels
 from kreeda.tournaments.ladder import Ladder
-from kreeda.tournaments.manifest import Manifest, game_of, read_manifest
+from kreeda.tournaments.manifest import Manifest, SkippedFile, game_of, read_manifest
+from kreeda.tournaments.recovery import is_batch_file, recover
 from kreeda.tournaments.settings import Settings, is_settings_file, read_settings
 from kreeda.tournaments.standings import TournamentResult, standings
 
 MAX_GAMES = 2_000_000  # the ratings are fitted in memory
+MAX_REVIEW_GAMES = 1000
 WATCH_SECONDS = 1.0
 WATCH_SHARE = 0.05  # of the time, at most, goes on interim ratings
 
@@ -47,6 +50,7 @@ def tournament(
     scheduler: str | None = None,
     progress: Progress | None = None,
     watch: Watcher | None = None,
+    review_games: int | None = None,
     **options: Any,
 ) -> TournamentResult:
     """Rank `entrants`: agents' names, folders of bots, bots' classes, or a mapping from labels to these.
@@ -54,7 +58,8 @@ def tournament(
     `game` may be a tournament's TOML file. With `out`, the tournament is a standing ladder that
     resumes, keeps its earlier entrants and plays only what is missing. What is left as None comes
     from the file, else from the ladder, else is 1,000 games, seed 0, 2 s a move and 2,048 MB.
-    `watch` is given the standings from time to time.
+    `watch` is given the standings from time to time. For the report, `planner` looks for mistakes
+    in `review_games` games of each entrant; by default in up to 12.
     """
     settings, file, entrants = _with_file(game, entrants)
     out = _first(out, settings.out)
@@ -67,32 +72,49 @@ def tournament(
         _first(move_time, settings.move_time, kept.move_time), _first(memory, settings.memory, kept.memory)
     )
     worker_count(workers)  # a mistake shows before any bot is loaded
-    entries = read_entries(settings.entrants, ladder.game, str(Path(file).expanduser().parent)) if file else []
-    entries = with_distinct_labels(entries + read_entries(entrants, ladder.game))
+    review_games = _first(review_games, settings.review_games)
+    if review_games is not None and action_number(review_games) not in range(MAX_REVIEW_GAMES + 1):
+        raise InputError(f"review_games: should be from 0 to {MAX_REVIEW_GAMES:,}, not {shorten(review_games)}")
+    in_file, skipped_by_file = read_candidates(
+        settings.entrants, ladder.game, str(Path(file or "").expanduser().parent)
+    )
+    named, skipped = read_candidates(entrants, ladder.game)
+    candidates = with_distinct_labels(in_file + named)
+    skipped = [one for one in skipped_by_file + skipped if not file or one.name != Path(file).name]
     drop = [drop] if isinstance(drop, str) else list(drop)
+    dropped_files, drop = list(filter(is_batch_file, drop)), [one for one in drop if not is_batch_file(one)]
 
     with shared_launcher():
-        admitted, notes = _admit(ladder, entries, drop, limits)
+        admission = admit(ladder, candidates, skipped, drop, limits)
         with ladder.claimed():
+            notes = admission.notes + recover(ladder, admission.admitted, dropped_files, workers, scheduler)
             for label in drop:
                 ladder.retire(label)
-            field = _enrol(ladder, admitted, notes)
+            field = enrol(ladder, admission.admitted, notes)
             if ladder.has_games and limits != Limits(kept.move_time, kept.memory):
                 notes.append(
                     f"The earlier games, and their forfeits, stand as played with {kept.move_time:g} s a move and"
                     f" {kept.memory:,} MB; for one limit throughout, use a new folder"
                 )
-            tables = ladder.plan(list(field), games, limits)
+            request = {"games": games, "move_time": limits.move_time, "memory": limits.memory}
+            ladder.manifest = ladder.manifest.model_copy(update=request | {"skipped": _stored(admission.skipped)})
             job = BatchJob(ladder.game, field, ladder.seed, limits)
-            chunks = ladder.unplayed(tables, job.batch_size(len(tables)))
-            with playing(job, chunks, workers, scheduler, ladder.batch_folder) as batches:
-                new_games = _collect(ladder, chunks, batches, progress, watch)
-            result = standings(ladder, new_games, notes)
+            stage, chunks = ladder.plan(list(field), games, job.batch_size)
+            try:
+                with playing(job, chunks, workers, scheduler, ladder.batches.folder, stage.owner) as batches:
+                    new_games = _collect(ladder, chunks, batches, progress, watch)
+            finally:
+                ladder.save()
+            result = standings(ladder, new_games, notes + notes_on_changed_data(admission.admitted))
             if ladder.folder:
                 from kreeda.tournaments.output import write_output  # loads pyarrow and matplotlib
 
-                write_output(ladder, result, ladder.folder)
+                write_output(ladder, result, ladder.folder, review_games)
     return result
+
+
+def _stored(skipped: Iterable[Skipped]) -> list[SkippedFile]:
+    return [SkippedFile(name=one.name, reason=one.reason) for one in skipped]
 
 
 def game_record(out: StrPath, number: int) -> GameRecord:
@@ -143,42 +165,9 @@ def _ladder(
         asked = make_game(ours, **options)
     before = ours.resolved_options() | {"seed": kept.seed}
     now = asked.resolved_options() | {"seed": kept.seed if seed is None else checked_seed(seed)}
-    if different := [key for key in now if now[key] != before[key]]:
+    if different := [key for key in now | before if now.get(key) != before.get(key)]:
         raise InputError(f"{out}: holds a tournament that differs in {', '.join(different)}; choose another folder")
     return Ladder(out, kept, ours)
-
-
-def _admit(
-    ladder: Ladder, entries: Sequence[Entry], drop: Sequence[str], limits: Limits
-) -> tuple[list[Admitted], list[str]]:
-    """Load those who are named, which must succeed, and then those of earlier runs, which may sit out."""
-    known = dict.fromkeys([*(entry.label for entry in entries), *(member.label for member in ladder.members)])
-    for label in drop:
-        if label not in known:
-            raise unknown("entrant", label, known)
-    admitted = admit_all([entry for entry in entries if entry.label not in drop], ladder.game, limits)
-    named = {entry.label for entry in entries} | set(drop)
-    notes = []
-    for entry in ladder.standing_entries():
-        if entry.label not in named:
-            found = next(try_to_admit([entry], ladder.game, limits)) if entry.given else "it was a Python object"
-            if isinstance(found, Admitted):
-                admitted.append(found)
-            else:
-                notes.append(f"{entry.label} keeps its results but cannot play on: {found}")
-    if len(admitted) < 2:
-        raise InputError("; ".join(["a tournament needs two entrants or more", *notes]))
-    return admitted, notes
-
-
-def _enrol(ladder: Ladder, admitted: Sequence[Admitted], notes: list[str]) -> dict[int, Entrant]:
-    field = {}
-    for one in admitted:
-        number, replaced = ladder.enrol(one)
-        field[number] = one.entrant
-        if replaced:
-            notes.append(f"{one.entry.label} has changed: it is rated on this version's games only")
-    return field
 
 
 def _collect(
@@ -193,7 +182,7 @@ def _collect(
     if progress and total:
         progress(0, total)
     for chunk, batch in batches:
-        ladder.add(chunk.name, batch)
+        ladder.batches.add(chunk.arguments[0], batch)
         done += len(batch["numbers"])
         if progress:
             progress(done, total)

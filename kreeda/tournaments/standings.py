@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from agents.bots.submissions import Skipped
 from agents.intervals import rate_over_deals
 from gamecore import __version__
 from gamecore.compiler import Array
@@ -34,7 +35,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Effect:
+class Advantage:
     """What a seat or a side is worth against the average one, in rating points."""
 
     name: str
@@ -51,8 +52,8 @@ class TournamentResult:
     games: int
     truncated: int
     ranking: list[Standing]  # best first
-    seats: list[Effect]
-    sides: list[Effect]
+    seats: list[Advantage]
+    sides: list[Advantage]
     head_to_head: list[list[float | None]]  # in the ranking's order: how often the row finished above the column
     cycles: list[list[str]]  # each beats the next, and the last the first
     retired: list[str]
@@ -65,6 +66,7 @@ class TournamentResult:
     new_games: int = field(compare=False)
     notes: list[str] = field(compare=False)
     _ladder: Ladder = field(compare=False, repr=False)
+    skipped: list[Skipped] = field(default_factory=list)  # what a folder of bots holds that does not play
 
     @property
     def report(self) -> Path | None:
@@ -83,7 +85,7 @@ class TournamentResult:
 
     def to_json(self) -> dict[str, Any]:
         lasting = {key: value for key, value in vars(self).items() if self.__dataclass_fields__[key].compare}
-        return lasting | {key: list(map(asdict, lasting[key])) for key in ("ranking", "seats", "sides")}
+        return lasting | {key: list(map(asdict, lasting[key])) for key in ("ranking", "seats", "sides", "skipped")}
 
 
 def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None) -> TournamentResult:
@@ -97,7 +99,7 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
     order = sorted(ranked.tolist(), key=lambda member: (-intervals[member][0], members[member].label))
     clear = [ratings.entrants.differ(one, other) for one, other in pairwise(order)]
     ranking = [
-        Standing(members[member].label, *intervals[member], *_results_of(member, games), above_next)  # type: ignore[call-arg, arg-type]
+        Standing(members[member].label, *intervals[member], *results_of(member, games), above_next)  # type: ignore[call-arg, arg-type]
         for member, above_next in zip(order, [*clear, None], strict=True)
     ]
     meetings = head_to_head(games.seatings, games.scores, games.deals, len(members)).among(np.array(order))
@@ -109,8 +111,8 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
         games=len(games.numbers),
         truncated=int(games.capped.sum()),
         ranking=ranking,
-        seats=[Effect(f"seat {seat}", *points) for seat, points in enumerate(_rounded(ratings.seats.intervals))],
-        sides=[Effect(name, *points) for name, points in side_effects] if len(side_names) > 1 else [],
+        seats=[Advantage(f"seat {seat}", *points) for seat, points in enumerate(_rounded(ratings.seats.intervals))],
+        sides=[Advantage(name, *points) for name, points in side_effects] if len(side_names) > 1 else [],
         head_to_head=[[None if np.isnan(share) else share for share in row] for row in meetings.shares.tolist()],
         cycles=[[ranking[place].name for place in cycle] for cycle in meetings.cycles()],
         retired=[member.title for member in members if member.retired],
@@ -122,6 +124,7 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
         new_games=new_games,
         notes=notes or [],
         _ladder=ladder,
+        skipped=[Skipped(one.name, one.reason) for one in ladder.manifest.skipped],
     )
 
 
@@ -130,7 +133,7 @@ def _rounded(points: Array) -> list[list[float]]:
     return (points.round(2) + 0.0).tolist()
 
 
-def _results_of(member: int, games: Games) -> tuple[int, float, float, float, int]:
+def results_of(member: int, games: Games) -> tuple[int, float, float, float, int]:
     """Give a member's games, its win rate with an interval, and the games that it forfeited."""
     players = games.seatings.shape[1]
     its_deals = (games.seatings[::players] == member).any(axis=1)

@@ -77,7 +77,7 @@ class Illegal:
 
 class Wordy:
     def act(self, view):
-        return "roll"
+        return "rol"
 
 
 class Flood:

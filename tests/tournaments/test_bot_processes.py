@@ -70,7 +70,7 @@ def test_a_bot_sees_the_same_view_and_plays_the_same_game_in_its_own_process(nam
         ("Exit", "exit", "status 3"),
         ("Segfault", "exit", "Segmentation fault"),
         ("Illegal", "illegal", "is not legal now"),
-        ("Wordy", "illegal", "'roll' is not a whole number"),
+        ("Wordy", "illegal", "unknown action 'rol'; did you mean 'roll'"),
         ("Flood", "flood", "256 KB"),
         ("Hog", "memory", "300 MB"),
     ],

@@ -1,6 +1,7 @@
 """Whole runs under faults and kills, and what they leave behind."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -10,9 +11,14 @@ import pytest
 
 import kreeda
 from gamecore.records import load_record
-from tests.tournaments.helpers import bot
+from tests.tournaments.helpers import BOTS, bot
 
 pytestmark = pytest.mark.usefixtures("here")
+
+
+def bot_here(kind):
+    """A bot runs in its own folder, so this one's processes can be told from all others."""
+    return f"{kind}={shutil.copy(BOTS, '.')}:{kind}"
 
 
 def running_in(folder):
@@ -35,7 +41,7 @@ def start(*arguments):
 
 def test_faulty_bots_come_last_with_their_faults_logged_and_leave_no_process(here):
     faulty = {"Crash": "error", "Parent": "timeout", "Exit": "exit", "Illegal": "illegal"}
-    entrants = [*map(bot, faulty), "random", "heuristic"]
+    entrants = [*map(bot_here, faulty), "random", "heuristic"]
     result = kreeda.tournament("vediic", entrants, games=24, move_time=1, out="cup", workers=2, max_rounds=30)
     assert [one.name for one in result.ranking[:2]] == ["heuristic", "random"]
     assert all((one.forfeits, one.win_rate) == (one.games, 0) for one in result.ranking[2:])
@@ -49,7 +55,7 @@ def test_faulty_bots_come_last_with_their_faults_logged_and_leave_no_process(her
 
 
 def test_killing_the_tournament_kills_its_bots_and_what_they_started(here):
-    with start("ranbhoomi", bot("Parent"), "random", "--move-time", 600, "--workers", 1) as tournament:
+    with start("ranbhoomi", bot_here("Parent"), "random", "--move-time", 600, "--workers", 1) as tournament:
         try:
             assert any(b"started" in line for line in tournament.stderr)
             assert "sleep" in [one.name() for one in running_in(here)]

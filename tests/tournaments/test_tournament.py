@@ -163,7 +163,7 @@ def test_a_ladder_in_the_first_format_still_opens_and_a_newer_one_is_refused():
     assert (result.games, result.new_games, sorted(by_name(result))) == (8, 0, ["other", "random"])
     assert result.record(5).ending == "finished"
     write("cup/ladder.json", json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="format 2"):
+    with pytest.raises(InputError, match="newer Kreeda"):
         kreeda.tournament("ranbhoomi", out="cup")
 
 
@@ -203,8 +203,8 @@ def test_names_stay_text_everywhere(capsys, here):
 )
 def test_a_mistake_is_named_in_one_line_before_anything_is_played(capsys, here, arguments, words):
     write("bots/syntax.py", "class Bot\n")
-    write("bots/needy.py", "import no_such_library\n")
-    write("bots/sudden.py", "import os\nos._exit(4)\n")
+    write("bots/needy.py", "import no_such_library\n" + LAST_LEGAL)
+    write("bots/sudden.py", "import os\nos._exit(4)\n" + LAST_LEGAL)
     write("empty/readme.txt", "")
     write("typo.toml", 'entrant = ["random"]')
     status, out, err = run(capsys, "tournament", "ranbhoomi", *arguments, "--out", "cup")

@@ -1,0 +1,243 @@
+"""A Python bot in this process: its class, its arguments, and instances that run in its own scope."""
+
+import contextlib
+import copy
+import functools
+import importlib
+import importlib.util
+import inspect
+import linecache
+import os
+import pickle
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from agents.bots.archives import scratch_folder
+from agents.bots.naming import BotName
+from agents.bots.scope import Scope
+from agents.bots.sources import is_notebook, read_source
+from agents.bots.used_files import UsedFiles, module_files, used_files
+from gamecore.errors import InputError, unknown
+
+METHODS = ("act", "act_batch")
+WORDS = {"true": True, "false": False, "none": None}
+MOST_BYTES_CARRIED = 100_000_000
+
+_imported: dict[tuple[str, Path], tuple[str, Scope, ModuleType]] = {}  # the latest version of each source
+
+
+def is_bot(thing: object) -> bool:
+    return any(callable(getattr(thing, method, None)) for method in METHODS)
+
+
+def _is_lone_method(kind: object) -> bool:
+    """Whether this is a bot's whole self, `def act(view)`, and not what makes a bot."""
+    return inspect.isfunction(kind) and kind.__name__ in METHODS
+
+
+def locate(name: BotName, start: Path) -> tuple[BotName, UsedFiles]:
+    """Make absolute the paths of a bot that was named from the folder `start`, and find its files."""
+    start = start.resolve()
+    if name.is_module:
+        folder, main = start, module_files(start, name.source)
+    else:
+        file = (start / os.path.expanduser(name.source)).resolve()
+        if not file.is_file():
+            raise InputError(f"{name}: there is no file {name.source}")
+        name, folder, main = replace(name, source=str(file)), file.parent, [file]
+    name = name.with_files_in(start, folder)
+    files = used_files(main, folder, start, name.arguments.values())
+    if name.is_module and main:
+        files.module_names.add(name.source.partition(".")[0])
+    elif name.is_module:  # it is installed, and so is imported like any library
+        for file in next(filter(None, (module_files(Path(entry), name.source) for entry in sys.path)), [])[-1:]:
+            files.data |= {file, *used_files([file], file.parent, start).data}
+    return name, files
+
+
+class LoadedBot:
+    """Makes instances of a bot that was named. It pickles as its files, which the other process imports."""
+
+    def __init__(self, name: str, start: str = ".") -> None:
+        self.typed, self._start = BotName.parse(name), Path(start).resolve()
+        self.name, self.files = locate(self.typed, self._start)
+        self.data_fingerprint = self.files.fingerprint()
+        try:
+            self.scope, self.module = self._import()
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{name}: cannot be imported: {describe_error(error)}") from error
+        self.kind = self._find_class()
+        self._arguments = _read_arguments(self.kind, self.name.arguments, name)
+
+    def __call__(self) -> "ScopedBot":
+        with self.scope:
+            if _is_lone_method(self.kind):
+                bot: Any = SimpleNamespace(**{self.kind.__name__: functools.partial(self.kind, **self._arguments)})
+            else:
+                bot = self.kind(**self._arguments)
+        return ScopedBot(self, bot)
+
+    @property
+    def is_batched(self) -> bool:
+        if _is_lone_method(self.kind):
+            return self.kind.__name__ == "act_batch"
+        try:
+            return hasattr(self.kind if isinstance(self.kind, type) else self().bot, "act_batch")
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{self.typed}: cannot be made: {describe_error(error)}") from error
+
+    def _import(self) -> tuple[Scope, ModuleType]:
+        key = self.name.source, self.files.working_folder
+        if _imported.get(key, ("",))[0] != self.data_fingerprint:
+            importlib.invalidate_caches()  # its files may be newer than Python's listing of their folder
+            scope = Scope(self.files, None if self.name.is_module else Path(self.name.source))
+            with scope, contextlib.redirect_stdout(sys.stderr):
+                if self.name.is_module:
+                    module = importlib.import_module(self.name.source)
+                else:
+                    module = _import_file(Path(self.name.source), self.data_fingerprint, scope)
+            _imported[key] = self.data_fingerprint, scope, module
+        return _imported[key][1:]
+
+    def _find_class(self) -> Callable[..., Any]:
+        """Give the class that is named; or else `Bot`, the file's only bot, or its function `act`."""
+        members, wanted = vars(self.module), self.name.class_name or "Bot"
+        found = getattr(self.module, wanted, None)
+        if found is None:
+            bots = [key for key, value in members.items() if isinstance(value, type) and is_bot(value)]
+            own = {members[key] for key in bots if members[key].__module__ == self.module.__name__}
+            leaves = [kind for kind in own if not any(other is not kind and issubclass(other, kind) for other in own)]
+            functions = [members[key] for key in reversed(METHODS) if inspect.isfunction(members.get(key))]
+            if self.name.class_name:
+                raise InputError(f"{self.typed.source}: {unknown('class', wanted, bots)}")
+            if len(leaves) > 1 and not functions:
+                raise InputError(f"{self.typed.source}: has several bots ({', '.join(bots)}); call one of them Bot")
+            found = next(iter(leaves + functions if len(leaves) == 1 else functions), None)
+        if not callable(found) or (isinstance(found, type) and not is_bot(found)):
+            raise InputError(f"{self.typed}: a bot is a class with a method act(self, view), or a function act(view)")
+        return found
+
+    def __deepcopy__(self, memo: object) -> "LoadedBot":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_again, (self.name, str(self._start), self.data_fingerprint, self._contents)
+
+    @functools.cached_property
+    def _contents(self) -> dict[Path, bytes] | None:
+        files = [file for file in self.files.modules | self.files.data if os.access(file, os.R_OK)]
+        is_small = sum(file.stat().st_size for file in files) <= MOST_BYTES_CARRIED
+        is_unchanged = self.files.fingerprint() == self.data_fingerprint
+        return {file: file.read_bytes() for file in files} if is_small and is_unchanged else None
+
+
+class ScopedBot:
+    """An instance of a loaded bot, whose methods run in the bot's scope."""
+
+    def __init__(self, loaded: LoadedBot, bot: Any) -> None:
+        self.loaded, self.bot = loaded, bot
+
+    def act(self, view: Any) -> Any:
+        with self.loaded.scope:
+            return self.bot.act(view)
+
+    def act_batch(self, batch: Any) -> Any:
+        with self.loaded.scope:
+            return self.bot.act_batch(batch)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.bot, name)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "ScopedBot":
+        with self.loaded.scope:
+            return ScopedBot(self.loaded, copy.deepcopy(self.bot, memo))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self.loaded.scope:
+            return _restore, (self.loaded, pickle.dumps(self.bot))
+
+
+def _restore(loaded: LoadedBot, pickled: bytes) -> ScopedBot:
+    with loaded.scope:
+        return ScopedBot(loaded, pickle.loads(pickled))
+
+
+def _load_again(name: BotName, start: str, fingerprint: str, contents: dict[Path, bytes] | None) -> LoadedBot:
+    """Import a bot from its own folder if that is here and unchanged, or else from a copy of what was sent."""
+    with contextlib.suppress(InputError):
+        if locate(name, Path(start))[1].fingerprint() == fingerprint:
+            return LoadedBot(str(name), start)
+    if contents is None:
+        raise InputError(f"{name}: its files have changed since this run began, or a worker lacks them")
+
+    def copy_of(path: str | Path) -> Path:
+        return scratch_folder(fingerprint).joinpath(*Path(path).parts[1:])
+
+    copy_of(start).mkdir(parents=True, exist_ok=True)
+    for file, content in contents.items():
+        copy_of(file).parent.mkdir(parents=True, exist_ok=True)
+        copy_of(file).write_bytes(content)
+    source, *values = (
+        str(copy_of(word)) if os.path.isabs(word) and copy_of(word).exists() else word
+        for word in (name.source, *name.arguments.values())
+    )
+    moved = BotName(source, name.class_name, dict(zip(name.arguments, values, strict=True)))
+    return LoadedBot(str(moved), str(copy_of(start)))
+
+
+def _import_file(path: Path, fingerprint: str, scope: Scope) -> ModuleType:
+    # Named by content, so that two bots called bot.py, or an edited one, are never mixed up.
+    module = ModuleType(f"kreeda_bot_{fingerprint[:16]}")
+    source = read_source(path)
+    module.__file__ = str(path)
+    if is_notebook(path):
+        vars(module)["display"] = print
+    linecache.cache[str(path)] = len(source), None, source.splitlines(True), str(path)  # for tracebacks
+    scope.add(module)
+    exec(compile(source, str(path), "exec"), vars(module))
+    return module
+
+
+def _read_arguments(kind: Callable[..., Any], given: dict[str, str], name: str) -> dict[str, Any]:
+    try:
+        parameters = dict(inspect.signature(kind).parameters)
+    except (TypeError, ValueError):
+        return {key: _value(text, None) for key, text in given.items()}
+    if _is_lone_method(kind):
+        parameters.pop(next(iter(parameters), ""), None)  # the view
+    named = {key: one for key, one in parameters.items() if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
+    takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
+    for key in given:
+        if key not in named and not takes_any:
+            raise InputError(f"{name}: {unknown('argument', key, named)}")
+    for key, parameter in named.items():
+        if key not in given and parameter.default is parameter.empty:
+            raise InputError(f"{name}: needs the argument {key}; give it a default, or add :{key}=VALUE to the name")
+    return {key: _value(text, named.get(key)) for key, text in given.items()}
+
+
+def _value(text: str, parameter: inspect.Parameter | None) -> Any:
+    """Read a number, true, false or none as such, unless the bot says that it wants text or a path."""
+    if parameter and (parameter.annotation in (Path, "Path") or isinstance(parameter.default, Path)):
+        return Path(text)
+    if parameter and (parameter.annotation in (str, "str") or isinstance(parameter.default, str)):
+        return text
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return WORDS.get(text.lower(), text)
+
+
+def describe_error(error: BaseException) -> str:
+    """Say in one line what a bot raised, and where."""
+    if isinstance(error, InputError):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "<frozen" not in frame.filename]
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    text = " ".join(str(error).split())
+    return f"{type(error).__name__}: {text}{'' if isinstance(error, SyntaxError | ImportError) else where}"

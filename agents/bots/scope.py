@@ -1,0 +1,129 @@
+"""What makes a bot see its own folder and modules, as `python bot.py` would, and no other bot's.
+
+Python has one table of modules, one search path and one working folder. So a bot's are put in
+place for each call into its code, and taken out again afterwards.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable, Sequence
+from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+
+from agents.bots.sources import ACT
+from agents.bots.used_files import UsedFiles, is_ours
+
+_running = threading.RLock()  # one bot at a time
+
+
+def _forget_other_threads() -> None:
+    global _running
+    _running = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_other_threads)
+
+
+class Scope:
+    """A context manager. It is also the finder that puts the bot's modules before others of their names."""
+
+    def __init__(self, files: UsedFiles, main: Path | None) -> None:
+        self.modules: dict[str, ModuleType] = {}  # the bot's own, by the names that it knows them by
+        self._folder, self._working_folder = files.folder, files.working_folder
+        self._first = {name for name in files.module_names if self._comes_first(name, main)}
+        self._names = set(self._first)
+        self._added_paths: list[str] = []  # by the bot's own code
+        self._others: set[str] = set()
+        self._depth = self._outer_count = 0
+
+    def _comes_first(self, name: str, main: Path | None) -> bool:
+        file = self._folder / f"{name}.py"
+        if name in sys.builtin_module_names or FrozenImporter.find_spec(name) or file == main:
+            return False
+        if name in sys.stdlib_module_names and file.is_file() and ACT.search(file.read_text(errors="replace")):
+            return False  # a classmate's bot that is called random.py
+        return _home_of(sys.modules.get(name)) != self._folder  # or else the user's program has this very module
+
+    def add(self, module: ModuleType) -> None:
+        """From inside the scope, list a module that no import statement has loaded."""
+        self._names.add(module.__name__)
+        sys.modules[module.__name__] = self.modules[module.__name__] = module
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name not in self._first:
+            return None
+        spec = PathFinder.find_spec(name, [str(self._folder)])
+        if spec and spec.loader is None:  # a plain folder, which Python would join with all others of its name
+            spec.submodule_search_locations = [str(self._folder / name)]
+        return spec
+
+    def __enter__(self) -> None:
+        self._lock = lock = _running
+        lock.acquire()
+        self._depth += 1
+        if self._depth > 1:
+            return
+        try:
+            self._outer_folder = os.getcwd()
+            os.chdir(self._working_folder)
+        except OSError:
+            self._outer_folder = ""  # one of the two has been removed
+        self._outer_path, self._writes_no_bytecode = sys.path, sys.dont_write_bytecode
+        self._usual_path = [*(entry or self._outer_folder for entry in sys.path), str(self._folder)]
+        sys.path = [*self._added_paths, *self._usual_path]
+        sys.dont_write_bytecode = True  # or a quick edit of the same length would go unseen
+        sys.meta_path.insert(0, self)
+        self._hidden = _take_out(self._names & sys.modules.keys())
+        if len(sys.modules) != self._outer_count:
+            self._others, self._outer_count = set(sys.modules), len(sys.modules)
+        sys.modules.update(self.modules)
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        try:
+            if not self._depth:
+                self._leave()
+        finally:
+            self._lock.release()
+
+    def _leave(self) -> None:
+        if len(sys.path) != len(self._added_paths) + len(self._usual_path):
+            added = [entry for entry in sys.path if entry not in self._usual_path]
+            self._added_paths = list(dict.fromkeys(map(os.path.abspath, added)))
+            for entry in added:
+                sys.path_importer_cache.pop(entry, None)  # another bot's "lib" is another folder
+        if len(sys.modules) != self._outer_count + len(self.modules):
+            self._adopt_new_modules()
+        for name in self.modules:
+            sys.modules.pop(name, None)
+        sys.modules.update(self._hidden)
+        sys.meta_path.remove(self)
+        sys.path, sys.dont_write_bytecode = self._outer_path, self._writes_no_bytecode
+        if self._outer_folder:
+            os.chdir(self._outer_folder)
+
+    def _adopt_new_modules(self) -> None:
+        homes = {self._folder, *(Path(entry) for entry in self._added_paths if "site-packages" not in entry)}
+        new = {name: module for name, module in list(sys.modules.items()) if name not in self._others}
+        for name, module in new.items():
+            if "." not in name and (home := _home_of(module)) in homes and not is_ours(home / name):
+                self._names.add(name)
+        self.modules = {name: module for name, module in new.items() if name.partition(".")[0] in self._names}
+
+
+def _take_out(packages: Iterable[str]) -> dict[str, ModuleType]:
+    """Remove these packages from Python's table, with their modules."""
+    names = [name for package in packages for name in list(sys.modules) if name.partition(".")[0] == package]
+    return {name: sys.modules.pop(name) for name in names}
+
+
+def _home_of(module: ModuleType | None) -> Path | None:
+    """Give the folder in which an import found this module or package."""
+    spec = getattr(module, "__dict__", {}).get("__spec__")
+    if not isinstance(spec, ModuleSpec):
+        return None
+    place = next(iter(spec.submodule_search_locations or ()), spec.origin if spec.has_location else None)
+    return Path(place).parent.resolve() if place else None
