@@ -12,6 +12,9 @@ from vediic_env.rendering.scene import PLANET_OF, Scene
 from vediic_env.rendering.symbols import BRIGHT, CORNER, DANGER, DEEP, glyph, token
 
 BADGE_RADIUS = 11
+TAG_SLOTS = 8
+SHORT_NAME = 3
+PLAIN_FLOOR = "#2c305c"
 PETAL = "M-8-30Q-9-41 0-49Q9-41 8-30"
 PAWN_SCALES = {1: (1, 0.95), 2: (2, 0.72), 3: (2, 0.56), 4: (2, 0.54), 6: (3, 0.46), 9: (3, 0.38), 14: (4, 0.28)}
 
@@ -31,29 +34,62 @@ def draw_board(scene: Scene) -> str:
 def _printed_board(board: Board, retrograde: bool) -> str:
     chart = chart_of(board)
     houses = [_house(chart, number, house, retrograde) for number, house in enumerate(board.houses)]
-    paths = "".join(svg.through(ring) + "Z" for ring in chart.rings)
-    return svg.frame() + "".join(houses) + svg.line(paths, NIGHT, 8) + svg.line(paths, GOLD, 3)
+    paths = "".join(svg.through(ring) + "Z" for number, ring in enumerate(chart.rings) if number not in chart.boxed)
+    for (one, other), control in chart.paths.items():
+        paths += _path(chart.at[one], control, chart.at[other])
+    tags = [_tags(chart, spot) for spot in board.spots if chart.tags[spot] or len(spot) > SHORT_NAME]
+    return svg.frame() + "".join(houses) + svg.line(paths, NIGHT, 8) + svg.line(paths, GOLD, 3) + "".join(tags)
+
+
+def _path(start: Point, control: Point, end: Point) -> str:
+    if math.isclose(math.dist(start, control) + math.dist(control, end), math.dist(start, end)):
+        return svg.through([start, end])
+    return svg.through([start]) + "Q" + " ".join(map(svg.number, (*control, *end)))
 
 
 def _house(chart: Chart, number: int, house: House, retrograde: bool) -> str:
-    ring = chart.rings[number]
+    ring, room, is_boxed = chart.rings[number], chart.rooms[number], number in chart.boxed
     corners = [
-        svg.group(_corner_tile(color, *corner_angle(ring, corner)), at=ring[2 * corner], scale=chart.scale)
-        for corner, color in enumerate(list(house.outline.values())[::2])
+        svg.group(_corner_tile(color, *corner_angle(ring, corner)), at=ring[corner], scale=chart.scale)
+        for corner, color in enumerate(house.outline.values())
+        if color in CORNER and not is_boxed
     ]
     turned = house.retrograde if retrograde else ()
-    label = svg.group(_house_label(number + 1, house.tile, turned), at=chart.rooms[number].label, scale=chart.scale)
-    about = f"House {number + 1}: {house.tile}" + "".join(f"; {PLANET_OF[one]} is retrograde here" for one in turned)
-    floor = svg.shape(svg.through(ring) + "Z", DEEP[house.tile])
-    return svg.group(
-        svg.tooltip(about),
-        floor,
-        _rosette(*chart.rooms[number].hearth, house.tile),
-        *corners,
-        label,
-        class_="house",
-        data_house=number + 1,
-    )
+    label = svg.group(_house_label(number + 1, house.tile, turned), at=room.label, scale=1 if is_boxed else chart.scale)
+    about = f"House {number + 1}: {house.tile or 'no main tile'}"
+    about += "".join(f"; {PLANET_OF[one]} is retrograde here" for one in turned)
+    floor = svg.shape(svg.through(ring) + "Z", DEEP[house.tile] if house.tile else PLAIN_FLOOR)
+    rosette = _rosette(*room.hearth, house.tile) if house.tile else ""
+    return svg.group(svg.tooltip(about), floor, rosette, *corners, label, class_="house", data_house=number + 1)
+
+
+def _tags(chart: Chart, spot: str) -> str:
+    """Round a spot: from which house each planet activates it, and its name if that is too long for its disc."""
+    tags, has_long_name = chart.tags[spot], len(spot) > SHORT_NAME
+    stalks, labels = [], []
+    for (house, color), at in zip(tags, _tag_places(chart.bearings[spot], len(tags), has_long_name), strict=True):
+        stalks.append(svg.line(svg.through([(0, 0), at]), CORNER[color], 3))
+        tag = svg.box(-18, -10, 36, 20, CORNER[color], 10, stroke=NIGHT) + glyph(color, (9, 0), 14, CREAM)
+        about = svg.tooltip(f"{PLANET_OF[color]} activates {spot} from house {house}")
+        number = svg.text(house, (-7, 0), 14, CREAM, "middle")
+        labels.append(svg.group(about, tag, number, at=at, scale=min(1, math.sqrt(2 * TAG_SLOTS / len(tags)))))
+    if has_long_name:
+        half = svg.text_width(spot, 15) / 2 + 4
+        labels += [svg.box(-half, 40, 2 * half, 20, NIGHT, 6), svg.text(spot, (0, 49), 15, CREAM, "middle")]
+    return svg.group(*stalks, *labels, at=chart.at[spot], scale=chart.scale, class_="tags")
+
+
+def _tag_places(paths: list[float], count: int, has_long_name: bool) -> list[Point]:
+    """Fill the places farthest from any path first, then a second ring. A long name keeps those below."""
+
+    def from_paths(angle: float) -> float:
+        return min(abs(math.remainder(angle - path, math.tau)) for path in paths)
+
+    places: list[Point] = []
+    for radius, slots in ((55, TAG_SLOTS), (80, max(TAG_SLOTS + 4, 2 * (count - TAG_SLOTS) + 2))):
+        angles = sorted((math.tau * slot / slots for slot in range(slots)), key=from_paths, reverse=True)
+        places += [towards(angle, radius) for angle in angles if not (has_long_name and math.sin(angle) > 0.6)]
+    return places[:count]
 
 
 def _rosette(at: Point, radius: float, color: str) -> str:
@@ -71,12 +107,12 @@ def _corner_tile(color: str, first: float, sweep: float) -> str:
     return tile + glyph(color, towards(first + sweep / 2, CORNER_RADIUS - 13), 16, CREAM)
 
 
-def _house_label(number: int, tile: str, turned: tuple[str, ...]) -> str:
+def _house_label(number: int, tile: str | None, turned: tuple[str, ...]) -> str:
     """The house's number and its tile's symbol; under them R and the planets that are retrograde here."""
     y = -9 if turned else 0
     left = 4 if number > 9 else 0
     label = svg.text(number, (left - 1, y), 16, CREAM, "end", font_family=svg.SERIF)
-    label += glyph(tile, (left + 9, y), 17, BRIGHT[tile])
+    label += glyph(tile, (left + 9, y), 17, BRIGHT[tile]) if tile else ""
     if not turned:
         return label
     half = 8 + 7 * len(turned)
@@ -99,7 +135,7 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
         parts.append(svg.group(ring, stroke_dasharray="6 4.47", stroke_linecap="butt"))
     if scene.progress["destination"] == spot:
         parts.append(svg.circle(radius + 7, "none", stroke=CREAM, stroke_width=3, class_="destination"))
-    if not scene.pawns_on(spot):
+    if not scene.pawns_on(spot) and len(spot) <= SHORT_NAME:
         parts.append(svg.text(spot, (0, 0), 16, INK if is_lit else HAZE, "middle"))
     badges = [*penalising, *paying, *(["justice"] if donations else [])]
     for name, at in zip(badges, _badge_places(chart.bearings[spot], len(badges)), strict=True):

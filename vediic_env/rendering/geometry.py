@@ -1,4 +1,8 @@
-"""Where things go on any board: the spots by their names, and the rest wherever there is room."""
+"""Where things go on any board: the spots by their coordinates, and the rest wherever there is room.
+
+A house stands inside the ring of its spots. One that has no ring, or no room in it, gets a box above
+or below the graph, and its tiles show as tags on the spots.
+"""
 
 import functools
 import itertools
@@ -8,7 +12,8 @@ import numpy as np
 
 from gamecore.compiler import Array
 from gamecore.showing.svg import BOARD_SIZE, Point, in_rows
-from vediic_env.data import Board, House, grid_point
+from vediic_env.data import COLOR_NAMES, HOUSES, Board
+from vediic_env.rendering.placing import are_inside, control_point, fitted_points, least_gap
 
 MARGIN = 62
 ROOMY_GAP = 128  # between the nearest two spots; on a denser board everything is drawn smaller
@@ -17,20 +22,23 @@ CORNER_RADIUS = 64
 LABEL_RADIUS = 24
 PLANET_RADII = (27, 24, 21, 18, 16, 14, 12, 10, 8, 6, 4)
 SAMPLES = 61
+LEAST_ROOM = 10
+BOX_WIDTH, BOX_HEIGHT, BOX_GAP, BOX_MARGIN = 138, 84, 8, 26
 
 
 class Room:
     """The free space in one house: a place for its label, and places for any number of planets."""
 
-    def __init__(self, ring: list[Point], scale: float) -> None:
+    def __init__(self, ring: list[Point], kept_clear: list[float], scale: float) -> None:
         self._ring = np.array(ring)
-        self._kept_clear = np.resize([CORNER_RADIUS + 1, SPOT_RADIUS + 6], len(ring)) * scale
+        self._kept_clear = np.array(kept_clear) * scale
         low, high = self._ring.min(axis=0), self._ring.max(axis=0)
         self._points = np.stack(np.meshgrid(*np.linspace(low, high, SAMPLES).T), axis=-1).reshape(-1, 2)
         self._label: Array | None = None
         self._places: dict[int, tuple[float, list[Point]]] = {}
 
         room = self._clearance(self._points)
+        self.widest = float(room.max())
         from_middle = np.linalg.norm(self._points - self._ring.mean(axis=0), axis=1)
         self._middle = self._points[np.argmax(room - from_middle / 20)]
         # The label stands aside: as far out as it fits, and of such places the highest and leftmost.
@@ -49,12 +57,10 @@ class Room:
         walls = np.roll(self._ring, -1, axis=0) - self._ring
         along = np.clip((offsets * walls).sum(axis=2) / (walls**2).sum(axis=1), 0, 1)
         from_walls = np.linalg.norm(offsets - along[..., None] * walls, axis=2).min(axis=1) - 2
-        bearings = np.arctan2(offsets[..., 1], offsets[..., 0])
-        turns = (np.roll(bearings, -1, axis=1) - bearings + np.pi) % (2 * np.pi) - np.pi
         room = np.minimum(from_walls, (np.linalg.norm(offsets, axis=2) - self._kept_clear).min(axis=1))
         if self._label is not None:
             room = np.minimum(room, np.linalg.norm(points - self._label, axis=1) - self._label_radius)
-        return np.where(np.abs(turns.sum(axis=1)) > np.pi, room, -CORNER_RADIUS - from_walls)
+        return np.where(are_inside(points, self._ring), room, -CORNER_RADIUS - from_walls)
 
     def places(self, count: int) -> tuple[float, list[Point]]:
         """Give the largest radius at which so many discs fit, and their centres."""
@@ -89,18 +95,55 @@ class Chart:
     """A board's places in the picture."""
 
     def __init__(self, board: Board) -> None:
-        grid = np.array([grid_point(spot) for spot in board.spots], float)
-        low, high = grid.min(axis=0), grid.max(axis=0)
-        unit = (BOARD_SIZE - 2 * MARGIN) / (high - low).max()
-        points = BOARD_SIZE / 2 + (grid - (low + high) / 2) * (unit, -unit)
+        side = BOARD_SIZE - 2 * MARGIN
+        self._place(board, side, side)
+        if self.boxed:
+            self._place(board, side - 50, side - 2 * (BOX_HEIGHT + 40))
+        self.paths = self._open_paths(board)
+        leaving: dict[str, set[float]] = {spot: set() for spot in board.spots}
+        for step in board.steps:
+            for spot, other in (step, step[::-1]):
+                leaving[spot].add(round(bearing(self.at[spot], self.paths.get(step, self.at[other])), 3))
+        self.bearings = {spot: sorted(angles) for spot, angles in leaving.items()}
+        self.tags: dict[str, list[tuple[int, str]]] = {spot: [] for spot in board.spots}
+        for (number, house), color in itertools.product(enumerate(board.houses), COLOR_NAMES):
+            for spot in house.activated_by(color) if number in self.boxed else set(house.activates.get(color, ())):
+                self.tags[spot].append((number + 1, color))
+
+    def _place(self, board: Board, width: float, height: float) -> None:
+        points = fitted_points(np.array([board.point(spot) for spot in board.spots], float), width, height)
         self.at: dict[str, Point] = {spot: tuple(at) for spot, at in zip(board.spots, points.tolist(), strict=True)}
-        self.scale = min(1.0, min(itertools.starmap(math.dist, itertools.combinations(points, 2))) / ROOMY_GAP)
-        self.rings = [[self.at[spot] for spot in _ring(house)] for house in board.houses]
-        self.rooms = [Room(ring, self.scale) for ring in self.rings]
-        self.bearings = {
-            spot: sorted({round(bearing(self.at[spot], self.at[other]), 3) for other in others})
-            for spot, others in board.neighbours.items()
+        self.scale = min(1.0, least_gap(points) / ROOMY_GAP)
+        self.rings: list[list[Point]] = []
+        self.rooms: list[Room] = []
+        self.boxed: set[int] = set()
+        for number, house in enumerate(board.houses):
+            ring = [self.at[spot] for spot in house.outline]
+            kept_clear = [CORNER_RADIUS + 1.0 if tile else SPOT_RADIUS + 6.0 for tile in house.outline.values()]
+            room = Room(ring, kept_clear, self.scale) if ring else None
+            if room is None or not self._is_free(ring, room):
+                self.boxed.add(number)
+                ring = _box(number)
+                room = Room(ring, [0] * len(ring), 1)
+            self.rings.append(ring)
+            self.rooms.append(room)
+
+    def _is_free(self, ring: list[Point], room: Room) -> bool:
+        taken = [at for at in self.at.values() if at not in ring] + [earlier.hearth[0] for earlier in self.rooms]
+        return room.widest >= LEAST_ROOM and not are_inside(np.reshape(taken, (-1, 2)), np.array(ring)).any()
+
+    def _open_paths(self, board: Board) -> dict[tuple[str, str], Point]:
+        """Give each path that is no house's wall, with the point that it bends towards."""
+        walls = {
+            frozenset(step) for n, house in enumerate(board.houses) if n not in self.boxed for step in house.steps()
         }
+        gap, half_height = ROOMY_GAP * self.scale, BOARD_SIZE / 2 - BOX_MARGIN - (BOX_HEIGHT + 4 if self.boxed else 0)
+        paths = {}
+        for step in board.steps:
+            if frozenset(step) not in walls:
+                others = np.reshape([at for spot, at in self.at.items() if spot not in step], (-1, 2))
+                paths[step] = control_point(self.at[step[0]], self.at[step[1]], others, gap, half_height)
+        return paths
 
 
 @functools.lru_cache(maxsize=16)
@@ -108,13 +151,17 @@ def chart_of(board: Board) -> Chart:
     return Chart(board)
 
 
-def _ring(house: House) -> list[str]:
-    return list(house.outline)
+def _box(number: int) -> list[Point]:
+    """The houses run anticlockwise: leftwards along the top, then rightwards along the bottom."""
+    row, place = divmod(number, HOUSES // 2)
+    x = BOX_MARGIN + (place if row else HOUSES // 2 - 1 - place) * (BOX_WIDTH + BOX_GAP)
+    y = BOARD_SIZE - BOX_MARGIN - BOX_HEIGHT if row else BOX_MARGIN
+    return [(x, y), (x + BOX_WIDTH, y), (x + BOX_WIDTH, y + BOX_HEIGHT), (x, y + BOX_HEIGHT)]
 
 
 def corner_angle(ring: list[Point], corner: int) -> tuple[float, float]:
     """Give the bearing at which a house's inside begins at a corner, and how far round it reaches."""
-    at, before, after = ring[2 * corner], ring[2 * corner - 1], ring[2 * corner + 1]
+    at, before, after = ring[corner], ring[corner - 1], ring[(corner + 1) % len(ring)]
     is_clockwise = sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in itertools.pairwise([*ring, ring[0]])) > 0
     first, last = (bearing(at, spot) for spot in ((after, before) if is_clockwise else (before, after)))
     return first, (last - first) % math.tau
