@@ -1,8 +1,9 @@
 """From a rule set's name or a rule file, plus single options, to checked options."""
 
+import contextlib
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +59,18 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
 
 def _warn_once(origin: str, data: object) -> None:
     for warning in data.warnings() if isinstance(data, DataTable) else ():
-        if (line := f"{origin}: {warning}") not in _warned:
+        if (line := f"{origin}: {warning}") not in _warned and not log.disabled:
             _warned.add(line)
             log.warning("kreeda: warning: %s", line)
+
+
+@contextlib.contextmanager
+def warnings_withheld() -> Iterator[None]:
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def option_of(game: type[Configurable], key: str) -> str:

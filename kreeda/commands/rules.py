@@ -44,14 +44,8 @@ def rules(
 
 def _show_check(file: str, result: "Rules") -> None:
     from kreeda.console.terminal import show
-    from kreeda.rule_tools.writing import toml_value
 
-    def change(key: str, value: object) -> str:
-        if key in result.game.data_options:
-            return f"  {key}: replaced"
-        return f"  {key}: unset" if value is None else f"  {key} = {toml_value(value)}"
-
-    changes = [change(key, value) for key, value in result.changes.items()]
+    changes = [f"  {line}" for line in result.differences]
     verdict = f"{file} is valid: {result.game.name}, {result.game.rule_set} rules"
     show(f"{verdict}, with these changes:" if changes else f"{verdict}, unchanged.", *changes)
-    show("", *result.describe().splitlines(), "")
+    show("", *result.describe().splitlines(), "", *(f"Warning: {line}" for line in result.warnings))

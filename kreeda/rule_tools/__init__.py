@@ -8,9 +8,11 @@ from gamecore import __version__
 from gamecore.errors import InputError, faults_in
 from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game
-from gamecore.reading.rule_files import data_kind, read_versioned
+from gamecore.reading.data_tables import DataTable
+from gamecore.reading.rule_files import data_kind, option_of, read_versioned, warnings_withheld
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
+from kreeda.rule_tools.differences import describe_changes
 from kreeda.rule_tools.writing import rule_file_text
 
 __all__ = ["Rules", "rules"]
@@ -32,6 +34,19 @@ class Rules:
         """The options that differ from the base rule set's."""
         base = type(self.game)(self.game.rule_set).resolved_options()
         return {key: value for key, value in self.game.resolved_options().items() if value != base[key]}
+
+    @property
+    def differences(self) -> list[str]:
+        """The changes in words, down to each event, card and house."""
+        return describe_changes(self.game, type(self.game)(self.game.rule_set), self.changes)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a board or deck may have but probably should not."""
+        tables = {key: getattr(self.game.options, key) for key in self.game.data_options}
+        return [
+            f"{key}: {line}" for key, one in tables.items() if isinstance(one, DataTable) for line in one.warnings()
+        ]
 
     def draw(self) -> str:
         """Draw the board before setup, as SVG."""
@@ -63,6 +78,8 @@ class Rules:
             "game": self.game.name,
             "rules": self.game.rule_set,
             "changed": list(self.changes),
+            "differences": self.differences,
+            "warnings": self.warnings,
             "options": self.game.resolved_options(),
             "version": __version__,
         }
@@ -85,7 +102,8 @@ def rules(
     names it or fits no other. A fault raises InputError, which names the file, the key and the cause.
     """
     if check is not None:
-        result = Rules(_checked(game, Path(check), rules, options))
+        with warnings_withheld():  # the result has them
+            result = Rules(_checked(game, Path(check), rules, options))
     elif game is None:
         raise InputError(f"name a game ({', '.join(game_names())}), or a file to check")
     else:
@@ -123,7 +141,7 @@ def _fit(game: type[Game], path: Path, table: dict[str, Any]) -> tuple[int, bool
     if data_kind(game, table):
         return len(table), True
     fields = game.options_schema.model_fields
-    known = sum(name in fields for key in table for name in plain_keys({key: None}, fields))
+    known = sum(option_of(game, name) in fields for key in table for name in plain_keys({key: None}, fields))
     known += plain_name(table.get("base")) in game.rule_sets
     try:
         game(path)

@@ -64,7 +64,7 @@ def _is_list_of_tables(value: object) -> bool:
 def _needs_header(value: Any) -> bool:
     """Listed tables read best as one row each, unless they hold several lists themselves."""
     if _is_list_of_tables(value):
-        return sum(isinstance(part, list) for part in value[0].values()) > 1
+        return sum(isinstance(part, list | Mapping) for part in value[0].values()) > 1
     return isinstance(value, Mapping)
 
 
@@ -84,7 +84,13 @@ def _section(path: str, data: Any, model: Any, comment: list[str]) -> Iterator[s
 def _body(path: str, data: Mapping[str, Any], model: Any, fields: Mapping[str, Any]) -> Iterator[str]:
     parts = dict(model) if isinstance(model, BaseModel) else {str(key): part for key, part in model.items()}
     rows_of_a_table = not isinstance(model, BaseModel)
-    nested = [] if rows_of_a_table else [key for key, value in data.items() if _needs_header(value)]
+    nested = (
+        []
+        if rows_of_a_table
+        else [
+            key for key, value in data.items() if _needs_header(value) and (isinstance(value, list) or "." not in path)
+        ]
+    )
     for key, value in data.items():
         if key not in nested and value is not None:
             yield from _comment(fields.get(key, {}))

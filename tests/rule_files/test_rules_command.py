@@ -69,7 +69,7 @@ def test_check_lists_the_changes_and_draws_the_board(run):
     printed = run(f"--check {VEDIIC} --out board.png")
     assert "is valid: vediic, simplified rules" in printed
     assert "  win_cards = 2\n" in printed
-    assert "retrograde =" not in printed
+    assert "\n  retrograde =" not in printed
     assert Path("board.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -123,3 +123,18 @@ def test_out_never_replaces_an_edited_rule_file(run):
     before = Path(VEDIIC).read_bytes()
     assert "exists already" in run(f"vediic --out {VEDIIC}", status=2)
     assert Path(VEDIIC).read_bytes() == before
+
+
+def test_check_says_what_differs_in_a_board_and_a_deck(run):
+    Path("my.toml").write_text("[board.events.97]\nblock = 90\n[cards.nagastra]\ncopies = 5")
+    printed = run("--check my.toml")
+    assert '    block 97: removed\n    block 90: added, { block = 90, side = "pandava", special' in printed
+    assert "    card nagastra: copies = 5 (was 3)\n" in printed
+    assert "block 99" not in printed.partition("\n\n")[0]
+
+
+def test_check_says_when_a_list_drops_the_other_events(run):
+    Path("my.toml").write_text('[board]\nevents = [{ block = 90, side = "pandava" }]')
+    printed = run("--check my.toml")
+    assert "board (events: 1, where the base has 34)" in printed
+    assert "Warning: board: this list replaces all 34 events with 1" in printed
