@@ -10,6 +10,7 @@ import typer
 
 from gamecore import InputError, __version__
 from kreeda import commands
+from kreeda.console.encoding import tolerate_any_encoding
 
 USER_MISTAKE = 2
 INTERRUPTED = 130
@@ -36,6 +37,7 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    tolerate_any_encoding()
     given = list(sys.argv[1:] if arguments is None else arguments)
     try:
         status = build_app()(given or ["--help"], prog_name="kreeda", standalone_mode=False)

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gamecore.showing.svg import printable
+from kreeda.console.encoding import tolerate_any_encoding
 
 
 def plain(text: object) -> Text:
@@ -33,6 +34,7 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]], text_co
 
 
 def show(*parts: Table | str) -> None:
+    tolerate_any_encoding()
     console = Console(highlight=False)
     for part in parts:
         console.print(plain(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str))
