@@ -32,7 +32,7 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        _rename_patiently(temporary, target)
+        rename_patiently(temporary, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(target)) from None
     finally:
@@ -40,7 +40,7 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
             temporary.unlink()
 
 
-def _rename_patiently(source: Path, target: Path) -> None:
+def rename_patiently(source: Path, target: Path) -> None:
     """Windows refuses to replace a file while a virus scanner, an indexer or any reader has it open."""
     for pause in RENAME_PAUSES:
         with contextlib.suppress(PermissionError):
