@@ -2,11 +2,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST := $(VENV)/lowest
+FIT_VERSION := import sys; v = sys.version_info[:2]; print("%d.%d" % v if (3, 11) <= v <= (3, 14) else "")
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PROPERTY_TESTS := tests/vediic/test_properties.py tests/ranbhoomi/test_properties.py tests/core/test_properties.py \
 	tests/core/test_hidden.py tests/agents/test_hidden_cards.py
 
-.PHONY: demo test lint bounds notebooks bench
+.PHONY: demo test lint bounds notebooks bench lowest FORCE
 
 demo: $(VENV)/installed
 	$(BIN)/kreeda demo
@@ -32,13 +34,32 @@ bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.step_profile
 	$(BIN)/python -m benchmarks.footprint
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+# Installs the oldest release of each dependency that pyproject.toml allows, and runs the tests with those.
+lowest: $(VENV)/python-version
+	$(BIN)/python -m venv --clear $(LOWEST)
+	$(BIN)/python tests/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt --editable ".[dev]"
+	$(LOWEST)/bin/python -m pytest --quiet --numprocesses 2 --dist loadfile
 
-$(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
+# The environment is made anew if its Python is unfit, or is not the one that PYTHON was set to.
+$(VENV)/python-version: FORCE
+	@have=$$($(BIN)/python -c 'import pip; $(FIT_VERSION)' 2>/dev/null); \
+	if [ -n "$$have" ] && [ "$(origin PYTHON)" = file ]; then want=$$have; \
+	else want=$$($(PYTHON) -c '$(FIT_VERSION)'); fi; \
+	if [ -z "$$want" ]; then \
+		echo "Kreeda needs Python 3.11 to 3.14, which $(PYTHON) is not. Name one, as in: make PYTHON=python3.12" >&2; \
+		exit 1; \
+	fi; \
+	if [ "$$have" != "$$want" ]; then \
+		echo "Making $(VENV) with Python $$want"; \
+		$(PYTHON) -m venv $$([ -f $(VENV)/pyvenv.cfg ] && echo --clear) $(VENV) || exit 1; \
+	fi; \
+	[ -f $@ ] || echo $$want > $@
+
+$(VENV)/installed: pyproject.toml constraints.txt $(VENV)/python-version
 	$(INSTALL) .
 	touch $@
 
-$(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/installed-%: pyproject.toml constraints.txt $(VENV)/python-version
 	$(INSTALL) ".[$*]"
 	touch $(VENV)/installed $@
