@@ -7,6 +7,7 @@ from typing import Any
 from gamecore.errors import InputError, unknown
 from gamecore.files import StrPath
 from gamecore.game import Game, subclasses
+from gamecore.namesakes import share_name
 from gamecore.schema import plain_keys, plain_name
 
 __all__ = ["game_names", "make_game"]
@@ -41,6 +42,7 @@ def make_game(game: str | Game, rules: StrPath | None = None, /, **options: Any)
 
 def agent_maker(name: object, game: Game) -> Callable[[], Any]:
     """Resolve an agent's name through the package that offers the `kreeda.agents` entry point."""
+    share_name("agents")
     for entry in entry_points(group=AGENTS_GROUP, name="maker"):
         return entry.load()(name, game)
     raise InputError(f"cannot look up the agent {name!r}: Kreeda is not installed; run pip install")

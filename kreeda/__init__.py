@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 from gamecore import InputError, __version__
+from gamecore.namesakes import share_name as _share_name
 
 _HOMES = {
     "check_bot": "kreeda.tournaments",
@@ -11,7 +12,7 @@ _HOMES = {
     "compare": "kreeda.tournaments",
     "dataset": "kreeda.datasets",
     "demo": "kreeda.demonstration",
-    "exploit": "training",
+    "exploit": "training.exploitation",
     "match": "agents.matches",
     "new_bot": "kreeda.tournaments",
     "replay": "kreeda.replays",
@@ -20,7 +21,7 @@ _HOMES = {
     "solve": "kreeda.solver",
     "study": "kreeda.lab",
     "tournament": "kreeda.tournaments",
-    "train": "training",
+    "train": "training.trainer",
     "tune": "kreeda.lab",
 }
 
@@ -30,4 +31,9 @@ __all__ = ["InputError", "__version__", *_HOMES]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'kreeda' has no attribute {name!r}")
+    if name in ("demo", "exploit", "train"):
+        _share_name("training")
     return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+_share_name("agents")  # last, since a user's own `agents` may import this module
