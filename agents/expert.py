@@ -1,11 +1,23 @@
-"""`expert`, `expert:SIMULATIONS` or `expert:SIMULATIONS:RUN_FOLDER`: search guided by a trained network."""
+"""`expert`, `expert:SIMULATIONS` or `expert:SIMULATIONS:RUN_FOLDER`: the strongest search on a trained network.
 
+On the planner's network it tries the planner's best plans in rollouts. On a PPO policy, such as a run's or
+`edition2`, it is a tree search that the policy guides.
+"""
+
+from agents.editions import names_an_edition
 from agents.network import pack
+from agents.planner.agent import Planner
+from agents.planner.features import planning_of
+from agents.planner.rollouts import RolloutPlanner
+from agents.planner.weights import has_shipped_planner, is_planner_run
 from agents.policy_files import read_policy
 from agents.search.agent import SearchAgent, read_budget
 from gamecore.game import Game
+from gamecore.view import CompiledAgent
 
 DEFAULT_BUDGET = 100
+DEEPER = 4  # times the planner's expansions
+MOST_GUESSES = 10_000
 GUIDE = {
     "candidates": 8,
     "least_prior": 0.001,
@@ -17,7 +29,18 @@ GUIDE = {
 }
 
 
-def from_name(game: Game, argument: str) -> SearchAgent:
+def from_name(game: Game, argument: str) -> CompiledAgent:
     simulations, _, run = argument.partition(":")
     budget = read_budget("expert", simulations, DEFAULT_BUDGET)
+    if not names_an_edition(run) and (is_planner_run(run) if run else has_shipped_planner(game)):
+        return expert_on(Planner(game, run), budget)
     return SearchAgent(game, pack(game, read_policy(game, run)), budget=budget, **GUIDE)
+
+
+def expert_on(planner: Planner, budget: int = DEFAULT_BUDGET) -> Planner:
+    """Where a game's choices hang on hidden cards and not on what comes next, a simulation is one more guess."""
+    usual = planning_of(planner.game)
+    if not usual.rollouts:
+        return planner.changed(guesses=min(budget + usual.guesses, MOST_GUESSES))
+    deeper = {"expansions": DEEPER * usual.expansions, "guesses": 2 * usual.guesses}
+    return RolloutPlanner(planner.game, planner.network, rollouts=budget, **deeper).restricted(planner.barred)

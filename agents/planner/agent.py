@@ -1,0 +1,215 @@
+"""`planner` or `planner:RUN_FOLDER`: look ahead with the rules, and judge with a value network."""
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from agents.planner.features import features_of, planning_of
+from agents.planner.network import Network, new_evaluator, pack
+from agents.planner.queries import CHOOSE, JUDGE, LONGEST_DEED, NO_RATINGS, PLAN, answer, new_queries
+from agents.planner.search import PLANNING, ROOT, Search, new_search
+from agents.planner.weights import read_network
+from agents.restrictions import NOTHING_BARRED
+from agents.weight_files import Weights
+from gamecore.compiler import Array
+from gamecore.errors import InputError
+from gamecore.files import StrPath
+from gamecore.game import Game, actor_of, count_within
+from gamecore.view import FIRST, CompiledAgent, Decisions
+
+OPTIMISM = 0.06
+MAX_EXPANSIONS = MAX_GUESSES = 10_000
+GUESSES_FOR_PEOPLE = 4  # at least: values that are shown should not hang on one guess
+FUTILITY = 0.0005  # an offer that would be refused is rated so much below the best deed
+MOST_DEEDS = 256
+
+
+class Deed(NamedTuple):
+    """A seat's own actions, up to its next free choice, or to chance or another seat's answer."""
+
+    actions: tuple[int, ...]
+    names: tuple[str, ...]
+    value: float  # the seat's chance to win after it
+    chances: tuple[float, ...]  # every seat's
+
+
+def from_name(game: Game, argument: str) -> "Planner":
+    return Planner(game, argument)
+
+
+class Planner(CompiledAgent):
+    """Plays the deed after which its chance to win is highest, on guesses at what it cannot see.
+
+    `weights` name a run's folder or a file, or by default the shipped ones. A decision lists the deeds of up to
+    `expansions` positions on each of its `guesses`. It neither plays nor plans on a `forbidden` action while it has
+    another. `noise` is the scale of Gumbel noise on the logit of each action's value.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        weights: StrPath | Weights | Mapping[str, Array] | Network = "",
+        *,
+        forbidden: Iterable[int] = (),
+        quiet: bool = False,
+        expansions: int | None = None,
+        guesses: int | None = None,
+        noise: float = 0.0,
+        offers: bool = True,
+    ) -> None:
+        self.game = game
+        self.weights = weights if isinstance(weights, Weights) else None
+        if isinstance(weights, Network):
+            self.network = weights
+        elif isinstance(weights, Weights | Mapping):
+            self.network = pack(features_of(game), weights.tensors if isinstance(weights, Weights) else weights)
+        else:
+            self.weights, self.network = read_network(game, weights)
+            if not quiet:
+                self.weights.warn_if_untrained(game)
+        usual = planning_of(game)
+        self.planning = np.zeros(1, PLANNING)
+        self.planning["expansions"] = count_within(
+            "expansions", _given_or(expansions, usual.expansions), MAX_EXPANSIONS
+        )
+        self.planning["guesses"] = count_within("guesses", _given_or(guesses, usual.guesses), MAX_GUESSES)
+        self.planning["optimism"], self.planning["noise"], self.planning["offers"] = OPTIMISM, noise, offers
+        barred = np.isin(np.arange(len(game.action_names)), list(forbidden))
+        self.barred = barred[None] if barred.any() else NOTHING_BARRED
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"weights": None}  # its play, and so its fingerprint, does not depend on a file's place
+
+    def changed(self, **planning: float) -> Self:
+        """Give the same network with other `expansions`, `guesses`, `noise` or `offers`."""
+        other = copy.copy(self)
+        other.weights, other.planning = self.weights, self.planning.copy()
+        for name, value in planning.items():
+            other.planning[name] = value
+        return other
+
+    def restricted(self, barred: Array) -> Self:
+        """Give the same planner, barred from some actions. `barred` is [phase, action], as `is_barred` reads it."""
+        other = self.changed()
+        other.barred = np.ascontiguousarray(barred, np.bool_)
+        return other
+
+    def workspace(self) -> Search:
+        return new_search(new_evaluator(self.game, self.network), self.planning, self.barred, self.game.state_dtype)
+
+    def choose(self, decisions: Decisions) -> Array:
+        queries = new_queries(decisions.slots, decisions.variants, decisions.seeds)
+        answer(decisions.states, decisions.rules, self.workspace(), CHOOSE, queries, NO_RATINGS)
+        return queries["action"].copy()
+
+    def rate(self, decisions: Decisions) -> Array:
+        """[decision, action]: the actor's chance to win after each action that is worth a look, and else -inf."""
+        ratings = np.full((len(decisions.slots), len(self.game.action_names)), -np.inf, np.float32)
+        queries = new_queries(decisions.slots, decisions.variants, decisions.seeds)
+        answer(decisions.states, decisions.rules, self.workspace(), CHOOSE, queries, ratings)
+        return ratings
+
+    def win_chances(self, states: Array, rules: Array | None = None, variants: Array | int = 0) -> Array:
+        """[state, seat]: each seat's chance to win, with the cards face up. With `rules` every row has MAX_SEATS."""
+        chances = self._ask(states, JUDGE, new_queries(np.arange(len(states)), variants), rules)["chances"]
+        return chances[:, : self.game.players if rules is None else None].copy()
+
+    def win_chances_seen_by(self, state: Array, seat: int, seed: int = 0) -> Array:
+        """[seat]: the mean over guesses at what one seat cannot see."""
+        return self._for_people()._ask(state, JUDGE, new_queries(FIRST, 0, seed, seat))["chances"][
+            0, : self.game.players
+        ]
+
+    def deeds(self, state: Array, seed: int = 0, also: Iterable[Sequence[int]] = ()) -> list[Deed]:
+        """Rate the acting seat's deeds from what it can see, best first. Each legal action begins at least one.
+
+        `also` adds runs of its own actions, which the caller has checked, such as what a person played.
+        """
+        seat = actor_of(state)
+        if seat < 0:
+            raise InputError("no seat is to act in this position")
+        listed = list(dict.fromkeys([*self._list_deeds(state, seat, seed), *map(tuple, also)]))
+        queries = new_queries(np.zeros(len(listed), np.int64), 0, seed, seat)
+        for row, actions in zip(queries["deed"], listed, strict=True):
+            row[: min(len(actions), LONGEST_DEED)] = actions[:LONGEST_DEED]
+        chances = self._for_people().changed(offers=False)._ask(state, PLAN, queries)["chances"][:, : self.game.players]
+        is_futile = queries["is_futile"]
+        if not is_futile.all():
+            chances[is_futile] = chances[np.where(is_futile, -1, chances[:, seat]).argmax()]
+            chances[is_futile, seat] *= 1 - FUTILITY
+        names = self.game.action_names
+        deeds = [
+            Deed(actions, tuple(names[action] for action in actions), row[seat], tuple(row))
+            for actions, row in zip(listed, chances.tolist(), strict=True)
+        ]
+        return [deeds[index] for index in np.lexsort((is_futile, -chances[:, seat]))]
+
+    def action_values(self, state: Array, seed: int = 0) -> dict[int, float]:
+        """Give each legal action the value of the best deed that it begins."""
+        return {deed.actions[0]: deed.value for deed in reversed(self.deeds(state, seed))}
+
+    def regrets(self, states: Array, actions: Array, seed: int = 0) -> Array:
+        """[state, 2]: the acting seat's chance to win after the better of its own choice and the action played, and
+        after the action played. An offer that would be refused loses nothing."""
+        slots, seats = np.arange(len(states)), states["actor"]
+        own = self._ask(states, CHOOSE, new_queries(slots, 0, seed))["action"]
+        queries = new_queries(np.tile(slots, 2), 0, seed, np.tile(seats, 2))
+        queries["deed"][:, 0] = np.concatenate([own, actions])
+        self.changed(offers=False)._ask(states, PLAN, queries)
+        best, played = queries["chances"][np.arange(len(queries)), queries["seat"]].reshape(2, -1)
+        played = np.where(queries["is_futile"][len(states) :], best, played)
+        return np.stack([np.maximum(best, played), played], axis=1)
+
+    def choice_spreads(self, states: Array) -> dict[str, Array]:
+        """Look one deed ahead in each state, face up: the actor's chance after its `best` and `second_best` action,
+        their `average`, how many `choices` were worth a look, and whether it `is_free`: not in the middle of a deed."""
+        found = self.changed(expansions=1, offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
+        best = found["chances"][np.arange(len(states)), np.maximum(states["actor"], 0)]
+        return {"best": best, "is_free": found["is_at_rest"]} | {
+            key: found[key] for key in ("second_best", "average", "choices")
+        }
+
+    def _ask(self, states: Array, kind: int, queries: Array, rules: Array | None = None) -> Array:
+        answer(
+            np.ascontiguousarray(states),
+            self.game.rules if rules is None else rules,
+            self.workspace(),
+            kind,
+            queries,
+            NO_RATINGS,
+        )
+        return queries
+
+    def _for_people(self) -> Self:
+        return self.changed(guesses=max(GUESSES_FOR_PEOPLE, self.planning["guesses"][0]))
+
+    def _list_deeds(self, state: Array, seat: int, seed: int) -> list[tuple[int, ...]]:
+        search = self.changed(expansions=1, guesses=1, thorough=True).workspace()
+        answer(state, self.game.rules, search, PLAN, new_queries(FIRST, 0, seed, seat), NO_RATINGS)
+        nodes = search.nodes[: search.planning["nodes"][0]]
+        first, children, choice, actor, is_futile = (
+            nodes[field].tolist() for field in ("first_child", "children", "choice", "actor", "is_futile")
+        )
+        values = nodes["chances"][:, seat].tolist()
+
+        def deeds_from(at: int, actions: tuple[int, ...]) -> Iterator[tuple[float, tuple[int, ...]]]:
+            if actor[at] != seat or not children[at] or len(actions) == LONGEST_DEED:
+                yield -values[at], actions
+            else:
+                for child in range(first[at], first[at] + children[at]):
+                    if not is_futile[child] or is_futile[at]:
+                        yield from deeds_from(child, (*actions, choice[child]))
+                        if is_futile[at]:
+                            return
+
+        ranked = [actions for _, actions in sorted(deeds_from(ROOT, ()))]
+        best_of = {action: (action,) for action in self.game.legal_actions(state)} | {
+            one[0]: one for one in ranked[::-1]
+        }
+        return list(dict.fromkeys([*ranked[:MOST_DEEDS], *best_of.values()]))
+
+
+def _given_or(value: int | None, usual: int) -> int:
+    return usual if value is None else value

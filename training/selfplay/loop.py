@@ -1,0 +1,253 @@
+"""The self-play loop: play games with a snapshot of the network while the last games are being fitted."""
+
+import math
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents.arena import Arena
+from agents.planner.agent import Planner
+from agents.planner.features import features_of
+from agents.planner.network import UNIT_SCALE, Network, aligned, pack_dense, whole
+from agents.planner.weights import has_shipped_planner, read_planner, stored_tensors
+from agents.weight_files import WEIGHTS_FILE, Weights, write_weights
+from gamecore.compiler import Array
+from gamecore.compiling.threads import available_cores
+from gamecore.errors import InputError
+from gamecore.files import StrPath
+from gamecore.game import Game, copy_states, join_records
+from gamecore.view import CompiledAgent
+from training.method import FIRST_TRAINING_GAME
+from training.selfplay.fitting import RUN, dense_tensors, fit, move_average, new_model, random_tensors
+from training.selfplay.games import PLAY, SAMPLE, play_games
+
+GAMES_PER_TASK = 2**12  # game numbers that are set aside for each
+SAMPLES_PER_TASK = 768
+ROOM_FOR_SAMPLES = 8192
+GAMES_AGAINST_OPPONENTS = 4  # in one task
+NEW_LEARNING_RATE, ADAPTING_LEARNING_RATE = 0.002, 0.0005
+WARM_UP = 4  # iterations
+AVERAGED_SHARE, MOST_AVERAGED = 0.1, 200  # the weights that it hands out are the mean over its latest iterations
+NO_ACTIONS = np.zeros(0, np.int16)
+STATE_PARTS = ("parameters", "momentum", "variance")
+COUNTERS = ("iterations", "games", "decisions", "positions")
+
+
+@dataclass(frozen=True)
+class SelfPlaySettings:
+    learning_rate: float | None = None  # at the start; by default lower for weights that are being adapted
+    trace_decay: float = 0.7  # the λ of TD(λ)
+    samples_per_iteration: int = 12_288
+    batch_size: int = 512
+    reuse: float = 1.0  # how often each sample is fitted
+    noise: float = 0.003  # the scale of Gumbel noise on each deed's win chance
+    offer_share: float = 0.25  # of the games, in which seats make offers
+
+
+class Experience(NamedTuple):
+    samples: Array
+    rows: Array
+    totals: dict[str, float]
+
+
+class SelfPlay:
+    """Trains one network for all of `variants`, which are played as often as their `shares` say.
+
+    With `opponents`, all but a share `self_play` of the games have the learner in one seat and one of them in the
+    others. The weights depend on the seed and on each iteration's `progress`, never on `threads`.
+    """
+
+    def __init__(
+        self,
+        variants: Sequence[Game],
+        *,
+        seed: int = 0,
+        threads: int = 1,
+        init: Weights | Mapping[str, Array] | None = None,
+        shares: Sequence[float] | None = None,
+        opponents: Sequence[CompiledAgent] = (),
+        self_play: float | None = None,
+        settings: SelfPlaySettings = SelfPlaySettings(),
+    ) -> None:
+        self.variants, self.seed, self.threads, self.settings = list(variants), seed, threads, settings
+        self.opponents = list(opponents)
+        self.self_play = 1.0 if not opponents else self_play or 0.0
+        self.iterations = self.games = self.decisions = self.positions = 0
+        self._start = init if isinstance(init, Weights) else None
+        self._learning_rate = settings.learning_rate or (ADAPTING_LEARNING_RATE if init else NEW_LEARNING_RATE)
+        self._features = features_of(variants[0])
+        if any(features_of(variant).spans != self._features.spans for variant in variants):
+            raise InputError(
+                "these variants have observations of different sizes, so one planner cannot learn them all"
+            )
+        self._model = new_model(
+            self._features, (init.tensors if isinstance(init, Weights) else init) or random_tensors(seed)
+        )
+        self._round_table()
+        self._average = self._model.parameters.copy()
+        self._rules = join_records([variant.rules for variant in variants])
+        self._openings = join_records([variant.opening_state for variant in variants])
+        self._shares = np.cumsum(shares or [1] * len(variants), dtype=np.float64)
+        self._shares /= self._shares[-1]
+        self._tasks = -(-settings.samples_per_iteration // SAMPLES_PER_TASK)
+        self._player = self._snapshot()  # the network that plays the games which the next iteration fits
+        self._experience: list[Experience] = []
+        self._rooms, self._pool = threading.local(), ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
+        self._fit([self._play(self._player, 0, least_samples=1)], learning_rate=0.0)  # compiles
+
+    def iterate(self, progress: float) -> dict[str, float]:
+        """Fit the last games while playing the next. `progress` goes from 0 to 1, and lowers the learning rate."""
+        rate = self._learning_rate * min(1, (self.iterations + 1) / WARM_UP) * max(1 - progress, 0.05)
+        played = self._experience or self._play_iteration(self.iterations)
+        self._player = self._snapshot()
+        fitting = self._pool.submit(self._fit, played, rate)
+        self._experience = self._play_iteration(self.iterations + 1)
+        loss = fitting.result()
+        self.iterations += 1
+        totals = {name: sum(one.totals[name] for one in played) for name in played[0].totals}
+        self.games += int(totals["games"])
+        self.decisions += int(totals["decisions"])
+        self.positions += int(totals["positions"])
+        means = {name: totals[name] / totals["games"] for name in ("capped", "rounds")}
+        against, wins = totals.pop("games_against"), totals.pop("wins")
+        return totals | means | {"loss": loss} | ({"win_rate": wins / against} if against else {})
+
+    def tensors(self) -> dict[str, Array]:
+        return stored_tensors(self._features, self._average, dense_tensors(self._features, self._average))
+
+    def agent(self, game: Game | None = None) -> Planner:
+        return Planner(game or self.variants[0], self.tensors())
+
+    def weights(self) -> Weights:
+        return Weights(Path(WEIGHTS_FILE), self.tensors(), {}, "planner")
+
+    def save(self, path: StrPath, **facts: Any) -> None:
+        write_weights(path, "planner", self.tensors(), self.variants, self._start, **facts)
+
+    def state(self) -> dict[str, Array]:
+        """Give all that a run needs to go on exactly. Its unfitted games are not kept, but played again."""
+        return {
+            **{name: getattr(self._model, name).copy() for name in STATE_PARTS},
+            "average": self._average.copy(),
+            "player_table": self._player.table,
+            "player_dense": self._player.dense.view(np.uint8),
+            "counters": np.array([getattr(self, name) for name in COUNTERS]),
+        }
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        expected = self.state()
+        if any(state[name].shape != tensor.shape for name, tensor in expected.items()):
+            raise ValueError("the checkpoint is of a network with other features")
+        for name in STATE_PARTS:
+            getattr(self._model, name)[:] = state[name]
+        self._round_table()
+        self._average[:] = state["average"]
+        self._player = self._snapshot()
+        self._player.table[:], self._player.dense.view(np.uint8)[:] = state["player_table"], state["player_dense"]
+        self.iterations, self.games, self.decisions, self.positions = state["counters"].tolist()
+        self._experience = []
+
+    def _round_table(self) -> None:
+        self._model.table[:] = whole(self._model.parameters[: self._features.rows], UNIT_SCALE)
+
+    def _snapshot(self) -> Network:
+        table = aligned(self._model.table.shape, np.int16)
+        table[:] = self._model.table
+        return Network(table, pack_dense(dense_tensors(self._features, self._model.parameters)))
+
+    def _play_iteration(self, number: int) -> list[Experience]:
+        tasks = range(number * self._tasks, (number + 1) * self._tasks)
+        return list(self._pool.map(self._play, [self._player] * self._tasks, tasks))
+
+    def _fit(self, played: Sequence[Experience], learning_rate: float) -> float:
+        samples, rows = join_records([one.samples for one in played]), np.concatenate([one.rows for one in played])
+        samples["first_row"] = np.cumsum(samples["players"]) - samples["players"]
+        rng = np.random.default_rng([self.seed, self.iterations])
+        runs = -(-len(samples) // RUN)
+        count = math.ceil(self.settings.reuse * runs) if learning_rate else 0
+        starts = np.concatenate([RUN * rng.permutation(runs) for _ in range(math.ceil(self.settings.reuse))])[:count]
+        batches = max(1, round(count * RUN / self.settings.batch_size))
+        loss = fit(self._model, samples, rows, starts, max(1, -(-count // batches)), learning_rate)
+        averaged = min(1 + AVERAGED_SHARE * self.iterations, MOST_AVERAGED)
+        move_average(self._average, self._model.parameters, 1 / averaged)
+        return float(loss)
+
+    def _play(self, network: Network, task: int, least_samples: int = SAMPLES_PER_TASK) -> Experience:
+        """Play one task's games. They depend on the task's number, and not on the thread."""
+        learner = Planner(self.variants[0], network, expansions=1, guesses=1, noise=4 * self.settings.noise)
+        search, first_game = learner.workspace(), FIRST_TRAINING_GAME + task * GAMES_PER_TASK
+        play = np.zeros(1, PLAY)
+        play["seed"] = self.seed
+        for name in ("trace_decay", "noise", "offer_share"):
+            play[name] = getattr(self.settings, name)
+        room = self._room()
+        rng, wins, against = np.random.default_rng([self.seed, task, 1]), 0.0, 0
+        if rng.random() < self.self_play:
+            play_games(
+                self._openings, self._rules, self._shares, search, play, first_game, least_samples, NO_ACTIONS, 0, *room
+            )
+        while play["samples"][0] < least_samples and (against or not play["games"][0]) and against < GAMES_PER_TASK:
+            game = self.variants[int(np.searchsorted(self._shares, rng.random()))]
+            slots = np.arange(GAMES_AGAINST_OPPONENTS)
+            numbers, seats = first_game + against + slots, rng.integers(game.players, size=len(slots))
+            opponent = self.opponents[rng.integers(len(self.opponents))]
+            arena = Arena([game], [opponent, learner], len(slots), self.seed, keep_actions=True)
+            arena.begin(slots, numbers, numbers, (np.arange(game.players) == seats[:, None]).astype(np.int64))
+            arena.play(slots)
+            rewards = arena.rewards(slots)[:, : game.players]
+            for slot, number, seat in zip(slots.tolist(), numbers.tolist(), seats.tolist(), strict=True):
+                variant = np.array(game.opening_state), game.rules, self._shares[-1:]
+                play_games(*variant, search, play, number, 0, arena.actions(slot), seat, *room)
+                best = rewards[slot] == rewards[slot].max()
+                wins += rewards[slot].any() * best[seat] / best.sum()
+            against += len(slots)
+        done = play[0]
+        totals = {"games": done.games, "decisions": done.samples, "capped": done.capped, "rounds": done.rounds}
+        totals |= {"positions": search.evaluator.accumulator["positions"][0], "games_against": against, "wins": wins}
+        samples, rows = copy_states(room[1][: done.samples]), room[2][: done.rows].copy()
+        return Experience(samples, rows, {key: float(n) for key, n in totals.items()})
+
+    def _room(self) -> tuple[Array, Array, Array]:
+        """Give this thread's room for a game in play, its samples and their slots. Fresh memory would cost a tenth."""
+        if not hasattr(self._rooms, "room"):
+            players = max(variant.players for variant in self.variants)
+            rows = np.empty((ROOM_FOR_SAMPLES * players, self._features.width), np.int16)
+            self._rooms.room = np.empty(2, self._openings.dtype), np.empty(ROOM_FOR_SAMPLES, SAMPLE), rows
+        return self._rooms.room
+
+
+def adapt(
+    variants: Game | Sequence[Game],
+    seconds: float | None = None,
+    *,
+    games: int | None = None,
+    init: StrPath | Weights | None = "",
+    seed: int = 0,
+    threads: int | None = None,
+    out: StrPath | None = None,
+) -> Weights:
+    """Fit weights for so many seconds, or games, with no run folder. An empty `init` names the shipped ones."""
+    played = [variants] if isinstance(variants, Game) else list(variants)
+    if (seconds is None) == (games is None):
+        raise InputError("adapt needs either seconds or games")
+    if init is not None and not isinstance(init, Weights):
+        init = read_planner(played[0], init) if init or has_shipped_planner(played[0]) else None
+    run = SelfPlay(played, seed=seed, threads=threads or available_cores(), init=init)
+    began, progress = time.monotonic(), 0.0
+    while progress < 1:
+        run.iterate(progress)
+        progress = (
+            run.games / max(games, 1) if games is not None else (time.monotonic() - began) / max(seconds or 0, 1e-9)
+        )
+    if out is None:
+        return run.weights()
+    path = Path(out) if Path(out).suffix == ".safetensors" else Path(out, WEIGHTS_FILE)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    run.save(path, training={"games": run.games, "seed": seed})
+    return read_planner(played[0], path)
