@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 SHUFFLED = re.compile(r"shuffled_?:_?(\d{1,18})(?::_?(\w+))?")
 CHANGED = ", changed"
 LONGEST_NAME = 80
+MOST_KEYS_APART = 3  # a row that differs in more is told as one difference
 
 
 class Rows(NamedTuple):
@@ -170,8 +171,9 @@ class DataTable(Schema):
         found = [one for one in _differing_keys(before, after) if one.place != self.rows.key]
         for name in old_rows | new_rows:
             place, old, new = f"{self.rows.noun} {name}", old_rows.get(name), new_rows.get(name)
-            if old and new:
-                found += [one._replace(place=f"{place}: {one.place}") for one in _differing_keys(old, new)]
+            keys = _differing_keys(old or {}, new or {})
+            if old and new and len(keys) <= MOST_KEYS_APART:
+                found += [one._replace(place=f"{place}: {one.place}") for one in keys]
             else:
                 found.append(Difference(place, old, new))
         return found

@@ -138,3 +138,8 @@ def test_check_says_when_a_list_drops_the_other_events(run):
     printed = run("--check my.toml")
     assert "board (events: 1, where the base has 34)" in printed
     assert "Warning: board: this list replaces all 34 events with 1" in printed
+
+
+def test_check_compares_with_the_built_in_board_that_was_changed(run):
+    Path("my.toml").write_text('[board]\nbase = "sri_lankan"\nname = "Sri Lankan chart"\nhouses.4.tile = "red"')
+    assert 'board, from sri_lankan:\n    house 4: tile = "red" (was "gray")\n\n' in run("--check my.toml")

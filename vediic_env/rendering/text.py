@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from gamecore.showing.plain import counted
-from vediic_env.data import grid_point
 from vediic_env.rendering.scene import PLANET_OF, Scene
+from vediic_env.rendering.text_chart import chart_lines
 
-COLUMNS_APART, ROWS_APART = 8, 2
 KEY = "e5:02 pawns of seats 0 and 2   * pays   J takes donations   ! retrograde"
 
 
@@ -16,25 +15,9 @@ def describe(scene: Scene) -> str:
     piles = [f"{pile.capitalize()}: {_cards(scene.position[pile])}" for pile in ("charity", "bank")]
     if scene.progress["given"]:
         piles.append(f"Offer: {_cards(scene.progress['given'])} for {_cards(scene.progress['wanted'])}")
-    parts = [[f"Vediic. {scene.stage}. {scene.status}."], _chart(scene), [KEY], planets, seats, piles]
+    chart = chart_lines(scene.board, {spot: _spot(scene, spot) for spot in scene.board.spots})
+    parts = [[f"Vediic. {scene.stage}. {scene.status}."], chart, [KEY], planets, seats, piles]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
-
-
-def _chart(scene: Scene) -> list[str]:
-    grid = {spot: grid_point(spot) for spot in scene.board.spots}
-    at = {spot: (COLUMNS_APART * x, -ROWS_APART * y) for spot, (x, y) in grid.items()}
-    letters: dict[tuple[int, int], str] = {}
-    for house in scene.board.houses:
-        for edge, corner in house.steps():
-            (x, y), across, down = at[edge], at[corner][0] - at[edge][0], at[corner][1] - at[edge][1]
-            stroke = "-" if not down else "|" if not across else "\\" if across * down > 0 else "/"
-            length = abs(down or across)
-            letters |= {(x + across * n // length, y + down * n // length): stroke for n in range(1, length)}
-    for spot, (x, y) in at.items():
-        label = f" {_spot(scene, spot)} "
-        letters |= {(x - len(label) // 2 + n + 1, y): letter for n, letter in enumerate(label)}
-    columns, rows = (range(min(values), max(values) + 1) for values in zip(*letters, strict=True))
-    return ["".join(letters.get((x, y), " ") for x in columns).rstrip() for y in rows]
 
 
 def _spot(scene: Scene, spot: str) -> str:
