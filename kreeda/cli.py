@@ -2,13 +2,15 @@
 
 import importlib
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, get_type_hints
 
 import typer
 
 from gamecore import InputError, __version__
+from gamecore.reading.typed_toml import GROUPED_NUMBER
 from kreeda import commands
 from kreeda.console.encoding import tolerate_any_encoding
 
@@ -40,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     tolerate_any_encoding()
     given = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        status = build_app()(given or ["--help"], prog_name="kreeda", standalone_mode=False)
+        app = build_app()
+        status = app(_without_digit_groups(app, given) or ["--help"], prog_name="kreeda", standalone_mode=False)
     except InputError as error:
         _fail(str(error))
     except (typer.Abort, KeyboardInterrupt):
@@ -54,6 +57,21 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             raise
         _fail(error.format_message())
     sys.exit(status or 0)
+
+
+def _without_digit_groups(app: typer.Typer, given: list[str]) -> list[str]:
+    """Let a flag that takes one whole number be given 100,000 or 1,00,000, as a settings file may."""
+    if not any("," in word for word in given):
+        return given
+    command = next((one.callback for one in app.registered_commands if one.name == given[0]), None)
+    hints = get_type_hints(command) if command else {}
+    whole = {f"--{name.replace('_', '-')}" for name, hint in hints.items() if hint in (int, int | None)}
+    plain = []
+    for before, word in zip(["", *given], given, strict=False):
+        flag, equals, value = word.rpartition("=")
+        is_grouped = (flag or before) in whole and re.fullmatch(GROUPED_NUMBER, value)
+        plain.append(flag + equals + value.replace(",", "") if is_grouped else word)
+    return plain
 
 
 def _fail(message: str) -> NoReturn:
