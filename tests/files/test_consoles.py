@@ -25,6 +25,6 @@ def test_what_a_console_cannot_encode_is_spelt_in_ascii(monkeypatch, encoding, s
 @pytest.mark.parametrize("flags", ["--games 1,000 --seed=1,00,000", "--seed 100,000 --games=1,000"])
 def test_a_flag_takes_a_number_with_commas(capsys, flags):
     with pytest.raises(SystemExit):
-        main(f"match ranbhoomi random --workers 1 --json {flags}".split())
+        main(f"match ranbhoomi random random --workers 1 --json {flags}".split())
     printed = json.loads(capsys.readouterr().out)
     assert (printed["games"], printed["seed"]) == (1000, 100_000)
