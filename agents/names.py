@@ -27,7 +27,13 @@ from gamecore.schema import plain_name
 from gamecore.view import Agent, CompiledAgent
 
 # Each module has `from_name(game, argument)`, where the argument is what follows the colon.
-AGENT_MODULES = {"mcts": "agents.mcts", "ppo": "agents.policy", "expert": "agents.expert"}
+AGENT_MODULES = {
+    "mcts": "agents.mcts",
+    "ppo": "agents.policy",
+    "expert": "agents.expert",
+    "planner": "agents.planner.agent",
+    "level": "agents.planner.levels",
+}
 # The agents that end in the path of their weights, each with the number of arguments before it.
 TRAINED_AGENTS = {"ppo": 0, "planner": 0, "expert": 1, "level": 1}
 

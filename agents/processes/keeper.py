@@ -24,11 +24,7 @@ import psutil
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 CANNOT_RUN = 127  # as in a shell
-NEW_HOST = """import pickle, sys
-with open(int(sys.argv[1]), "rb") as file:
-    sys.path[:], bot = pickle.load(file)
-from agents.processes import host
-host.prepared(**bot)()"""
+AS_HOST = "--host"
 
 
 def serve(connection: Connection) -> None:
@@ -60,10 +56,7 @@ def _start(
     elif not may_share_memory:
         run = partial(_execute_host, path, bot)
     else:
-        sys.path[:] = path
-        from agents.processes import host
-
-        run = host.prepared(**bot)
+        run = _prepared_host(path, bot)
     pid = os.fork()
     if pid == 0:
         connection.close()
@@ -71,6 +64,19 @@ def _start(
     for stream in streams:
         os.close(stream)
     return pid
+
+
+def _prepared_host(path: list[str], bot: dict[str, Any]) -> Callable[[], None]:
+    sys.path[:] = path
+    from gamecore.namesakes import INSTALLED_IN, share_name
+
+    try:
+        share_name("agents")
+    except ValueError:  # the user's script itself is called agents.py
+        sys.path.insert(0, str(INSTALLED_IN))
+    from agents.processes import host
+
+    return host.prepared(**bot)
 
 
 def _execute(command: list[str]) -> None:
@@ -84,7 +90,7 @@ def _execute_host(path: list[str], bot: dict[str, Any]) -> None:
         pickle.dump((path, bot), file)
         file.seek(0)
         os.set_inheritable(file.fileno(), True)
-        _execute([sys.executable, "-P", "-c", NEW_HOST, str(file.fileno())])
+        _execute([sys.executable, "-P", __file__, AS_HOST, str(file.fileno())])
 
 
 def _hear_every_signal() -> None:
@@ -143,7 +149,11 @@ def _linux_option(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value), 0, 0, 0)
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1] == AS_HOST:
+    with open(int(sys.argv[2]), "rb") as request:
+        serve_bot = _prepared_host(*pickle.load(request))
+    serve_bot()
+elif __name__ == "__main__":
     _hear_every_signal()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     serve(Connection(int(sys.argv[1])))
