@@ -198,6 +198,7 @@ class Planning:
     expansions: int
     guesses: int
     rollouts: bool
+    discount: float
 
 
 _registered: dict[np.dtype[Any], Planning] = {}
@@ -215,16 +216,18 @@ def register_features(
     expansions: int = 8,
     guesses: int = 4,
     rollouts: bool = True,
+    discount: float = 0.0,
 ) -> None:
     """Tell the planner about a game. The functions stand for `write_slots`, `situation`, `worth_trying` and `advance`.
 
     A decision looks ahead on so many `guesses` at what is hidden, and lists the deeds of so many positions in each.
-    Without `rollouts`, `expert` spends its time on more guesses.
+    Without `rollouts`, `expert` spends its time on more guesses. In a game that seats can drag out, a small
+    `discount` makes the leader get on with it: training counts that chance, each round, of a game that nobody wins.
     """
     for declared, function in ((write_slots, write), (situation, situations), (worth_trying, pruning)):
         supply(declared, game.state_dtype, function)
     supply(advance, game.state_dtype, stepping)
-    _registered[game.state_dtype] = Planning(features, memo, expansions, guesses, rollouts)
+    _registered[game.state_dtype] = Planning(features, memo, expansions, guesses, rollouts, discount)
 
 
 def planning_of(game: Game) -> Planning:

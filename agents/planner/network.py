@@ -18,6 +18,7 @@ from agents.planner.features import SLOT_BLOCK, Features, features_of, planning_
 from agents.planner.simd import as_floats, as_pairs, load, multiply_pairs, nonzero, store, total, where_positive, zeros
 from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, local_array, record
+from gamecore.compiling.processor import CACHE_LINE
 from gamecore.contract import MAX_SEATS
 from gamecore.game import Game
 
@@ -27,7 +28,6 @@ PART = 32  # units in the own part, and in the shared one
 PARTS = 2 * PART
 UNIT_SCALE, WEIGHT_SCALE = 1024, 4096  # what 1.0 is, as a whole number
 PRODUCT_STEP = 1 / (UNIT_SCALE * WEIGHT_SCALE)
-CACHE_LINE = 64
 
 DENSE_SHAPES = {"unit_bias": (UNITS,), "parts": (UNITS, PARTS), "part_bias": (PARTS,), "head": (PART,)}
 DENSE = record(

@@ -1,5 +1,7 @@
 """Playing on one deed ahead, as self-play and rollouts do: a deed is planned once, and its tree is then followed."""
 
+import math
+
 import numpy as np
 
 from agents.planner.search import NO_NODE, Search, gumbel, merit
@@ -17,6 +19,8 @@ def needs_new_tree(state: Record, search: Search, at: int) -> bool:
 @compiled
 def noisy_best(nodes: Array, at: int, noise: float, stream: Array) -> int:
     node, best, best_score = nodes[at], 0, -np.inf
+    value = node.chances[node.actor]
+    noise *= 2 * math.sqrt(max(value * (1 - value), 0.0))  # a seat that is far ahead or behind still plays with care
     least = merit(node, node.actor) - NOISE_REACH * noise
     for child in nodes[node.first_child : node.first_child + node.children]:
         if merit(child, node.actor) >= least:

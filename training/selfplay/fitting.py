@@ -26,12 +26,14 @@ from agents.planner.simd import as_floats, as_int16, load, nonzero, sqrt, store,
 from gamecore import driver
 from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, kernel, local_array
+from gamecore.compiling.processor import CACHE_LINE, prefetch
 from gamecore.contract import MAX_SEATS
 
 BETA_1, BETA_2, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-3)  # gradients are sums, not means
 TINY = np.float32(1e-20)  # keeps a dead unit's moments from becoming denormal, which is slow
 RUN = 8  # consecutive samples that go into a minibatch together
 HALF = UNITS // 2
+ROW_BYTES = 4 * UNITS
 SEAT_UNITS, SEAT_PARTS, RUN_UNITS = MAX_SEATS * UNITS, MAX_SEATS * PARTS, MAX_SEATS * (RUN + 1) * UNITS
 
 # Where each dense tensor begins, counted from the end of the table.
@@ -100,7 +102,7 @@ def add_gradients(model: Model, run: Array, rows: Array) -> float:
     players, loss = np.int64(run[0].players), 0.0
     for step in range(len(run)):
         for seat in range(players):
-            add_rows(model.table, rows, step * players + seat, players if step else 0, sums[seat * UNITS :])
+            add_rows(model, rows, step * players + seat, players if step else 0, sums[seat * UNITS :])
             forward(model, sums[seat * UNITS :], units[seat * UNITS :], parts[seat * PARTS :])
         loss += backward_through_head(model, run[step], parts)
         for seat in range(players):
@@ -115,20 +117,28 @@ def add_gradients(model: Model, run: Array, rows: Array) -> float:
 
 
 @compiled
-def add_rows(table: Array, rows: Array, at: int, back: int, sums: Array) -> None:
+def add_rows(model: Model, rows: Array, at: int, back: int, sums: Array) -> None:
     """Sum the table's rows for the slots `rows[at]`, from the sums for those so far `back`, if that is not 0."""
-    width = rows.shape[1]
+    table, width = model.table, rows.shape[1]
     summed = load(sums, 0, UNITS) if back else load(table, EMPTY, UNITS)
     for first in range(at * width, (at + 1) * width, SLOT_BLOCK):
         slots = load(rows, first, SLOT_BLOCK)
         changed = nonzero(slots - load(rows, first - back * width, SLOT_BLOCK) if back else slots)
         while changed:
             slot = np.uint64(first - at * width + lowest(changed))
-            summed = summed + load(table, np.int64(rows[np.uint64(at), slot]) * UNITS, UNITS)
+            row = np.int64(rows[np.uint64(at), slot])
+            summed = summed + load(table, row * UNITS, UNITS)
+            prefetch_row(model.gradients, row)
             if back:
                 summed = summed - load(table, np.int64(rows[np.uint64(at - back), slot]) * UNITS, UNITS)
             changed = without_lowest(changed)
     store(sums, 0, summed)
+
+
+@compiled
+def prefetch_row(floats: Array, row: int) -> None:
+    for byte in range(0, ROW_BYTES, CACHE_LINE):
+        prefetch(floats, row * ROW_BYTES + byte)
 
 
 @compiled
@@ -209,20 +219,34 @@ def add_row_gradients(model: Model, rows: Array, players: int, steps: int, error
 
 @compiled
 def adam_step(model: Model, learning_rate: float) -> None:
+    """Each row is stepped only after the next has been asked for from memory."""
+    waiting = -1
     for row in range(len(model.is_used)):
         if model.is_used[row] or row >= len(model.table):
             model.is_used[row] = False
-            for first in range(row * UNITS, (row + 1) * UNITS, PART):
-                gradient = load(model.gradients, first, PART)
-                momentum = load(model.momentum, first, PART) * BETA_1 + gradient * (1 - BETA_1)
-                variance = load(model.variance, first, PART) * BETA_2 + gradient * gradient * (1 - BETA_2)
-                weights = load(model.parameters, first, PART) - momentum * learning_rate / (sqrt(variance) + EPSILON)
-                store(model.gradients, first, zeros(PART))
-                store(model.momentum, first, momentum + TINY)
-                store(model.variance, first, variance + TINY)
-                store(model.parameters, first, weights)
-                if row < len(model.table):
-                    store(model.table, first, as_int16(weights * UNIT_SCALE))
+            prefetch_row(model.parameters, row)
+            prefetch_row(model.gradients, row)
+            prefetch_row(model.momentum, row)
+            prefetch_row(model.variance, row)
+            if waiting >= 0:
+                step_row(model, waiting, learning_rate)
+            waiting = row
+    step_row(model, waiting, learning_rate)
+
+
+@compiled
+def step_row(model: Model, row: int, learning_rate: float) -> None:
+    for first in range(row * UNITS, (row + 1) * UNITS, PART):
+        gradient = load(model.gradients, first, PART)
+        momentum = load(model.momentum, first, PART) * BETA_1 + gradient * (1 - BETA_1)
+        variance = load(model.variance, first, PART) * BETA_2 + gradient * gradient * (1 - BETA_2)
+        weights = load(model.parameters, first, PART) - momentum * learning_rate / (sqrt(variance) + EPSILON)
+        store(model.gradients, first, zeros(PART))
+        store(model.momentum, first, momentum + TINY)
+        store(model.variance, first, variance + TINY)
+        store(model.parameters, first, weights)
+        if row < len(model.table):
+            store(model.table, first, as_int16(weights * UNIT_SCALE))
 
 
 @kernel

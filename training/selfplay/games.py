@@ -23,11 +23,13 @@ SAMPLE = record(
     priors=(np.float32, MAX_SEATS),
     first_row=np.int32,  # of its seats' slots
     players=np.int32,
+    round_number=np.int32,
     has_backup=np.bool_,
 )
 PLAY = record(
     seed=np.uint64,
     trace_decay=np.float32,
+    discount=np.float32,
     noise=np.float64,
     offer_share=np.float64,
     # Totals.
@@ -61,7 +63,7 @@ def play_games(
         game[0] = openings[variant]
         first = totals.samples
         play_game(game, rules[variant], search, totals, luck, stream, actions, learner, samples, rows)
-        write_targets(game[0], rules[variant], samples[first : totals.samples], totals.trace_decay)
+        write_targets(game[0], rules[variant], samples[first : totals.samples], totals)
         totals.games += 1
         totals.capped += game[0].actor == contract.CAPPED
         totals.rounds += game[0].round_number
@@ -112,6 +114,7 @@ def add_sample(rules: Record, search: Search, totals: Record, samples: Array, ro
     store(sample.value, 0, load(search.nodes[ROOT].chances, 0, MAX_SEATS))
     store(sample.priors, 0, load(search.evaluator.accumulator[0].priors, 0, MAX_SEATS))
     sample.first_row, sample.players, sample.has_backup = totals.rows, rules.players, False
+    sample.round_number = search.states[ROOT].round_number
     for first in range(0, rules.players * slots.shape[1], SLOT_BLOCK):
         store(rows, totals.rows * slots.shape[1] + first, load(slots, first, SLOT_BLOCK))
     totals.samples += 1
@@ -127,7 +130,7 @@ def give_backup(samples: Array, chances: Array) -> None:
 
 
 @compiled
-def write_targets(last_state: Record, rules: Record, samples: Array, trace_decay: float) -> None:
+def write_targets(last_state: Record, rules: Record, samples: Array, settings: Record) -> None:
     if len(samples) == 0:
         return
     ending = local_array(MAX_SEATS, np.float32)
@@ -138,4 +141,7 @@ def write_targets(last_state: Record, rules: Record, samples: Array, trace_decay
     for index in range(len(samples) - 2, -1, -1):
         sample, following = samples[index], samples[index + 1]
         surprise = load(following.target, 0, MAX_SEATS) - load(following.value, 0, MAX_SEATS)
-        store(sample.target, 0, load(sample.target, 0, MAX_SEATS) + surprise * trace_decay)
+        target = load(sample.target, 0, MAX_SEATS) + surprise * settings.trace_decay
+        if following.round_number != sample.round_number:
+            target = target * (1 - settings.discount) + settings.discount / rules.players
+        store(sample.target, 0, target)

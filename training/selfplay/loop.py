@@ -13,7 +13,7 @@ import numpy as np
 
 from agents.arena import Arena
 from agents.planner.agent import Planner
-from agents.planner.features import features_of
+from agents.planner.features import features_of, planning_of
 from agents.planner.network import UNIT_SCALE, Network, aligned, pack_dense, whole
 from agents.planner.weights import has_shipped_planner, read_planner, stored_tensors
 from agents.weight_files import WEIGHTS_FILE, Weights, write_weights
@@ -46,7 +46,7 @@ class SelfPlaySettings:
     samples_per_iteration: int = 12_288
     batch_size: int = 512
     reuse: float = 1.0  # how often each sample is fitted
-    noise: float = 0.003  # the scale of Gumbel noise on each deed's win chance
+    noise: float = 0.004  # the scale of Gumbel noise on each deed's win chance, at even chances
     offer_share: float = 0.25  # of the games, in which seats make offers
 
 
@@ -183,7 +183,7 @@ class SelfPlay:
         learner = Planner(self.variants[0], network, expansions=1, guesses=1, noise=4 * self.settings.noise)
         search, first_game = learner.workspace(), FIRST_TRAINING_GAME + task * GAMES_PER_TASK
         play = np.zeros(1, PLAY)
-        play["seed"] = self.seed
+        play["seed"], play["discount"] = self.seed, planning_of(self.variants[0]).discount
         for name in ("trace_decay", "noise", "offer_share"):
             play[name] = getattr(self.settings, name)
         room = self._room()

@@ -16,4 +16,5 @@ register_features(
     stepping=deeds.advance,
     expansions=12,
     guesses=1,
+    discount=0.004,
 )
