@@ -174,7 +174,7 @@ def write_hand(state: Record, rules: Record, seat: int, held: int, slots: Array)
     put(slots, WEAPONS, (weapons, (strongest + 1) // 2, stage // 2))
     put(slots, AREA_WEAPONS, (area, stage, weapons - area))
     put(slots, COUNTERS, (8 * countered // max(attacks, 1), forecast.pursuers(state, rules, seat), stage))
-    put(slots, DEALING, ((rules.hand_size - state.hand_size[seat]) * (state.phase == DEAL),))
+    put(slots, DEALING, ((5 - state.hand_size[seat]) * (state.phase == DEAL),))
 
 
 @compiled
