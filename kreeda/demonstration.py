@@ -1,34 +1,69 @@
-"""`demo`: a short real training on each game."""
+"""`demo`: a short real training on each game, by each method."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from gamecore.errors import unknown
 from gamecore.files import StrPath
+from gamecore.schema import plain_name
 from kreeda.console import training_output
+from training.method import LEARNERS
 from training.run_folder import RunFolder
 from training.trainer import TrainResult, train
 
-SHARE_OF_TIME = {"vediic": 0.8, "ranbhoomi": 0.2}  # Ranbhoomi is mostly luck, so it has less to learn
+
+class Demonstration(NamedTuple):
+    folder: str
+    game: str
+    method: str
+    share_of_time: float
+    share_of_games: float  # a planner's game takes about ten times as long to measure as a policy's
+    settings: dict[str, Any]
+
+
+DEMONSTRATIONS = (
+    Demonstration("vediic", "vediic", "ppo", 0.52, 1, {"self_play": 0}),
+    Demonstration("ranbhoomi", "ranbhoomi", "ppo", 0.13, 1, {"self_play": 0}),  # mostly luck, so it has less to learn
+    Demonstration("vediic-planner", "vediic", "planner", 0.35, 0.2, {}),
+)
 
 
 def demo(
-    *, out: StrPath, minutes: float = 2.0, games: int = 2000, seed: int = 0, workers: int | None = None
+    *,
+    out: StrPath,
+    minutes: float = 2.0,
+    games: int = 2000,
+    seed: int = 0,
+    workers: int | None = None,
+    methods: Sequence[str] = ("ppo",),
 ) -> list[TrainResult]:
-    """Train on each game, in a folder of its name within `out`, and benchmark on `games` games."""
-    for game in SHARE_OF_TIME:
-        RunFolder(Path(out, game)).require_unused()
+    """Share `minutes` between a few runs, each in a folder within `out`, and benchmark them on up to `games` games.
+
+    `ppo` is trained on both games, and `planner` on Vediic.
+    """
+    asked = [plain_name(method) for method in ([methods] if isinstance(methods, str) else methods)]
+    for method in asked or [""]:
+        if method not in LEARNERS:
+            raise unknown("method", method, LEARNERS)
+    chosen = [one for one in DEMONSTRATIONS if one.method in asked]
+    for one in chosen:
+        RunFolder(Path(out, one.folder)).require_unused()
     runs = []
-    for game, share in SHARE_OF_TIME.items():
-        with training_output.progress(Path(out, game)) as progress:
+    for one in chosen:
+        benchmark_games = games if one.share_of_games == 1 else max(1, round(games * one.share_of_games))
+        with training_output.progress(Path(out, one.folder)) as progress:
             run = train(
-                game,
-                out=Path(out, game),
+                one.game,
+                out=Path(out, one.folder),
                 workers=workers,
                 progress=progress,
-                minutes=minutes * share,
+                method=one.method,
+                minutes=minutes * one.share_of_time / sum(other.share_of_time for other in chosen),
                 seed=seed,
-                self_play=0,
-                benchmark_games=games,
-                curve_games=max(1, games // 4),
+                benchmark_games=benchmark_games,
+                curve_games=max(1, benchmark_games // 4),
+                **one.settings,
             )
         runs.append(run)
     return runs

@@ -29,3 +29,8 @@ def random_network(game, site_width=6, widths=(24, 10, 7), spread=0.25):
 
 def tiny_run(out, game="vediic", **settings):
     return train(game, out=out, **{"steps": 2048, **TINY, **settings})
+
+
+def tiny_planner_run(out, game="vediic", **settings):
+    sizes = {"steps": 3000, "samples_per_iteration": 700, "curve_games": 4, "benchmark_games": 4, "workers": 1}
+    return train(game, out=out, **{"method": "planner", **sizes, **settings})

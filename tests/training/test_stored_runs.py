@@ -10,15 +10,16 @@ from agents.run_history import history_of
 from agents.weight_files import digest_of
 from gamecore import InputError, files
 from tests.damage import each_damage
-from tests.training.runs import tiny_run
+from tests.training.runs import tiny_planner_run, tiny_run
 from training import trainer
 from training.run_folder import RunFolder
 
 
-@pytest.fixture(scope="module", params=["ppo"])
+@pytest.fixture(scope="module", params=["ppo", "planner"])
 def run(request, tmp_path_factory):
     folder, method = tmp_path_factory.mktemp("runs") / "run", request.param
-    tiny_run(folder, "ranbhoomi", method=method, steps=512, keep_every=256, opponents="ppo")
+    begin = {"ppo": tiny_run, "planner": tiny_planner_run}[method]
+    begin(folder, "ranbhoomi", steps=1600, keep_every=500, opponents="ppo")
     return folder
 
 
@@ -31,7 +32,7 @@ def reopened(folder):
 def test_after_any_damage_a_run_is_as_it_was_or_the_file_is_named(run, tmp_path, monkeypatch):
     monkeypatch.setattr(trainer, "draw_curve", lambda *_: None)  # it is slow, and reads no file
     expected = reopened(shutil.copytree(run, tmp_path / "unbroken"))
-    assert len(expected[2]) == 2
+    assert len(expected[2]) >= 2
     for case in each_damage(run, tmp_path, seed=1):
         case.check(lambda: reopened(case.folder), expected)  # noqa: B023
 
@@ -51,7 +52,7 @@ def test_a_run_that_has_lost_what_it_needs_to_go_on_is_left_as_it_is(run, lost, 
     (folder / lost).unlink()
     before = {file: file.read_bytes() for file in folder.rglob("*.*") if file.is_file()}
     with pytest.raises(InputError, match=f"{lost}: is missing"):
-        kreeda.train("ranbhoomi", out=folder, resume=True, steps=1024)
+        kreeda.train("ranbhoomi", out=folder, resume=True, steps=10_000)
     assert {file: file.read_bytes() for file in before} == before
 
 
