@@ -20,7 +20,7 @@ RUNS = {
     "no warm start": {"seed": 1, "warm_start": 0},
     "a plain MLP": {"seed": 1, "site_width": 0},
     "no self-play": {"seed": 1, "self_play": 0},
-    "no subsampling": {"seed": 1, "fitted_share": 1},
+    "no thinning": {"seed": 1, "fitted_share": 1},
 }
 SPARRING_PARTNER = "the recipe, seed 3"
 COLORS = ["#0072b2"] * 3 + ["#000000", "#d55e00", "#009e73", "#cc79a7"]

@@ -28,6 +28,7 @@ class Minibatch(NamedTuple):
     old_log_prob: Tensor
     advantages: Tensor
     returns: Tensor
+    teacher_values: Tensor | None  # for each choice, if the teacher rates them
     action_masks: None = None  # the choices are the legal actions
 
 
@@ -41,6 +42,7 @@ class Buffer:
         self._steps = rollout.steps.reshape(-1)
         self._samples = np.arange(rollout.steps.size).reshape(rollout.steps.shape)[:, :-1].ravel()
         self._actions = self._steps["action"].copy()
+        self._teacher_values: Array | None = None
         self._weights = np.ones(len(self._steps), np.float32)
         estimates = advantages(rollout.steps, gamma, gae_lambda).ravel()
         self._returns = self._steps["value"] + estimates
@@ -49,9 +51,17 @@ class Buffer:
         self.returns = self._returns[self._samples]
 
     def relabel(self, teacher: CompiledAgent) -> None:
+        """Take the teacher's actions for the policy's, and its value of every action if it gives those."""
         for first in range(0, len(self._samples), LABELS_AT_ONCE):
             samples = self._samples[first : first + LABELS_AT_ONCE]
-            self._actions[samples] = teacher.choose(self._rollout.decisions(samples))
+            decisions = self._rollout.decisions(samples)
+            if hasattr(teacher, "rate"):
+                values = teacher.rate(decisions)
+                if self._teacher_values is None:
+                    self._teacher_values = np.empty((len(self._steps), values.shape[1]), np.float32)
+                self._teacher_values[samples], self._actions[samples] = values, values.argmax(axis=1)
+            else:
+                self._actions[samples] = teacher.choose(decisions)
 
     def subsample(self, share: float) -> None:
         """Keep about this share of the samples, by prioritised sampling.
@@ -76,7 +86,11 @@ class Buffer:
             choices = list_choices(self._network, decisions, legal_actions, self._device)
             parts = self._weights, self._actions, steps["value"], steps["log_prob"], self._advantages, self._returns
             weights, *others = (torch.from_numpy(part[samples]).to(self._device) for part in parts)
-            yield Minibatch((choices, weights), *others)  # type: ignore[arg-type]
+            teacher_values = None
+            if self._teacher_values is not None:
+                rated = torch.from_numpy(self._teacher_values[samples]).to(self._device)
+                teacher_values = rated[choices.decision, choices.action]
+            yield Minibatch((choices, weights), *others, teacher_values)  # type: ignore[arg-type, call-arg]
 
 
 def sampling_probabilities(priorities: Array, share: float) -> Array:

@@ -52,7 +52,7 @@ class Network(nn.Module):
         scores = sums(terms * choices.term_factor, choices.term_choice, len(choices.action))
         if site_scores is not None:
             scores = scores.index_add(0, choices.site_choice, site_scores[: len(choices.site_choice)].float())
-        return _log_softmax(scores, choices.decision, decisions), values
+        return log_softmax(scores, choices.decision, decisions), values
 
     def _score_sites(self, choices: Choices, contexts: Tensor) -> Tensor:
         hidden = self.site_input(choices.site_inputs[:, : self.site_input.in_features]).float()
@@ -71,7 +71,7 @@ def sums(values: Tensor, groups: Tensor, count: int) -> Tensor:
     return values.new_zeros(count).index_add(0, groups, values)
 
 
-def _log_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
+def log_softmax(scores: Tensor, groups: Tensor, count: int) -> Tensor:
     highest = scores.new_zeros(count).scatter_reduce(0, groups, scores.detach(), "amax", include_self=False)
     scores = scores - highest.index_select(0, groups)
     return scores - sums(scores.exp(), groups, count).log().index_select(0, groups)

@@ -9,9 +9,9 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor, nn
 
-from training.ppo.buffer import Buffer
+from training.ppo.buffer import Buffer, Minibatch
 from training.ppo.choices import Choices
-from training.ppo.network import Network, sums
+from training.ppo.network import Network, log_softmax, sums
 from training.ppo.optimiser import Muon
 from training.ppo.settings import PPOSettings
 
@@ -19,6 +19,8 @@ IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are l
 IMITATION_MINIBATCH = 1024
 LAST_LEARNING_RATE = 0.02  # as shares of the first
 LAST_ENTROPY = 0.3
+TEACHER_TEMPERATURE = 0.01  # a lead of this much in the win chance makes an action e times as likely
+OWN_WEIGHT = 0.8  # of the policy's present logits in its target
 
 
 class Policy(nn.Module):
@@ -79,16 +81,30 @@ class PPO(MaskablePPO):
         return {key: float(value) for key, value in self.logger.name_to_value.items()}
 
     def imitate(self, buffer: Buffer, left: float) -> dict[str, float]:
-        """Learn the buffer's actions, and the value."""
+        """Learn the teacher's choices, and the value."""
         optimiser = self.policy.optimizer
         optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
         losses = []
         for batch in buffer.get(IMITATION_MINIBATCH):
-            values, log_probs, _ = self.policy.evaluate_actions(batch.observations, batch.actions)
-            cross_entropy = -log_probs.mean()
+            values, cross_entropy = self._imitation_loss(batch)
             optimiser.zero_grad()
             (cross_entropy + nn.functional.mse_loss(values, batch.returns)).backward()
             nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
             optimiser.step()
             losses.append(cross_entropy.detach())
         return {"train/imitation_loss": torch.stack(losses).mean().item()}
+
+    def _imitation_loss(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
+        """Give the values, and the cross-entropy to the teacher's action.
+
+        Many of a rating teacher's choices are near ties, which would be noise as labels. So there the
+        target is the policy itself, tilted toward the actions that are rated higher.
+        """
+        if batch.teacher_values is None:
+            values, log_probs, _ = self.policy.evaluate_actions(batch.observations, batch.actions)
+            return values, -log_probs.mean()
+        choices = batch.observations[0]
+        log_probs, values = self.policy.network(choices)
+        tilted = OWN_WEIGHT * log_probs.detach() + batch.teacher_values / TEACHER_TEMPERATURE
+        target = log_softmax(tilted, choices.decision, len(values)).exp()
+        return values, -(target * log_probs).sum() / len(values)
