@@ -1,6 +1,11 @@
 """How an agent is fitted: one kind of run, whose method is PPO or the planner's self-play."""
 
-from training.exploitation import exploit
-from training.trainer import train
+from gamecore.namesakes import folders_of_namesakes, share_name
+
+share_name("agents")
+__path__ += folders_of_namesakes(__name__)
+
+from training.exploitation import exploit  # noqa: E402
+from training.trainer import train  # noqa: E402
 
 __all__ = ["exploit", "train"]

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from agents.editions import FIRST_EDITION, edition_file, names_an_edition
+from agents.editions import shipped_weights
 from agents.names import entrant, policy_in
 from agents.scripted import strongest_script
 from agents.weight_files import Weights, weights_path
 from gamecore.errors import InputError
 from gamecore.game import Game
-from gamecore.reading.settings_files import beside
 from gamecore.view import CompiledAgent
 from training.method import Setup, learner_class
 from training.settings import RunSettings
@@ -40,11 +39,6 @@ def name_objects(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Objects]:
 
 def names_an_object(name: str) -> bool:
     return bool(re.fullmatch(r"<\w+ \d+>", name))
-
-
-def agent_beside(name: str, folder: Path) -> str:
-    lead, where = policy_in(name) or ("", "")
-    return lead + beside(folder, where) if where and not names_an_edition(where, folder) else name
 
 
 def opponent_names(settings: RunSettings, game: Game) -> list[str]:
@@ -79,7 +73,5 @@ def weights_in(agent: str, game: Game) -> tuple[str, Path] | None:
     if not lead:
         return None
     method = lead.partition(":")[0]
-    if method not in FIRST_EDITION:  # a search or a level plays the planner's weights, in the editions that have any
-        is_earlier = names_an_edition(where) and int(where.removeprefix("edition")) < FIRST_EDITION["planner"]
-        method = "ppo" if is_earlier or not edition_file(game, "planner", "") else "planner"
-    return lead, weights_path(game, method, where)
+    is_policy = method == "ppo" or (method == "expert" and (where or not shipped_weights(game, "planner")))
+    return lead, weights_path(game, "ppo" if is_policy else "planner", where)

@@ -6,14 +6,14 @@ from typing import Any
 import tomlkit
 
 from agents.editions import FIRST_EDITION, shipped_weights
-from agents.names import split_label
+from agents.names import agent_beside, split_label
 from agents.weight_files import digest_of
 from gamecore.errors import InputError
 from gamecore.files import StrPath, read_text
 from gamecore.game import Game
 from gamecore.schema import parse, plain_name
 from gamecore.stored import TOML_COMMENT, store_toml
-from training.lineup import agent_beside, names_an_object, opponent_names, weights_in
+from training.lineup import names_an_object, opponent_names, weights_in
 from training.run_folder import RunFolder
 from training.settings import RunSettings
 from training.settings_files import read_settings

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from filelock import FileLock, Timeout
 
-from agents.names import split_label
+from agents.names import agent_beside, split_label
 from agents.run_history import HISTORY
 from agents.weight_files import SETTINGS_FILE, WEIGHTS_FILE, read_any_weights, read_tensors
 from gamecore import __version__
@@ -19,7 +19,7 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath, write_if_possible
 from gamecore.game import Game
 from gamecore.stored import DamagedFile, check_toml, store_tensors, store_toml
-from training.lineup import agent_beside, names_an_object, weights_in
+from training.lineup import names_an_object, weights_in
 from training.method import Row, State
 from training.settings import RunSettings
 from training.settings_files import read_settings

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agents.editions import names_an_edition
+from agents.names import agent_beside
 from agents.weight_files import method_of
 from gamecore.errors import InputError, faults_in, unknown
 from gamecore.files import StrPath
@@ -11,7 +12,7 @@ from gamecore.game import Game
 from gamecore.reading.settings_files import SettingsFile, join_options, read_settings_file
 from gamecore.registry import game_class
 from gamecore.schema import UNSET, parse, plain_keys, plain_name
-from training.lineup import agent_beside, names_an_object
+from training.lineup import names_an_object
 from training.method import SETTINGS, settings_class
 from training.settings import SETTINGS_FORMAT, RunSettings, listed
 

@@ -11,7 +11,11 @@ def test_the_demo_trains_both_games_and_by_both_methods_for_real_and_overwrites_
     with pytest.raises(SystemExit, match="0"):
         main(arguments)
     runs = json.loads(capsys.readouterr().out)["runs"]
-    assert [(run["game"], run["method"]) for run in runs] == [("vediic", "ppo"), ("ranbhoomi", "ppo"), ("vediic", "planner")]
+    assert [(run["game"], run["method"]) for run in runs] == [
+        ("vediic", "ppo"),
+        ("ranbhoomi", "ppo"),
+        ("vediic", "planner"),
+    ]
     for run in runs:
         assert run["steps"] > 0
         assert "heuristic" in [row["name"] for row in run["benchmark"]]

@@ -44,7 +44,7 @@ def test_every_file_that_is_named_is_found_beside_the_settings(tmp_path, monkeyp
         tmp_path, method="ppo", init="d", teacher="ppo:e", opponents=opponents, variants=[{"rules": "quick.toml"}]
     )
     settings = read_settings(config, {})
-    assert settings.opponents == (f"ppo:{tmp_path}/a", f"expert:9:{tmp_path}/b", "ppo:/home/me/c", *opponents[3:])
+    assert settings.opponents == (f"old=ppo:{tmp_path}/a", f"expert:9:{tmp_path}/b", "ppo:/home/me/c", *opponents[3:])
     assert (settings.init, settings.teacher) == (f"ppo:{tmp_path}/d", f"ppo:{tmp_path}/e")
     assert settings.games()[0].options.win_cards == 1
 

@@ -21,7 +21,7 @@ class Collector:
     def __init__(self, games: TrainingGames, length: int, threads: int, teacher: CompiledAgent | None) -> None:
         self._games, self._league, self._length = games, games.league, length
         # A user's bot wants large batches, holds the interpreter lock, and may draw on torch's random state.
-        has_bot = any(type(agent).__name__ == "BatchedBot" for agent in (*self._league.agents, teacher))
+        has_bot = any(agent.holds_interpreter for agent in (*self._league.agents, teacher) if agent)
         self._threads = 1 if has_bot else threads
         self._part_size = games.size if has_bot else -(-games.size // (PARTS_A_THREAD * threads))
         self._unfitted: Rollout | None = None
