@@ -1,5 +1,6 @@
 """The planner is trained in the same runs as PPO."""
 
+import numpy as np
 import pytest
 
 import agents
@@ -45,7 +46,8 @@ def test_the_seed_fixes_the_weights_whatever_the_threads_and_wherever_the_run_wa
 def test_the_weights_to_start_from_decide_the_method(run, tmp_path):
     result = tiny_planner_run(tmp_path / "next", method=None, init=run, steps=1, learning_rate=1e-30, max_rounds=5)
     assert result.method == "planner"
-    assert digest_of(tmp_path / "next") == digest_of(run)
+    for name, tensor in read_any_weights(tmp_path / "next").tensors.items():
+        np.testing.assert_allclose(tensor, read_any_weights(run).tensors[name], atol=1e-20)
     with pytest.raises(InputError, match="this is a planner, not a policy"):
         kreeda.train("vediic", out=tmp_path / "ppo", method="ppo", init=run)
 

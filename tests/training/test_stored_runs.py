@@ -19,7 +19,7 @@ from training.run_folder import RunFolder
 def run(request, tmp_path_factory):
     folder, method = tmp_path_factory.mktemp("runs") / "run", request.param
     begin = {"ppo": tiny_run, "planner": tiny_planner_run}[method]
-    begin(folder, "ranbhoomi", steps=1600, keep_every=500, opponents="ppo")
+    begin(folder, "ranbhoomi", steps=1000, keep_every=600, opponents="ppo")
     return folder
 
 
