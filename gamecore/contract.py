@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gamecore.compiler import Array, Record, dispatched, supply
+from gamecore.compiler import Array, Record, compiled, dispatched, supply
 
 __all__ = ["CAPPED", "DICE", "DIE_NAMES", "DRAW", "FINISHED", "SETUP", "implement"]
 
@@ -66,7 +66,17 @@ def result(state: Record, rules: Record, rewards: Array) -> None:
 
 @dispatched
 def resample(state: Record, rules: Record, seat: int, stream: Array) -> None:
-    """Redraw all that a seat cannot see, from `stream[0]` and what it can see alone."""
+    """Redraw all that a seat cannot see, from `stream[0]` and what it has seen alone."""
+
+
+@dispatched
+def forget(state: Record, rules: Record) -> None:
+    """Wipe any notes of the past that `resample` draws on, so that it goes by the position alone. Optional."""
+
+
+@compiled
+def nothing_to_forget(state: Record, rules: Record) -> None:
+    pass
 
 
 CONTRACT = (start, legal_actions, chance_weights, apply, observe, result, resample)
@@ -79,3 +89,4 @@ def implement(state_dtype: np.dtype[Any], *functions: Callable[..., Any]) -> Non
         if declared.__name__ not in by_name:
             raise TypeError(f"the game lacks the contract's function {declared.__name__!r}")
         supply(declared, state_dtype, by_name[declared.__name__])
+    supply(forget, state_dtype, by_name.get("forget", nothing_to_forget))

@@ -10,7 +10,7 @@ from gamecore.game import copy_states
 from gamecore.reading.positions import check_seats_and_round
 from vediic_env.rules import legal_actions
 from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of
-from vediic_env.rules.hidden import can_finish_action
+from vediic_env.rules.guesses import can_finish_action
 from vediic_env.rules.moves import gray_reach, green_reach
 from vediic_env.rules.setup import continue_setup
 from vediic_env.rules.steals import stealable_enlightenment

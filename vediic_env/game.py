@@ -12,6 +12,7 @@ from vediic_env.data import COLOR_NAMES
 from vediic_env.narration import Change
 from vediic_env.options import RULE_SETS, Options
 from vediic_env.position import read_position, write_position
+from vediic_env.rules import memory
 from vediic_env.state import (
     COLORS,
     ENLIGHTENMENT,
@@ -47,6 +48,7 @@ contract.implement(
     observation.observe,
     rules.result,
     rules.resample,
+    memory.forget,
 )
 
 

@@ -52,6 +52,8 @@ OUTCOME_NAMES = (
 )
 DRAWN_COLOR, DRAWN_HOST, STOLEN_CARD = (DIE_FACES + COLORS * block for block in range(3))
 
+REMEMBERED_STEALS = 16
+
 STATE = record(
     round_number=np.int32,
     actor=np.int16,
@@ -88,6 +90,12 @@ STATE = record(
     given=(np.int16, COLORS),
     wanted=(np.int16, COLORS),
     rewarded_pawns=np.int16,  # how many pawns `planet` has dealt with, in the round's order
+    # The latest secret steals, oldest first: see `rules/memory.py`.
+    steals=np.int16,
+    steal_seats=(np.int8, (REMEMBERED_STEALS, 2)),  # thief and victim
+    steal_color=(np.int8, REMEMBERED_STEALS),
+    steal_uncounted=(np.int8, (REMEMBERED_STEALS, 2, COLORS)),
+    steal_known=(np.int8, (REMEMBERED_STEALS, COLORS)),  # of the victim's hand
 )
 
 RULES = record(

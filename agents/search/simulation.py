@@ -56,6 +56,7 @@ def guess_hidden(true_state: Record, rules: Record, seed: np.uint64, number: int
     stream = local_array(1, np.uint64)
     stream[0] = stream_start(seed, number, CHANCE_STREAMS)
     guess[0] = true_state
+    contract.forget(guess[0], rules)  # this search's play is fixed, and it was released without a memory
     contract.resample(guess[0], rules, np.int64(true_state.actor), stream)  # type: ignore[arg-type]
 
 

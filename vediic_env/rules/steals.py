@@ -3,6 +3,7 @@
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DRAW
 from vediic_env.rules.basics import allow, gain, lose, opponent, pay_to_bank, resume_turn, wait_for
+from vediic_env.rules.memory import remember_steal
 from vediic_env.state import COLORS, ENLIGHTENMENT, MOST_ENLIGHTENMENT, PURPLE, SEAT, STEAL, STOLEN_CARD, VICTIM
 
 
@@ -69,6 +70,7 @@ def steal(state: Record, rules: Record, card: int) -> None:
         lose(state, victim, card, 1)
         gain(state, thief, card, 1)
     else:
+        remember_steal(state, rules, thief, victim, card)
         state.hand[victim, card] -= 1
         state.hand_size[victim] -= 1
         state.hand[thief, card] += 1
