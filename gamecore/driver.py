@@ -7,6 +7,8 @@ from gamecore.compiler import Array, Record, compiled, local_array
 from gamecore.contract import CHANCE_STREAMS, DICE, DIE_FACES, DRAW, FINISHED, MAX_ACTIONS, MAX_OUTCOMES, SETUP
 from gamecore.streams import random_below, random_index, stream_start
 
+__all__ = ["reward_sole_winner", "seat_after"]
+
 
 @compiled
 def is_chance(actor: int) -> bool:

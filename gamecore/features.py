@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gamecore.compiler import compiled
+from gamecore.compiler import Array, compiled
 
-__all__ = ["feature_names", "features", "flag"]
+__all__ = ["feature_names", "features", "flag", "make_room"]
 
 ZERO_AND_ONE = np.array([0, 1], np.float32)
 
@@ -27,3 +27,12 @@ def features(*names: str) -> Any:
 def feature_names(block: Any, owners: Iterable[str]) -> list[str]:
     """Name a block that stands once for each owner: "red held", "red bank", ..."""
     return [f"{owner} {name}" for owner in owners for name in block._fields]
+
+
+@compiled
+def make_room(observation: Array, first_site: int, site_values: int, count: int) -> None:
+    """Move the sites' rows up, leaving `count` zeros before them for the features that only some rules add."""
+    for index in range(first_site + site_values - 1, first_site - 1, -1):
+        observation[index + count] = observation[index]
+    for index in range(first_site, first_site + count):
+        observation[index] = 0

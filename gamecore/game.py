@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,9 +15,17 @@ from gamecore.compiler import Array
 from gamecore.contract import DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES
 from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.reading.rule_files import resolve_options
-from gamecore.schema import Schema
+from gamecore.house import option as house_option
+from gamecore.house.rules import HouseRules, constant_names
+from gamecore.house.table import HouseTable
+from gamecore.limits import check_limits, claims_name
+from gamecore.reading.rule_files import overlay_options, resolve_options
+from gamecore.schema import Schema, plain_keys
 from gamecore.showing.svg import short_name
+from gamecore.states import Sentence as Sentence
+from gamecore.states import actor_of as actor_of
+from gamecore.states import copy_states as copy_states
+from gamecore.states import join_records as join_records
 
 __all__ = ["ONLOOKER", "Game", "Layout", "Sentence", "Subjects"]
 
@@ -26,11 +34,6 @@ Position = dict[str, Any]
 ONLOOKER = -1  # a viewer who has no seat, and so sees no hidden card
 
 subclasses: dict[str, type["Game"]] = {}
-
-
-class Sentence(NamedTuple):
-    text: str
-    state: Array  # just after it, which may be part way through what a step sets off
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,11 @@ class Game(ABC):
     rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]]
     default_rules: ClassVar[str]
     data_options: ClassVar[tuple[str, ...]] = ()  # those that may name a data file
+    added_options: ClassVar[tuple[str, ...]] = ()  # since the game's first release: see `resolved_options`
+    setup_options: ClassVar[
+        tuple[str, ...]
+    ] = ()  # only settle the setup or the round limit: no agent need adapt to them
+    house_table: ClassVar[type[HouseTable] | None] = None  # what its house rules may read and do, if it takes any
     observation_high: ClassVar[float] = 1.0
 
     # Set by `prepare`.
@@ -81,14 +89,47 @@ class Game(ABC):
     outcome_names: tuple[str, ...]
     observation_names: tuple[str, ...]
     layout: Layout = Layout()
+    added_features: tuple[str, ...] = ()  # of the observation, that only some rules have; the sites' rows follow them
 
     def __init_subclass__(cls) -> None:
-        subclasses[cls.name] = cls
+        if claims_name(cls, subclasses):
+            subclasses[cls.name] = cls
 
     def __init__(self, /, rules: StrPath | None = None, **options: Any) -> None:
-        self.rule_set, self.options = resolve_options(type(self), rules, options)
+        self.made_from = rules, options  # as the user gave them, for messages that repeat them
+        self.house_rules: HouseRules | None = None
+        if self.house_table is None:
+            self.rule_set, self.options = resolve_options(type(self), rules, options)
+        else:
+            self._resolve_with_house_rules(self.house_table, rules, options)
         self.players: int = self.options.players
         self.prepare()
+        check_limits(self)
+        if self.house_rules:
+            self.house_rules.install(self)
+
+    def _resolve_with_house_rules(
+        self, table: type[HouseTable], rules: StrPath | None, keywords: Mapping[str, Any]
+    ) -> None:
+        """Only the keyword loads a file. What a rule file or stored options name must have been given before."""
+        fields = self.options_schema.model_fields
+        options = {house_option.KEY if house_option.is_key(key) else key: value for key, value in keywords.items()}
+        file = house_option.take_file(options)
+        named = file or house_option.named_in(options)
+        constants = constant_names(named, table, fields) if named else []
+        changed = {
+            name: options.pop(key)
+            for key in list(options)
+            for name in plain_keys({key: 0}, constants)
+            if name in constants
+        }
+        self.rule_set, self.options = resolve_options(type(self), rules, options)
+        stored = self.options.house_rules
+        if file or stored:
+            file = file or house_option.find(stored)
+            self.house_rules = HouseRules(file, table, {**(stored.constants if stored else {}), **changed})
+            reference = house_option.Reference(**self.house_rules.reference())
+            self.options = self.options.model_copy(update={house_option.KEY: reference})
 
     @abstractmethod
     def prepare(self) -> None:
@@ -110,7 +151,7 @@ class Game(ABC):
         self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
     ) -> str:
         """Give a state as SVG, as `viewer` sees it. Without the `panel` of hands it is the board alone."""
-        from gamecore.showing import plain  # it imports this module
+        from gamecore.showing import plain
 
         return plain.draw(self, self.describe(state, viewer, names=names))
 
@@ -151,15 +192,43 @@ class Game(ABC):
             raise InputError(f"the viewer should be a seat from 0 to {self.players - 1}, not {shorten(viewer)}")
         return seat
 
-    def resolved_options(self) -> dict[str, Any]:
-        """Give every option as JSON-ready data, board included: enough to make this game again."""
+    def question(self, state: Array) -> str | None:
+        """Give the text of the house rule's question that the acting seat is to answer, if there is one."""
+        is_asked = self.house_rules and state["moment"][0] > 0 and actor_of(state) >= 0 and self.house_rules.questions
+        return self.house_rules.questions[state["question"][0]] if self.house_rules and is_asked else None
+
+    @property
+    def option_names(self) -> tuple[str, ...]:
+        """The game's options, and the constants of its house rule, which can be set in the same way."""
+        return *self.options_schema.model_fields, *(self.house_rules.constants if self.house_rules else ())
+
+    def every_option(self) -> dict[str, Any]:
+        """Give every option as JSON-ready data, board included."""
         return dict(self.options.model_dump(mode="json"))
 
+    def resolved_options(self, with_files: bool = False) -> dict[str, Any]:
+        """Give the options as JSON-ready data, board included: enough to make this game again.
+
+        Stored studies, ladders and runs know a game by these, so an added option stays out while it has its
+        default. A house rule stands as its name, hash and constants; `with_files` adds where its file lies.
+        """
+        options, fields = self.every_option(), self.options_schema.model_fields
+        for key in (*self.added_options, house_option.KEY):
+            if key in fields and getattr(self.options, key) == fields[key].default:
+                del options[key]
+        if with_files and self.house_rules and self.house_rules.path:
+            options[house_option.KEY]["path"] = str(self.house_rules.path)
+        return options
+
     def with_options(self, /, **options: Any) -> "Game":
-        return type(self)(self.rule_set, **(self.resolved_options() | options))
+        kept = self.resolved_options()
+        if any(map(house_option.is_key, options)):
+            kept.pop(house_option.KEY, None)
+        return type(self)(self.rule_set, **overlay_options(type(self), kept, options))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), self.rule_set, json.dumps(self.resolved_options()))
+        files = [self.house_rules.file] if self.house_rules else []  # a worker may be on another machine
+        return _rebuild, (type(self), self.rule_set, json.dumps(self.resolved_options()), *files)
 
     def __deepcopy__(self, memo: object) -> "Game":
         return self
@@ -239,7 +308,9 @@ class Game(ABC):
         return InputError(f"{what}; legal: {names}")
 
 
-def _rebuild(game: type[Game], rule_set: str, options: str) -> Game:
+def _rebuild(game: type[Game], rule_set: str, options: str, *files: house_option.RuleFile) -> Game:
+    for file in files:
+        house_option.give(file)
     return game(rule_set, **json.loads(options))
 
 
@@ -256,17 +327,3 @@ def count_within(name: str, value: object, most: int) -> int:
     if number is None or not 1 <= number <= most:
         raise InputError(f"{name}: should be a whole number from 1 to {most:,}, not {shorten(value)}")
     return number
-
-
-def actor_of(state: Array) -> int:
-    return int(state["actor"][0])
-
-
-def copy_states(states: Array, times: int = 1) -> Array:
-    """Copy records as bytes: NumPy would go field by field, and leave the padding undefined."""
-    return np.frombuffer(bytearray(states.tobytes() * times), states.dtype)
-
-
-def join_records(parts: Sequence[Array]) -> Array:
-    """Join arrays of records as bytes, for the same reason."""
-    return np.frombuffer(bytearray(b"".join(part.tobytes() for part in parts)), parts[0].dtype)

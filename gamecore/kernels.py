@@ -54,16 +54,3 @@ def resample(state: Array, rules: Array, seat: int, seed: np.uint64) -> None:
     stream = local_array(1, np.uint64)
     stream[0] = seed
     contract.resample(state[0], rules[0], seat, stream)
-
-
-@kernel
-def step(state: Array, rules: Array, luck: Array, action: int, observation: Array, mask: Array) -> int:
-    """Play an action (unless NO_ACTION) and the chance after it; show the next seat its view."""
-    if action != contract.NO_ACTION:
-        contract.apply(state[0], rules[0], action)
-    driver.resolve_chance(state[0], rules[0], luck)
-    actor = np.int64(state[0].actor)
-    if actor >= 0:
-        driver.write_observation(state[0], rules[0], actor, observation)  # type: ignore[arg-type]
-        driver.write_mask(state[0], rules[0], actor, mask)  # type: ignore[arg-type]
-    return actor  # type: ignore[return-value]

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -15,8 +15,11 @@ from gamecore.episodes import forfeit_rewards
 from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.files import StrPath, read_json, write_atomically
 from gamecore.game import Game, action_number, actor_of, copy_states
+from gamecore.house.option import give_again, refuse_code
+from gamecore.reading.settings_files import check_format
 from gamecore.registry import game_class
 from gamecore.schema import Schema, Whole, one_of, parse, plain_keys, plain_name
+from gamecore.stored import with_checksum, without_checksum
 from gamecore.streams import checked_seed
 from gamecore.table import Step, Table
 
@@ -57,6 +60,8 @@ class GameRecord:
     seed: int | None = None  # with `game_number`, where the game came from; replaying needs neither
     game_number: int | None = None
     forfeits: tuple[Forfeit, ...] = ()
+    note: str = ""  # for whoever opens it
+    extras: Mapping[str, Any] = field(default_factory=dict)  # JSON data of the programs that wrote it, by their names
 
     @classmethod
     def from_table(
@@ -112,6 +117,7 @@ class GameRecord:
             "game_number": self.game_number,
             "result": result,
             "forfeits": [asdict(forfeit) for forfeit in self.forfeits],
+            **{key: value for key, value in (("note", self.note[:MAX_TEXT]), ("extras", dict(self.extras))) if value},
             "options": game.resolved_options(),
             "start": None if from_setup else game.position(self.first_state),
             "steps": [_step_text(game, step) for step in self.steps],
@@ -121,7 +127,7 @@ class GameRecord:
         """Write the record with a line for each key and each step, so that two records diff well."""
         if len(self.steps) > MAX_STEPS:
             raise InputError(f"{path}: {len(self.steps):,} steps are more than a record's limit of {MAX_STEPS:,}")
-        data = self.to_json()
+        data = with_checksum(self.to_json())
         steps = json.dumps(data.pop("steps"), indent=0)
         head = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in data.items())
         write_atomically(path, f'{{\n{head}"steps": {steps}\n}}\n')
@@ -166,26 +172,29 @@ class _File(Schema):
     game_number: Whole | None = None
     result: _Result | None = None
     forfeits: list[_Forfeit] = Field([], max_length=MAX_SEATS)
+    note: Text = ""
+    extras: dict[str, Any] = {}
     options: dict[str, Any]
     start: Any = None
     steps: list[Any]
 
 
-def load_record(source: StrPath | Mapping[str, Any]) -> GameRecord:
+def load_record(source: StrPath | Mapping[str, Any], house_rules: StrPath | None = None) -> GameRecord:
     """Read a record from a file or from parsed JSON, checking each step against the rules.
 
-    Nothing in a record is taken for a path, so one from a stranger reads no other file.
+    Nothing in a record is taken for a path, so one from a stranger reads no other file and runs no
+    code. For a game with a house rule, give that rule's file again as `house_rules`.
     """
     if not isinstance(source, str | os.PathLike):
-        return _checked_record(source)
-    data = read_json(source, MAX_RECORD_BYTES)
+        return _checked_record(without_checksum(source, "the record", editable=True), house_rules)
+    data = without_checksum(read_json(source, MAX_RECORD_BYTES), source, editable=True)
     with faults_in(source):
-        return _checked_record(data)
+        return _checked_record(data, house_rules)
 
 
-def _checked_record(data: object) -> GameRecord:
+def _checked_record(data: object, house_rules: StrPath | None) -> GameRecord:
     file = _checked_file(data)
-    game = _game_of(file)
+    game = _game_of(file, house_rules)
     table = Table(game, state=None if file.start is None else game.load_position(file.start))
     for number, text in enumerate(file.steps, 1):
         try:  # not `faults_in`, which would word a place for every sound step too
@@ -195,13 +204,12 @@ def _checked_record(data: object) -> GameRecord:
     record = GameRecord.from_table(table, file.agents, [Forfeit(**vars(noted)) for noted in file.forfeits])
     if file.result is not None:
         _check_result(record, file.result)
-    return replace(record, seed=file.seed, game_number=file.game_number)
+    return replace(record, seed=file.seed, game_number=file.game_number, note=file.note, extras=file.extras)
 
 
 def _checked_file(data: object) -> _File:
     keys = plain_keys(data) if isinstance(data, Mapping) else {}
-    if str(keys.get("format", RECORD_FORMAT)) != str(RECORD_FORMAT):
-        raise InputError(f"format: this version of Kreeda reads format {RECORD_FORMAT}, not {shorten(keys['format'])}")
+    check_format(keys.get("format", RECORD_FORMAT), RECORD_FORMAT)
     if "steps" not in keys:
         raise InputError('not a game record: it has no "steps"')
     if isinstance(keys["steps"], list) and len(keys["steps"]) > MAX_STEPS:
@@ -209,7 +217,7 @@ def _checked_file(data: object) -> _File:
     return parse(_File, data)
 
 
-def _game_of(file: _File) -> Game:
+def _game_of(file: _File, house_rules: StrPath | None) -> Game:
     kind, options = game_class(file.game), plain_keys(file.options)
     if plain_name(file.rules) not in kind.rule_sets:
         raise unknown(f"{kind.name} rule set", file.rules, kind.rule_sets)
@@ -218,7 +226,11 @@ def _game_of(file: _File) -> Game:
             raise InputError(f"options: unknown option {key!r}")
         if key in kind.data_options and isinstance(value, str | os.PathLike):
             raise InputError(f"options: {key}: a record holds the whole table, not a name such as {shorten(value)}")
+    stored = options.get("house_rules")
+    if house_rules is not None and isinstance(stored, Mapping):
+        give_again(stored, house_rules)
     with faults_in("options"):
+        refuse_code(options)
         return kind(file.rules, **options)
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,20 @@ from gamecore.driver import is_chance, is_over
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, action_number, actor_of, copy_states
 from gamecore.streams import bot_seed, random_bits
-from gamecore.view import Agent, CompiledAgent, Decisions, Event, View
+from gamecore.view import Agent, CompiledAgent, Decisions, Event, View, action_of
 
 
 class Step(NamedTuple):
     actor: int  # a seat, or one of the contract's names for chance
     choice: int  # an action's or an outcome's number
+
+
+class _Narration(NamedTuple):
+    """As much of a game as a seat has been told."""
+
+    state: Array
+    sentences: list[str]
+    counts: list[int]  # of the sentences, after each number of steps
 
 
 class Table:
@@ -50,6 +58,7 @@ class Table:
         kernels.seed_streams(np.uint64(seed), deal, self.game_number, self.luck, self._agent_streams)
         self._witnesses: dict[int, Sequence[int]] = {}  # by step, for outcomes that not all saw
         self._histories: list[list[Event]] = [[] for _ in range(game.players)]
+        self._narrations: dict[int, _Narration] = {}
         self._generators: dict[int, np.random.Generator] = {}
 
     @property
@@ -86,10 +95,10 @@ class Table:
         self.take_step(number)
         self.resolve_chance()
 
-    def ask(self, agent: Agent) -> int:
+    def ask(self, agent: Agent) -> Any:
         """Ask an agent for the acting seat's action. A compiled one chooses as it would in a batch."""
         if not isinstance(agent, CompiledAgent):
-            return agent.act(self.view(self.actor))
+            return action_of(self.game, agent.act(self.view(self.actor)))
         legal = self.game.legal_actions(self.state)
         if len(legal) == 1:
             return legal[0]
@@ -110,10 +119,20 @@ class Table:
             events.append(Event(step.actor if step.actor >= 0 else None, name))
         return events
 
+    def narration(self, seat: int, steps: int) -> list[str]:
+        """Tell the first `steps` steps as a seat saw them."""
+        told = self._narrations.setdefault(seat, _Narration(copy_states(self.first_state), [], [0]))
+        for _, choice in self.steps[len(told.counts) - 1 : steps]:
+            told.sentences.extend(sentence.text for sentence in self.game.narrate(told.state, choice, seat))
+            told.counts.append(len(told.sentences))
+            self.game.apply(told.state, choice)
+        return told.sentences[: told.counts[steps]]
+
     def view(self, seat: int) -> View:
         if seat not in self._generators:
             self._generators[seat] = np.random.default_rng(bot_seed(self.seed, self.game_number, seat))
-        return View(self.game, self.state, seat, self.history(seat), self._generators[seat])
+        history, steps = self.history(seat), len(self.steps)
+        return View(self.game, self.state, seat, history, self._generators[seat], lambda: self.narration(seat, steps))
 
 
 def checked_dice(dice: object) -> list[int]:

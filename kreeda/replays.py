@@ -56,13 +56,15 @@ def replay(
     start: int = 0,
     stop: int | None = None,
     progress: Callable[[int, int], None] | None = None,
+    house_rules: StrPath | None = None,
 ) -> Replay:
     """Check a record and tell it, from after step `start` to step `stop`, as `seat` saw it.
 
     `out` is a .gif, a .svg or .png for the position at `stop`, or a folder for SVG frames. There is
     a frame for `every` "step", "turn" or "round": by default a turn in a GIF and a step in a folder.
+    A record of a game with a house rule needs that rule's file as `house_rules`.
     """
-    played = record if isinstance(record, GameRecord) else load_record(record)
+    played = record if isinstance(record, GameRecord) else load_record(record, house_rules)
     seat = played.game.checked_viewer(seat)
     stop = len(played.steps) if stop is None else _step_within("stop", stop, len(played.steps))
     start = _step_within("start", start, stop)
@@ -120,10 +122,10 @@ class _Pictures:
     def _states(self, every: str, most: int) -> list[Array]:
         """Pick the first and the last state, and between them each in which a step, turn or round begins."""
         game, state = self.record.game, self.record.table(self.start).state
-        states, shown = [copy_states(state)], _moment(state, every, self.start)
+        states, shown = [copy_states(state)], _frame_key(state, every, self.start)
         for number, (_, choice) in enumerate(self.record.steps[self.start : self.stop], self.start + 1):
             game.apply(state, choice)
-            moment = _moment(state, every, number)
+            moment = _frame_key(state, every, number)
             if moment not in (None, shown) or number == self.stop:
                 states.append(copy_states(state))
                 shown = moment
@@ -142,7 +144,7 @@ class _Pictures:
                 self.progress(number, len(states))
 
 
-def _moment(state: Array, every: str, step: int) -> object:
+def _frame_key(state: Array, every: str, step: int) -> object:
     """Give what differs from one frame to the next, or None where no turn or round can begin."""
     if every == "step":
         return step

@@ -5,6 +5,7 @@ DISCOUNT for each turn that it takes. So one number weighs both delay and death.
 the same number on the scale of turns, and all costs and gains here are in those turns.
 """
 
+import itertools
 import math
 
 import numpy as np
@@ -16,7 +17,7 @@ from gamecore.driver import seat_after
 from ranbhoomi_env.rules.basics import is_living_enemy, is_plain, is_racing
 from ranbhoomi_env.rules.fights import knocked_back, targets_of
 from ranbhoomi_env.rules.hidden import cards_unseen
-from ranbhoomi_env.rules.turns import block_after_throw
+from ranbhoomi_env.rules.turns import block_after_throw, dice_to_throw
 from ranbhoomi_env.state import DANGERS, DEATH, DEFENCE, LOSE_TURN, NONE, SIDES, SKIP, START
 
 DISCOUNT = 0.9
@@ -26,13 +27,21 @@ HIGHEST_STAKE = 16.0  # in turns; it stands for death too
 
 
 def write_forecast(rules: Record) -> None:
-    throws = range(1, DIE_FACES + 1)
-    reached = np.array([[block_after_throw(rules, block, throw) for throw in throws] for block in range(rules.throne)])
+    reached = np.array([_reached_from(rules, block) for block in range(rules.throne)])
     for side in range(SIDES):
         _forecast_side(rules, side, reached)
     for weapon in members(rules.attacking_cards):
         rules.breadth[members(rules.counters[weapon])] += rules.copies[weapon]
     rules.breadth[:] /= max(rules.breadth.max(), 1)
+
+
+def _reached_from(rules: Record, block: int) -> list[int]:
+    """Give the block after each of the equally likely ways in which the dice can fall."""
+    thrown = dice_to_throw(rules, block)
+    falls = itertools.product(range(1, DIE_FACES + 1), repeat=rules.dice_per_throw)
+    throws = [sum(faces[:thrown]) for faces in falls]
+    after = {throw: block_after_throw(rules, block, throw) for throw in set(throws)}
+    return [after[throw] for throw in throws]
 
 
 def _forecast_side(rules: Record, side: int, reached: Array) -> None:
@@ -65,7 +74,7 @@ def _sum_over_turns(rests: Array, weights: Array, scores: Array) -> Array:
     """Give each block's expected total of `scores`, where a throw leads to `rests` and scales all later scores."""
     size = len(rests) + 1
     equations = np.eye(size, size + scores.shape[2])
-    np.subtract.at(equations, (np.arange(len(rests))[:, None], rests), weights / DIE_FACES)
+    np.subtract.at(equations, (np.arange(len(rests))[:, None], rests), weights / rests.shape[1])
     equations[:-1, size:] = scores.mean(axis=1)
     # Plain elimination: BLAS takes longer to wake its threads, and rounds differently from machine to machine.
     for block in reversed(range(size)):
@@ -194,6 +203,7 @@ def pursuers(state: Record, rules: Record, seat: int) -> int:
     block, count = state.block[seat], 0
     if is_plain(rules, block):
         for other in range(rules.players):
-            if 0 < block - state.block[other] <= DIE_FACES and is_living_enemy(state, seat, other):
+            dice = dice_to_throw(rules, state.block[other])
+            if dice <= block - state.block[other] <= dice * DIE_FACES and is_living_enemy(state, seat, other):
                 count += 1 if state.hand_size[other] else 0
     return count

@@ -10,10 +10,12 @@ from gamecore.showing.telling import tell
 from ranbhoomi_env import observation, rendering, rules
 from ranbhoomi_env.data import SIDE_NAMES
 from ranbhoomi_env.forecast import write_forecast
+from ranbhoomi_env.house import Table
 from ranbhoomi_env.narration import Change
-from ranbhoomi_env.options import RULE_SETS, Options
+from ranbhoomi_env.options import ADDED_OPTIONS, RULE_SETS, Options
 from ranbhoomi_env.position import read_position, write_position
-from ranbhoomi_env.state import DEAL, PLAY, STATE, action_names, build_rules, outcome_names
+from ranbhoomi_env.rules.tables import build_rules
+from ranbhoomi_env.state import DEAL, DRAWING, PLAY, SEATS, STATE, action_names, outcome_names
 
 __all__ = ["Ranbhoomi"]
 
@@ -36,6 +38,9 @@ class Ranbhoomi(Game):
     rule_sets = RULE_SETS
     default_rules = "hard"
     data_options = ("board", "cards")
+    added_options = ADDED_OPTIONS
+    setup_options = ("sides", "max_rounds")
+    house_table = Table
     observation_high = observation.HIGHEST_VALUE
 
     options: Options
@@ -44,20 +49,24 @@ class Ranbhoomi(Game):
         deck = self.options.cards
         self.rules = build_rules(self.options)
         write_forecast(self.rules[0])
-        self.action_names = action_names(deck)
+        self.action_names = action_names(deck, bool(self.house_rules and self.house_rules.questions))
         self.outcome_names = outcome_names(deck)
-        self.observation_names = observation.observation_names(deck)
+        self.added_features = self.house_rules.feature_names(SEATS) if self.house_rules else ()
+        self.rules[0].added_features = len(self.added_features)
+        self.observation_names = observation.observation_names(deck, self.added_features)
         self.layout = Layout(len(deck.cards), observation.CARD_SIZE, PLAY, 1)  # its sites are the kinds of card
 
     def position(self, state: Array, viewer: int | None = None) -> Position:
-        return write_position(state[0], self.options, viewer)
+        return write_position(self, state[0], viewer)
 
     def load_position(self, position: object) -> Array:
-        return read_position(position, self.options, self.rules[0])
+        return read_position(self, position)
 
     def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
         now = state[0]
-        return (int(now.turn),) if now.phase == DEAL and not self.options.open_hands else None
+        if now.phase not in (DEAL, DRAWING) or self.options.open_hands:
+            return None
+        return (int(now.turn if now.phase == DEAL else now.target),)
 
     def draw(
         self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
@@ -70,7 +79,7 @@ class Ranbhoomi(Game):
     def narrate(
         self, state: Array, choice: int, viewer: int | None = None, *, names: Sequence[str] | None = None
     ) -> list[Sentence]:
-        return tell(self, rules, partial(Change, self, names=names), state, choice, viewer)
+        return tell(self, rules, partial(Change, self, names=names), state, choice, viewer, names)
 
     def seat_title(self, state: Array, seat: int) -> str:
         return f"{SIDE_NAMES[state['side'][0, seat]].capitalize()} {seat}"

@@ -1,27 +1,24 @@
 """Ranbhoomi in sentences. The rules play each step; this module only says what they changed."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, FINISHED
+from gamecore.game import Game
 from gamecore.showing import plain
 from gamecore.showing.plain import counted, listed
 from ranbhoomi_env import state as codes
 from ranbhoomi_env.rendering.scene import ORDINALS, card_title
 from ranbhoomi_env.rules.fights import targets_of
 
-if TYPE_CHECKING:
-    from ranbhoomi_env.game import Ranbhoomi
-
 
 class Change:
     """The states before and after one step of the rules."""
 
-    def __init__(self, game: "Ranbhoomi", before: Array, after: Array, names: Sequence[str] | None) -> None:
+    def __init__(self, game: Game, before: Array, after: Array, names: Sequence[str] | None) -> None:
         self.game, self.rules, self.board = game, game.rules[0], game.options.board
-        self.states, self.before, self.after = after, before[0], after[0]
+        self.earlier_states, self.states, self.before, self.after = before, after, before[0], after[0]
         self.names = game.seat_names(before, names)
         self.mover = int(self.before.turn)
         self.who = self.names[self.mover]
@@ -31,11 +28,16 @@ class Change:
         phase = self.before.phase
         if phase == codes.DEAL and self.after.phase != codes.DEAL:
             yield from self._hands(viewer)
-            yield f"Round {self.after.round_number} begins."
         elif phase == codes.THROW:
             yield self._throw(choice + 1)
+        elif phase == codes.DRAWING:
+            witnesses = self.game.witnesses(self.earlier_states, choice)
+            is_seen = viewer is None or witnesses is None or viewer in witnesses
+            card = self._card(choice - codes.DEALT_CARD) if is_seen else "a card"
+            yield f"{self.names[self.before.target]} draws {card}."
         elif phase in (codes.DEFENCE, codes.ATTACK, codes.COUNTER):
             yield self._pass() if choice == codes.PASS else self._card_played(choice - codes.PLAY)
+        yield from self._consequences()
 
     def automatic(self) -> Iterator[str]:
         """Tell a step that nobody chose."""
@@ -50,8 +52,16 @@ class Change:
             yield f"{self.who} {self._harm(mover)}."
         elif before.phase == codes.HIT:
             harms = [f"{self.names[seat]} {self._harm(seat)}" for seat in self._targets(before.weapon)]
-            yield f"{self._card(before.weapon)} strikes: {listed(harms)}."
-        elif after.round_number != before.round_number:
+            yield f"{self._card(before.weapon)} strikes{': ' + listed(harms) if harms else ' nobody'}."
+        yield from self._consequences()
+
+    def _consequences(self) -> Iterator[str]:
+        before, after = self.before, self.after
+        if (after.discard < before.discard).any() and after.phase == codes.DRAWING and not after.discard.any():
+            yield "The discards are shuffled to make a new deck."
+        if (after.extra_turns < before.extra_turns).any():
+            yield f"{self.who} takes an extra turn."
+        if after.round_number != before.round_number:
             yield f"Round {after.round_number} begins."
         if after.actor == CAPPED:
             yield f"The game stops at its limit of {counted(after.round_number, 'round')}, with no winner."
@@ -62,14 +72,19 @@ class Change:
         for name, seat in zip(self.names, self.game.position(self.states, viewer)["seats"], strict=True):
             if "cards" in seat:
                 cards = [f"{count} " * (count > 1) + card_title(card) for card, count in seat["cards"].items()]
-                yield f"{name} is dealt {listed(cards)}."
+                yield f"{name} is dealt {listed(cards) or 'no card'}."
             else:
                 yield f"{name} is dealt {counted(seat['hand_size'], 'card')}."
 
     def _throw(self, die: int) -> str:
+        throws = f"{self.who} throws {die}"
+        if self.after.phase == codes.THROW:
+            return f"{throws} with one die."
+        if self.before.dice_thrown:
+            throws += f", which makes {self.before.throw + die},"
         if self.after.block[self.mover] == self.before.block[self.mover]:
-            return f"{self.who} throws {die}, too many for the throne, and stays on {self._block(self.mover)}."
-        return f"{self.who} throws {die} and moves to {self._block(self.mover)}."
+            return f"{throws.rstrip(',')}, too many for the throne, and stays on {self._block(self.mover)}."
+        return f"{throws} and moves to {self._block(self.mover)}."
 
     def _landing(self) -> Iterator[str]:
         block = int(self.after.block[self.mover])

@@ -4,20 +4,23 @@ Values are scaled so that ordinary ones lie between 0 and about 2. `forecast` ex
 in which costs and gains are counted.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, inlined, local_array
 from gamecore.compiling.lanes import LANES, lane_numbers, lanes, load, union, where, write_rows
 from gamecore.driver import seat_after
-from gamecore.features import feature_names, features, flag
+from gamecore.features import feature_names, features, flag, make_room
+from gamecore.house.calls import observe_house_rule
 from ranbhoomi_env import forecast
 from ranbhoomi_env.data import MAX_COPIES, MAX_KINDS, Deck
 from ranbhoomi_env.rules.basics import is_racing
 from ranbhoomi_env.rules.fights import enemies_met, targets_of
 from ranbhoomi_env.rules.flow import fitting_cards
 from ranbhoomi_env.rules.hidden import cards_unseen
-from ranbhoomi_env.state import ATTACK, COUNTER, DANGERS, DEFENCE, OVER, PHASE_NAMES, RANKING, SEATS, TEAM
+from ranbhoomi_env.state import ATTACK, COUNTER, DANGERS, DEFENCE, OVER, PHASE_NAMES, QUESTION, RANKING, SEATS, TEAM
 
 GAME = features(
     *(f"phase_{name}" for name in PHASE_NAMES[: OVER + 1]),
@@ -42,10 +45,11 @@ LARGEST_HAND_SHOWN = 512
 BIT_OF_LANE = 1 << np.arange(LANES, dtype=np.int32)
 
 
-def observation_names(deck: Deck) -> tuple[str, ...]:
+def observation_names(deck: Deck, added: Sequence[str]) -> tuple[str, ...]:
     return (
         *GAME._fields,
         *feature_names(SEAT, (f"seat +{places}" for places in range(SEATS))),
+        *added,
         *feature_names(CARD, deck.names),
     )
 
@@ -69,6 +73,9 @@ def observe(state: Record, rules: Record, seat: int, observation: Array) -> None
             observe_counters(state, rules, seat, held, observation)
     elif state.phase == ATTACK and state.actor == seat:
         observe_attacks(state, rules, seat, held, observation)
+    if rules.added_features:
+        make_room(observation, FIRST_CARD, rules.kinds * CARD_SIZE, rules.added_features)
+        observe_house_rule(state, rules, seat, state.phase == QUESTION, observation[FIRST_CARD:])
 
 
 @compiled
@@ -78,13 +85,14 @@ def positive_part(turns: float) -> float:
 
 @inlined
 def observe_game(state: Record, rules: Record, seat: int, row: Array) -> None:
-    row[state.phase] = 1
+    if state.phase <= OVER:  # a house rule's question is among the added features
+        row[state.phase] = 1
     row[GAME.to_act] = flag(state.actor == seat)
     row[GAME.pandava] = state.side[seat]
     row[GAME.round] = min(state.round_number, 64) * 0.03125
     row[GAME.rounds_used] = state.round_number / rules.max_rounds
     row[GAME.players] = rules.players * 0.25
-    row[GAME.hand_size] = rules.hand_size * 0.125
+    row[GAME.hand_size] = rules.mean_hand_size * 0.125
     row[GAME.back_jump_own] = rules.back_to_own
     row[GAME.area_attacks_block] = not rules.area_is_board
     row[GAME.team] = rules.victory == TEAM

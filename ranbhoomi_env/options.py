@@ -7,15 +7,18 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.reading.rule_files import load_data
+from gamecore.house import HouseRulesOption
+from gamecore.reading.amounts import number_or_list
 from gamecore.schema import Schema, Whole, one_of, plain_keys, plain_name
-from ranbhoomi_env.data import BUILT_IN_BOARDS, BUILT_IN_DECKS, SIDE_NAMES, Board, Deck, Side, check_sides
+from ranbhoomi_env.data import SIDE_NAMES, Board, Deck, Side, check_sides
 
 RULE_SETS: dict[str, dict[str, Any]] = {"easy": {"hand_size": 0}, "hard": {}}
 VICTORY_NAMES = ("first", "team", "ranking")
 ALTERNATE = "alternate"
 AUTO = "auto"
 MAX_HAND_SIZE = 100
+# Stored files know a game by its resolved options, so those that a release has added stay out at their default.
+ADDED_OPTIONS = ("dice_per_throw",)
 
 
 class Options(Schema):
@@ -25,11 +28,12 @@ class Options(Schema):
     sides: str | tuple[str, ...] = Field(
         ALTERNATE, description='"alternate" (kaurava, pandava, kaurava, ...), or a list with a side for each seat.'
     )
-    hand_size: int | str = Field(
+    hand_size: int | str | tuple[int, ...] = Field(
         AUTO,
-        description='Cards dealt to each seat; "auto" is 11 for up to four players and 7 for more.',
+        description='Cards dealt to each seat, or a list by seat; "auto" is 11 for up to four players and 7 for more.',
         json_schema_extra={"minimum": 0, "maximum": MAX_HAND_SIZE},
     )
+    dice_per_throw: Whole = Field(1, ge=1, le=3, description="Dice that a seat throws; their sum is the move.")
     back_jump: Annotated[str, one_of("value", ("enemy", "own"))] = Field(
         "enemy", description='Whose previous event a setback leads to: "enemy" or "own".'
     )
@@ -42,8 +46,9 @@ class Options(Schema):
     exact_finish: bool = Field(True, description="The throne needs an exact throw; if not, an overshoot wins.")
     open_hands: bool = Field(False, description="Everyone sees every hand.")
     max_rounds: Whole = Field(1000, ge=1, le=100_000, description="The game is truncated after this round.")
+    house_rules: HouseRulesOption = None
     board: Board = Field("kurukshetra", description='"kurukshetra", "short", a board file, or a table.')  # type: ignore[assignment]
-    cards: Deck = Field("divyastras", description='"divyastras", a deck file, or a table.')  # type: ignore[assignment]
+    cards: Deck = Field("divyastras", description='"divyastras", "shuffled:N", a deck file, or a table.')  # type: ignore[assignment]
 
     @property
     def seat_sides(self) -> tuple[str, ...]:
@@ -52,11 +57,17 @@ class Options(Schema):
         return tuple(SIDE_NAMES[seat % 2] for seat in range(self.players))
 
     @property
-    def cards_dealt(self) -> int:
+    def hand_sizes(self) -> tuple[int, ...]:
         """How many cards each seat gets."""
-        if isinstance(self.hand_size, int):
+        if isinstance(self.hand_size, tuple):
             return self.hand_size
-        return 11 if self.players <= 4 else 7
+        usual = 11 if self.players <= 4 else 7
+        return (self.hand_size if isinstance(self.hand_size, int) else usual,) * self.players
+
+    @property
+    def cards_dealt(self) -> int:
+        """The size of the largest hand."""
+        return max(self.hand_sizes)
 
     @model_validator(mode="before")
     @classmethod
@@ -66,16 +77,6 @@ class Options(Schema):
         if "players" not in given and isinstance(sides, list | tuple) and 2 <= len(sides) <= 6:
             return given | {"players": len(sides)}
         return data
-
-    @field_validator("board", mode="before")
-    @classmethod
-    def _load_board(cls, value: object) -> object:
-        return load_data("board", value, BUILT_IN_BOARDS)
-
-    @field_validator("cards", mode="before")
-    @classmethod
-    def _load_deck(cls, value: object) -> object:
-        return load_data("deck", value, BUILT_IN_DECKS)
 
     @field_validator("sides", mode="before")
     @classmethod
@@ -96,18 +97,25 @@ class Options(Schema):
         if value is None or plain_name(value) == AUTO:
             return AUTO
         try:
-            return TypeAdapter(Annotated[Whole, Field(ge=0, le=MAX_HAND_SIZE)]).validate_python(value)
-        except ValidationError:
-            raise InputError(f'should be "{AUTO}" or 0 to {MAX_HAND_SIZE}, not {shorten(value)}') from None
+            return number_or_list(value, 0, MAX_HAND_SIZE)
+        except InputError:
+            each = " for each seat" * isinstance(value, list | tuple)
+            raise InputError(f'should be "{AUTO}" or 0 to {MAX_HAND_SIZE}{each}, not {shorten(value)}') from None
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
         if len(self.seat_sides) != self.players:
             raise InputError(f"sides: {self.players} players need {self.players} sides, not {len(self.seat_sides)}")
-        if self.players * self.cards_dealt > self.cards.size:
+        if len(self.hand_sizes) != self.players:
             raise InputError(
-                f"hand_size: the deck's {self.cards.size} cards are too few"
-                f" to deal {self.cards_dealt} each to {self.players} players"
+                f"hand_size: {self.players} players need {self.players} numbers, not {len(self.hand_sizes)}"
+            )
+        if sum(self.hand_sizes) > self.cards.size:
+            dealt = (
+                f"{sum(self.hand_sizes)} in all" if isinstance(self.hand_size, tuple) else f"{self.cards_dealt} each"
+            )
+            raise InputError(
+                f"hand_size: the deck's {self.cards.size} cards are too few to deal {dealt} to {self.players} players"
             )
         for event in self.board.events:
             for card in (event.weapon, *(event.countered_only_by or ())):

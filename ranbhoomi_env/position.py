@@ -8,13 +8,26 @@ from pydantic import Field
 
 from gamecore.compiler import Array, Record
 from gamecore.errors import faults_in, require
+from gamecore.game import Game
+from gamecore.house.positions import HousePosition, read_house_position, write_house_position
 from gamecore.reading.positions import run_on
 from gamecore.schema import Schema, Whole, one_of, parse
 from ranbhoomi_env import rules as ranbhoomi_rules
 from ranbhoomi_env.consistency import check_state, settle_places, whose_move
 from ranbhoomi_env.data import SIDE_NAMES, CardName, Deck, Side, check_sides
 from ranbhoomi_env.options import Options
-from ranbhoomi_env.state import NEXT_TURN, NO_PLACE, NONE, OVER, PHASE_NAMES, SEATS, START, STATE
+from ranbhoomi_env.state import (
+    HOUSE_RULE,
+    HOUSE_THROW,
+    NEXT_TURN,
+    NO_PLACE,
+    NONE,
+    PHASE_NAMES,
+    QUESTION,
+    SEATS,
+    START,
+    STATE,
+)
 
 Cards = dict[CardName, Annotated[Whole, Field(ge=0, le=1000)]]
 SeatNumber = Annotated[Whole, Field(ge=0, lt=SEATS)]
@@ -32,9 +45,12 @@ class Seat(Schema):
 class Progress(Schema):
     """What a turn in progress needs. The names are those of the state record."""
 
-    phase: Annotated[str, one_of("phase", PHASE_NAMES[: OVER + 1])]
+    phase: Annotated[str, one_of("phase", PHASE_NAMES[:NEXT_TURN])]
     weapon: CardName | None = None
     target: SeatNumber | None = None
+    dice_thrown: Annotated[Whole, Field(ge=0, le=2)] = 0  # between the dice of one throw
+    throw: Annotated[Whole, Field(ge=0, le=12)] = 0
+    draws: tuple[Annotated[Whole, Field(ge=0, le=100)], ...] = ()  # by seat: cards that a house rule has promised
 
 
 class Position(Schema):
@@ -43,9 +59,11 @@ class Position(Schema):
     discard: Cards = {}
     seats: tuple[Seat, ...]
     progress: Progress | None = None
+    house_rule: HousePosition | None = None
 
 
-def write_position(state: Record, options: Options, viewer: int | None) -> dict[str, Any]:
+def write_position(game: Game, state: Record, viewer: int | None) -> dict[str, Any]:
+    options: Options = game.options
     deck = options.cards
     seats = []
     for seat in range(options.players):
@@ -68,11 +86,15 @@ def write_position(state: Record, options: Options, viewer: int | None) -> dict[
             "phase": PHASE_NAMES[state.phase],
             "weapon": None if state.weapon == NONE else deck.names[state.weapon],
             "target": None if state.target == NONE else int(state.target),
+            **({"dice_thrown": int(state.dice_thrown), "throw": int(state.throw)} if state.dice_thrown else {}),
+            **({"draws": state.draws[: options.players].tolist()} if state.draws.any() else {}),
         },
+        **write_house_position(game.house_rules, state, options.players),
     }
 
 
-def read_position(data: object, options: Options, rules: Record) -> Array:
+def read_position(game: Game, data: object) -> Array:
+    options, rules = game.options, game.rules[0]
     position = parse(Position, data, "position")
     states = np.zeros(1, STATE)
     state = states[0]
@@ -80,9 +102,14 @@ def read_position(data: object, options: Options, rules: Record) -> Array:
         _fill_seats(state, position, options)
         _fill_cards(state, position, options.cards)
         _fill_progress(state, position, options.cards)
+        read_house_position(game.house_rules, position.house_rule, state, options.players)
+        state.begun = bool(game.house_rules) and state.round_number > 0
         settle_places(state, rules)
         state.actor = whose_move(state, rules)
         check_state(state, rules)
+    if state.phase in (QUESTION, HOUSE_THROW):  # the rule says anew whom it waits for
+        state.phase = HOUSE_RULE
+        state.round_steps -= 1
     run_on(ranbhoomi_rules, state, rules)
     return states
 
@@ -120,6 +147,9 @@ def _fill_progress(state: Record, position: Position, deck: Deck) -> None:
     state.phase = PHASE_NAMES.index(progress.phase) if position.progress else NEXT_TURN
     state.weapon = NONE if progress.weapon is None else deck.number_of(progress.weapon)
     state.target = NONE if progress.target is None else progress.target
+    state.dice_thrown, state.throw = progress.dice_thrown, progress.throw
+    require(len(progress.draws) <= len(position.seats), "progress: draws: more numbers than seats")
+    state.draws[: len(progress.draws)] = progress.draws
 
 
 def _cards(deck: Deck, counts: Array) -> dict[str, int]:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gamecore.bits import set_of
-from gamecore.compiler import Array, Record, record
+from gamecore.compiler import record
 from gamecore.contract import DIE_FACES, DIE_NAMES
-from ranbhoomi_env.data import IMPACT_NAMES, MAX_BLOCKS, MAX_KINDS, SIDE_NAMES, Deck, Event
-from ranbhoomi_env.options import VICTORY_NAMES, Options
+from gamecore.house import calls
+from ranbhoomi_env.data import IMPACT_NAMES, MAX_BLOCKS, MAX_KINDS, SIDE_NAMES, Deck
+from ranbhoomi_env.options import VICTORY_NAMES
 
 SIDES = len(SIDE_NAMES)
 KAURAVA, PANDAVA = range(SIDES)
@@ -21,18 +21,31 @@ DEFENSIVE, KNOCK_BACK, LOSE_TURN = range(len(IMPACT_NAMES))  # what a card does
 ORDINARY, SKIP, DEATH = range(3)  # what kind of event a block has
 SPECIALS = {None: ORDINARY, "skip": SKIP, "death": DEATH}
 
-# Phases: what the game waits for. In those after "over" it goes on by itself.
+# Phases: what the game waits for. Those after "over" need a house rule, up to "next_turn":
+# from there on the game goes on by itself.
 PHASE_NAMES = (
-    "deal", "turn", "throw", "defence", "attack", "counter", "over",
-    "next_turn", "landing", "jump", "strike", "hit", "turn_end",
+    "deal", "turn", "throw", "defence", "attack", "counter", "over", "question", "house_throw", "drawing",
+    "next_turn", "landing", "jump", "strike", "hit", "turn_end", "house_rule",
 )  # fmt: skip
 (
-    DEAL, TURN, THROW, DEFENCE, ATTACK, COUNTER, OVER,
-    NEXT_TURN, LANDING, JUMP, STRIKE, HIT, TURN_END,
+    DEAL, TURN, THROW, DEFENCE, ATTACK, COUNTER, OVER, QUESTION, HOUSE_THROW, DRAWING,
+    NEXT_TURN, LANDING, JUMP, STRIKE, HIT, TURN_END, HOUSE_RULE,
 ) = range(len(PHASE_NAMES))  # fmt: skip
+
+# The moments that a house rule may have a function for, besides those of every game, with its arguments.
+OWN_MOMENTS = {
+    "after_landing": ("seat", "block", "throw"),
+    "after_attack": ("seat", "card"),
+    "after_counter": ("seat", "card"),
+    "after_hit": ("seat", "target", "card"),
+}
+AFTER_LANDING, AFTER_ATTACK, AFTER_COUNTER, AFTER_HIT = range(
+    calls.FIRST_OWN_MOMENT, calls.FIRST_OWN_MOMENT + len(OWN_MOMENTS)
+)
 
 ROLL, PASS, PLAY = range(3)  # a card's action is PLAY + its number
 DEALT_CARD = DIE_FACES  # and its outcome DEALT_CARD + its number
+ANSWER_NAMES = ("accept", "decline")  # follow the cards' actions, if a house rule asks questions
 
 DANGERS = 12  # how many weapon blocks the forecast weighs from each block
 
@@ -41,9 +54,12 @@ STATE = record(
     actor=np.int16,
     phase=np.int16,
     turn=np.int16,  # the seat whose turn it is, even while another answers
+    # Between the dice of one throw.
+    dice_thrown=np.int8,
+    throw=np.int8,  # their sum
     # The attack in progress.
     weapon=np.int16,
-    target=np.int16,  # the seat that is asked to counter
+    target=np.int16,  # the seat that is asked to counter, or that draws a card
     # The seats.
     block=(np.int16, SEATS),
     hand_size=(np.int16, SEATS),
@@ -55,11 +71,15 @@ STATE = record(
     hand=(np.int8, (SEATS, MAX_KINDS)),
     discard=(np.int8, MAX_KINDS),
     undealt=(np.int8, MAX_KINDS),
+    # For a house rule.
+    draws=(np.int8, SEATS),  # cards that it has promised and that are yet to be drawn
+    **calls.state_fields(SEATS),
 )
 
 RULES = record(
     players=np.int64,
-    hand_size=np.int64,
+    hand_size=(np.int64, SEATS),
+    dice_per_throw=np.int64,
     victory=np.int64,
     max_rounds=np.int64,
     exact_finish=np.bool_,
@@ -89,63 +109,15 @@ RULES = record(
     danger_block=(np.int16, (SIDES, BLOCKS, DANGERS)),
     danger_stake=(np.float32, (SIDES, BLOCKS, DANGERS)),
     breadth=(np.float32, MAX_KINDS),
+    mean_hand_size=np.float64,
+    added_features=np.int64,
+    **calls.RULES_FIELDS,
 )
 
 
-def action_names(deck: Deck) -> tuple[str, ...]:
-    return ("roll", "pass", *(f"play {card}" for card in deck.names))
+def action_names(deck: Deck, asks_questions: bool) -> tuple[str, ...]:
+    return ("roll", "pass", *(f"play {card}" for card in deck.names), *ANSWER_NAMES * asks_questions)
 
 
 def outcome_names(deck: Deck) -> tuple[str, ...]:
     return (*DIE_NAMES, *(f"deal {card}" for card in deck.names))
-
-
-def build_rules(options: Options) -> Array:
-    """Write options, cards and board into an array of one rules record, without the forecast."""
-    records = np.zeros(1, RULES)
-    rules = records[0]
-    for name in ("players", "max_rounds", "exact_finish", "open_hands"):
-        rules[name] = getattr(options, name)
-    rules.hand_size = options.cards_dealt
-    rules.victory = VICTORY_NAMES.index(options.victory)
-    rules.back_to_own = options.back_jump == "own"
-    rules.area_is_board = options.area_attacks == "board"
-    rules.listed_side[: options.players] = [SIDE_NAMES.index(side) for side in options.seat_sides]
-    _write_cards(options.cards, rules)
-    _write_board(options, rules)
-    return records
-
-
-def _write_cards(deck: Deck, rules: Record) -> None:
-    rules.kinds = len(deck.cards)
-    rules.attacking_cards = set_of(number for number, card in enumerate(deck.cards) if card.impact != "defensive")
-    rules.area_cards = set_of(number for number, card in enumerate(deck.cards) if card.area)
-    for number, card in enumerate(deck.cards):
-        rules.counters[number] = set_of(map(deck.number_of, deck.counters(card.name)))
-        rules.copies[number] = card.copies
-        rules.impact[number] = IMPACT_NAMES.index(card.impact)
-        rules.steps[number] = card.steps
-
-
-def _write_board(options: Options, rules: Record) -> None:
-    deck = options.cards
-    rules.throne = options.board.throne
-    rules.favoured[:] = rules.weapon[:] = NONE
-    rules.leads_to[:] = np.arange(BLOCKS)
-    for event in options.board.events:
-        rules.favoured[event.block] = SIDE_NAMES.index(event.side)
-        rules.special[event.block] = SPECIALS[event.special]
-        rules.leads_to[:, event.block] = [_leads_to(options, event, side) for side in SIDE_NAMES]
-        if event.weapon is not None:
-            counters = deck.counters(event.weapon) if event.countered_only_by is None else event.countered_only_by
-            rules.weapon[event.block] = deck.number_of(event.weapon)
-            rules.block_counters[event.block] = set_of(map(deck.number_of, counters))
-
-
-def _leads_to(options: Options, event: Event, side: str) -> int:
-    if event.special:
-        return event.block
-    if event.side == side:
-        return min((block for block in options.board.blocks_of(side) if block > event.block), default=event.block)
-    followed = side if options.back_jump == "own" else event.side
-    return max((block for block in options.board.blocks_of(followed) if block < event.block), default=START)

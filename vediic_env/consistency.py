@@ -7,26 +7,34 @@ from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, DRAW, FINISHED, SETUP
 from gamecore.errors import require
 from gamecore.game import copy_states
+from gamecore.house.calls import NO_MOMENT, ROUND_ENDS, SETUP_ENDS, WINNER
 from gamecore.reading.positions import check_seats_and_round
-from vediic_env.rules import legal_actions
-from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of
+from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of, strikes
+from vediic_env.rules.flow import legal_by_the_book
 from vediic_env.rules.guesses import can_finish_action
 from vediic_env.rules.moves import gray_reach, green_reach
 from vediic_env.rules.setup import continue_setup
 from vediic_env.rules.steals import stealable_enlightenment
 from vediic_env.state import (
+    AFTER_DISPLACEMENT,
+    AFTER_PENALTY,
+    AFTER_REWARD,
+    AFTER_STEAL,
+    AFTER_TURN,
     ANSWER,
     ARRIVAL,
     COLOR_DRAW,
     DONATION,
-    DONATION_SIZE,
     EXCHANGE,
     GRAY_MOVE,
     GREEN_MOVE,
+    HAND_LIMIT,
+    HOUSE_THROW,
     JUSTICE_DRAW,
     LONGEST_OFFER_SIDE,
     MOST_ACTIONS,
     MOST_ENLIGHTENMENT,
+    NEXT_TURN,
     NO_HOUSE,
     NONE,
     OFFER,
@@ -37,16 +45,23 @@ from vediic_env.state import (
     PHASE_NAMES,
     PLANET_PLACEMENT,
     PLANET_THROW,
+    QUESTION,
     REWARD_CHOICE,
     STEAL,
     TURN,
+    UNLIMITED,
     VICTIM,
 )
 
 CHANCE_PHASES = {COLOR_DRAW: SETUP, JUSTICE_DRAW: SETUP, PLANET_PLACEMENT: DICE, PLANET_THROW: DICE, STEAL: DRAW}
 REWARD_PHASES = (REWARD_CHOICE, PENALTY)
 MOVE_PHASES = (GREEN_MOVE, GRAY_MOVE, ARRIVAL)
-TURN_PHASES = (TURN, *MOVE_PHASES, VICTIM, STEAL, DONATION, EXCHANGE, OFFER, ANSWER, OVER)
+TURN_PHASES = (TURN, *MOVE_PHASES, VICTIM, STEAL, DONATION, EXCHANGE, OFFER, ANSWER, HAND_LIMIT, OVER)
+CALL_PHASES = (QUESTION, HOUSE_THROW)
+# While a house rule waits, the state holds what it would in one of the book's phases: by default, in a turn.
+PHASE_AROUND_CALL = {
+    SETUP_ENDS: NEXT_TURN, ROUND_ENDS: NEXT_TURN, AFTER_STEAL: VICTIM, AFTER_REWARD: PENALTY, AFTER_PENALTY: PENALTY,
+}  # fmt: skip
 
 # The phases in which each part of an action in progress has a meaning.
 USED_IN = {
@@ -62,11 +77,15 @@ COUNTED_IN = {
     "donations": TURN_PHASES,
     "exchanges": TURN_PHASES,
     "offers": TURN_PHASES,
-    "due": (PLANET_PLACEMENT, VICTIM, STEAL, DONATION, EXCHANGE),
+    "due": (PLANET_PLACEMENT, VICTIM, STEAL, DONATION, EXCHANGE, HAND_LIMIT),
     "paid": (DONATION,),
     "given": (OFFER, ANSWER),
     "wanted": (OFFER, ANSWER),
     "rewarded_pawns": REWARD_PHASES,
+    "turn_donations": TURN_PHASES,
+    "plays": TURN_PHASES,
+    "held_back": TURN_PHASES,
+    "robbed": (VICTIM, STEAL),
 }
 
 
@@ -86,7 +105,7 @@ def check_state(state: Record, rules: Record) -> None:
         _check_setup(state, rules)
     else:
         _check_table(state, rules)
-    fits = _holds_only_its_phase(state) and _phase_can_go_on(state, rules)
+    fits = _holds_only_its_phase(state) and _counts_fit_options(state, rules) and _phase_can_go_on(state, rules)
     require(fits, f"progress: does not fit the phase {PHASE_NAMES[state.phase]!r} in this position")
 
 
@@ -94,15 +113,20 @@ def _check_seats(state: Record, rules: Record) -> None:
     colors = [color for color in state.color.tolist() if color != NONE]
     require(len(set(colors)) == len(colors), "seats: two seats have the same colour")
     require(max(colors, default=0) < rules.colors, "seats: orange is not in play")
-    require(rules.colors > ORANGE or state.justice in (NONE, ORANGE), "justice: without orange in play it rides orange")
+    has_any_host = rules.colors > ORANGE or rules.house_key
+    require(has_any_host or state.justice in (NONE, ORANGE), "justice: without orange in play it rides orange")
     require((state.known <= state.hand).all(), "seats: a seat is known to hold cards that it does not hold")
     for seat in range(rules.players):
-        most = MOST_ENLIGHTENMENT if rules.ascension else rules.win_cards - (seat != state.winner)
+        may_be_at_goal = seat == state.winner or (rules.house_key and state.phase == OVER)
+        most = MOST_ENLIGHTENMENT if rules.ascension else rules.win_cards - (not may_be_at_goal)
         require(state.enlightenment[seat] <= most, f"seats[{seat}]: enlightenment can be at most {most} here")
 
 
 def _check_table(state: Record, rules: Record) -> None:
-    require(state.round_number > 0 or state.phase in REWARD_PHASES, "round: turns begin in round 1")
+    is_in_setup = (
+        _book_phase(state) in REWARD_PHASES or state.moment == SETUP_ENDS or (rules.house_key and state.winner != NONE)
+    )
+    require(state.round_number > 0 or is_in_setup, "round: turns begin in round 1")
     require(state.justice != NONE, "justice: needs a colour once setup is over")
     require(NO_HOUSE not in state.house, "planets: each of the seven needs a house once setup is over")
     for seat in range(rules.players):
@@ -115,7 +139,7 @@ def _check_table(state: Record, rules: Record) -> None:
 def _check_setup(state: Record, rules: Record) -> None:
     fault = "progress: this is not a point that setup passes through"
     untouched = not (state.round_number or state.charity.any() or state.enlightenment.any() or state.skip.any())
-    require(untouched and state.hand_size.max() <= rules.starting_cards, fault)
+    require(untouched and (state.hand_size <= rules.starting_cards).all(), fault)
     expected = copy_states(np.array([state]))[0]
     if state.phase == PLANET_PLACEMENT and state.due == 1 and state.planet != NONE:
         expected.house[state.planet] = NO_HOUSE  # between its two dice
@@ -125,9 +149,29 @@ def _check_setup(state: Record, rules: Record) -> None:
     require(all(expected[key] == state[key] for key in ("phase", "turn", "planet", "justice")), fault)
 
 
+def _book_phase(state: Record) -> int:
+    return PHASE_AROUND_CALL.get(state.moment, TURN) if state.phase in CALL_PHASES else state.phase
+
+
 def _holds_only_its_phase(state: Record) -> bool:
-    named = all(state[key] == NONE or state.phase in phases for key, phases in USED_IN.items())
-    return named and all(not state[key].any() or state.phase in phases for key, phases in COUNTED_IN.items())
+    phase = _book_phase(state)
+    named = all(state[key] == NONE or phase in phases for key, phases in USED_IN.items())
+    counted = all(not state[key].any() or phase in phases for key, phases in COUNTED_IN.items())
+    return named and counted and (state.moment != NO_MOMENT) == (state.phase in CALL_PHASES)
+
+
+def _counts_fit_options(state: Record, rules: Record) -> object:
+    caps = np.where(rules.plays_per_turn == UNLIMITED, 0, rules.plays_per_turn)
+    return (
+        (state.plays <= caps).all()
+        and not state.plays[ORANGE]
+        and (state.protections <= caps[ORANGE]).all()
+        and (state.held_back <= state.charity * (rules.charity == AFTER_TURN)).all()
+        and state.turn_donations + (state.phase == DONATION) <= rules.donations_per_turn
+        and (not state.turn_donations or rules.donations_per_turn != UNLIMITED)
+        and count_of(state.robbed) <= max(0, rules.victims_per_purple - 2)
+        and state.robbed >> rules.players == 0
+    )
 
 
 def _phase_can_go_on(state: Record, rules: Record) -> bool:
@@ -139,12 +183,16 @@ def _phase_can_go_on(state: Record, rules: Record) -> bool:
     if not (within_limits and _has_what_its_phase_needs(state, rules) and can_finish_action(state, rules)):
         return False
     has_choice = state.phase < OVER and state.actor >= 0
-    return not has_choice or legal_actions(state, rules, np.empty(MOST_ACTIONS, np.int64)) > 0
+    return not has_choice or legal_by_the_book(state, rules, np.empty(MOST_ACTIONS, np.int64)) > 0
 
 
 def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
     phase, seat = state.phase, state.turn
     has_target = state.target not in (NONE, seat)
+    if phase in CALL_PHASES:
+        return _is_a_call(state, rules)
+    if phase == HAND_LIMIT:
+        return 0 < state.due == state.hand_size[seat] - rules.hand_limit
     if phase in USED_IN["planet"] and state.planet == NONE:
         return False
     if phase == PLANET_PLACEMENT:
@@ -154,14 +202,18 @@ def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
     if phase == ARRIVAL:
         return state.moving_pawn != NONE and state.destination != NONE and _is_an_arrival(state, rules)
     if phase == VICTIM:
-        return (state.due == 2 and state.target == NONE) or (state.due == 1 and has_target)
+        return (
+            state.due == rules.victims_per_purple
+            if state.target == NONE
+            else has_target and 0 < state.due < rules.victims_per_purple
+        )
     if phase == STEAL:
         loot = has_target and state.hand_size[state.target] + stealable_enlightenment(state, rules, state.target)
-        return loot and state.due in (1, 2)
+        return loot and 0 < state.due <= rules.victims_per_purple
     if phase == DONATION:
         has_room = not rules.ascension or state.enlightenment[seat] < MOST_ENLIGHTENMENT
         may_donate = has_room and state.supply > 0 and spots_of(state, seat) & served(state, rules, state.justice)
-        return may_donate and 0 < state.due == DONATION_SIZE - count_of(state.paid)
+        return may_donate and 0 < state.due == rules.donation_size - count_of(state.paid)
     if phase == EXCHANGE:
         may_exchange = state.bank[state.planet] > 0 and spots_of(state, seat) & served(state, rules, state.planet)
         return may_exchange and 0 < state.due <= min(rules.exchange_cost, state.hand_size[seat])
@@ -177,6 +229,16 @@ def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
     return True
 
 
+def _is_a_call(state: Record, rules: Record) -> object:
+    if _book_phase(state) in (PENALTY, NEXT_TURN) and state.round_number >= rules.max_rounds:
+        return False
+    if _book_phase(state) == PENALTY and (state.planet == NONE or state.rewarded_pawns > PAWNS * rules.players):
+        return False
+    if state.moment == AFTER_STEAL and (state.target in (NONE, state.turn) or state.due >= rules.victims_per_purple):
+        return False
+    return state.pending >> PAWNS * rules.players == 0 and (state.moment == AFTER_DISPLACEMENT or not state.pending)
+
+
 def _is_an_arrival(state: Record, rules: Record) -> object:
     origin = state.pawn[state.turn, state.moving_pawn]
     reach = rules.in_move_range[origin] | green_reach(rules, origin) | gray_reach(rules, origin)
@@ -188,12 +250,14 @@ def _is_a_reward_or_penalty(state: Record, rules: Record) -> object:
     spot = state.pawn[seat, (state.rewarded_pawns - 1) % PAWNS]
     if spot == NONE or planet >= rules.colors or not has(activated(state, rules, planet), spot):
         return False
-    if is_retrograde(state, rules, planet) and planet != state.color[seat]:
+    if strikes(state, rules, planet, seat):
         return state.phase == PENALTY
     return state.phase == REWARD_CHOICE and has_ascended(state, seat) and state.bank[planet] > 0
 
 
 def _has_won(state: Record, rules: Record) -> object:
+    if has(rules.house_moments, WINNER):
+        return True
     if rules.ascension:
         return not spots_of(state, state.winner) and not state.hand_size[state.winner]
     return state.enlightenment[state.winner] == rules.win_cards

@@ -1,5 +1,7 @@
 """The names and places of the observation's values: the game, own reach, each colour, seat and spot."""
 
+from collections.abc import Sequence
+
 from gamecore.features import feature_names, features
 from vediic_env.data import COLOR_NAMES, Board
 from vediic_env.state import COLORS, OVER, PAWNS, PHASE_NAMES, SEATS
@@ -54,12 +56,13 @@ FIRST_SPOT = FIRST_SEAT + SEATS * SEAT_SIZE
 HIGHEST_VALUE = 200.0  # a hand of every card in the largest box
 
 
-def observation_names(board: Board) -> tuple[str, ...]:
+def observation_names(board: Board, added: Sequence[str]) -> tuple[str, ...]:
     return (
         *GAME._fields,
         *feature_names(PAWN, (f"pawn {pawn}" for pawn in range(PAWNS))),
         *feature_names(REACH, (f"{reach} reach" for reach in REACHES)),
         *feature_names(COLOR, COLOR_NAMES),
         *feature_names(SEAT, (f"seat +{places}" for places in range(SEATS))),
+        *added,
         *feature_names(SPOT, board.spots),
     )

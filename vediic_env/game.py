@@ -8,9 +8,11 @@ from gamecore.compiler import Array
 from gamecore.game import Game, Layout, Position, Sentence, Subjects
 from gamecore.showing.telling import tell
 from vediic_env import features, observation, rendering, rules
+from vediic_env.added_features import option_feature_names
 from vediic_env.data import COLOR_NAMES
+from vediic_env.house import Table
 from vediic_env.narration import Change
-from vediic_env.options import RULE_SETS, Options
+from vediic_env.options import ADDED_OPTIONS, RULE_SETS, Options
 from vediic_env.position import read_position, write_position
 from vediic_env.rules import memory
 from vediic_env.state import (
@@ -59,6 +61,9 @@ class Vediic(Game):
     rule_sets = RULE_SETS
     default_rules = "standard"
     data_options = ("board",)
+    added_options = ADDED_OPTIONS
+    setup_options = ("colors", "justice", "max_rounds")
+    house_table = Table
     observation_high = features.HIGHEST_VALUE
 
     options: Options
@@ -69,7 +74,10 @@ class Vediic(Game):
         observation.write_tables(self.rules[0])
         self.action_names = tuple(name for names in actions_by_verb(self.options) for name in names)
         self.outcome_names = OUTCOME_NAMES
-        self.observation_names = features.observation_names(board)
+        of_house_rule = self.house_rules.feature_names(SEATS) if self.house_rules else ()
+        self.added_features = (*option_feature_names(self.rules[0]), *of_house_rule)
+        self.rules[0].added_features = len(self.added_features)
+        self.observation_names = features.observation_names(board, self.added_features)
         first_move = int(self.rules[0].first_action[MOVE])
         near = (board.within(spot, SURROUNDINGS) - {spot} for spot in board.spots)
         surroundings = tuple(tuple(sorted(map(board.spots.index, spots))) for spots in near)
@@ -83,10 +91,10 @@ class Vediic(Game):
         return *with_color, Subjects(first_action[SEAT], *opponents)
 
     def position(self, state: Array, viewer: int | None = None) -> Position:
-        return write_position(state[0], self.options, viewer)
+        return write_position(self, state[0], viewer)
 
     def load_position(self, position: object) -> Array:
-        return read_position(position, self.options, self.rules[0])
+        return read_position(self, position)
 
     def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
         now = state[0]
@@ -105,7 +113,7 @@ class Vediic(Game):
     def narrate(
         self, state: Array, choice: int, viewer: int | None = None, *, names: Sequence[str] | None = None
     ) -> list[Sentence]:
-        return tell(self, rules, partial(Change, self, names=names), state, choice, viewer)
+        return tell(self, rules, partial(Change, self, names=names), state, choice, viewer, names)
 
     def seat_title(self, state: Array, seat: int) -> str:
         color = state["color"][0, seat]

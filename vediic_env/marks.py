@@ -15,7 +15,7 @@ from gamecore.compiling.lanes import LANES, load, store
 from gamecore.contract import DIE_FACES
 from vediic_env.data import HOUSES, MAX_SPOTS
 from vediic_env.features import FIRST_SPOT, SPOT, SPOT_SIZE
-from vediic_env.rules.basics import house_after, is_retrograde_in
+from vediic_env.rules.basics import house_after, is_penalty, is_retrograde_in
 from vediic_env.state import COLORS, MARK_KINDS, PURPLE
 
 ORDINARY, SATURN, OUT_OF_PLAY = PLANET_SORTS = range(3)
@@ -39,11 +39,11 @@ def write_marks(rules: Record) -> None:
 def _marks_from(rules: Record, planet: int, house: int) -> list[int]:
     sort = OUT_OF_PLAY if planet >= rules.colors else SATURN if planet == PURPLE else ORDINARY
     now, following, in_two = rules.served[:, planet, house].tolist()
-    brings = REWARD
+    brings, following_house = REWARD, house_after(house, rules.planet_step)
     if is_retrograde_in(rules, planet, house):
         brings, following = AFTER_THROW, int(rules.served_after_throw[planet])
-    elif is_retrograde_in(rules, planet, house_after(house, 1)):
-        brings, following = PENALTY, int(rules.activated[planet, house_after(house, 1)])
+    elif is_retrograde_in(rules, planet, following_house):
+        brings, following = PENALTY, int(rules.activated[planet, following_house])
     marks = []
     for spot in members(now | following | in_two):
         kind = KINDS[sort, now >> spot & 1, brings if following >> spot & 1 else NOTHING, in_two >> spot & 1]
@@ -74,7 +74,7 @@ def _features_of_mark(favoritism: int, role: tuple[bool, ...], kind: tuple[int, 
         row[SPOT.lacking_now], row[SPOT.purple_now] = lacking, sort == SATURN
     if brings == AFTER_THROW:
         row[SPOT.pays_next] = cards / DIE_FACES
-    elif brings == PENALTY and not own:
+    elif is_penalty(brings == PENALTY, own):
         row[SPOT.penalty_next] = 1
     elif brings != NOTHING:
         row[SPOT.pays_next], row[SPOT.lacking_next], row[SPOT.purple_next] = cards, lacking, sort == SATURN

@@ -1,20 +1,17 @@
 """Vediic in sentences. The rules play each step; this module only says what they changed."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
 from gamecore.driver import seat_after
+from gamecore.game import Game
 from gamecore.showing.plain import counted, listed
 from vediic_env import state as codes
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
-from vediic_env.rules.basics import is_retrograde, starter_of
+from vediic_env.rules.basics import is_retrograde, starter_of, strikes
 from vediic_env.state import NONE, PAWNS, PHASE_NAMES
-
-if TYPE_CHECKING:
-    from vediic_env.game import Vediic
 
 
 def cards(counts: Array) -> str:
@@ -29,7 +26,7 @@ def _cards_of(color: str, count: int) -> str:
 class Change:
     """The states before and after one step of the rules."""
 
-    def __init__(self, game: "Vediic", before: Array, after: Array, names: Sequence[str] | None) -> None:
+    def __init__(self, game: Game, before: Array, after: Array, names: Sequence[str] | None) -> None:
         self.game, self.rules, self.spots = game, game.rules[0], game.options.board.spots
         self.states, self.before, self.after = before, before[0], after[0]
         self.names = game.seat_names(before, names)
@@ -41,7 +38,9 @@ class Change:
     def chosen(self, choice: int, viewer: int | None) -> Iterator[str]:
         """Tell an action or an outcome."""
         before, after = self.before, self.after
-        if before.actor >= 0:
+        if before.phase == codes.QUESTION:  # told alike in every game
+            text = None
+        elif before.actor >= 0:
             verb, _, detail = self.game.action_names[choice].partition(" ")
             text = self._action(verb, detail)
         else:
@@ -61,11 +60,13 @@ class Change:
             yield f"{self.planet} moves to {self._house()}."
         elif after.round_number != before.round_number:
             yield f"Round {after.round_number} begins."
-        elif before.phase == codes.NEXT_REWARD:
+        elif before.phase == codes.NEXT_REWARD and after.planet != NONE:
             yield self._reward()
         yield from self._ending()
 
     def _ending(self) -> Iterator[str]:
+        if (self.after.extra_turns < self.before.extra_turns).any():
+            yield f"{self.names[self.after.turn]} takes an extra turn."
         if self.after.actor == CAPPED:
             yield f"The game stops at its limit of {counted(self.after.round_number, 'round')}, with no winner."
         elif self.after.winner != NONE:
@@ -103,7 +104,7 @@ class Change:
             return f"{planet} offers {name} its reward."
         if self.gained[seat].any():
             return f"{planet} pays {name} {cards(self.gained[seat])}."
-        if self._is_retrograde(after.planet) and after.planet != after.color[seat]:
+        if strikes(after, self.rules, after.planet, seat):
             strike = f"Retrograde {planet} strikes {name} on {self.spots[after.pawn[seat, place % PAWNS]]}"
             return f"{strike}." if after.phase == codes.PENALTY else f"{strike}: with no card, {name} will lose a turn."
         return f"{planet} has no card left to pay {name}."
@@ -120,6 +121,8 @@ class Change:
         if verb == "seat" and phase == "offer":
             target = self.names[self.after.target]
             return f"{self.who} offers {target} {cards(self.after.given)} for {cards(self.after.wanted)}."
+        if verb == "end" and self.after.phase == codes.HAND_LIMIT:
+            return f"{self.who} ends the turn with {counted(self.after.due, 'card')} too many."
         deeds = {
             "color": f"picks the colour {detail}",
             "take": f"takes {_cards_of(detail, 1)} from {'the bank' if phase == 'starting_card' else 'charity'}",
@@ -167,13 +170,16 @@ class Change:
             return f"{self.who} plays orange against {self.planet}" + (
                 f" and gets {cards(received)}." if received.any() else ", which has no card left."
             )
+        if before.phase == codes.HAND_LIMIT:
+            return f"{self.who} pays the bank {card}."
         if before.phase == codes.PENALTY:
             return f"{self.who} pays {self.planet} {card}."
         held = self.after.enlightenment[self.seat]
         if held == before.enlightenment[self.seat]:
             return None
         given = listed([*(COLOR_NAMES[paid] for paid in members(before.paid)), color])
-        return f"{self.who} donates {given} to charity and now holds {counted(held, 'Enlightenment card')}."
+        receiver = "the bank" if self.rules.charity == codes.NO_CHARITY else "charity"
+        return f"{self.who} donates {given} to {receiver} and now holds {counted(held, 'Enlightenment card')}."
 
     def _answer(self, verb: str) -> str:
         if self.before.phase == codes.ANSWER:

@@ -10,7 +10,8 @@ from gamecore.bits import bit
 from gamecore.compiler import Array, Record, compiled, inlined
 from gamecore.compiling.lanes import Lanes, lane, lane_numbers, lanes, lanes_of, store, total, union, where, write_rows
 from gamecore.driver import seat_after
-from gamecore.features import flag
+from gamecore.features import flag, make_room
+from vediic_env.added_features import observe_added
 from vediic_env.data import HOUSES, MAX_SPOTS
 from vediic_env.features import (
     COLOR_SIZE,
@@ -32,17 +33,19 @@ from vediic_env.features import (
     ReachTargets,
     SeatColumns,
 )
-from vediic_env.forecast import next_house, retrograde_planets, served_by_each, served_in
+from vediic_env.forecast import next_house, served_in
 from vediic_env.marks import observe_marks, write_marks
 from vediic_env.rules.basics import starter_of
-from vediic_env.rules.hidden import cards_unseen
+from vediic_env.rules.dealings import donations_left
 from vediic_env.rules.moves import gray_reach, green_reach
 from vediic_env.state import (
     ANSWER,
     COLORS,
-    DONATION_SIZE,
+    NEXT_TURN,
+    NO_HOUSE,
     NONE,
     OBSERVED_OPTIONS,
+    OVER,
     PAWNS,
     PENALTY,
     PURPLE,
@@ -60,8 +63,8 @@ def write_tables(rules: Record) -> None:
     row[GAME.retrograde] = rules.retrograde
     row[GAME.ascension] = rules.ascension
     row[GAME.win_cards] = rules.win_cards * 0.25
-    row[GAME.cards_per_color] = rules.cards_per_color * 0.03125
-    row[GAME.starting_cards] = rules.starting_cards * 0.125
+    row[GAME.cards_per_color] = rules.cards_per_color[: rules.colors].mean() * 0.03125
+    row[GAME.starting_cards] = rules.starting_cards[: rules.players].mean() * 0.125
     row[GAME.move_range] = rules.move_range * 0.125
     row[GAME.green_range] = rules.green_range * 0.125
     row[GAME.favoritism] = rules.favoritism * 0.125
@@ -86,6 +89,38 @@ def observe(state: Record, rules: Record, seat: int, observation: Array) -> None
     observe_marks(state, rules, seat, observation)
     observe_opponents(state, rules, seat, observation)
     observe_own_pawns(state, seat, observation)
+    if rules.added_features:
+        make_room(observation, FIRST_SPOT, rules.spots * SPOT_SIZE, rules.added_features)
+        observe_added(state, rules, seat, observation[FIRST_SPOT:])
+
+
+@inlined
+def served_by_each(state: Record, rules: Record, rounds: int) -> Lanes:
+    """As `served_in`, for every planet in play."""
+    served = lanes_of((0,))
+    for planet in range(COLORS):
+        served = where(lane_numbers() == planet, rules.served[rounds, planet, np.uint8(state.house[planet])], served)
+    return where(lane_numbers() < rules.colors, served, 0)
+
+
+@inlined
+def retrograde_planets(state: Record, rules: Record) -> tuple[Lanes, Lanes]:
+    """Flag the planets that are retrograde, and those that their next move makes so."""
+    house, retrograde_house = lanes(state.house), lanes(rules.retrograde_house)
+    placed, later = rules.retrograde & (house != NO_HOUSE), house + rules.planet_step
+    return placed & (house == retrograde_house), placed & (
+        where(later > HOUSES, later - HOUSES, later) == retrograde_house
+    )
+
+
+@inlined
+def unseen_by_color(state: Record, rules: Record, viewer: int) -> Lanes:
+    """As `hidden.cards_unseen`, for every colour."""
+    cards = lanes(rules.cards_per_color) - lanes(state.bank) - lanes(state.charity)
+    cards = cards - (lanes(state.hand[viewer]) - lanes(state.known[viewer]))
+    for seat in range(rules.players):
+        cards = cards - lanes(state.known[seat])
+    return where((lane_numbers() < rules.colors) & (not rules.open_hands), cards, 0)
 
 
 @inlined
@@ -107,12 +142,13 @@ def locate_pawns(state: Record, rules: Record) -> tuple[Lanes, Lanes, Lanes]:
 def observe_game(state: Record, rules: Record, seat: int, starter: int, row: Array) -> None:
     players = rules.players
     next_starter = seat_after(starter, rules.rotate_starter and state.round_number > 0, players)
-    row[state.phase] = 1
+    if state.phase <= OVER:  # the later ones are among the added features
+        row[state.phase] = 1
     row[GAME.to_act] = flag(state.actor == seat)
     row[GAME.first_action] = flag(state.first_action)
     row[GAME.moved] = flag(state.moved)
-    row[GAME.due] = state.due * 0.5
-    row[GAME.donations_left] = min(rules.donations_per_sequence - state.donations, 4)
+    row[GAME.due] = min(state.due, 64) * 0.5
+    row[GAME.donations_left] = min(donations_left(state, rules), 4)
     row[GAME.exchanges_left] = min(rules.exchanges_per_turn - state.exchanges, 4) * 0.25
     row[GAME.offers_left] = min(rules.offers_per_turn - state.offers, 4) * 0.5
     row[GAME.round] = min(state.round_number, 32) * 0.0625
@@ -140,7 +176,7 @@ def observe_colors(
         justice=host,
         bank=lanes(state.bank) * 0.0625,
         charity=lanes(state.charity) * 0.5,
-        unseen=cards_unseen(state, rules, seat) * 0.25,
+        unseen=unseen_by_color(state, rules, seat) * 0.25,
         house=lanes(state.house) / HOUSES,
         retrograde=retrograde,
         retrograde_next=retrograde_next,
@@ -156,18 +192,18 @@ def observe_colors(
     write_rows(observation, FIRST_COLOR, COLOR_SIZE, COLORS, 0, columns)
     observation[GAME.justice_retrograde] = total(host & retrograde)
     observation[GAME.justice_retrograde_next] = total(host & retrograde_next)
-    observe_sets(total(hand > 0), total((hand > 0) | coming), observation)
+    observe_sets(rules, total(hand > 0), total((hand > 0) | coming), observation)
 
 
 @inlined
-def observe_sets(now: int, after_rewards: int, observation: Array) -> None:
+def observe_sets(rules: Record, now: int, after_rewards: int, observation: Array) -> None:
     """The counts are of the colours in hand, and of those after the next rewards if the pawns stay."""
     observation[GAME.colors] = now * 0.25
-    observation[GAME.has_pair] = flag(now >= DONATION_SIZE - 1)
-    observation[GAME.has_set] = flag(now >= DONATION_SIZE)
+    observation[GAME.has_pair] = flag(now >= rules.donation_size - 1)
+    observation[GAME.has_set] = flag(now >= rules.donation_size)
     observation[GAME.colors_next] = after_rewards * 0.25
-    observation[GAME.has_pair_next] = flag(after_rewards >= DONATION_SIZE - 1)
-    observation[GAME.has_set_next] = flag(after_rewards >= DONATION_SIZE)
+    observation[GAME.has_pair_next] = flag(after_rewards >= rules.donation_size - 1)
+    observation[GAME.has_set_next] = flag(after_rewards >= rules.donation_size)
 
 
 @inlined
@@ -213,13 +249,15 @@ def observe_seats(
 
     # Justice and Saturn as they will stand when each seat next has a turn.
     place = where(seat >= starter, seat - starter, seat - starter + rules.players)
-    in_turn = (state.phase >= TURN) & (state.phase <= ANSWER)
+    in_turn = (state.phase >= TURN) & (state.phase <= ANSWER) | (state.phase > OVER) & (state.phase < NEXT_TURN)
     moves_this_round = in_turn & (place >= seat_after(state.turn, rules.players - starter, rules.players))
     as_now = moves_this_round | (state.phase == PENALTY) | (state.phase == REWARD_CHOICE)
     justice_now, justice_next = served_in(state, rules, state.justice, 0), served_in(state, rules, state.justice, 1)
     purple_now, purple_next = served_in(state, rules, PURPLE, 0), served_in(state, rules, PURPLE, 1)
     near_justice = where(as_now, near & justice_now, near & justice_next) != 0
-    may_donate = near_justice & (where(as_now, size, size + paid) >= DONATION_SIZE - 1)  # charity may give the third
+    may_donate = near_justice & (
+        where(as_now, size, size + paid) >= rules.donation_size - 1
+    )  # charity may give the third
     destination, at_least_one = 0 if state.destination == NONE else bit(state.destination), where(size > 0, size, 1)
     columns = SeatColumns(
         present=seat < rules.players,
@@ -238,7 +276,7 @@ def observe_seats(
         near_justice_next=near & justice_next != 0,
         paid_next=paid * 0.5,
         has_cards=size > 0,
-        has_three_cards=size >= DONATION_SIZE,
+        has_three_cards=size >= rules.donation_size,
         may_donate=may_donate,
         may_win=may_donate & one_short,
         known_colors=known_colors * 0.5,

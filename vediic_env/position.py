@@ -9,15 +9,18 @@ from pydantic import Field
 from gamecore.bits import members, set_of
 from gamecore.compiler import Array, Record
 from gamecore.errors import InputError, faults_in, require, unknown
+from gamecore.game import Game
+from gamecore.house.positions import HousePosition, read_house_position, write_house_position
 from gamecore.reading.positions import run_on
 from gamecore.schema import Schema, Whole, one_of, parse
 from vediic_env import rules as vediic_rules
 from vediic_env.consistency import check_state, whose_move
 from vediic_env.data import COLOR_NAMES, HOUSES, Color, Spot
 from vediic_env.options import Options
-from vediic_env.state import COLORS, NEXT_TURN, NO_HOUSE, NONE, OVER, PHASE_NAMES, STATE
+from vediic_env.state import COLORS, HOUSE_RULE, HOUSE_THROW, NEXT_TURN, NO_HOUSE, NONE, PHASE_NAMES, QUESTION, STATE
 
 Count = Annotated[Whole, Field(ge=0, le=1000)]
+SmallCount = Annotated[Whole, Field(ge=0, le=100)]
 Cards = dict[Color, Count]
 SeatNumber = Annotated[Whole, Field(ge=0, le=6)]
 
@@ -34,7 +37,7 @@ class Seat(Schema):
 class Progress(Schema):
     """What a turn in progress needs. The names are those of the state record."""
 
-    phase: Annotated[str, one_of("phase", PHASE_NAMES[: OVER + 1])]
+    phase: Annotated[str, one_of("phase", PHASE_NAMES[:NEXT_TURN])]
     first_action: bool = False
     moved: bool = False
     donations: Count = 0
@@ -50,6 +53,12 @@ class Progress(Schema):
     given: Cards = {}
     wanted: Cards = {}
     winner: SeatNumber | None = None
+    # These are counted only under the option that needs them.
+    turn_donations: SmallCount = 0
+    plays: dict[Color, SmallCount] = {}
+    protections: tuple[SmallCount, ...] = ()  # by seat
+    held_back: dict[Color, SmallCount] = {}
+    robbed: tuple[SeatNumber, ...] = ()
 
 
 class Position(Schema):
@@ -62,13 +71,15 @@ class Position(Schema):
     bank: Cards | None = None
     supply: Count | None = None
     progress: Progress | None = None
+    house_rule: HousePosition | None = None
 
 
 PLAIN_PROGRESS = ("first_action", "moved", "donations", "exchanges", "offers", "due", "rewarded_pawns")
 OPTIONAL_PROGRESS = ("moving_pawn", "target", "winner")
 
 
-def write_position(state: Record, options: Options, viewer: int | None) -> dict[str, Any]:
+def write_position(game: Game, state: Record, viewer: int | None) -> dict[str, Any]:
+    options: Options = game.options
     spots = options.board.spots
     seats = []
     for seat in range(options.players):
@@ -92,6 +103,14 @@ def write_position(state: Record, options: Options, viewer: int | None) -> dict[
         "given": _cards(state.given),
         "wanted": _cards(state.wanted),
     }
+    by_option = {
+        "turn_donations": int(state.turn_donations),
+        "plays": _cards(state.plays),
+        "protections": state.protections[: options.players].tolist() if state.protections.any() else None,
+        "held_back": _cards(state.held_back),
+        "robbed": members(state.robbed),
+    }
+    progress |= {key: value for key, value in by_option.items() if value}
     return {
         "round": int(state.round_number),
         "turn": int(state.turn),
@@ -102,10 +121,12 @@ def write_position(state: Record, options: Options, viewer: int | None) -> dict[
         "bank": _cards(state.bank),
         "supply": int(state.supply),
         "progress": progress,
+        **write_house_position(game.house_rules, state, options.players),
     }
 
 
-def read_position(data: object, options: Options, rules: Record) -> Array:
+def read_position(game: Game, data: object) -> Array:
+    options, rules = game.options, game.rules[0]
     position = parse(Position, data, "position")
     states = np.zeros(1, STATE)
     state = states[0]
@@ -113,8 +134,12 @@ def read_position(data: object, options: Options, rules: Record) -> Array:
         _fill_seats(state, position, options)
         _fill_table(state, position, rules)
         _fill_progress(state, position.progress, options)
+        read_house_position(game.house_rules, position.house_rule, state, options.players)
         state.actor = whose_move(state, rules)
         check_state(state, rules)
+    if state.phase in (QUESTION, HOUSE_THROW):  # the rule says anew whom it waits for
+        state.phase = HOUSE_RULE
+        state.round_steps -= 1
     run_on(vediic_rules, state, rules)
     return states
 
@@ -140,7 +165,7 @@ def _fill_table(state: Record, position: Position, rules: Record) -> None:
     state.house[:] = [position.planets.get(color) or NO_HOUSE for color in COLOR_NAMES]
     state.charity[:] = _counts(position.charity)
     for color, name in enumerate(COLOR_NAMES):
-        in_box = rules.cards_per_color if color < rules.colors else 0
+        in_box = int(rules.cards_per_color[color])
         in_use = state.hand[:, color].sum() + state.charity[color]
         stated = None if position.bank is None else position.bank.get(name, 0)
         state.bank[color] = _left_over(name, in_box, in_use, "bank", stated)
@@ -168,6 +193,10 @@ def _fill_progress(state: Record, given: Progress | None, options: Options) -> N
     state.destination = _number("spot", options.board.spots, progress.destination)
     state.given[:] = _counts(progress.given)
     state.wanted[:] = _counts(progress.wanted)
+    require(len(progress.protections) <= options.players, "progress: protections: more numbers than seats")
+    state.turn_donations, state.robbed = progress.turn_donations, set_of(progress.robbed)
+    state.protections[: len(progress.protections)] = progress.protections
+    state.plays[:], state.held_back[:] = _counts(progress.plays), _counts(progress.held_back)
 
 
 def _cards(counts: Array) -> dict[str, int]:

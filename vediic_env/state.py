@@ -4,10 +4,10 @@ import numpy as np
 
 from gamecore.bits import set_of
 from gamecore.compiler import Array, Record, record
-from gamecore.compiling.lanes import LANES
 from gamecore.contract import DIE_FACES, DIE_NAMES
+from gamecore.house import calls
 from vediic_env.data import COLOR_NAMES, HOUSES, MAX_SPOTS
-from vediic_env.options import Options
+from vediic_env.options import CHARITY_NAMES, Options
 
 COLORS = len(COLOR_NAMES)
 YELLOW, PURPLE, BLUE, GREEN, RED, GRAY, ORANGE = range(COLORS)
@@ -17,26 +17,47 @@ NONE = -1  # no seat, colour or spot
 NO_HOUSE = 0
 
 BOX_ENLIGHTENMENT = 13
-DONATION_SIZE = 3
+DONATION_SIZE = 3  # the book's; rules read `donation_size`
 ASCENSION_COST = 2
 MOST_ENLIGHTENMENT = 4  # with ascension
 LONGEST_OFFER_SIDE = 3
 FORECAST_ROUNDS = 3  # now, next round and the one after
 UNLIMITED = 30_000
-MARK_KINDS, MARK_ROLES = 48, 8  # see `marks.py`
+MARK_KINDS, MARK_ROLES, MARK_FEATURES = 48, 8, 16  # see `marks.py`
 OBSERVED_OPTIONS = 14
 
-# Phases: what the game waits for. In the last three it goes on by itself.
+OPEN, AFTER_TURN, NO_CHARITY = range(len(CHARITY_NAMES))
+
+# Phases: what the game waits for. Those after "over" need an option or a house rule, up to
+# "next_turn": from there on the game goes on by itself.
 PHASE_NAMES = (
     "color_draw", "color_pick", "justice_draw", "starting_card", "pawn_placement", "planet_placement",
     "turn", "green_move", "gray_move", "arrival", "victim", "steal", "donation", "exchange", "offer",
-    "answer", "planet_throw", "reward_choice", "penalty", "over", "next_turn", "next_planet", "next_reward",
+    "answer", "planet_throw", "reward_choice", "penalty", "over", "hand_limit", "question", "house_throw",
+    "next_turn", "next_planet", "next_reward", "house_rule",
 )  # fmt: skip
 (
     COLOR_DRAW, COLOR_PICK, JUSTICE_DRAW, STARTING_CARD, PAWN_PLACEMENT, PLANET_PLACEMENT,
     TURN, GREEN_MOVE, GRAY_MOVE, ARRIVAL, VICTIM, STEAL, DONATION, EXCHANGE, OFFER,
-    ANSWER, PLANET_THROW, REWARD_CHOICE, PENALTY, OVER, NEXT_TURN, NEXT_PLANET, NEXT_REWARD,
+    ANSWER, PLANET_THROW, REWARD_CHOICE, PENALTY, OVER, HAND_LIMIT, QUESTION, HOUSE_THROW,
+    NEXT_TURN, NEXT_PLANET, NEXT_REWARD, HOUSE_RULE,
 ) = range(len(PHASE_NAMES))  # fmt: skip
+
+# The moments that a house rule may have a function for, besides those of every game, with its arguments.
+OWN_MOMENTS = {
+    "after_move": ("seat", "pawn"),
+    "after_displacement": ("seat", "victim", "pawn", "spot"),
+    "after_steal": ("thief", "victim"),
+    "after_donation": ("seat",),
+    "after_exchange": ("seat", "planet"),
+    "after_trade": ("seat", "partner"),
+    "after_reward": ("seat", "planet", "cards"),
+    "after_penalty": ("seat", "planet"),
+}
+(
+    AFTER_MOVE, AFTER_DISPLACEMENT, AFTER_STEAL, AFTER_DONATION, AFTER_EXCHANGE, AFTER_TRADE, AFTER_REWARD,
+    AFTER_PENALTY,
+) = range(calls.FIRST_OWN_MOMENT, calls.FIRST_OWN_MOMENT + len(OWN_MOMENTS))  # fmt: skip
 
 # An action is a verb and a detail, such as a colour. Its number is `rules.first_action[verb] + detail`.
 VERBS = 15
@@ -90,6 +111,13 @@ STATE = record(
     given=(np.int16, COLORS),
     wanted=(np.int16, COLORS),
     rewarded_pawns=np.int16,  # how many pawns `planet` has dealt with, in the round's order
+    # Counts that are kept only under the option that needs them.
+    turn_donations=np.int8,
+    plays=(np.int8, COLORS),  # in this turn
+    protections=(np.int8, SEATS),  # orange cards played in this round's rewards
+    held_back=(np.int8, COLORS),  # the part of the charity pile that was donated in this turn
+    robbed=np.int8,  # the set of this purple card's victims before `target`
+    **calls.state_fields(SEATS),
     # The latest secret steals, oldest first: see `rules/memory.py`.
     steals=np.int16,
     steal_seats=(np.int8, (REMEMBERED_STEALS, 2)),  # thief and victim
@@ -111,8 +139,8 @@ RULES = record(
     listed_host=np.int64,
     win_cards=np.int64,
     enlightenment_cards=np.int64,
-    cards_per_color=np.int64,
-    starting_cards=np.int64,
+    cards_per_color=(np.int16, COLORS),
+    starting_cards=(np.int64, SEATS),
     move_range=np.int64,
     green_range=np.int64,
     favoritism=np.int64,
@@ -120,6 +148,13 @@ RULES = record(
     exchanges_per_turn=np.int64,
     offers_per_turn=np.int64,
     donations_per_sequence=np.int64,
+    donations_per_turn=np.int64,
+    donation_size=np.int64,
+    victims_per_purple=np.int64,
+    plays_per_turn=(np.int64, COLORS),
+    planet_step=np.int64,
+    charity=np.int64,
+    hand_limit=np.int64,
     max_rounds=np.int64,
     # The board. Apart from the first two, these are sets of spots.
     spots=np.int64,
@@ -135,19 +170,22 @@ RULES = record(
     # Parts of the observation that no state changes. The rules do not read them.
     marks=(np.int16, (COLORS, HOUSES + 1, MAX_SPOTS)),  # by planet and house, each a kind and a spot
     mark_count=(np.int64, (COLORS, HOUSES + 1)),
-    features_of_mark=(np.float32, MARK_ROLES * MARK_KINDS * 2 * LANES),  # what it adds to a spot's 16 features
+    features_of_mark=(np.float32, MARK_ROLES * MARK_KINDS * MARK_FEATURES),  # what it adds to a spot's features
     expected_pay_of_mark=(np.float64, MARK_ROLES * MARK_KINDS),  # sixths, kept apart so that they round only once added
     option_features=(np.float32, OBSERVED_OPTIONS),
+    added_features=np.int64,
     # The actions.
     first_action=(np.int64, VERBS),
     verb=(np.int8, MOST_ACTIONS),
+    **calls.RULES_FIELDS,
 )
 
 COPIED_OPTIONS = (
     "players", "retrograde", "ascension", "rotate_starter", "gray_from_gray", "open_hands", "win_cards",
-    "cards_per_color", "starting_cards", "move_range", "green_range", "favoritism", "exchange_cost",
-    "offers_per_turn", "donations_per_sequence", "max_rounds",
+    "move_range", "green_range", "favoritism", "exchange_cost", "offers_per_turn", "donations_per_sequence",
+    "donation_size", "victims_per_purple", "planet_step", "max_rounds",
 )  # fmt: skip
+OPTIONAL_LIMITS = ("exchanges_per_turn", "donations_per_turn", "hand_limit")
 
 
 def actions_by_verb(options: Options) -> list[list[str]]:
@@ -167,7 +205,13 @@ def build_rules(options: Options) -> Array:
     rules = records[0]
     for name in COPIED_OPTIONS:
         rules[name] = getattr(options, name)
+    for name in OPTIONAL_LIMITS:
+        rules[name] = UNLIMITED if getattr(options, name) is None else getattr(options, name)
+    rules.plays_per_turn[:] = [options.plays_per_turn.get(color, UNLIMITED) for color in COLOR_NAMES]
+    rules.charity = CHARITY_NAMES.index(options.charity)
     rules.colors = len(options.colors_in_play)
+    rules.cards_per_color[: rules.colors] = list(options.cards_by_color.values())
+    rules.starting_cards[: options.players] = options.starting_cards_by_seat
     rules.pick_colors = options.colors == "pick"
     rules.listed_color[:] = NONE
     if isinstance(options.colors, tuple):
@@ -175,7 +219,6 @@ def build_rules(options: Options) -> Array:
     host = options.justice if options.orange else "orange"
     rules.listed_host = NONE if host == "random" else COLOR_NAMES.index(host)
     rules.enlightenment_cards = max(BOX_ENLIGHTENMENT, options.players * (options.win_cards - 1) + 1)
-    rules.exchanges_per_turn = UNLIMITED if options.exchanges_per_turn is None else options.exchanges_per_turn
     _write_board(options, records)
     verbs = [verb for verb, names in enumerate(actions_by_verb(options)) for _ in names]
     rules.verb[: len(verbs)] = verbs
@@ -213,7 +256,7 @@ def _write_forecast(rules: Record, planet: int) -> None:
     activated, served = rules.activated[planet], rules.served[:, planet]
     for house in range(1, HOUSES + 1):
         for rounds in range(FORECAST_ROUNDS):
-            later = (house + rounds - 1) % HOUSES + 1
+            later = (house + rounds * rules.planet_step - 1) % HOUSES + 1
             if rules.retrograde and later == retrograde_house:
                 break
             served[rounds, house] = activated[later]

@@ -17,6 +17,9 @@ def replay(
     every: Annotated[str | None, typer.Option(help="A frame for each step, turn or round.")] = None,
     start: Annotated[int, typer.Option(help="Begin after this step.")] = 0,
     stop: Annotated[int | None, typer.Option(help="End with this step.")] = None,
+    house_rules: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The house rule that the game was played under, if any.")
+    ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Check a recorded game and tell it, or draw it."""
@@ -24,7 +27,9 @@ def replay(
     from kreeda.console import terminal
 
     with terminal.progress_bar("Drawing") as progress:
-        result = replays.replay(file, seat=seat, out=out, every=every, start=start, stop=stop, progress=progress)
+        result = replays.replay(
+            file, seat=seat, out=out, every=every, start=start, stop=stop, progress=progress, house_rules=house_rules
+        )
     if as_json:
         terminal.show_json(result.to_json())
     else:
@@ -38,9 +43,11 @@ def _show(result: "Replay") -> None:
     record, files = result.record, result.files
     game, width = record.game, len(str(len(record.steps)))
     seats = zip(game.seat_names(record.final_state), record.agents, strict=True)
+    house = f" with {game.house_rules.name}" if game.house_rules else ""
     show(
-        f"{game.name}, {game.rule_set} rules: {counted(len(record.steps), 'step')}, {record.ending}",
+        f"{game.name}, {game.rule_set} rules{house}: {counted(len(record.steps), 'step')}, {record.ending}",
         *(f"  seat {seat}, {title}: {agent}" for seat, (title, agent) in enumerate(seats)),
+        *filter(None, [record.note]),
         "",
         *(f"{line.step:>{width}}  {line.text}" for line in result.lines),
     )

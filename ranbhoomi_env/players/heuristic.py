@@ -7,11 +7,15 @@ import numpy as np
 
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled, local_array
+from gamecore.house import calls
+from gamecore.house.entry_points import copy_of
 from gamecore.streams import random_below, random_fraction
 from ranbhoomi_env import forecast
 from ranbhoomi_env.data import MAX_KINDS
 from ranbhoomi_env.rules.basics import cards_held, is_racing
-from ranbhoomi_env.state import ATTACK, DEFENCE, LOSE_TURN, PASS, PLAY, RANKING, TEAM
+from ranbhoomi_env.rules.hidden import resample
+from ranbhoomi_env.rules.house_calls import accepting
+from ranbhoomi_env.state import ATTACK, DEFENCE, LOSE_TURN, PASS, PLAY, QUESTION, RANKING, TEAM
 
 GREEDY, HEURISTIC = 1, 2
 
@@ -34,15 +38,41 @@ STYLES: dict[str, dict[str, float]] = {
     "greedy": {"script": GREEDY},
     "heuristic": {"script": HEURISTIC, **HEURISTIC_WEIGHTS},
 }
+CARD_IN_TURNS = 0.2  # what a card that a house rule gives or takes is worth
 SKIP_IN_STEPS = 3  # a lost turn is about as bad as so many steps back
 
 
 @compiled
 def scripted_action(state: Record, rules: Record, style: Record, legal: Array, stream: Array) -> int:
-    cards = legal[1:]  # the rules list `pass` first
+    if state.phase == QUESTION:
+        return accepting(rules) + (style.script != GREEDY and not answers_yes(state, rules, stream))
+    cards = legal[1:] if legal[0] == PASS else legal  # the rules list `pass` first, unless a house rule forbids it
     if style.script == GREEDY:
         return cards[random_below(stream, 0, len(cards))]
-    return heuristic_action(state, rules, style, cards, stream)
+    action = heuristic_action(state, rules, style, cards, stream)
+    return legal[0] if action == PASS else action
+
+
+@compiled
+def answers_yes(state: Record, rules: Record, stream: Array) -> bool:
+    """Try both answers to a house rule's question. The rule may read any hand, so it is asked on a guess."""
+    guess = copy_of(state)
+    resample(guess, rules, state.actor, stream)
+    gain = worth_of_answer(guess, rules, 1) - worth_of_answer(guess, rules, 0)
+    return gain > 0 if gain else random_below(stream, 0, 2) == 0
+
+
+@compiled
+def worth_of_answer(state: Record, rules: Record, answer: int) -> float:
+    """Give roughly the seat's chance to finish next."""
+    seat, after = state.actor, copy_of(state)
+    calls.give_answer(after, answer)
+    calls.run(after, rules)
+    if not is_racing(after, seat):
+        return 2.0 if after.alive[seat] else 0.0
+    share = forecast.prospect_of(after, rules, seat) / forecast.total_prospect(after, rules)
+    cards = after.hand_size[seat] + after.draws[seat]
+    return share / forecast.DISCOUNT ** (after.extra_turns[seat] + CARD_IN_TURNS * cards)
 
 
 @compiled

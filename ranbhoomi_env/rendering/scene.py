@@ -1,16 +1,14 @@
 """What there is to show of a state, by name, as one viewer sees it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamecore.compiler import Array
 from gamecore.driver import is_over
-from gamecore.game import actor_of
+from gamecore.game import Game, actor_of
 from gamecore.showing import plain
 from ranbhoomi_env.data import SIDE_NAMES
-
-if TYPE_CHECKING:
-    from ranbhoomi_env.game import Ranbhoomi
+from ranbhoomi_env.options import Options
 
 TASKS = {
     "turn": "to throw",
@@ -18,6 +16,7 @@ TASKS = {
     "defence": "may counter",
     "attack": "may attack",
     "counter": "may counter",
+    "question": "to answer the house rule",
 }
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th")
 
@@ -29,9 +28,9 @@ def card_title(card: str) -> str:
 
 
 class Scene:
-    def __init__(self, game: "Ranbhoomi", state: Array, viewer: int | None, names: Sequence[str] | None) -> None:
-        self.options = game.options
-        self.board = game.options.board
+    def __init__(self, game: Game, state: Array, viewer: int | None, names: Sequence[str] | None) -> None:
+        self.options: Options = game.options
+        self.board = self.options.board
         self.rule_set = game.rule_set
         self.position = game.position(state, game.checked_viewer(viewer))
         self.seats: list[dict[str, Any]] = self.position["seats"]

@@ -1,14 +1,28 @@
 """The words that the other rules use."""
 
-from gamecore.bits import bit
+from gamecore.bits import bit, has
 from gamecore.compiler import Record, compiled
-from ranbhoomi_env.state import NO_PLACE, NONE, START
+from gamecore.house import calls
+from ranbhoomi_env.state import HOUSE_RULE, NO_PLACE, NONE, START
 
 
 @compiled
 def wait_for(state: Record, actor: int, phase: int) -> None:
     state.actor = actor
     state.phase = phase
+
+
+@compiled
+def call_house_rule(state: Record, rules: Record, moment: int, seat: int, detail: int, more: int) -> bool:
+    """Make the house rule's function for this moment the next step, if it has one.
+
+    `house_calls.resume` then takes over what would have followed.
+    """
+    if not has(rules.house_moments, moment):
+        return False
+    calls.begin_call(state, moment, seat, detail, more, 0)
+    wait_for(state, state.turn, HOUSE_RULE)
+    return True
 
 
 @compiled

@@ -43,10 +43,15 @@ def reach_throne(state: Record, rules: Record, seat: int) -> None:
 
 @compiled
 def die(state: Record, rules: Record, seat: int) -> None:
+    fall(state, rules, seat)
+    end_if_decided(state, rules)
+
+
+@compiled
+def fall(state: Record, rules: Record, seat: int) -> None:
     """The dead take the places from the last one up. Their cards stay hidden."""
     state.place[seat] = finishers(state, rules) + count_of(racing_seats(state, rules))
     state.alive[seat] = False
-    end_if_decided(state, rules)
 
 
 @compiled
@@ -67,6 +72,20 @@ def end_if_decided(state: Record, rules: Record) -> None:
     if count_of(racing) == 1:
         state.place[lowest(racing)] = finishers(state, rules) + 1
     wait_for(state, FINISHED, OVER)
+
+
+@compiled
+def win_at_once(state: Record, rules: Record, winner: int) -> None:
+    """End the game by a house rule's word. In a ranking the other racers follow, the furthest on first."""
+    if is_racing(state, winner):
+        state.place[winner] = finishers(state, rules) + 1
+    while rules.victory == RANKING and racing_seats(state, rules):
+        ahead = lowest(racing_seats(state, rules))
+        for seat in range(rules.players):
+            if is_racing(state, seat) and state.block[seat] > state.block[ahead]:
+                ahead = seat
+        state.place[ahead] = finishers(state, rules) + 1
+    end_if_decided(state, rules)
 
 
 @compiled

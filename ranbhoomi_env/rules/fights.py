@@ -1,10 +1,19 @@
 """Fights between seats: the attack, each target's chance to counter it, and its impact."""
 
-from gamecore.bits import bit, has
+import numpy as np
+
+from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Record, compiled
 from gamecore.driver import seat_after
-from ranbhoomi_env.rules.basics import discard, is_living_enemy, is_plain, wait_for
-from ranbhoomi_env.state import COUNTER, HIT, LOSE_TURN, NONE, START, TURN_END
+from ranbhoomi_env.data import Deck
+from ranbhoomi_env.rules.basics import call_house_rule, discard, is_living_enemy, is_plain, wait_for
+from ranbhoomi_env.state import AFTER_ATTACK, AFTER_COUNTER, AFTER_HIT, COUNTER, HIT, LOSE_TURN, NONE, START, TURN_END
+
+
+def counters_of(deck: Deck, weapon: str) -> list[str]:
+    """Name the cards that counter a weapon: itself, those of a lower level number, and those that it lists."""
+    fired = deck.cards[deck.number_of(weapon)]
+    return [card.name for card in deck.cards if card.level < fired.level or card.name in (weapon, *fired.countered_by)]
 
 
 @compiled
@@ -33,7 +42,8 @@ def targets_of(state: Record, rules: Record, weapon: int) -> int:
 def attack(state: Record, rules: Record, weapon: int) -> None:
     discard(state, state.turn, weapon)
     state.weapon = weapon
-    ask_next_target(state, rules, state.turn)
+    if not call_house_rule(state, rules, AFTER_ATTACK, state.turn, weapon, 0):
+        ask_next_target(state, rules, state.turn)
 
 
 @compiled
@@ -52,10 +62,12 @@ def ask_next_target(state: Record, rules: Record, last_asked: int) -> None:
 
 
 @compiled
-def counter_attack(state: Record, card: int) -> None:
+def counter_attack(state: Record, rules: Record, card: int) -> None:
     """One counter ends the attack for every target."""
-    discard(state, state.target, card)
+    seat = state.target
+    discard(state, seat, card)
     end_fight(state)
+    call_house_rule(state, rules, AFTER_COUNTER, seat, card, 0)
 
 
 @compiled
@@ -73,7 +85,20 @@ def hit_targets(state: Record, rules: Record) -> None:
                 state.skip[seat] = True
             else:
                 state.block[seat] = knocked_back(rules, state.block[seat], state.weapon)
+    weapon = state.weapon
     end_fight(state)
+    if has(rules.house_moments, AFTER_HIT):
+        state.pending = targets
+        call_for_next_hit(state, rules, weapon)
+
+
+@compiled
+def call_for_next_hit(state: Record, rules: Record, weapon: int) -> None:
+    """A house rule hears of each target in the set `pending`."""
+    targets = np.int64(state.pending)
+    if targets:
+        state.pending = without_lowest(targets)  # type: ignore[arg-type]
+        call_house_rule(state, rules, AFTER_HIT, state.turn, lowest(targets), weapon)  # type: ignore[arg-type]
 
 
 @compiled

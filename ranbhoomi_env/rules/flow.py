@@ -3,24 +3,36 @@
 from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DICE
-from ranbhoomi_env.rules import events, fights, setup, turns
+from gamecore.house import calls
+from ranbhoomi_env.rules import events, fights, house_calls, setup, turns
 from ranbhoomi_env.rules.basics import cards_held, wait_for
 from ranbhoomi_env.state import (
     ATTACK,
     DEAL,
     DEALT_CARD,
     DEFENCE,
+    DRAWING,
+    HIT,
+    HOUSE_THROW,
     JUMP,
     LANDING,
     NEXT_TURN,
     PASS,
     PLAY,
+    QUESTION,
     ROLL,
     STRIKE,
     THROW,
     TURN,
     TURN_END,
 )
+
+
+@compiled
+def start(state: Record, rules: Record) -> None:
+    setup.set_out(state, rules)
+    while goes_on_by_itself(state):
+        proceed(state, rules)
 
 
 @compiled
@@ -35,9 +47,18 @@ def fitting_cards(state: Record, rules: Record) -> int:
 
 @compiled
 def legal_actions(state: Record, rules: Record, actions: Array) -> int:
+    count = legal_by_the_book(state, rules, actions)
+    return calls.keep_allowed(state, rules, actions, count) if rules.house_key else count
+
+
+@compiled
+def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
+    """List the legal actions as if no house rule forbade any."""
     if state.phase == TURN:
         actions[0] = ROLL
         return 1
+    if state.phase == QUESTION:
+        return house_calls.legal_answers(state, rules, actions)
     actions[0] = PASS
     count = 1
     cards = fitting_cards(state, rules) & cards_held(state, rules, state.actor)
@@ -58,21 +79,31 @@ def apply(state: Record, rules: Record, choice: int) -> None:
 @compiled
 def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
+    if rules.house_key:
+        calls.count_step(state, rules)
     phase = state.phase
     if phase == TURN:
         wait_for(state, DICE, THROW)
     elif phase == THROW:
-        turns.move(state, rules, choice + 1)
+        turns.throw_die(state, rules, choice + 1)
     elif phase == DEAL:
         setup.deal_card(state, rules, choice - DEALT_CARD)
+    elif phase == QUESTION:
+        house_calls.answer(state, 1 if choice == house_calls.accepting(rules) else 0)
+    elif phase == HOUSE_THROW:
+        house_calls.answer(state, choice + 1)
+    elif phase == DRAWING:
+        house_calls.draw_card(state, rules, choice - DEALT_CARD)
     elif choice == PASS:
         play_no_card(state, rules)
     elif phase == DEFENCE:
-        events.counter_event(state, choice - PLAY)
+        events.counter_event(state, rules, choice - PLAY)
     elif phase == ATTACK:
         fights.attack(state, rules, choice - PLAY)
     else:
-        fights.counter_attack(state, choice - PLAY)
+        fights.counter_attack(state, rules, choice - PLAY)
+    if rules.house_key:
+        house_calls.after_step(state, rules)
 
 
 @compiled
@@ -93,9 +124,11 @@ def goes_on_by_itself(state: Record) -> bool:
 @compiled
 def proceed(state: Record, rules: Record) -> None:
     """Play one step that nobody chooses: a turn begins or is lost, a token jumps, an event or a weapon strikes."""
+    if rules.house_key:
+        calls.count_step(state, rules)
     phase = state.phase
     if phase == NEXT_TURN:
-        turns.begin_turn(state)
+        turns.begin_turn(state, rules)
     elif phase == LANDING:
         turns.land(state, rules)
     elif phase == TURN_END:
@@ -104,5 +137,9 @@ def proceed(state: Record, rules: Record) -> None:
         events.follow_event(state, rules)
     elif phase == STRIKE:
         events.suffer_event(state, rules)
-    else:
+    elif phase == HIT:
         fights.hit_targets(state, rules)
+    else:
+        house_calls.run_call(state, rules)
+    if rules.house_key:
+        house_calls.after_step(state, rules)

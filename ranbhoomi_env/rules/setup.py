@@ -3,12 +3,14 @@
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import SETUP
 from gamecore.driver import seat_after
-from ranbhoomi_env.rules.basics import wait_for
-from ranbhoomi_env.state import DEAL, DEALT_CARD, NONE, TURN
+from gamecore.house.calls import SETUP_ENDS
+from ranbhoomi_env.rules.basics import call_house_rule, wait_for
+from ranbhoomi_env.rules.turns import begin_round
+from ranbhoomi_env.state import DEAL, DEALT_CARD, NONE
 
 
 @compiled
-def start(state: Record, rules: Record) -> None:
+def set_out(state: Record, rules: Record) -> None:
     state.weapon = state.target = NONE
     for seat in range(rules.players):
         state.side[seat] = rules.listed_side[seat]
@@ -20,11 +22,15 @@ def start(state: Record, rules: Record) -> None:
 
 @compiled
 def continue_deal(state: Record, rules: Record) -> None:
-    if state.hand_size[state.turn] < rules.hand_size:
-        wait_for(state, SETUP, DEAL)
-    else:
-        state.round_number = 1
-        wait_for(state, state.turn, TURN)
+    """Deal to the next seat that is still short of its hand, or begin the game."""
+    for _ in range(rules.players):
+        if state.hand_size[state.turn] < rules.hand_size[state.turn]:
+            return wait_for(state, SETUP, DEAL)
+        state.turn = seat_after(state.turn, 1, rules.players)
+    state.turn = 0
+    if not call_house_rule(state, rules, SETUP_ENDS, 0, 0, 0):
+        begin_round(state)
+    return None
 
 
 @compiled
@@ -36,9 +42,14 @@ def chance_weights(state: Record, rules: Record, outcomes: Array, weights: Array
 
 
 @compiled
-def deal_card(state: Record, rules: Record, card: int) -> None:
+def take_undealt(state: Record, seat: int, card: int) -> None:
     state.undealt[card] -= 1
-    state.hand[state.turn, card] += 1
-    state.hand_size[state.turn] += 1
+    state.hand[seat, card] += 1
+    state.hand_size[seat] += 1
+
+
+@compiled
+def deal_card(state: Record, rules: Record, card: int) -> None:
+    take_undealt(state, state.turn, card)
     state.turn = seat_after(state.turn, 1, rules.players)
     continue_deal(state, rules)

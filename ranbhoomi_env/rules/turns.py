@@ -2,21 +2,38 @@
 
 from gamecore.compiler import Record, compiled
 from gamecore.contract import CAPPED
+from gamecore.house.calls import ROUND_ENDS, TURN_BEGINS, TURN_ENDS
 from ranbhoomi_env.rules import ending, events, fights
-from ranbhoomi_env.rules.basics import is_racing, wait_for
-from ranbhoomi_env.state import ATTACK, LANDING, NEXT_TURN, NONE, OVER, TURN, TURN_END
+from ranbhoomi_env.rules.basics import call_house_rule, is_racing, wait_for
+from ranbhoomi_env.state import AFTER_LANDING, ATTACK, LANDING, NEXT_TURN, NONE, OVER, TURN, TURN_END
 
 
 @compiled
-def begin_turn(state: Record) -> None:
+def begin_turn(state: Record, rules: Record) -> None:
     seat = state.turn
     if not is_racing(state, seat):
-        state.phase = TURN_END
+        pass_turn(state, rules)
     elif state.skip[seat]:
         state.skip[seat] = False
-        state.phase = TURN_END
-    else:
+        pass_turn(state, rules)
+    elif not call_house_rule(state, rules, TURN_BEGINS, seat, 0, 0):
         wait_for(state, seat, TURN)
+
+
+@compiled
+def dice_to_throw(rules: Record, block: int) -> int:
+    """Where the throne needs an exact throw, a seat throws no more dice than it has blocks to go."""
+    return min(rules.dice_per_throw, rules.throne - block) if rules.exact_finish else rules.dice_per_throw
+
+
+@compiled
+def throw_die(state: Record, rules: Record, face: int) -> None:
+    state.dice_thrown += 1
+    state.throw += face
+    if state.dice_thrown >= dice_to_throw(rules, state.block[state.turn]):
+        throw = state.throw
+        state.dice_thrown = state.throw = 0
+        move(state, rules, throw)
 
 
 @compiled
@@ -32,6 +49,8 @@ def move(state: Record, rules: Record, throw: int) -> None:
     reached = block_after_throw(rules, block, throw)
     state.block[state.turn] = reached
     wait_for(state, state.turn, TURN_END if reached == block else LANDING)
+    if reached != block:
+        call_house_rule(state, rules, AFTER_LANDING, state.turn, reached, throw)
 
 
 @compiled
@@ -50,12 +69,26 @@ def land(state: Record, rules: Record) -> None:
 
 @compiled
 def end_turn(state: Record, rules: Record) -> None:
-    if state.turn + 1 < rules.players:
+    if not call_house_rule(state, rules, TURN_ENDS, state.turn, 0, 0):
+        pass_turn(state, rules)
+
+
+@compiled
+def pass_turn(state: Record, rules: Record) -> None:
+    if state.extra_turns[state.turn] > 0:
+        state.extra_turns[state.turn] -= 1
+        wait_for(state, state.turn, NEXT_TURN)
+    elif state.turn + 1 < rules.players:
         state.turn += 1
-    elif state.round_number < rules.max_rounds:
-        state.turn = 0
-        state.round_number += 1
-    else:
+        wait_for(state, state.turn, NEXT_TURN)
+    elif state.round_number >= rules.max_rounds:
         wait_for(state, CAPPED, OVER)
-        return
+    elif not call_house_rule(state, rules, ROUND_ENDS, 0, 0, 0):
+        begin_round(state)
+
+
+@compiled
+def begin_round(state: Record) -> None:
+    state.round_number += 1
+    state.round_steps = state.turn = 0
     wait_for(state, state.turn, NEXT_TURN)

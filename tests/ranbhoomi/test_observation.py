@@ -14,7 +14,7 @@ def test_the_observation_has_one_shape_for_every_rule_set_player_count_and_board
     variants = [{}, {"rules": "easy", "players": 2}, {"players": 6, "open_hands": True}, {"board": "short"}]
     (names,) = {game_with(**options).observation_names for options in variants}
     assert len(set(names)) == len(names) == 348
-    assert STATE.itemsize <= 512
+    assert STATE.itemsize <= 1024
 
 
 def test_the_observer_comes_first_and_then_the_seats_after_it():

@@ -6,22 +6,7 @@ from gamecore.streams import random_fraction
 from vediic_env.forecast import served_in
 from vediic_env.rules.basics import different_colors, opposing_spots, spots_of
 from vediic_env.rules.offers import total
-from vediic_env.state import (
-    ACCEPT,
-    ANSWER,
-    ASCEND,
-    DONATE,
-    DONATION_SIZE,
-    END,
-    MOVE,
-    ORANGE,
-    PASS,
-    PAY,
-    PLAY,
-    PURPLE,
-    TAKE,
-    TURN,
-)
+from vediic_env.state import ACCEPT, ANSWER, ASCEND, DONATE, END, MOVE, ORANGE, PASS, PAY, PLAY, PURPLE, TAKE, TURN
 
 
 @compiled
@@ -62,6 +47,6 @@ def move_gain(state: Record, rules: Record, pawn: int, spot: int) -> float:
         gain += cards * (1.0 * has(paying, spot) - 1.0 * has(paying, state.pawn[seat, pawn]))
     if has(spots_of(state, seat) | opposing_spots(state, rules, seat), spot):
         gain -= 1.0
-    if has(served_in(state, rules, state.justice, 0), spot) and different_colors(state, seat) >= DONATION_SIZE:
+    if has(served_in(state, rules, state.justice, 0), spot) and different_colors(state, seat) >= rules.donation_size:
         gain += 10.0
     return gain

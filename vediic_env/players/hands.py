@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gamecore.compiler import Record, compiled
-from vediic_env.state import BLUE, COLORS, DONATION_SIZE, GRAY, GREEN, NONE, PURPLE, RED, YELLOW
+from vediic_env.state import BLUE, COLORS, GRAY, GREEN, NONE, PURPLE, RED, YELLOW
 
 
 class Aim(NamedTuple):
     """What the seat wants of its hand just now."""
 
-    set_worth: float  # of holding three colours
+    set_size: int  # the colours that a donation takes
+    set_worth: float  # of holding so many
     card_worth: float  # scales each card's own worth
     shedding: bool  # only the cards in hand stand between it and the last ascension
 
@@ -79,10 +80,10 @@ def worth(style: Record, aim: Aim, hand: int) -> float:
             value += aim.card_worth * power_of(style, color) * (1 + style.duplicate * (count - 1))
             colors += 1
             in_two_sets += min(count, 2)
-    if colors >= 2:
+    if colors >= aim.set_size - 1:
         value += style.second_color
-    if colors >= DONATION_SIZE:
-        value += aim.set_worth + aim.card_worth * style.second_set * (min(in_two_sets, 6) - DONATION_SIZE)
+    if colors >= aim.set_size:
+        value += aim.set_worth + aim.card_worth * style.second_set * (min(in_two_sets, 2 * aim.set_size) - aim.set_size)
     return value
 
 

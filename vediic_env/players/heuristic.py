@@ -5,11 +5,20 @@ from gamecore.compiler import Array, Record, compiled
 from gamecore.streams import random_fraction
 from vediic_env.data import HOUSES
 from vediic_env.players import trades
-from vediic_env.players.hands import Aim, card, cheapest_card, colors_in, held, packed, power_of, worth
-from vediic_env.players.plans import CHOICE_OPEN, ON_FOOT, WINNING, best_arrival, best_plan
+from vediic_env.players.answers import answers_yes
+from vediic_env.players.hands import Aim, card, cheapest_card, colors_in, packed, power_of, worth
+from vediic_env.players.moves import CHOICE_OPEN, ON_FOOT, WINNING, best_arrival, best_move, can_play
 from vediic_env.players.rivals import donations_needed, is_shedding, steal_worth, victim_appeal
 from vediic_env.rules import dealings, moves, offers, steals
-from vediic_env.rules.basics import has_ascended, opponent, opposing_spots, served, served_from, spots_of
+from vediic_env.rules.basics import (
+    charity_available,
+    has_ascended,
+    opponent,
+    opposing_spots,
+    served,
+    served_from,
+    spots_of,
+)
 from vediic_env.state import (
     ACCEPT,
     ANSWER,
@@ -18,7 +27,6 @@ from vediic_env.state import (
     COLOR,
     DECLINE,
     DONATE,
-    DONATION_SIZE,
     END,
     EXCHANGE,
     GIVE,
@@ -35,6 +43,7 @@ from vediic_env.state import (
     PAY,
     PLAY,
     PURPLE,
+    QUESTION,
     REWARD_CHOICE,
     SEAT,
     TAKE,
@@ -53,8 +62,8 @@ def heuristic_action(state: Record, rules: Record, style: Record, legal: Array, 
     elif phase == GREEN_MOVE or phase == GRAY_MOVE:
         played = GREEN if phase == GREEN_MOVE else GRAY
         lasting = current_aim(state, rules, style, False)
-        plan = best_plan(state, rules, style, lasting, hand, may_donate(state, rules), played, stream)
-        verb, detail = MOVE, plan.pawn * rules.spots + plan.spot
+        move = best_move(state, rules, style, lasting, hand, may_donate(state, rules), played, stream)
+        verb, detail = MOVE, move.pawn * rules.spots + move.spot
     elif phase == ARRIVAL:
         verb, detail = PLAY, best_arrival(state, rules, style, aim, hand, state.destination)[0]
     elif phase == OFFER:
@@ -63,6 +72,8 @@ def heuristic_action(state: Record, rules: Record, style: Record, legal: Array, 
         verb, detail = ACCEPT if trades.accepts_offer(state, rules, style, aim, hand) else DECLINE, 0
     elif phase == REWARD_CHOICE:
         verb, detail = ACCEPT if worth(style, aim, hand + card(state.planet)) > worth(style, aim, hand) else DECLINE, 0
+    elif phase == QUESTION:
+        verb, detail = ACCEPT if answers_yes(state, rules, style, aim, stream) else DECLINE, 0
     elif phase == EXCHANGE:
         verb, detail = PAY, cheapest_card(style, aim, hand, 0 if state.planet == PURPLE else card(state.planet))
     else:
@@ -72,7 +83,7 @@ def heuristic_action(state: Record, rules: Record, style: Record, legal: Array, 
 
 @compiled
 def may_donate(state: Record, rules: Record) -> bool:
-    return state.donations < rules.donations_per_sequence
+    return dealings.donations_left(state, rules) > 0
 
 
 @compiled
@@ -80,7 +91,7 @@ def current_aim(state: Record, rules: Record, style: Record, counting_this_turn:
     """A set is worth far more while it can still be donated in this sequence."""
     seat = state.actor
     if state.round_number == 0:
-        return Aim(style.full_set, 1.0, False)
+        return Aim(rules.donation_size, style.full_set, 1.0, False)
     set_worth = style.full_set
     if counting_this_turn and seat == state.turn and state.phase < ANSWER and may_donate(state, rules):
         in_reach = spots_of(state, seat)
@@ -92,7 +103,8 @@ def current_aim(state: Record, rules: Record, style: Record, counting_this_turn:
         if in_reach & served(state, rules, state.justice) and dealings.may_gain_enlightenment(state, rules, seat):
             set_worth += style.set_at_justice * (4 if donations_needed(state, rules, seat) == 1 else 1)
     last_donation = rules.ascension and has_ascended(state, seat) and state.enlightenment[seat] == 1
-    return Aim(set_worth, style.card_before_ascent if last_donation else 1.0, is_shedding(state, rules, seat))
+    card_worth = style.card_before_ascent if last_donation else 1.0
+    return Aim(rules.donation_size, set_worth, card_worth, is_shedding(state, rules, seat))
 
 
 @compiled
@@ -101,28 +113,29 @@ def turn_action(
 ) -> tuple[int, int]:
     if state.first_action:
         color = best_charity(state, rules, style, aim, hand)
-        if color != NONE:
+        if color != NONE and is_allowed(rules, legal, TAKE, color):
             return TAKE, color
     for pawn in range(PAWNS):
-        if dealings.can_ascend(state, rules, pawn):
+        if dealings.can_ascend(state, rules, pawn) and is_allowed(rules, legal, ASCEND, pawn):
             return ASCEND, pawn
-    if dealings.can_donate(state, rules):
+    if dealings.can_donate(state, rules) and is_allowed(rules, legal, DONATE, 0):
         return DONATE, 0
-    if held(hand, PURPLE) > 0 and not aim.shedding and steals.possible_victims(state, rules) > 0:
+    if can_play(state, rules, hand, PURPLE) and not aim.shedding and steals.possible_victims(state, rules) > 0:
         kept = worth(style, aim, hand) - worth(style, aim, hand - card(PURPLE))
-        if aim.card_worth * steal_worth(state, rules, style) > kept:
+        if aim.card_worth * steal_worth(state, rules, style) > kept and is_allowed(rules, legal, PLAY, PURPLE):
             return PLAY, PURPLE
     if hand and offers.can_make_offer(state, rules):
         color = trades.first_gift(state, rules, style, aim, hand)
-        if color != NONE:
+        if color != NONE and is_allowed(rules, legal, GIVE, color):
             return GIVE, color
     planet = trades.best_exchange(state, rules, style, aim, hand)
-    if planet != NONE:
+    if planet != NONE and is_allowed(rules, legal, TRADE, planet):
         return TRADE, planet
-    lasting = current_aim(state, rules, style, False)  # plans count a donation themselves
+    lasting = current_aim(state, rules, style, False)  # a move's worth counts the donation itself
     if not state.moved:
         return move_action(state, rules, style, lasting, hand, legal, stream)
-    if held(hand, YELLOW) > 0 and wants_new_sequence(state, rules, style, lasting, hand, stream):
+    has_yellow = can_play(state, rules, hand, YELLOW) and is_allowed(rules, legal, PLAY, YELLOW)
+    if has_yellow and wants_new_sequence(state, rules, style, lasting, hand, stream):
         return PLAY, YELLOW
     return END, 0
 
@@ -131,7 +144,7 @@ def turn_action(
 def best_charity(state: Record, rules: Record, style: Record, aim: Aim, hand: int) -> int:
     best, best_worth = NONE, worth(style, aim, hand)
     for color in range(rules.colors):
-        if state.charity[color] > 0:
+        if charity_available(state, color) > 0:
             value = worth(style, aim, hand + card(color))
             if color == PURPLE and not aim.shedding:
                 value = max(value, worth(style, aim, hand) + aim.card_worth * steal_worth(state, rules, style))
@@ -144,24 +157,30 @@ def best_charity(state: Record, rules: Record, style: Record, aim: Aim, hand: in
 def move_action(
     state: Record, rules: Record, style: Record, aim: Aim, hand: int, legal: Array, stream: Array
 ) -> tuple[int, int]:
-    plan = best_plan(state, rules, style, aim, hand, may_donate(state, rules), CHOICE_OPEN, stream)
-    if held(hand, YELLOW) > 0:
+    move = best_move(state, rules, style, aim, hand, may_donate(state, rules), CHOICE_OPEN, stream)
+    if can_play(state, rules, hand, YELLOW) and is_allowed(rules, legal, PLAY, YELLOW):
         staying = worth(style, aim, hand - card(YELLOW)) - worth(style, aim, hand)
-        if staying > max(plan.gain, 0.0 if is_listed(rules, legal, PASS) else -WINNING):
+        if staying > max(move.gain, 0.0 if is_listed(legal, rules.first_action[PASS]) else -WINNING):
             return PLAY, YELLOW
-    if plan.gain < 0 and is_listed(rules, legal, PASS):
+    if move.gain < 0 and is_listed(legal, rules.first_action[PASS]):
         return PASS, 0
-    if plan.means == ON_FOOT:
-        return MOVE, plan.pawn * rules.spots + plan.spot
-    return PLAY, plan.means
+    if move.means == ON_FOOT:
+        return MOVE, move.pawn * rules.spots + move.spot
+    return PLAY, move.means
 
 
 @compiled
-def is_listed(rules: Record, legal: Array, verb: int) -> bool:
+def is_listed(legal: Array, wanted: int) -> bool:
     for action in legal:
-        if action == rules.first_action[verb]:
+        if action == wanted:
             return True
     return False
+
+
+@compiled
+def is_allowed(rules: Record, legal: Array, verb: int, detail: int) -> bool:
+    """Say that no house rule forbids an action that the book allows."""
+    return not rules.house_key or is_listed(legal, rules.first_action[verb] + detail)
 
 
 @compiled
@@ -176,10 +195,12 @@ def wants_new_sequence(state: Record, rules: Record, style: Record, aim: Aim, ha
         after += card(taken)
         gain += (taken == PURPLE) * max(0.0, steal_worth(state, rules, style) - style.purple)
     at_justice = spots_of(state, state.turn) & served(state, rules, state.justice) != 0
-    if at_justice and colors_in(after) >= DONATION_SIZE and dealings.may_gain_enlightenment(state, rules, state.turn):
+    again = state.turn_donations < rules.donations_per_turn
+    has_set = colors_in(after) >= aim.set_size
+    if again and at_justice and has_set and dealings.may_gain_enlightenment(state, rules, state.turn):
         return True
     gain += worth(style, aim, after)
-    return gain + best_plan(state, rules, style, aim, after, True, CHOICE_OPEN, stream).gain > style.yellow_margin
+    return gain + best_move(state, rules, style, aim, after, again, CHOICE_OPEN, stream).gain > style.yellow_margin
 
 
 @compiled

@@ -9,7 +9,7 @@ from gamecore.driver import seat_after
 from vediic_env.forecast import served_in
 from vediic_env.players.rivals import around, donations_needed, is_shedding
 from vediic_env.rules.basics import different_colors, spots_of, starter_of
-from vediic_env.state import DONATION_SIZE, PURPLE, YELLOW
+from vediic_env.state import PURPLE, YELLOW
 
 # Fitted to games among `heuristic` players by `benchmarks/fit_prospects.py`.
 WEIGHTS = {
@@ -46,7 +46,7 @@ def write_features(state: Record, rules: Record, seat: int, features: Array) -> 
     near = spots | around(rules, spots)
     needed, shedding = donations_needed(state, rules, seat), is_shedding(state, rules, seat)
     justice = served_in(state, rules, state.justice, 0)
-    has_set = different_colors(state, seat) >= DONATION_SIZE
+    has_set = different_colors(state, seat) >= rules.donation_size
     can_donate = has_set and near & justice != 0
     can_win = can_donate and needed == 1 and not rules.ascension
     lateness = seat_after(seat, rules.players - starter_of(rules, state.round_number), rules.players) / rules.players

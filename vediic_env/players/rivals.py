@@ -4,10 +4,10 @@ from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Record, compiled
 from vediic_env.forecast import served_in
 from vediic_env.players.hands import held
-from vediic_env.rules.basics import has_ascended, opponent, spots_of
+from vediic_env.rules.basics import has_ascended, opponent, plays_left, spots_of
 from vediic_env.rules.hidden import cards_seen
 from vediic_env.rules.steals import stealable_enlightenment
-from vediic_env.state import ASCENSION_COST, COLORS, DONATION_SIZE, PAWNS
+from vediic_env.state import ASCENSION_COST, COLORS, PAWNS, PURPLE
 
 
 @compiled
@@ -61,11 +61,13 @@ def loot(state: Record, rules: Record, style: Record, victim: int) -> float:
 
 @compiled
 def steal_worth(state: Record, rules: Record, style: Record) -> float:
+    if plays_left(state, rules, state.turn, PURPLE) == 0:
+        return 0.0
     best = second = 0.0
     for places in range(1, rules.players):
         value = loot(state, rules, style, opponent(state, rules, places))
         best, second = max(best, value), max(second, min(best, value))
-    return best + second
+    return best + second * (min(rules.victims_per_purple, rules.players - 1) - 1)
 
 
 @compiled
@@ -80,6 +82,6 @@ def victim_appeal(state: Record, rules: Record, style: Record, hand: int, victim
         uncounted -= seen
         lacking += seen * (held(hand, color) == 0)
     danger = style.rob_leader + style.rob_near_justice * is_near_justice(state, rules, victim)
-    breaks_set = size == DONATION_SIZE or size == DONATION_SIZE + 1
+    breaks_set = size == rules.donation_size or size == rules.donation_size + 1
     useful = (lacking + 0.5 * uncounted) / size
     return appeal + danger * threat(state, rules, victim) + style.rob_set * breaks_set + style.rob_lacking * useful

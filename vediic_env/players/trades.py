@@ -1,7 +1,6 @@
 """Exchanges with planets and offers between players."""
 
 from gamecore.compiler import Array, Record, compiled
-from gamecore.compiling import lanes
 from gamecore.streams import random_fraction
 from vediic_env.players.hands import Aim, after_paying, card, cheapest_card, held, packed, size_of, worth
 from vediic_env.players.rivals import donations_needed, is_near_justice, steal_worth, threat
@@ -33,10 +32,14 @@ def chance_to_hold(state: Record, rules: Record, other: int, color: int) -> floa
     seen = cards_seen(state, rules, state.turn, other, color)
     if seen > 0:
         return 1.0 if seen > 1 else 0.7
-    uncounted, unseen = state.hand_size[other], cards_unseen(state, rules, state.turn)
+    uncounted, unseen = state.hand_size[other], 0
     for each in range(COLORS):
         uncounted -= cards_seen(state, rules, state.turn, other, each)
-    return 0.7 * min(1.0, uncounted * lanes.lane(unseen, color) / max(lanes.total(unseen), 1))
+    if uncounted == 0:
+        return 0.0
+    for each in range(COLORS):
+        unseen += cards_unseen(state, rules, state.turn, each)
+    return 0.7 * min(1.0, uncounted * cards_unseen(state, rules, state.turn, color) / unseen)
 
 
 @compiled

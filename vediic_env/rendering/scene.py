@@ -1,18 +1,16 @@
 """What there is to show of a state, by name, as one viewer sees it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
-from gamecore.game import actor_of
+from gamecore.game import Game, actor_of
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
 from vediic_env.forecast import served_in
+from vediic_env.options import Options
 from vediic_env.rules.basics import activated, is_retrograde
-
-if TYPE_CHECKING:
-    from vediic_env.game import Vediic
 
 PLANET_OF = dict(zip(COLOR_NAMES, PLANET_NAMES, strict=True))
 TASKS = {
@@ -29,6 +27,8 @@ TASKS = {
     "answer": "to answer an offer",
     "reward_choice": "to accept or decline",
     "penalty": "to pay a penalty",
+    "hand_limit": "to pay down to the hand limit",
+    "question": "to answer the house rule",
 }
 WITHOUT_A_SEAT = {
     "color_draw": "Colours are drawn",
@@ -39,13 +39,15 @@ WITHOUT_A_SEAT = {
     "next_planet": "The planets move",
     "next_reward": "The planets pay",
     "next_turn": "The turn passes",
+    "house_throw": "The house rule throws a die",
+    "house_rule": "The house rule acts",
 }
 
 
 class Scene:
-    def __init__(self, game: "Vediic", state: Array, viewer: int | None, names: Sequence[str] | None) -> None:
-        self.options = game.options
-        self.board = game.options.board
+    def __init__(self, game: Game, state: Array, viewer: int | None, names: Sequence[str] | None) -> None:
+        self.options: Options = game.options
+        self.board = self.options.board
         self.rule_set = game.rule_set
         self.position = game.position(state, game.checked_viewer(viewer))
         self.seats: list[dict[str, Any]] = self.position["seats"]

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from gamecore.bits import bit, count_of
+from gamecore.bits import bit, count_of, has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import FINISHED
 from gamecore.driver import seat_after
+from gamecore.house import calls
 from vediic_env.data import HOUSES
-from vediic_env.state import COLORS, NONE, OVER, PAWNS, TURN
+from vediic_env.state import COLORS, HOUSE_RULE, NONE, ORANGE, OVER, PAWNS, TURN, UNLIMITED
 
 
 @compiled
@@ -20,7 +21,7 @@ def wait_for(state: Record, actor: int, phase: int) -> None:
 def resume_turn(state: Record) -> None:
     """Finish the action in progress."""
     state.planet = state.target = state.moving_pawn = state.destination = NONE
-    state.due = state.paid = 0
+    state.due = state.paid = state.robbed = 0
     wait_for(state, state.turn, TURN)
 
 
@@ -29,6 +30,19 @@ def win(state: Record, seat: int) -> None:
     resume_turn(state)
     state.winner = seat
     wait_for(state, FINISHED, OVER)
+
+
+@compiled
+def call_house_rule(state: Record, rules: Record, moment: int, seat: int, detail: int, count: int) -> bool:
+    """Make the house rule's function for this moment the next step, if it has one.
+
+    `house_calls.resume` then takes over what would have followed.
+    """
+    if not has(rules.house_moments, moment):
+        return False
+    calls.begin_call(state, moment, seat, detail, count, 0)
+    wait_for(state, state.turn, HOUSE_RULE)
+    return True
 
 
 @compiled
@@ -73,16 +87,47 @@ def lose(state: Record, seat: int, color: int, count: int) -> None:
 
 
 @compiled
-def draw_from_bank(state: Record, seat: int, color: int, count: int) -> None:
+def draw_from_bank(state: Record, seat: int, color: int, count: int) -> int:
+    """Give a seat so many cards, or what the bank has left; return how many that was."""
     available = min(count, state.bank[color])
     state.bank[color] -= available
     gain(state, seat, color, available)
+    return available
 
 
 @compiled
 def pay_to_bank(state: Record, seat: int, color: int, count: int) -> None:
     lose(state, seat, color, count)
     state.bank[color] += count
+
+
+@compiled
+def plays_left(state: Record, rules: Record, seat: int, color: int) -> int:
+    """Orange is played between the turns, so its cap is for each seat's penalties of one round."""
+    if color == ORANGE:
+        return rules.plays_per_turn[color] - state.protections[seat]
+    return rules.plays_per_turn[color] - (state.plays[color] if seat == state.turn else 0)
+
+
+@compiled
+def playable(state: Record, rules: Record, seat: int, color: int) -> int:
+    """Count the cards of a colour that a seat holds and may still play."""
+    return min(state.hand[seat, color], plays_left(state, rules, seat, color))
+
+
+@compiled
+def play_card(state: Record, rules: Record, seat: int, color: int) -> None:
+    pay_to_bank(state, seat, color, 1)
+    if rules.plays_per_turn[color] != UNLIMITED:
+        if color == ORANGE:
+            state.protections[seat] += 1
+        else:
+            state.plays[color] += 1
+
+
+@compiled
+def charity_available(state: Record, color: int) -> int:
+    return state.charity[color] - state.held_back[color]
 
 
 @compiled
@@ -134,6 +179,17 @@ def is_retrograde_in(rules: Record, planet: int, house: int) -> bool:
 @compiled
 def is_retrograde(state: Record, rules: Record, planet: int) -> bool:
     return is_retrograde_in(rules, planet, state.house[planet])
+
+
+@compiled
+def is_penalty(retrograde: bool, own_color: bool) -> bool:
+    """A retrograde planet strikes every seat but the one of its own colour, which it pays as usual."""
+    return retrograde and not own_color
+
+
+@compiled
+def strikes(state: Record, rules: Record, planet: int, seat: int) -> bool:
+    return is_penalty(is_retrograde(state, rules, planet), planet == state.color[seat])
 
 
 @compiled

@@ -3,7 +3,8 @@
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.driver import reward_sole_winner
-from vediic_env.rules import dealings, moves, offers, planets, setup, steals, turns
+from gamecore.house import calls
+from vediic_env.rules import dealings, house_calls, moves, offers, planets, setup, steals, turns
 from vediic_env.rules.basics import allow, opponent
 from vediic_env.state import (
     ACCEPT,
@@ -20,14 +21,18 @@ from vediic_env.state import (
     GIVE,
     GRAY_MOVE,
     GREEN_MOVE,
+    HAND_LIMIT,
+    HOUSE_THROW,
     MOVE,
     NEXT_PLANET,
+    NEXT_REWARD,
     NEXT_TURN,
     OFFER,
     PENALTY,
     PLANET_PLACEMENT,
     PLANET_THROW,
     PLAY,
+    QUESTION,
     REWARD_CHOICE,
     STEAL,
     STOLEN_CARD,
@@ -39,6 +44,13 @@ from vediic_env.state import (
 
 @compiled
 def legal_actions(state: Record, rules: Record, actions: Array) -> int:
+    count = legal_by_the_book(state, rules, actions)
+    return calls.keep_allowed(state, rules, actions, count) if rules.house_key else count
+
+
+@compiled
+def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
+    """List the legal actions as if no house rule forbade any."""
     phase = state.phase
     if phase == TURN:
         return turns.legal_turn_actions(state, rules, actions)
@@ -52,12 +64,14 @@ def legal_actions(state: Record, rules: Record, actions: Array) -> int:
         return moves.legal_arrivals(state, rules, actions)
     if phase == VICTIM:
         return steals.legal_victims(state, rules, actions)
-    if phase == DONATION or phase == EXCHANGE:
+    if phase == DONATION or phase == EXCHANGE or phase == HAND_LIMIT:
         return dealings.legal_payments(state, rules, actions)
     if phase == PENALTY:
         return planets.legal_penalties(state, rules, actions)
     if phase == REWARD_CHOICE:
         return allow(rules, actions, allow(rules, actions, 0, ACCEPT, 0), DECLINE, 0)
+    if phase == QUESTION:
+        return house_calls.legal_answers(state, rules, actions)
     return setup.legal_setup_actions(state, rules, actions)
 
 
@@ -85,6 +99,8 @@ def apply(state: Record, rules: Record, choice: int) -> None:
 @compiled
 def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
+    if rules.house_key:
+        calls.count_step(state, rules)
     if state.actor >= 0:
         verb = rules.verb[choice]
         perform_action(state, rules, verb, choice - rules.first_action[verb])
@@ -94,8 +110,12 @@ def perform(state: Record, rules: Record, choice: int) -> None:
         planets.move_planet(state, choice + 1)
     elif state.phase == PLANET_PLACEMENT:
         setup.place_planet(state, rules, choice + 1)
+    elif state.phase == HOUSE_THROW:
+        house_calls.answer(state, choice + 1)
     else:
         setup.make_setup_choice(state, rules, choice - (DRAWN_COLOR if state.phase == COLOR_DRAW else DRAWN_HOST))
+    if rules.house_key:
+        house_calls.after_step(state, rules)
 
 
 @compiled
@@ -117,10 +137,10 @@ def perform_action(state: Record, rules: Record, verb: int, detail: int) -> None
         else:
             offers.address_offer(state, opponent(state, rules, detail + 1))
     elif phase == ANSWER:
-        offers.answer_offer(state, verb == ACCEPT)
+        offers.answer_offer(state, rules, verb == ACCEPT)
     elif phase == ARRIVAL:
         if detail == BLUE:
-            moves.coexist(state)
+            moves.coexist(state, rules)
         else:
             moves.displace(state, rules)
     elif phase == VICTIM:
@@ -128,9 +148,13 @@ def perform_action(state: Record, rules: Record, verb: int, detail: int) -> None
     elif phase == DONATION:
         dealings.donate_card(state, rules, detail)
     elif phase == EXCHANGE:
-        dealings.exchange_card(state, detail)
+        dealings.exchange_card(state, rules, detail)
     elif phase == PENALTY:
-        planets.pay_penalty(state, detail, verb == PLAY)
+        planets.pay_penalty(state, rules, detail, verb == PLAY)
+    elif phase == HAND_LIMIT:
+        turns.pay_down_to_limit(state, rules, detail)
+    elif phase == QUESTION:
+        house_calls.answer(state, 1 if verb == ACCEPT else 0)
     else:
         planets.answer_reward(state, rules, verb == ACCEPT)
 
@@ -143,12 +167,18 @@ def goes_on_by_itself(state: Record) -> bool:
 @compiled
 def proceed(state: Record, rules: Record) -> None:
     """Play one step that nobody chooses: a turn begins or is lost, a planet moves, a pawn is paid."""
+    if rules.house_key:
+        calls.count_step(state, rules)
     if state.phase == NEXT_TURN:
         turns.begin_turn(state, rules)
     elif state.phase == NEXT_PLANET:
         planets.move_next_planet(state, rules)
-    else:
+    elif state.phase == NEXT_REWARD:
         planets.give_next_reward(state, rules)
+    else:
+        house_calls.run_call(state, rules)
+    if rules.house_key:
+        house_calls.after_step(state, rules)
 
 
 @compiled

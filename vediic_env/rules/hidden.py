@@ -1,7 +1,6 @@
 """What a seat cannot see: the cards of other hands that have not been counted."""
 
-from gamecore.compiler import Record, compiled, inlined
-from gamecore.compiling.lanes import Lanes, lane_numbers, lanes, where
+from gamecore.compiler import Record, compiled
 
 
 @compiled
@@ -10,11 +9,10 @@ def cards_seen(state: Record, rules: Record, viewer: int, seat: int, color: int)
     return state.hand[seat, color] if seat == viewer or rules.open_hands else state.known[seat, color]
 
 
-@inlined
-def cards_unseen(state: Record, rules: Record, viewer: int) -> Lanes:
-    """By colour. The bank and the charity pile are public, so the viewer can count these but not place them."""
-    cards = rules.cards_per_color - lanes(state.bank) - lanes(state.charity)
-    cards = cards - (lanes(state.hand[viewer]) - lanes(state.known[viewer]))
+@compiled
+def cards_unseen(state: Record, rules: Record, viewer: int, color: int) -> int:
+    """The bank and the charity pile are public, so the viewer can count these cards but not place them."""
+    cards = rules.cards_per_color[color] - state.bank[color] - state.charity[color]
     for seat in range(rules.players):
-        cards = cards - lanes(state.known[seat])
-    return where((lane_numbers() < rules.colors) & (not rules.open_hands), cards, 0)
+        cards -= cards_seen(state, rules, viewer, seat, color)
+    return cards

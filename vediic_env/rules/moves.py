@@ -1,24 +1,31 @@
 """The move: plain, green or gray, and arriving on an occupied spot with blue or red."""
 
+import numpy as np
+
 from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
+from gamecore.house import calls
 from vediic_env.rules.basics import (
     allow,
     allow_if,
     has_ascended,
     opposing_spots,
-    pay_to_bank,
+    play_card,
+    playable,
     resume_turn,
     spots_of,
     wait_for,
 )
 from vediic_env.state import (
+    AFTER_DISPLACEMENT,
+    AFTER_MOVE,
     ARRIVAL,
     BLUE,
     GRAY,
     GRAY_MOVE,
     GREEN,
     GREEN_MOVE,
+    HOUSE_RULE,
     MOVE,
     NONE,
     PASS,
@@ -68,18 +75,18 @@ def opposing_pawns_on(state: Record, rules: Record, seat: int, spot: int) -> int
 
 @compiled
 def can_displace(state: Record, rules: Record, seat: int, spot: int) -> bool:
-    if has(spots_of(state, seat), spot) and state.hand[seat, BLUE] == 0:
+    if has(spots_of(state, seat), spot) and playable(state, rules, seat, BLUE) == 0:
         return False
-    return 0 < opposing_pawns_on(state, rules, seat, spot) <= state.hand[seat, RED]
+    return 0 < opposing_pawns_on(state, rules, seat, spot) <= playable(state, rules, seat, RED)
 
 
 @compiled
 def affordable_spots(state: Record, rules: Record, seat: int, opposing: int) -> int:
     """Give the spots where the seat could arrive: the empty ones, and those that it can pay for."""
-    if state.hand[seat, BLUE] > 0:
+    if playable(state, rules, seat, BLUE) > 0:
         return rules.every_spot
     spots = rules.every_spot & ~opposing & ~spots_of(state, seat)
-    while opposing and state.hand[seat, RED] > 0:
+    while opposing and playable(state, rules, seat, RED) > 0:
         if can_displace(state, rules, seat, lowest(opposing)):
             spots |= bit(lowest(opposing))
         opposing = without_lowest(opposing)
@@ -106,9 +113,10 @@ def allow_ways_to_move(state: Record, rules: Record, actions: Array, count: int)
         by_foot |= reach
         by_green |= green_reach(rules, state.pawn[seat, pawn])
         by_gray |= gray_reach(rules, state.pawn[seat, pawn])
-    count = allow_if((state.hand[seat, GREEN] > 0) & (by_green & affordable != 0), rules, actions, count, PLAY, GREEN)
-    count = allow_if((state.hand[seat, GRAY] > 0) & (by_gray & affordable != 0), rules, actions, count, PLAY, GRAY)
-    count = allow_if(state.hand[seat, YELLOW] > 0, rules, actions, count, PLAY, YELLOW)
+    has_green, has_gray = playable(state, rules, seat, GREEN) > 0, playable(state, rules, seat, GRAY) > 0
+    count = allow_if(has_green & (by_green & affordable != 0), rules, actions, count, PLAY, GREEN)
+    count = allow_if(has_gray & (by_gray & affordable != 0), rules, actions, count, PLAY, GRAY)
+    count = allow_if(playable(state, rules, seat, YELLOW) > 0, rules, actions, count, PLAY, YELLOW)
     if has_ascended(state, seat) or not by_foot & ~opposing & ~spots_of(state, seat):
         count = allow(rules, actions, count, PASS, 0)
     return count
@@ -129,7 +137,7 @@ def legal_card_moves(state: Record, rules: Record, actions: Array) -> int:
 @compiled
 def legal_arrivals(state: Record, rules: Record, actions: Array) -> int:
     count = 0
-    if state.hand[state.turn, BLUE] > 0:
+    if playable(state, rules, state.turn, BLUE) > 0:
         count = allow(rules, actions, count, PLAY, BLUE)
     if can_displace(state, rules, state.turn, state.destination):
         count = allow(rules, actions, count, PLAY, RED)
@@ -137,8 +145,8 @@ def legal_arrivals(state: Record, rules: Record, actions: Array) -> int:
 
 
 @compiled
-def play_moving_card(state: Record, color: int) -> None:
-    pay_to_bank(state, state.turn, color, 1)
+def play_moving_card(state: Record, rules: Record, color: int) -> None:
+    play_card(state, rules, state.turn, color)
     wait_for(state, state.turn, GREEN_MOVE if color == GREEN else GRAY_MOVE)
 
 
@@ -150,13 +158,13 @@ def move(state: Record, rules: Record, pawn: int, spot: int) -> None:
     if has(spots_of(state, seat) | opposing_spots(state, rules, seat), spot):
         wait_for(state, seat, ARRIVAL)
     else:
-        arrive(state)
+        arrive(state, rules)
 
 
 @compiled
-def coexist(state: Record) -> None:
-    pay_to_bank(state, state.turn, BLUE, 1)
-    arrive(state)
+def coexist(state: Record, rules: Record) -> None:
+    play_card(state, rules, state.turn, BLUE)
+    arrive(state, rules)
 
 
 @compiled
@@ -166,15 +174,37 @@ def displace(state: Record, rules: Record) -> None:
         for pawn in range(PAWNS):
             if state.pawn[other, pawn] == state.destination:
                 if other == seat:
-                    pay_to_bank(state, seat, BLUE, 1)
+                    play_card(state, rules, seat, BLUE)
                 else:
-                    pay_to_bank(state, seat, RED, 1)
+                    play_card(state, rules, seat, RED)
                     state.pawn[other, pawn] = state.pawn[seat, state.moving_pawn]
-    arrive(state)
+                    if has(rules.house_moments, AFTER_DISPLACEMENT):
+                        state.pending |= bit(other * PAWNS + pawn)
+    arrive(state, rules)
 
 
 @compiled
-def arrive(state: Record) -> None:
-    state.pawn[state.turn, state.moving_pawn] = state.destination
+def arrive(state: Record, rules: Record) -> None:
+    seat, pawn, spot = state.turn, state.moving_pawn, state.destination
+    state.pawn[seat, pawn] = spot
     state.moved = True
     resume_turn(state)
+    if rules.house_key:
+        if has(rules.house_moments, AFTER_MOVE):
+            state.pending |= bit(seat * PAWNS + pawn)
+        call_for_next_pawn(state, spot)
+
+
+@compiled
+def call_for_next_pawn(state: Record, spot: int) -> None:
+    """A house rule hears of each pawn in the set `pending`: the displaced ones first, then the mover's."""
+    mover = state.turn
+    displaced = state.pending & ~(bit(mover * PAWNS) | bit(mover * PAWNS + 1))
+    if state.pending:
+        pawn = lowest(displaced if displaced else np.int64(state.pending))  # type: ignore[arg-type]
+        state.pending &= ~bit(pawn)
+        if displaced:
+            calls.begin_call(state, AFTER_DISPLACEMENT, mover, pawn // PAWNS, pawn % PAWNS, spot)
+        else:
+            calls.begin_call(state, AFTER_MOVE, mover, pawn % PAWNS, 0, 0)
+        wait_for(state, mover, HOUSE_RULE)

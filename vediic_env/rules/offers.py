@@ -1,8 +1,8 @@
 """Offers between players: cards given, cards wanted, a target, and its answer."""
 
 from gamecore.compiler import Array, Record, compiled
-from vediic_env.rules.basics import allow, allow_if, gain, lose, opponent, resume_turn, wait_for
-from vediic_env.state import ACCEPT, ANSWER, COLORS, DECLINE, GIVE, LONGEST_OFFER_SIDE, OFFER, SEAT, WANT
+from vediic_env.rules.basics import allow, allow_if, call_house_rule, gain, lose, opponent, resume_turn, wait_for
+from vediic_env.state import ACCEPT, AFTER_TRADE, ANSWER, COLORS, DECLINE, GIVE, LONGEST_OFFER_SIDE, OFFER, SEAT, WANT
 
 
 @compiled
@@ -73,7 +73,8 @@ def legal_answers(state: Record, rules: Record, actions: Array) -> int:
 
 
 @compiled
-def answer_offer(state: Record, accepted: bool) -> None:
+def answer_offer(state: Record, rules: Record, accepted: bool) -> None:
+    partner = state.target
     for color in range(COLORS):
         if accepted:
             lose(state, state.turn, color, state.given[color])
@@ -82,3 +83,5 @@ def answer_offer(state: Record, accepted: bool) -> None:
             gain(state, state.turn, color, state.wanted[color])
         state.given[color] = state.wanted[color] = 0
     resume_turn(state)
+    if accepted:
+        call_house_rule(state, rules, AFTER_TRADE, state.turn, partner, 0)

@@ -4,20 +4,27 @@ from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DICE
 from gamecore.driver import seat_after
+from gamecore.house.calls import ROUND_ENDS, SETUP_ENDS
 from vediic_env.data import HOUSES
 from vediic_env.rules.basics import (
     activated,
     allow,
+    call_house_rule,
     draw_from_bank,
     has_ascended,
     house_after,
     is_retrograde,
     pay_to_bank,
+    play_card,
+    playable,
     starter_of,
+    strikes,
     wait_for,
 )
 from vediic_env.rules.dealings import legal_payments
 from vediic_env.state import (
+    AFTER_PENALTY,
+    AFTER_REWARD,
     COLORS,
     NEXT_PLANET,
     NEXT_REWARD,
@@ -29,6 +36,7 @@ from vediic_env.state import (
     PLANET_THROW,
     PLAY,
     REWARD_CHOICE,
+    SEATS,
 )
 
 
@@ -37,7 +45,7 @@ def move_next_planet(state: Record, rules: Record) -> None:
     if is_retrograde(state, rules, state.planet):
         wait_for(state, DICE, PLANET_THROW)
     else:
-        move_planet(state, 1)
+        move_planet(state, rules.planet_step)
 
 
 @compiled
@@ -83,18 +91,28 @@ def give_next_reward(state: Record, rules: Record) -> None:
                 return reward_or_penalise(state, rules, seat)
         state.planet = planet_after(state, state.planet)
         state.rewarded_pawns = 0
+    if not call_house_rule(state, rules, ROUND_ENDS if state.round_number else SETUP_ENDS, 0, 0, 0):
+        begin_round(state, rules)
+    return None
+
+
+@compiled
+def begin_round(state: Record, rules: Record) -> None:
     state.round_number += 1
+    state.round_steps = 0
+    for seat in range(SEATS):
+        state.protections[seat] = 0
     state.turn = starter_of(rules, state.round_number)
     state.phase = NEXT_TURN
-    return None
 
 
 @compiled
 def reward_or_penalise(state: Record, rules: Record, seat: int) -> None:
     planet = state.planet
-    if is_retrograde(state, rules, planet) and planet != state.color[seat]:
+    if strikes(state, rules, planet, seat):
         if state.hand_size[seat] == 0:
             state.skip[seat] = True
+            call_house_rule(state, rules, AFTER_PENALTY, seat, planet, 0)
         else:
             wait_for(state, seat, PENALTY)
     elif has_ascended(state, seat) and state.bank[planet] > 0:
@@ -105,28 +123,33 @@ def reward_or_penalise(state: Record, rules: Record, seat: int) -> None:
 
 @compiled
 def reward(state: Record, rules: Record, seat: int) -> None:
-    draw_from_bank(state, seat, state.planet, rules.favoritism if state.planet == state.color[seat] else 1)
+    cards = draw_from_bank(state, seat, state.planet, rules.favoritism if state.planet == state.color[seat] else 1)
+    call_house_rule(state, rules, AFTER_REWARD, seat, state.planet, cards)
 
 
 @compiled
 def answer_reward(state: Record, rules: Record, accepted: bool) -> None:
+    state.phase = NEXT_REWARD
     if accepted:
         reward(state, rules, state.actor)
-    state.phase = NEXT_REWARD
 
 
 @compiled
 def legal_penalties(state: Record, rules: Record, actions: Array) -> int:
     count = legal_payments(state, rules, actions)
-    if state.hand[state.actor, ORANGE] > 0:
+    if playable(state, rules, state.actor, ORANGE) > 0:
         count = allow(rules, actions, count, PLAY, ORANGE)
     return count
 
 
 @compiled
-def pay_penalty(state: Record, color: int, protected: bool) -> None:
+def pay_penalty(state: Record, rules: Record, color: int, protected: bool) -> None:
     """Pay a card; an orange that is played as protection earns the planet's card."""
-    pay_to_bank(state, state.actor, color, 1)
+    seat = state.actor
     if protected:
-        draw_from_bank(state, state.actor, state.planet, 1)
+        play_card(state, rules, seat, ORANGE)
+        draw_from_bank(state, seat, state.planet, 1)
+    else:
+        pay_to_bank(state, seat, color, 1)
     state.phase = NEXT_REWARD
+    call_house_rule(state, rules, AFTER_PENALTY, seat, state.planet, 0)

@@ -29,7 +29,7 @@ def start(state: Record, rules: Record) -> None:
     state.moving_pawn = state.destination = NONE
     state.supply = rules.enlightenment_cards
     for color in range(rules.colors):
-        state.bank[color] = rules.cards_per_color
+        state.bank[color] = rules.cards_per_color[color]
     for seat in range(SEATS):
         state.color[seat] = rules.listed_color[seat]
         state.pawn[seat, 0] = state.pawn[seat, 1] = NONE
@@ -50,7 +50,7 @@ def continue_setup(state: Record, rules: Record) -> None:
             return wait_for(state, SETUP, JUSTICE_DRAW)
         state.justice = rules.listed_host
     for seat in range(rules.players):
-        if state.hand_size[seat] < rules.starting_cards:
+        if state.hand_size[seat] < rules.starting_cards[seat]:
             state.turn = seat
             return wait_for(state, seat, STARTING_CARD)
     for pawn in range(PAWNS):

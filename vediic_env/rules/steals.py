@@ -1,10 +1,22 @@
-"""The purple card: one card, drawn at random, from each of two opponents."""
+"""The purple card: one card, drawn at random, from each of two opponents (or `victims_per_purple`)."""
 
+from gamecore.bits import bit, has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DRAW
-from vediic_env.rules.basics import allow, gain, lose, opponent, pay_to_bank, resume_turn, wait_for
+from vediic_env.rules.basics import allow, call_house_rule, gain, lose, opponent, play_card, resume_turn, wait_for
 from vediic_env.rules.memory import remember_steal
-from vediic_env.state import COLORS, ENLIGHTENMENT, MOST_ENLIGHTENMENT, PURPLE, SEAT, STEAL, STOLEN_CARD, VICTIM
+from vediic_env.state import (
+    AFTER_STEAL,
+    COLORS,
+    ENLIGHTENMENT,
+    MOST_ENLIGHTENMENT,
+    NONE,
+    PURPLE,
+    SEAT,
+    STEAL,
+    STOLEN_CARD,
+    VICTIM,
+)
 
 
 @compiled
@@ -15,9 +27,9 @@ def stealable_enlightenment(state: Record, rules: Record, victim: int) -> int:
 
 @compiled
 def can_be_robbed(state: Record, rules: Record, victim: int) -> bool:
-    """The target, if there is one, is this card's first victim."""
+    """The target, if there is one, is this card's latest victim."""
     has_cards = state.hand_size[victim] > 0 or stealable_enlightenment(state, rules, victim) > 0
-    return has_cards and victim != state.target
+    return has_cards and victim != state.target and not has(state.robbed, victim)
 
 
 @compiled
@@ -29,9 +41,9 @@ def possible_victims(state: Record, rules: Record) -> int:
 
 
 @compiled
-def play_purple(state: Record) -> None:
-    pay_to_bank(state, state.turn, PURPLE, 1)
-    state.due = 2
+def play_purple(state: Record, rules: Record) -> None:
+    play_card(state, rules, state.turn, PURPLE)
+    state.due = rules.victims_per_purple
     wait_for(state, state.turn, VICTIM)
 
 
@@ -46,6 +58,8 @@ def legal_victims(state: Record, rules: Record, actions: Array) -> int:
 
 @compiled
 def name_victim(state: Record, victim: int) -> None:
+    if state.target != NONE and state.due > 1:  # with one victim to go, no seat can be named again anyway
+        state.robbed |= bit(state.target)
     state.target = victim
     wait_for(state, DRAW, STEAL)
 
@@ -78,7 +92,13 @@ def steal(state: Record, rules: Record, card: int) -> None:
         for color in range(COLORS):  # to the onlookers it could have been any colour
             state.known[victim, color] = max(0, state.known[victim, color] - 1)
     state.due -= 1
+    if not call_house_rule(state, rules, AFTER_STEAL, thief, victim, 0):
+        rob_next_victim(state, rules)
+
+
+@compiled
+def rob_next_victim(state: Record, rules: Record) -> None:
     if state.due > 0 and possible_victims(state, rules) > 0:
-        wait_for(state, thief, VICTIM)
+        wait_for(state, state.turn, VICTIM)
     else:
         resume_turn(state)

@@ -2,13 +2,29 @@
 
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import CAPPED
+from gamecore.house.calls import TURN_BEGINS, TURN_ENDS
 from vediic_env.rules import dealings, moves, offers, steals
-from vediic_env.rules.basics import allow, allow_if, gain, opponent, pay_to_bank, resume_turn, starter_of, wait_for
+from vediic_env.rules.basics import (
+    allow,
+    allow_if,
+    call_house_rule,
+    charity_available,
+    gain,
+    opponent,
+    pay_to_bank,
+    play_card,
+    playable,
+    resume_turn,
+    starter_of,
+    wait_for,
+)
 from vediic_env.state import (
     ASCEND,
+    COLORS,
     DONATE,
     END,
     GIVE,
+    HAND_LIMIT,
     NEXT_PLANET,
     NEXT_TURN,
     OVER,
@@ -26,8 +42,8 @@ from vediic_env.state import (
 def begin_turn(state: Record, rules: Record) -> None:
     if state.skip[state.turn]:
         state.skip[state.turn] = False
-        end_turn(state, rules)
-    else:
+        pass_turn(state, rules)
+    elif not call_house_rule(state, rules, TURN_BEGINS, state.turn, 0, 0):
         begin_sequence(state)
 
 
@@ -41,10 +57,32 @@ def begin_sequence(state: Record) -> None:
 
 @compiled
 def end_turn(state: Record, rules: Record) -> None:
+    """A seat above the hand limit first pays cards of its choice, one at a time."""
+    seat = state.turn
+    state.due = max(0, state.hand_size[seat] - rules.hand_limit)
+    if state.due > 0:
+        wait_for(state, seat, HAND_LIMIT)
+    elif not call_house_rule(state, rules, TURN_ENDS, seat, 0, 0):
+        pass_turn(state, rules)
+
+
+@compiled
+def pay_down_to_limit(state: Record, rules: Record, color: int) -> None:
+    pay_to_bank(state, state.turn, color, 1)
+    end_turn(state, rules)
+
+
+@compiled
+def pass_turn(state: Record, rules: Record) -> None:
     state.first_action = state.moved = False
-    state.donations = state.exchanges = state.offers = 0
+    state.donations = state.turn_donations = state.exchanges = state.offers = 0
+    for color in range(COLORS):
+        state.plays[color] = state.held_back[color] = 0
     following = opponent(state, rules, 1)
-    if following != starter_of(rules, state.round_number):
+    if state.extra_turns[state.turn] > 0:
+        state.extra_turns[state.turn] -= 1
+        state.phase = NEXT_TURN
+    elif following != starter_of(rules, state.round_number):
         state.turn = following
         state.phase = NEXT_TURN
     elif state.round_number >= rules.max_rounds:
@@ -58,9 +96,10 @@ def end_turn(state: Record, rules: Record) -> None:
 def legal_turn_actions(state: Record, rules: Record, actions: Array) -> int:
     seat, count = state.turn, 0
     for color in range(rules.colors):
-        count = allow_if(state.first_action & (state.charity[color] > 0), rules, actions, count, TAKE, color)
+        may_take = state.first_action & (charity_available(state, color) > 0)
+        count = allow_if(may_take, rules, actions, count, TAKE, color)
         count = allow_if(dealings.can_exchange(state, rules, color), rules, actions, count, TRADE, color)
-    if state.hand[seat, PURPLE] > 0 and steals.possible_victims(state, rules) > 0:
+    if playable(state, rules, seat, PURPLE) > 0 and steals.possible_victims(state, rules) > 0:
         count = allow(rules, actions, count, PLAY, PURPLE)
     if dealings.can_donate(state, rules):
         count = allow(rules, actions, count, DONATE, 0)
@@ -71,7 +110,7 @@ def legal_turn_actions(state: Record, rules: Record, actions: Array) -> int:
             count = allow(rules, actions, count, ASCEND, pawn)
     if not state.moved:
         return moves.allow_ways_to_move(state, rules, actions, count)
-    count = allow_if(state.hand[seat, YELLOW] > 0, rules, actions, count, PLAY, YELLOW)
+    count = allow_if(playable(state, rules, seat, YELLOW) > 0, rules, actions, count, PLAY, YELLOW)
     return allow(rules, actions, count, END, 0)
 
 
@@ -84,7 +123,7 @@ def act_in_turn(state: Record, rules: Record, verb: int, detail: int) -> None:
     elif verb == TRADE:
         dealings.begin_exchange(state, rules, detail)
     elif verb == DONATE:
-        dealings.begin_donation(state)
+        dealings.begin_donation(state, rules)
     elif verb == GIVE:
         offers.give(state, detail)
     elif verb == ASCEND:
@@ -94,17 +133,17 @@ def act_in_turn(state: Record, rules: Record, verb: int, detail: int) -> None:
     elif verb == END:
         end_turn(state, rules)
     elif detail == PURPLE:
-        steals.play_purple(state)
+        steals.play_purple(state, rules)
     elif detail == YELLOW:
-        play_yellow(state)
+        play_yellow(state, rules)
     else:
-        moves.play_moving_card(state, detail)
+        moves.play_moving_card(state, rules, detail)
 
 
 @compiled
-def play_yellow(state: Record) -> None:
+def play_yellow(state: Record, rules: Record) -> None:
     """Before the move it stands for the move; after it, it begins a new sequence."""
-    pay_to_bank(state, state.turn, YELLOW, 1)
+    play_card(state, rules, state.turn, YELLOW)
     if state.moved:
         begin_sequence(state)
     else:

@@ -9,10 +9,18 @@ from gamecore.compiler import Array, Record, compiled, local_array
 from gamecore.contract import DIE_FACES
 from gamecore.streams import random_fraction
 from vediic_env.data import MAX_SPOTS
-from vediic_env.forecast import next_house, served_in, turns_retrograde
+from vediic_env.forecast import next_house, served_in, will_strike
 from vediic_env.players.hands import Aim, card, colors_in, held, size_of, worth
 from vediic_env.players.rivals import around, donations_needed, steal_worth, threat_with_hand
-from vediic_env.rules.basics import has_ascended, is_retrograde, opponent, opposing_spots, spots_of, starter_of
+from vediic_env.rules.basics import (
+    has_ascended,
+    is_retrograde,
+    opponent,
+    opposing_spots,
+    plays_left,
+    spots_of,
+    starter_of,
+)
 from vediic_env.rules.dealings import may_gain_enlightenment
 from vediic_env.rules.moves import (
     affordable_spots,
@@ -22,14 +30,14 @@ from vediic_env.rules.moves import (
     opposing_pawns_on,
     plain_reach,
 )
-from vediic_env.state import ASCENSION_COST, BLUE, DONATION_SIZE, GRAY, GREEN, NONE, ORANGE, PAWNS, PURPLE, RED, YELLOW
+from vediic_env.state import ASCENSION_COST, BLUE, GRAY, GREEN, NONE, ORANGE, PAWNS, PURPLE, RED, YELLOW
 
 ON_FOOT = -1  # in place of the card that makes a move
 CHOICE_OPEN = -2
 WINNING = 100.0
 
 
-class Plan(NamedTuple):
+class MoveChoice(NamedTuple):
     gain: float
     means: int  # ON_FOOT, GREEN or GRAY; or YELLOW to stay
     pawn: int
@@ -48,6 +56,11 @@ class Targets(NamedTuple):
     goal_in_two: int
     purple_next: int
     near_purple_next: int
+
+
+@compiled
+def can_play(state: Record, rules: Record, hand: int, color: int) -> bool:
+    return held(hand, color) > 0 and plays_left(state, rules, state.turn, color) > 0
 
 
 @compiled
@@ -70,11 +83,11 @@ def value_spots(state: Record, rules: Record, style: Record, aim: Aim, hand: int
         activated_next = rules.activated[planet, next_house(state, rules, planet)]
         if is_retrograde(state, rules, planet):
             add_to(values, rules.served_after_throw[planet], pay / DIE_FACES)
-        elif own or not turns_retrograde(state, rules, planet):
+        elif not will_strike(state, rules, planet, seat):
             add_to(values, activated_next, pay)
         elif aim.shedding and hand:
             add_to(values, activated_next, 2.0)
-        elif held(hand, ORANGE) == 0:
+        elif not can_play(state, rules, hand, ORANGE):
             add_to(values, activated_next, -style.penalty * (1 if hand else 3))
         add_to(values, served_in(state, rules, planet, 2), style.income_in_two * pay)
     still_to_move = leader = 0.0
@@ -128,15 +141,15 @@ def gain_now(
     at_purple = has(targets.purple_now, spot) and not aim.shedding
     if has(targets.justice_now, spot):
         prize = style.donation * (4 if donations_needed(state, rules, seat) == 1 else 1)
-        if colors >= DONATION_SIZE:
+        if colors >= aim.set_size:
             gain += prize
-        elif size >= DONATION_SIZE and not aim.shedding:
+        elif size >= aim.set_size and not aim.shedding:
             loops = at_purple or others & targets.purple_now != 0
-            gain += prize * (0.7 if loops else style.nearly_a_set * (colors == 2))
+            gain += prize * (0.7 if loops else style.nearly_a_set * (colors == aim.set_size - 1))
     if can_trade and at_purple and not others & targets.purple_now:
         gain += style.purple_loop * min(steal_worth(state, rules, style) / 3, 1.5)
     if can_trade and has(targets.lacking_now, spot):
-        gain += 3.0 if aim.shedding else style.lacking_trade * (size > DONATION_SIZE > colors)
+        gain += 3.0 if aim.shedding else style.lacking_trade * (size > aim.set_size > colors)
     return gain
 
 
@@ -150,7 +163,7 @@ def access(style: Record, aim: Aim, targets: Targets, hand: int, spots: int) -> 
     to_justice += style.justice_in_two * (spots & targets.goal_in_two != 0)
     if aim.shedding:
         return style.justice_next * to_justice / (1 + size_of(hand))
-    prepared = 1.0 if colors_in(hand) >= 2 else style.justice_unprepared
+    prepared = 1.0 if colors_in(hand) >= aim.set_size - 1 else style.justice_unprepared
     to_saturn = max(
         1.0 * (spots & targets.purple_next != 0), style.near_purple_next * (spots & targets.near_purple_next != 0)
     )
@@ -162,7 +175,7 @@ def best_arrival(state: Record, rules: Record, style: Record, aim: Aim, hand: in
     """Pick blue or red for an occupied spot. Give it, the hand after it, and the gain from both."""
     seat, before = state.turn, worth(style, aim, hand)
     color, left, gain = BLUE, hand - card(BLUE), -1e9
-    if held(hand, BLUE) > 0:
+    if can_play(state, rules, hand, BLUE):
         gain = worth(style, aim, left) - before
     if can_displace(state, rules, seat, spot):
         after = (
@@ -181,9 +194,9 @@ def best_arrival(state: Record, rules: Record, style: Record, aim: Aim, hand: in
 
 
 @compiled
-def best_plan(
+def best_move(
     state: Record, rules: Record, style: Record, aim: Aim, hand: int, may_donate: bool, played: int, stream: Array
-) -> Plan:
+) -> MoveChoice:
     """Find the best move with this hand. `played` is a green or gray card already paid, or CHOICE_OPEN."""
     seat = state.turn
     values = local_array(MAX_SPOTS, np.float64)
@@ -194,9 +207,10 @@ def best_plan(
     before = worth(style, aim, hand) + access(style, aim, targets, hand, own)
     act_now = targets.justice_now | targets.ascension_now | targets.purple_now | targets.lacking_now
 
-    best = Plan(-1e9, YELLOW, NONE, NONE)
+    best = MoveChoice(-1e9, YELLOW, NONE, NONE)
     for means in (ON_FOOT, GREEN, GRAY):
-        if means != played and (played != CHOICE_OPEN or (means != ON_FOOT and held(hand, means) == 0)):
+        is_open = played == CHOICE_OPEN and (means == ON_FOOT or can_play(state, rules, hand, means))
+        if means != played and not is_open:
             continue
         paid = hand if means == played or means == ON_FOOT else hand - card(means)
         paid_worth = worth(style, aim, paid)
@@ -220,5 +234,5 @@ def best_plan(
                 if gain + style.noise > best.gain:
                     gain += style.noise * random_fraction(stream, 0)
                     if gain > best.gain:
-                        best = Plan(gain, means, pawn, spot)
+                        best = MoveChoice(gain, means, pawn, spot)
     return best

@@ -1,0 +1,286 @@
+"""A game's side of house rules: the fields that its records need, and the calls that its rules make.
+
+At a *moment* the game notes the call in its state, and makes it as a step of its own. The rule's
+function runs to its end or not at all: if it asks a question or throws a die, its changes are
+undone, the game waits, and the function runs again from the top with all the answers so far.
+So a game in progress is still one record, which can be copied and searched at any point.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gamecore.bits import has
+from gamecore.compiler import Array, Record, compiled, local_array, record
+from gamecore.contract import DICE, FINISHED, MAX_ACTIONS
+from gamecore.driver import seat_after
+from gamecore.house.entry_points import copy_of, invoke, overwrite, raise_fault
+
+__all__ = [
+    "DONE",
+    "FIRST_OWN_MOMENT",
+    "NOBODY",
+    "NO_MOMENT",
+    "ROUND_ENDS",
+    "RULES_FIELDS",
+    "SETUP_ENDS",
+    "TURN_BEGINS",
+    "TURN_ENDS",
+    "begin_call",
+    "count_step",
+    "declared_winner",
+    "end_call",
+    "give_answer",
+    "keep_allowed",
+    "may_accept",
+    "observe_house_rule",
+    "run",
+    "state_fields",
+]  # fmt: skip
+
+NO_MOMENT, SETUP_ENDS, TURN_BEGINS, TURN_ENDS, ROUND_ENDS, FORBIDS, WINNER, FIRST_OWN_MOMENT = range(8)
+BROKEN = -1  # in place of a moment, once a fault has stopped the game
+NOBODY = -1
+DONE = -100  # in place of whom a call waits for
+
+MOST_ARGUMENTS = 4
+MOST_ANSWERS = 16
+MOST_CONSTANTS = 32
+MOST_COUNTERS = 4
+HIGHEST_COUNT = 255
+MOST_STEPS_IN_ROUND = 10_000
+MOST_LOOPS = 100_000  # in one call
+
+RUNNING, ASKS, THROWS, FAILED = range(4)
+(
+    STOPPED_EARLIER, ENDLESS_ROUND, FORBIDS_ALL, NOBODY_PLAYED, WRONG_WINNER, ENDLESS_LOOP, RAISED, TOO_MANY_ANSWERS,
+    FIRST_OWN_CAUSE,
+) = range(9)  # fmt: skip
+
+RULES_FIELDS = {
+    "house_key": np.int64,  # 0 without a house rule
+    "house_moments": np.int64,  # the set of those that it has a function for
+    "house_constants": (np.float64, MOST_CONSTANTS),
+    "questions_used": np.int64,
+    "seat_counters_used": np.int64,
+    "table_counters_used": np.int64,
+    "grants_turns": np.bool_,
+}
+
+CALL = record(
+    moment=np.int64,
+    arguments=(np.int64, MOST_ARGUMENTS),
+    result=np.int64,
+    line=np.int64,
+    loops=np.int64,
+    answers_used=np.int64,
+    status=np.int64,
+    # If it asks.
+    seat=np.int64,
+    question=np.int64,
+    can_accept=np.bool_,
+    # If it has failed.
+    cause=np.int64,
+    value=np.int64,
+    # The list that `keep_allowed` thins out.
+    action_count=np.int64,
+    actions=(np.int16, MAX_ACTIONS),
+)
+
+
+def state_fields(seats: int) -> dict[str, Any]:
+    """Give the fields that a state record needs for house rules. All are public, and 0 without one."""
+    return {
+        "round_steps": np.int16,
+        # The call in progress.
+        "pending": np.int16,  # the game's own note of calls that are still to come, such as one for each target
+        "arguments": (np.int16, MOST_ARGUMENTS),
+        "moment": np.int8,
+        "answers": (np.int8, MOST_ANSWERS),
+        "answered": np.int8,
+        "question": np.int8,
+        "turn_cut_short": np.bool_,
+        # What lasts.
+        "begun": np.bool_,  # a seat has had a decision
+        "extra_turns": (np.int8, seats),
+        "seat_counters": (np.uint8, (seats, MOST_COUNTERS)),
+        "table_counters": (np.uint8, MOST_COUNTERS),
+    }
+
+
+@compiled
+def begin_call(state: Record, moment: int, first: int, second: int, third: int, fourth: int) -> None:
+    state.moment = moment
+    state.arguments[0], state.arguments[1], state.arguments[2], state.arguments[3] = first, second, third, fourth
+
+
+@compiled
+def run(state: Record, rules: Record) -> int:
+    """Make the call that the state holds. Give the seat that it asks, DICE, or DONE."""
+    call, before = local_array(1, CALL)[0], copy_of(state)
+    call_noted_moment(state, rules, call)
+    if call.status == RUNNING:
+        return DONE
+    overwrite(state, before)
+    stop_if_failed(state, rules, call)
+    state.question = call.question
+    return call.seat if call.status == ASKS else DICE
+
+
+@compiled
+def give_answer(state: Record, answer: int) -> None:
+    """Note 1 for yes, 0 for no, or a die's face. The game then runs the call again."""
+    state.answers[state.answered] = answer
+    state.answered += 1
+    state.question = 0
+
+
+@compiled
+def end_call(state: Record) -> None:
+    begin_call(state, NO_MOMENT, 0, 0, 0, 0)
+    for index in range(state.answered):
+        state.answers[index] = 0
+    state.answered = 0
+    state.turn_cut_short = False
+
+
+@compiled
+def may_accept(state: Record, rules: Record) -> bool:
+    """This may depend on hidden cards, so the state cannot hold it: the rule is asked anew, on a copy."""
+    call = local_array(1, CALL)[0]
+    call_noted_moment(copy_of(state), rules, call)
+    return call.status != ASKS or call.can_accept
+
+
+@compiled
+def keep_allowed(state: Record, rules: Record, actions: Array, count: int) -> int:
+    """Take the forbidden actions out of the list of legal ones; return its new length."""
+    if state.moment == BROKEN:
+        fail(state, rules, STOPPED_EARLIER, 0, 0)
+    kept = count_allowed(state, rules, actions, count)
+    if kept == 0:
+        fail(state, rules, FORBIDS_ALL, 0, state.actor)
+    return kept
+
+
+@compiled
+def count_allowed(state: Record, rules: Record, actions: Array, count: int) -> int:
+    """As `keep_allowed`, for a list that may be left empty."""
+    if not has(rules.house_moments, FORBIDS):
+        return count
+    call = local_array(1, CALL)[0]
+    prepare(call, FORBIDS)
+    call.action_count = count
+    for index in range(count):
+        call.actions[index] = actions[index]
+    if not invoke(rules.house_key + 1, state, rules, call):  # the game's `drop_forbidden`
+        call.status = FAILED
+    stop_if_failed(state, rules, call)
+    for index in range(call.action_count):
+        actions[index] = call.actions[index]
+    return call.action_count
+
+
+@compiled
+def is_forbidden(state: Record, rules: Record, call: Record, action: int) -> bool:
+    """Ask the rule about one action of the acting seat. A fault stays in `call`, for `keep_allowed` to raise."""
+    if call.status != RUNNING:
+        return False
+    prepare(call, FORBIDS)
+    call.arguments[0], call.arguments[1] = state.actor, action
+    invoke(rules.house_key, state, rules, call)
+    return call.result > 0
+
+
+@compiled
+def drop_forbidden(state: Record, rules: Record, call: Record) -> None:
+    """Thin out the call's list. A game whose actions can lead into a dead end brings its own way to."""
+    kept = 0
+    for index in range(call.action_count):
+        if not is_forbidden(state, rules, call, call.actions[index]):
+            call.actions[kept] = call.actions[index]
+            kept += 1
+    call.action_count = kept
+
+
+@compiled
+def declared_winner(state: Record, rules: Record) -> int:
+    """Give the seat that the rule's `winner` names, or NOBODY. It has no say in setup, or while a call is open."""
+    is_in_play = state.round_number > 0 and state.actor > FINISHED and state.moment == NO_MOMENT
+    if not (is_in_play and has(rules.house_moments, WINNER)):
+        return NOBODY
+    call = local_array(1, CALL)[0]
+    prepare(call, WINNER)
+    if not invoke(rules.house_key, state, rules, call):
+        call.status = FAILED
+    stop_if_failed(state, rules, call)
+    if not NOBODY <= call.result < rules.players:
+        fail(state, rules, WRONG_WINNER, call.line, call.result)
+    return call.result
+
+
+@compiled
+def count_step(state: Record, rules: Record) -> None:
+    """Call it before each step of a game with a house rule, and set `round_steps` to 0 as a round begins."""
+    if state.moment == BROKEN:
+        fail(state, rules, STOPPED_EARLIER, 0, 0)
+    if state.round_steps >= MOST_STEPS_IN_ROUND:
+        fail(state, rules, ENDLESS_ROUND, 0, state.round_number)
+    state.round_steps += 1
+
+
+@compiled
+def check_begun(state: Record, rules: Record, waits_for_a_seat: bool) -> None:
+    """Envs need a first decision. A game whose setup has none calls this after each step."""
+    if waits_for_a_seat:
+        state.begun = True
+    elif state.actor <= FINISHED and not state.begun:
+        fail(state, rules, NOBODY_PLAYED, 0, 0)
+
+
+@compiled
+def prepare(call: Record, moment: int) -> None:
+    call.moment = moment
+    call.result = NOBODY
+    call.status = RUNNING
+    call.line = call.loops = call.answers_used = call.question = call.cause = call.value = 0
+
+
+@compiled
+def call_noted_moment(state: Record, rules: Record, call: Record) -> None:
+    prepare(call, np.int64(state.moment))  # type: ignore[arg-type]
+    for index in range(MOST_ARGUMENTS):
+        call.arguments[index] = state.arguments[index]
+    if not invoke(rules.house_key, state, rules, call):
+        call.status = FAILED
+
+
+@compiled
+def stop_if_failed(state: Record, rules: Record, call: Record) -> None:
+    if call.status == FAILED:
+        fail(state, rules, call.cause, call.line, call.value)
+
+
+@compiled
+def fail(state: Record, rules: Record, cause: int, line: int, value: int) -> None:
+    """The game has stopped in the middle of a step, so it must refuse all further ones."""
+    state.moment = BROKEN
+    raise_fault(rules.house_key, np.int64(cause), np.int64(line), np.int64(value))  # type: ignore[arg-type]
+
+
+@compiled
+def observe_house_rule(state: Record, rules: Record, viewer: int, is_asking: bool, row: Array) -> None:
+    """Write the features that `HouseRules.feature_names` names into zeros."""
+    seats = len(state.extra_turns)
+    if is_asking:
+        row[state.question] = 1
+    at = rules.questions_used
+    for counter in range(rules.table_counters_used):
+        row[at + counter] = state.table_counters[counter] * 0.25
+    at += rules.table_counters_used
+    for places in range(rules.players):
+        seat = seat_after(viewer, places, rules.players)
+        for counter in range(rules.seat_counters_used):
+            row[at + counter * seats + places] = state.seat_counters[seat, counter] * 0.25
+        if rules.grants_turns:
+            row[at + rules.seat_counters_used * seats + places] = state.extra_turns[seat]

@@ -1,0 +1,198 @@
+"""A house rule made runnable: compiled for the kernels, and as plain Python for telling what it does."""
+
+import ast
+import functools
+import hashlib
+import re
+import threading
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+from gamecore.compiler import JIT_ENABLED, OPTIONS, Record, compiled
+from gamecore.compiling.kernel_cache import KernelCache
+from gamecore.errors import InputError
+from gamecore.house import calls, entry_points
+from gamecore.house.calls import CALL, FIRST_OWN_CAUSE, RAISED
+from gamecore.house.guards import GUARDS, NOT_WHOLE, RULE_OPTIONS
+from gamecore.house.rewriting import DISPATCH, MEMBER_PREFIX, checked_arguments, rewritten
+from gamecore.house.script import Member, Script
+from gamecore.house.table import Context, Within, stop
+
+CAUSES = {
+    calls.STOPPED_EARLIER: "a fault of this house rule has stopped the game; start a new one",
+    calls.ENDLESS_ROUND: f"never lets a turn or a round end: round {{}} has had {calls.MOST_STEPS_IN_ROUND:,} steps",
+    calls.FORBIDS_ALL: "forbids every action that seat {} could play",
+    calls.NOBODY_PLAYED: "ends the game before any seat has had a decision",
+    calls.WRONG_WINNER: "winner should give a seat that is in the game, or None, not {}",
+    calls.ENDLESS_LOOP: "this loop does not end: one call may go round {:,} times",
+    calls.RAISED: "this failed in play: a division by zero, an index past the end, an empty list or a None",
+    calls.TOO_MANY_ANSWERS: "one call may ask or throw {} times at most",
+}
+BLAMED_MOMENTS = {calls.FORBIDS_ALL: "forbids", calls.WRONG_WINNER: "winner"}
+
+_programs: dict[int, "Program"] = {}
+_lock = threading.RLock()
+_compiled_member = functools.cache(compiled)
+
+
+class Change(NamedTuple):
+    """A call of a table's method that changed the game or said something."""
+
+    method: str
+    arguments: dict[str, Any]
+    result: Any
+    state: Record  # a copy, just after it
+
+
+class _Watched(Context):
+    changes: list[Change]
+
+
+def program_for(
+    script: Script, values: Mapping[str, Any], names: Mapping[str, int], state: np.dtype[Any], rules: np.dtype[Any]
+) -> "Program":
+    """Compile a rule, unless this process or the disk cache has it already."""
+    module = rewritten(script, values, names)
+    identity = repr((script.name, script.table.__module__, script.listed, ast.unparse(module)))
+    key = (int.from_bytes(hashlib.sha256(identity.encode()).digest()[:7]) + 1) * 2  # the next is `drop_forbidden`'s
+    with _lock:
+        if key not in _programs:
+            _programs[key] = Program(key, script, module, (state, rules, CALL))
+        return _programs[key]
+
+
+class Program:
+    def __init__(self, key: int, script: Script, module: ast.Module, records: tuple[np.dtype[Any], ...]) -> None:
+        self.key, self.script = key, script
+        self._code = compile(module, script.name, "exec", dont_inherit=True)
+        self._dispatch = self._functions(_watching)[DISPATCH]
+        machine_code = self._compile(records) if JIT_ENABLED else None
+        entry_points.register(key, self._entry_point(machine_code, self.run_plain))
+        if "forbids" in script.moments:
+            drop = script.table.drop_forbidden
+            entry_points.register(key + 1, self._entry_point(JIT_ENABLED and _compiled_filter(drop, records), drop))
+
+    def run_plain(self, state: Record, rules: Record, call: Record) -> list[Change]:
+        """Run the function for the call's moment as plain Python, and list what it did."""
+        context = _Watched(state, rules, call)
+        context.changes = []
+        try:
+            self._dispatch(context)
+        except Exception:
+            stop(call, RAISED, 0, call.line)
+        return context.changes
+
+    def explain(self, cause: int, line: int, value: int) -> str:
+        if cause < FIRST_OWN_CAUSE:
+            where = line or self.script.functions.get(BLAMED_MOMENTS.get(cause, ""), 0)
+            return str(self.script.fault(where, CAUSES[cause].format(value)))
+        method, argument = checked_arguments(self.script)[cause - FIRST_OWN_CAUSE]
+        kind = self.script.members[method].kinds[argument]
+        assert isinstance(kind, Within)
+        if isinstance(kind.end, int):
+            return str(
+                self.script.fault(
+                    line, f"{method}: the {kind.noun} should be from {kind.first} to {kind.end - 1}, not {value}"
+                )
+            )
+        return str(self.script.fault(line, f"{method}: there is no {kind.noun} {value} in this game"))
+
+    def _entry_point(self, machine_code: Any, plain: Callable[..., object]) -> entry_points.EntryPoint:
+        name = machine_code and machine_code.fndesc.llvm_cfunc_wrapper_name
+        address = machine_code.library.get_pointer_to_function(name) if machine_code else 0
+        return entry_points.EntryPoint(address, plain, self.explain, machine_code)
+
+    def _functions(self, wrap: Callable[[str, Member], Any]) -> dict[str, Any]:
+        members = {MEMBER_PREFIX + name: wrap(name, self.script.members[name]) for name in self.script.used}
+        namespace = {"__name__": __name__, **self.script.imported, **GUARDS, **members}
+        exec(self._code, namespace)  # it only defines functions
+        return namespace
+
+    def _compile(self, records: tuple[np.dtype[Any], ...]) -> Any:
+        namespace = self._functions(lambda name, member: _compiled_member(member.function))
+        for name in (*self.script.functions, DISPATCH):
+            register_jitable(**RULE_OPTIONS)(namespace[name])
+        dispatch = namespace[DISPATCH]
+
+        def house_rule(state: Record, rules: Record, call: Record) -> int:
+            try:
+                dispatch(Context(state, rules, call))
+            except Exception:
+                stop(call, RAISED, 0, call.line)
+            return 0
+
+        try:
+            return _compiled_for_c(house_rule, records, _nrt=True)
+        except Exception as error:  # Numba's faults share no base class
+            raise self._compiler_fault(error) from None
+
+    def _compiler_fault(self, error: Exception) -> InputError:
+        """Find the user's line and the first cause in Numba's report, which nests one for each caller."""
+        report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+        line = re.search(rf'{re.escape(self.script.name)}(?:", line | \()(\d+)', report)
+        return self.script.fault(int(line[1]) if line else 0, f"cannot be compiled: {_first_cause(report, error)}")
+
+
+def _first_cause(report: str, error: Exception) -> str:
+    if NOT_WHOLE in report:
+        return NOT_WHOLE
+    for found in re.finditer(
+        r"No implementation of function Function\(<(?:built-in )?\w+ ([\w.]+).*\s+>>> \w+\((.*)\)", report
+    ):
+        if found[1].startswith("__") or f"'{found[1]}'" in report or "built-in" not in found[0]:
+            continue
+        return f"{found[1]} does not work on {found[2][:80]}"
+    noise = (
+        "No implementation",
+        ">>>",
+        "There are",
+        "- Of which",
+        "Overload",
+        "With argument",
+        "Rejected",
+        "Failed in",
+    )
+    lines = (line.strip().removeprefix("TypingError: ") for line in report.splitlines())
+    cause = next((line for line in lines if line and not line.startswith(noise)), type(error).__name__)
+    return re.sub(r", defined at .*", "", cause)[:160]
+
+
+def _compiled_for_c(function: Callable[..., int], records: tuple[np.dtype[Any], ...], **options: Any) -> Any:
+    dispatcher = numba.njit(no_cpython_wrapper=True, **(OPTIONS | options))(function)
+    dispatcher._cache = KernelCache(function)
+    arguments = tuple(map(numba.from_dtype, records))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", numba.NumbaWarning)
+        dispatcher.compile(arguments)
+    return dispatcher.overloads[arguments]
+
+
+@functools.cache
+def _compiled_filter(drop_forbidden: Callable[..., None], records: tuple[np.dtype[Any], ...]) -> Any:
+    """This reaches the rule by its key, so it is compiled once for a game, and no edit to a rule touches it."""
+
+    def house_rule_filter(state: Record, rules: Record, call: Record) -> int:
+        drop_forbidden(state, rules, call)
+        return 0
+
+    return _compiled_for_c(house_rule_filter, records)
+
+
+def _watching(name: str, member: Member) -> Callable[..., Any]:
+    """Wrap a method for plain Python: it gives Python's numbers, as wide as compiled code's, and notes its change."""
+
+    def watched(context: _Watched, *arguments: Any) -> Any:
+        before = context.state.tobytes() if member.changes_game else b""
+        result = member.function(context, *arguments)
+        result = result.item() if isinstance(result, np.generic) else result
+        if name == "say" or (member.changes_game and context.state.tobytes() != before):
+            named = dict(zip(member.kinds, arguments, strict=True))
+            context.changes.append(Change(name, named, result, entry_points.copy_of(context.state)))
+        return result
+
+    return watched
