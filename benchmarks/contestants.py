@@ -3,19 +3,24 @@
 Every loop with observations also picks a random legal action from the mask, inside the timing.
 """
 
+import functools
 import itertools
 import random
 
 import numpy as np
 
 from gamecore.batch import GAMES_PER_CLAIM, Batch
-from gamecore.compiler import compiled, kernel, local_array
-from gamecore.compiling.lanes import LANES, lane, lane_numbers, lanes, load, total, where
+from gamecore.bits import count_of, members
+from gamecore.compiler import inlined, kernel, local_array
 from gamecore.compiling.processor import claim
 from gamecore.compiling.threads import work_together
+from gamecore.contract import MAX_ACTIONS
 from gamecore.streams import random_below, stream_start
 
 BATCH = 1024
+MOST_SETS = MAX_ACTIONS // 64
+EACH_BYTE = 0x0101010101010101
+NTH_IN_BYTE = np.array([(members(byte) + [0] * 8)[:8] for byte in range(256)], np.int8)
 
 
 def aec(env, decisions):
@@ -38,33 +43,51 @@ def aec(env, decisions):
     return play
 
 
-@compiled
-def random_legal(mask, stream):
-    """Pick uniformly. Read as rows of eight, the mask has a column that holds the ticket, and then a row."""
-    full_rows = len(mask) // LANES
-    ones = lanes(mask[full_rows * LANES :])
-    for row in range(full_rows):
-        ones = ones + load(mask, row * LANES)
-    ticket = random_below(stream, 0, total(ones))
-    column = counted = 0
-    for index in range(LANES):
-        counted += lane(ones, index)
-        column += counted <= ticket
-    action, counted = column, total(where(lane_numbers() < column, ones, 0))
-    for row in range(full_rows):
-        counted += mask[np.uint64(row * LANES + column)]
-        action += LANES * (counted <= ticket)
-    return action
+@inlined
+def random_legal(mask, size, stream, sets):
+    """Pick uniformly, with no branch to guess wrong. Eight words of eight flags are folded into each set of bits."""
+    whole_words, count = mask[: size // 8 * 8].view(np.int64), 0
+    for number in range((size + 63) // 64):
+        sets[number] = 0
+    for word in range(size // 8):
+        sets[word // 8] |= whole_words[word] << word % 8
+    for action in range(size // 8 * 8, size):
+        sets[action // 64] |= np.int64(mask[action]) << action % 8 * 8 + action // 8 % 8
+    for number in range((size + 63) // 64):
+        count += count_of(sets[number])
+    ticket, chosen = random_below(stream, 0, count), 0
+    for _ in range((size - 1) // 64):
+        size_of_set = count_of(sets[chosen])
+        ticket, chosen = ticket - size_of_set * (ticket >= size_of_set), chosen + (ticket >= size_of_set)
+    place = nth_member(sets[chosen], ticket)
+    return 64 * chosen + 8 * (place & 7) + (place >> 3)
 
 
-@kernel
-def pick_legal(counter, masks, seed, actions):
-    stream, first = local_array(1, np.uint64), claim(counter, GAMES_PER_CLAIM)
-    while first < len(masks):
-        stream[0] = stream_start(seed, first, 0)
-        for game in range(first, min(first + GAMES_PER_CLAIM, len(masks))):
-            actions[game] = random_legal(masks[game], stream)
+@inlined
+def nth_member(bits, n):
+    """Count the members up to each byte, all eight at once, and look up the rest within one byte."""
+    pairs = bits - (bits >> 1 & 0x55 * EACH_BYTE)
+    nibbles = (pairs & 0x33 * EACH_BYTE) + (pairs >> 2 & 0x33 * EACH_BYTE)
+    running = (nibbles + (nibbles >> 4) & 0x0F * EACH_BYTE) * EACH_BYTE
+    shift = 8 * count_of(((n + 64) * EACH_BYTE - running) & 64 * EACH_BYTE)
+    return shift + NTH_IN_BYTE[bits >> shift & 255, n - (running << 8 >> shift & 255) & 7]
+
+
+@functools.cache
+def pick_kernel(size):
+    """Compile the pick for masks of one size, as Pgx's is."""
+
+    @kernel
+    def pick_legal(counter, masks, seed, actions):
+        stream, sets = local_array(1, np.uint64), local_array(MOST_SETS, np.int64)
         first = claim(counter, GAMES_PER_CLAIM)
+        while first < len(masks):
+            stream[0] = stream_start(seed, first, 0)
+            for game in range(first, min(first + GAMES_PER_CLAIM, len(masks))):
+                actions[game] = random_legal(masks[game], size, stream, sets)
+            first = claim(counter, GAMES_PER_CLAIM)
+
+    return pick_legal
 
 
 def picker(size, threads=1):
@@ -72,7 +95,7 @@ def picker(size, threads=1):
     actions, seeds = np.empty(size, np.int64), itertools.count()
 
     def pick(masks):
-        seed = np.uint64(next(seeds))
+        seed, pick_legal = np.uint64(next(seeds)), pick_kernel(masks.shape[1])
         work_together(lambda counter: pick_legal(counter, masks, seed, actions), size, threads)
         return actions
 
