@@ -86,7 +86,7 @@ class Arena:
 
     def choose(self, agent: CompiledAgent, slots: Array) -> Array:
         """Give an agent's action in each of the slots, whoever sits there."""
-        if self.threads == 1:
+        if self.threads == 1 or agent.holds_interpreter:
             return agent.choose(self.decisions(slots))
         actions = np.empty(len(slots), np.int64)
 

@@ -102,8 +102,8 @@ def picker(size, threads=1):
     return pick
 
 
-def batch(game, size, steps=50, threads=1):
-    games, pick = Batch(game, size, threads=threads), picker(size, threads)
+def batch(game, size, steps=50, threads=1, observation="full"):
+    games, pick = Batch(game, size, threads=threads, observation=observation), picker(size, threads)
     latest = [games.reset()]
 
     def play():
@@ -122,19 +122,65 @@ def matches(game, agent, games, workers=1):
 
 def our_ppo(name, **changes):
     from agents.scripted import ScriptedAgent
-    from training.learner import Learner
-    from training.settings import Settings
+    from training.method import Setup
+    from training.ppo.learner import PPOLearner
+    from training.ppo.settings import PPOSettings
 
-    settings = Settings(game=name, **changes)
+    settings = PPOSettings(game=name, **changes)
     games = settings.games()
-    learner = Learner(settings, games, [ScriptedAgent(games[0], "heuristic")], None, "cpu")
+    learner = PPOLearner(settings, Setup(games, [ScriptedAgent(games[0], "heuristic")]))
+    return lambda: learner.learn(0.0)[0]
+
+
+def planner_self_play(game, threads=1):
+    """Count the positions that the planner judges while it trains from its shipped weights, fitting included."""
+    from agents.planner.weights import read_weights
+    from training.selfplay import SelfPlay
+
+    training = SelfPlay([game], threads=threads, init=read_weights(game))
 
     def play():
-        learner.learn(1.0)
-        learner.league.follow(learner.network.tensors(), take_snapshot=False)
-        return learner.samples_per_rollout
+        before = training.positions
+        training.iterate(0.5)
+        return training.positions - before
 
     return play
+
+
+def vector(envs, steps):
+    """Count a Gymnasium vector env's real choices: those with two or more legal actions."""
+    pick = picker(envs.num_envs)
+    envs.reset(seed=0)
+
+    def play():
+        choices = 0
+        for _ in range(steps):
+            masks = envs.action_masks() if hasattr(envs, "action_masks") else np.stack(envs.call("action_masks"))
+            choices += int((masks.sum(axis=1) > 1).sum())
+            envs.step(pick(masks.view(np.int8)))
+        return choices
+
+    return play
+
+
+def envpool_batch(name, steps):
+    """Give two ways: all games in one call, or half of them at a time while the others are stepped."""
+    import envpool
+
+    def player(share):
+        size = BATCH // share
+        pool, pick = envpool.make_gymnasium(name, num_envs=BATCH, batch_size=size, num_threads=1), picker(size)
+        pool.async_reset()
+
+        def play():
+            for _ in range(steps * share):
+                info = pool.recv()[-1]
+                pool.send(pick(info["legal_action_mask"].view(np.int8)).astype(np.int32), info["env_id"])
+            return steps * BATCH
+
+        return play
+
+    return [player(1), player(2)]
 
 
 def connect_four_ppo():

@@ -1,5 +1,7 @@
-"""Measure start-up, compile time, memory, and how the cost of a step grows with the batch."""
+"""Measure start-up, compile time, memory, and how the cost of a step grows with the batch, in processor time."""
 
+import functools
+import itertools
 import os
 import statistics
 import subprocess
@@ -25,11 +27,15 @@ env.step(env.last()[0]["action_mask"].argmax())
 """
 
 
+def processor_seconds_of_children():
+    return os.times().children_user + os.times().children_system
+
+
 def seconds_to_run(*arguments, repeats=5, **variables):
     def once():
-        began = time.perf_counter()
+        began = processor_seconds_of_children()
         subprocess.run([sys.executable, *arguments], env=os.environ | variables, check=True, capture_output=True)
-        return time.perf_counter() - began
+        return processor_seconds_of_children() - began
 
     return statistics.median(once() for _ in range(repeats))
 
@@ -50,10 +56,11 @@ def growth(name):
     return f"{(sizes[1] - sizes[0]) / 1024:,.0f} KiB"
 
 
-def step_cost(name, size):
+def step_cost(name, size, observation):
     """Every size is timed over the same steps, and so at the same stage of its games."""
-    play = contestants.batch(make_game(name), size, steps=1)
-    return f"{1e9 * statistics.median(timeit.repeat(play, number=1, repeat=200)[100:]) / size:,.0f} ns"
+    play = contestants.batch(make_game(name), size, steps=1, observation=observation)
+    seconds = timeit.repeat(play, timer=time.process_time, number=1, repeat=200)
+    return f"{1e9 * statistics.median(seconds[100:]) / size:,.0f} ns"
 
 
 def main():
@@ -62,10 +69,12 @@ def main():
         ("`kreeda --help`", "0.3 s", lambda name: help_time),
         ("first step, warm cache", "1.5 s", lambda name: f"{seconds_to_run('-c', FIRST_STEP.format(name)):.2f} s"),
         ("first step, cold cache", "30 s", cold_compile),
-        ("a game's state", "512 bytes", lambda name: f"{make_game(name).state_dtype.itemsize} bytes"),
+        ("a game's state", "1 KiB", lambda name: f"{make_game(name).state_dtype.itemsize} bytes"),
         ("memory gained in a million AEC steps and a million in a batch", "none", growth),
-        *((f"a step in a batch of {size:,}", "flat", lambda name, size=size: step_cost(name, size)) for size in SIZES),
     ]
+    for observation, size in itertools.product(("compact", "full"), SIZES):
+        cost = functools.partial(step_cost, size=size, observation=observation)
+        rows.append((f"a step in a batch of {size:,}, {observation}", "within 20%", cost))
     lines = ["| what | aim | Vediic | Ranbhoomi |", "|---|--:|--:|--:|"]
     lines += [f"| {what} | {aim} | {' | '.join(map(measure, GAMES))} |" for what, aim, measure in rows]
     publish(PAGE, "footprint", "\n".join(lines))

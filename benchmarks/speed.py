@@ -1,6 +1,10 @@
-"""Time Kreeda and its peers in one run, interleaved, on one core; write the docs' table and chart."""
+"""Time Kreeda and its peers in one run, interleaved, on one core; write the docs' table and chart.
+
+It counts the processor time of all threads, which on one quiet core is the time on the clock.
+"""
 
 import argparse
+import importlib
 import math
 import os
 import platform
@@ -18,17 +22,20 @@ SLICE_SECONDS = 0.25
 
 # What is compared: our measure, the peer's, and the ratio that we aim for.
 COMPARISONS = [
-    ("AEC env", "PettingZoo connect_four_v3", 15),
+    ("batch env, compact", "OpenSpiel maedn from Python", 15),
+    ("batch env, compact", "Pgx connect_four", 1.5),
+    ("batch env, compact", "EnvPool Backgammon-v1", 30),
+    ("AEC env, compact", "PettingZoo connect_four_v3", 25),
     ("batch env", "PettingZoo connect_four_v3", 150),
-    ("batch env", "OpenSpiel maedn from Python", 15),
     ("batch env", "Pgx backgammon", 30),
-    ("batch env", "Pgx connect_four", 1),
+    ("AEC env", "PettingZoo connect_four_v3", 15),
+    ("vector_env", "make_vec over gym_env", 10),
     ("random playouts", "OpenSpiel maedn playouts in C++", 3),
     ("PPO", "PettingZoo tutorial PPO", 40),
     ("PPO without thinning", "PettingZoo tutorial PPO", 40),
-    ("large batch, two cores", "large batch", 1.7),
-    ("match, two cores", "match", 1.7),
+    ("planner's self-play, positions", "batch env", 0.5),
 ]
+VECTOR_GAMES = 256
 
 
 def pin(cores):
@@ -38,13 +45,13 @@ def pin(cores):
 
 
 def set_up():
+    import gymnasium
     import pgx
     import pyspiel
     import torch
     from pettingzoo.classic import connect_four_v3
 
     from benchmarks import contestants as c
-    from gamecore.aec import GameEnv
     from gamecore.registry import make_game
 
     torch.set_num_threads(1)
@@ -60,6 +67,8 @@ def set_up():
         "OpenSpiel maedn playouts in C++": c.maedn_playouts(maedn),
         "Pgx backgammon": fastest(c.pgx_batch(backgammon, 2)),
         "Pgx connect_four": fastest(c.pgx_batch(four, 50)),
+        "EnvPool Backgammon-v1": fastest(c.envpool_batch("Backgammon-v1", 4)),
+        "EnvPool ConnectFour-v1": fastest(c.envpool_batch("ConnectFour-v1", 4)),
         "PettingZoo tutorial PPO": c.connect_four_ppo(),
     }
     sizes = {
@@ -68,24 +77,26 @@ def set_up():
         "connect four": (math.prod(four.observation_shape), four.num_actions),
     }
     for name in GAMES:
-        game = make_game(name)
+        game, entry = make_game(name), importlib.import_module(f"{name}_env.{name}_v0")
         sizes[name] = len(game.observation_names), len(game.action_names)
-        plays[f"{name} AEC env"] = c.aec(GameEnv(game), 10_000)
-        plays[f"{name} batch env"] = c.batch(game, c.BATCH)
+        sizes[f"{name}, compact"] = len(entry.env(observation="compact").observation_names), len(game.action_names)
+        for observation, suffix in (("full", ""), ("compact", ", compact")):
+            plays[f"{name} AEC env{suffix}"] = c.aec(entry.env(observation=observation), 10_000)
+            plays[f"{name} batch env{suffix}"] = c.batch(game, c.BATCH, observation=observation)
+        plays[f"{name} vector_env"] = c.vector(entry.vector_env(VECTOR_GAMES), 20)
+        plays[f"{name} make_vec over gym_env"] = c.vector(gymnasium.make_vec(f"kreeda/{name}-v0", VECTOR_GAMES), 2)
         plays[f"{name} random playouts"] = c.matches(game, "random", 1024 if name == "vediic" else 8192)
         plays[f"{name} PPO"] = c.our_ppo(name)
         plays[f"{name} PPO without thinning"] = c.our_ppo(name, fitted_share=1)
-        for cores, suffix in ((1, ""), (2, ", two cores")):
-            plays[f"{name} large batch{suffix}"] = c.batch(game, 8 * c.BATCH, steps=10, threads=cores)
-            plays[f"{name} match{suffix}"] = c.matches(game, "heuristic", 2048 if name == "vediic" else 16_384, cores)
+        plays[f"{name} planner's self-play, positions"] = c.planner_self_play(game)
     return plays, sizes
 
 
-def rate(play):
-    began, decisions = time.perf_counter(), 0
-    while time.perf_counter() - began < SLICE_SECONDS:
+def rate(play, clock=time.process_time):
+    began, decisions = clock(), 0
+    while clock() - began < SLICE_SECONDS:
         decisions += play()
-    return decisions / (time.perf_counter() - began)
+    return decisions / (clock() - began)
 
 
 def fastest(ways):
@@ -96,7 +107,6 @@ def measure(plays, repeats):
     rates = {name: [] for name in plays}
     for _ in range(repeats + 1):
         for name, play in plays.items():
-            pin(2 if "two cores" in name else 1)
             rates[name].append(rate(play))
     return {name: values[1:] for name, values in rates.items()}  # the first pass compiles
 
@@ -113,14 +123,18 @@ def spread(values, unit=""):
     return f"{rounded(statistics.median(values))}{unit} ({rounded(min(values))}–{rounded(max(values))})"
 
 
+def verdict(ratios, aim):
+    return spread(ratios, "×") + (", **short**" if statistics.median(ratios) < aim else "")
+
+
 def tables(rates, sizes, repeats):
     lines = [f"Median (lowest–highest) of {repeats} repeats, on {hardware()}.", ""]
     lines += ["| ours | beside | aim | Vediic | Ranbhoomi |", "|---|---|--:|--:|--:|"]
     for ours, peer, aim in COMPARISONS:
         found = [ratios(rates, game, ours, peer) for game in GAMES]
-        cells = [spread(each, "×") + (", **short**" if statistics.median(each) < aim else "") for each in found]
-        lines.append(f"| {ours} | {peer if peer in rates else 'one core'} | {aim}× | {' | '.join(cells)} |")
-    lines += ["", "| what | thousand decisions a second |", "|---|--:|"]
+        beside = peer if peer in rates else f"our {peer}"
+        lines.append(f"| {ours} | {beside} | {aim}× | {' | '.join(verdict(each, aim) for each in found)} |")
+    lines += ["", "| what | thousands a second |", "|---|--:|"]
     lines += [f"| {name} | {spread([value / 1000 for value in values])} |" for name, values in rates.items()]
     lines += ["", "| game | observation size | actions |", "|---|--:|--:|"]
     lines += [f"| {name} | {observation:,} | {actions} |" for name, (observation, actions) in sizes.items()]
@@ -138,11 +152,11 @@ def hardware():
 def draw_chart(rates):
     from matplotlib.figure import Figure
 
-    left_out = ("PPO", "match", "large", "playouts")
+    left_out = ("PPO", "planner", "vec", "playouts")
     shown = {name: values for name, values in rates.items() if not any(word in name for word in left_out)}
     names = sorted(shown, key=lambda name: statistics.median(shown[name]))
     medians = [statistics.median(shown[name]) for name in names]
-    figure = Figure(figsize=(7.5, 3.4), layout="constrained")
+    figure = Figure(figsize=(7.5, 4.4), layout="constrained")
     axes = figure.subplots()
     for row, (name, median) in enumerate(zip(names, medians, strict=True)):
         color = "#0072b2" if name.startswith(GAMES) else "#888888"

@@ -1,16 +1,17 @@
 """The PettingZoo AEC env of any game."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numba
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from gamecore import contract, driver
 from gamecore.compact import write_compact
-from gamecore.compiler import Array, compiled, kernel
+from gamecore.compiler import JIT_ENABLED, Array, compiled, kernel
 from gamecore.contract import CAPPED, NO_ACTION
 from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table
 from gamecore.errors import InputError, unknown
@@ -23,6 +24,10 @@ from gamecore.view import View
 __all__ = ["GameEnv"]
 
 Observation = dict[str, Array]
+
+MASK_TYPE = np.dtype(np.int8)
+
+_STEPS: dict[tuple[Any, ...], Callable[..., int]] = {}  # by the types of their arguments
 
 
 class GameEnv(Shown, AECEnv[str, Observation, Any]):
@@ -114,12 +119,10 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
             self._advance(number)
 
     def _advance(self, action: int) -> None:
-        observer = self._observer
-        observation, mask = np.empty(self._sizes[0], observer.dtype), np.empty(self._sizes[1], np.int8)
-        if observer.is_compact:
-            actor = _step_compact(self._state, self.game.rules, self._luck, action, observation, mask, observer.layouts)
-        else:
-            actor = _step(self._state, self.game.rules, self._luck, action, observation, mask)
+        observer, game = self._observer, self.game
+        observation, mask = np.empty(self._sizes[0], observer.dtype), np.empty(self._sizes[1], MASK_TYPE)
+        step = _STEPS.get((type(game), game.rules.dtype, observer.is_compact)) or _compile_step(game, observer)
+        actor = step(self._state, game.rules, observer.layouts, self._luck, action, observation, mask)
         if actor >= 0:
             self.agent_selection = self.possible_agents[actor]
             self._legal = mask.tobytes()
@@ -214,21 +217,31 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         return self.possible_agents.index(agent)
 
 
+def _compile_step(game: Game, observer: Observer) -> Callable[..., int]:
+    """Give the step's machine code itself. Numba would check the arguments' types at every call, which takes
+    longer than the step. That is safe only because the env makes every one of those arguments."""
+    step = _step_compact if observer.is_compact else _step_full
+    if JIT_ENABLED:
+        arrays = np.empty(1, observer.dtype), np.empty(1, MASK_TYPE)
+        sample = game.new_state(), game.rules, observer.layouts, np.empty(1, np.uint64), NO_ACTION, *arrays
+        step = step.compile(tuple(map(numba.typeof, sample)))  # type: ignore[attr-defined]
+    _STEPS[type(game), game.rules.dtype, observer.is_compact] = step
+    return step
+
+
 @kernel
-def _step(state: Array, rules: Array, luck: Array, action: int, observation: Array, mask: Array) -> int:
+def _step_full(state: Array, rules: Array, layouts: Array, luck: Array, action: int, row: Array, mask: Array) -> int:
     actor = _play_and_mask(state, rules, luck, action, mask)
     if actor >= 0:
-        driver.write_observation(state[0], rules[0], actor, observation)
+        driver.write_observation(state[0], rules[0], actor, row)
     return actor
 
 
 @kernel
-def _step_compact(
-    state: Array, rules: Array, luck: Array, action: int, observation: Array, mask: Array, layouts: Array
-) -> int:
+def _step_compact(state: Array, rules: Array, layouts: Array, luck: Array, action: int, row: Array, mask: Array) -> int:
     actor = _play_and_mask(state, rules, luck, action, mask)
     if actor >= 0:
-        write_compact(state, 0, layouts[0, actor], observation)
+        write_compact(state, 0, layouts[0, actor], row)
     return actor
 
 

@@ -6,18 +6,19 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten, unknown
 
-Form = tuple[tuple[int, ...], type]  # an array's shape and type
+Form = tuple[tuple[int, ...], DTypeLike]  # an array's shape and type
 
 
 class Recycler:
     """Hands out arrays, and an old one again once nothing else refers to it or to a view
     of it. The system would otherwise map and clear a large batch's memory anew at every step."""
 
-    def __init__(self, shape: tuple[int, ...], dtype: type) -> None:
+    def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:
         self._shape, self._dtype = shape, dtype
         self._kept: list[Array] = [np.empty(shape, dtype)]
         self._references_when_free = self._references(0)
@@ -66,7 +67,7 @@ class Buffers:
             array = buffer if isinstance(buffer, np.ndarray) else np.from_dlpack(buffer)
         except (AttributeError, BufferError, RuntimeError, TypeError):
             raise InputError(f"buffers: {name} should be a NumPy array or a tensor on the CPU") from None
-        both_flags = array.dtype in (np.bool_, np.int8) and dtype in (np.bool_, np.int8)
+        both_flags = array.dtype in (np.bool_, np.int8) and np.dtype(dtype) in (np.bool_, np.int8)
         if array.shape != shape or not (array.dtype == dtype or both_flags):
             found = f"{array.dtype} of shape {array.shape}"
             raise InputError(f"buffers: {name} should be {np.dtype(dtype)} of shape {shape}, not {found}")

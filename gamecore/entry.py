@@ -15,6 +15,7 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.gym import SeatEnv
+from gamecore.namesakes import share_name
 from gamecore.observer import Observer
 from gamecore.registry import AGENTS_GROUP, game_class
 from gamecore.showing.display import render_metadata
@@ -114,6 +115,7 @@ class Entry:
         found = next(iter(entry_points(group=AGENTS_GROUP, name="vector_env")), None)
         if found is None:
             raise InputError("cannot make a vector env: this version of Kreeda is not installed; run pip install")
+        share_name("agents")
         return found.load()(
             self._variants(rules, options), num_envs, opponents, seed, seat=seat, teacher=teacher, shaping=shaping,
             gamma=gamma, observation=observation, illegal=illegal, autoreset_mode=autoreset_mode, threads=threads,

@@ -28,7 +28,7 @@ class Observer:
         if self.form not in FORMS:
             raise unknown("value for observation", form, FORMS)
         self.is_compact = self.form == "compact"
-        self.dtype = np.uint8 if self.is_compact else np.float32
+        self.dtype = np.dtype(np.uint8 if self.is_compact else np.float32)
         self.names = self.variants[0].observation_names
         if self.is_compact:
             self.names, self._highs, self.layouts = build_layouts(variants)

@@ -34,12 +34,22 @@ VARIANTS = {
 }
 SEARCH = "mcts:24"
 SEED = 20
+# A small search mostly follows its script, and Ranbhoomi seldom offers a close choice: these play more deeply.
+LONGER_MATCHES = {
+    "vediic simplified 2": {"mcts:150": 2},
+    "vediic standard 4": {"mcts:100": 4},
+    "ranbhoomi hard 2": {"mcts:200": 20, "heuristic": 2000},
+    "ranbhoomi hard 4": {"mcts:200": 12, "heuristic": 2000},
+}
 
 
 def digests_of(variant):
     game, options = variant.split()[0], VARIANTS[variant]
     found = {name: _choices(game, options, name, games=40) for name in SCRIPTS[game]}
     found["mcts"] = _choices(game, options, SEARCH, games=0)
+    for name, games in LONGER_MATCHES.get(variant, {}).items():
+        table = [name] + ["heuristic"] * (options["players"] - 1)
+        found[f"{name} in {games} games"] = _digest(_totals(game, options, table, games))
     return found | {"batch observations": _batch_observations(game, options), "views": _views(game, options)}
 
 
@@ -47,11 +57,13 @@ def _choices(game, options, name, games):
     """Hash the agent's first choices one by one, and the totals of a match, which any rarer change disturbs."""
     env = ENVS[game].env(**options)
     chosen = list(_self_play(env, name, decisions=100))
-    if not games:
-        return _digest(chosen)
-    result = kreeda.match(game, [name] * options["players"], games=games, seed=SEED, workers=1, **options)
+    return _digest([chosen, *_totals(game, options, [name] * options["players"], games)] if games else chosen)
+
+
+def _totals(game, options, table, games):
+    result = kreeda.match(game, table, games=games, seed=SEED, workers=1, **options)
     rounds = round(result.mean_rounds * result.games)
-    return _digest([chosen, result.decisions, rounds, [round(rate, 6) for rate in result.seat_win_rates]])
+    return [result.decisions, rounds, [round(rate, 6) for rate in result.seat_win_rates]]
 
 
 def _self_play(env, name, decisions):

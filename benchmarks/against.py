@@ -1,0 +1,111 @@
+"""Give this checkout's speed as a ratio to another's, such as a release's, measured in the same run.
+
+    git worktree add ../released RELEASE_COMMIT
+    python -m benchmarks.against ../released
+
+Each checkout has a process of its own, and the two take turns at the same short piece of work. Only public
+names are used and only processor time is counted. The exit status is 1 if a median is more than 5% slower.
+"""
+
+import argparse
+import importlib
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+GAMES = ("vediic", "ranbhoomi")
+LEAST_RATIO = 0.95
+
+
+def batch_step(entry, name):
+    games, rng = entry.batch(1024), np.random.default_rng(0)
+    step, noise = games.reset(), 1 + rng.random((1024 + 64, len(games.action_names)), np.float32)
+    while True:
+        seconds = 0.0
+        for shift in rng.integers(64, size=60):
+            actions = (step.action_mask * noise[shift : shift + 1024]).argmax(axis=1)
+            began = time.process_time()
+            step = games.step(actions)
+            seconds += time.process_time() - began
+        yield seconds
+
+
+def aec_step(entry, name):
+    env, rng = entry.env(), random.Random(0)
+    env.reset(seed=0)
+    while True:
+        began = time.process_time()
+        for _ in range(8000):
+            observation, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.reset()
+            else:
+                env.step(rng.choice(observation["action_mask"].nonzero()[0].tolist()))
+        yield time.process_time() - began
+
+
+def heuristic_match(entry, name):
+    import agents
+
+    game = entry.env().game
+    while True:
+        began = time.process_time()
+        agents.match(game, ["heuristic"] * 4, games=256 if name == "vediic" else 4096, workers=1)
+        yield time.process_time() - began
+
+
+MEASURES = {"batch step": batch_step, "AEC step": aec_step, "heuristic match": heuristic_match}
+
+
+def serve():
+    """For each line that names a game and a measure, do the next piece of that work and print its seconds."""
+    running = {}
+    for line in sys.stdin:
+        name, _, measure = line.strip().partition(" ")
+        if line not in running:
+            running[line] = MEASURES[measure](importlib.import_module(f"{name}_env.{name}_v0"), name)
+        print(next(running[line]), flush=True)
+
+
+def start(checkout):
+    command = [sys.executable, "-P", __file__, "--serve", str(checkout)]
+    variables = os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.Popen(command, env=variables, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def seconds(process, work):
+    print(work, file=process.stdin, flush=True)
+    answer = process.stdout.readline()
+    if not answer:
+        raise SystemExit(f"{process.args[-1]} could not play: {work}")
+    return float(answer)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("other", type=Path, help="the other checkout's folder")
+    parser.add_argument("--repeats", type=int, default=21)
+    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.serve:
+        return serve()
+    if not (arguments.other / "gamecore").is_dir() or arguments.repeats < 2:
+        parser.error("name a checkout of Kreeda, and two repeats or more")
+    medians = []
+    with start(Path(__file__).resolve().parents[1]) as ours, start(arguments.other.resolve()) as theirs:
+        for work in (f"{name} {measure}" for name in GAMES for measure in MEASURES):
+            ratios = [seconds(theirs, work) / seconds(ours, work) for _ in range(arguments.repeats + 1)]
+            low, median, high = statistics.quantiles(ratios[1:])  # the first turn compiles
+            print(f"{work}: {median:.2f} times the other's speed (quartiles {low:.2f} to {high:.2f})", flush=True)
+            medians.append(median)
+    return int(min(medians) < LEAST_RATIO)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
