@@ -7,7 +7,7 @@ rewards add up to minus the first potential whatever the learner does, so they d
 import numpy as np
 
 from agents.arena import Arena
-from agents.names import entrant
+from agents.planner import Planner
 from gamecore import contract
 from gamecore.compiler import Array, kernel, local_array
 
@@ -15,7 +15,7 @@ from gamecore.compiler import Array, kernel, local_array
 class Shaping:
     def __init__(self, arena: Arena, weight: float, gamma: float) -> None:
         self._arena, self._weight, self._gamma = arena, weight, gamma
-        self._planner = entrant("planner", arena.game).compiled
+        self._planner = Planner(arena.game)
         self._potentials = np.zeros(len(arena.slots))
 
     def begin(self, slots: Array, seats: Array) -> None:

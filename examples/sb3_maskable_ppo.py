@@ -1,39 +1,86 @@
-"""Train one seat with Stable-Baselines3, exactly as for any other Gymnasium env with masks.
+"""Train Stable-Baselines3's MaskablePPO on four-player Vediic, and play it in a match.
 
-python examples/sb3_maskable_ppo.py --steps 50000
+    python examples/sb3_maskable_ppo.py --minutes 10 --out mine.zip
+    kreeda match vediic examples/sb3_maskable_ppo.py:Bot:model=mine.zip heuristic heuristic heuristic
+
+The policy first imitates `heuristic`. Then PPO improves on it, with a reward for each change in the win chance.
 """
 
 import argparse
+import time
 
-import gymnasium
+import numpy as np
+import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.evaluation import evaluate_policy
-from scipy.stats import binomtest
-from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.monitor import Monitor
 
-ENV = "vediic_env:kreeda/vediic-v0"  # Gymnasium imports the package before the colon
-OPTIONS = {"opponents": "random", "players": 2, "win_cards": 1}
+import kreeda
+from agents.sb3 import SB3VecEnv
+from vediic_env import vediic_v0
+
+ENVS, HORIZON, MINIBATCH = 512, 32, 512
+IMITATION_SHARE = 0.25  # of the time
+IMITATION_RATE, LEARNING_RATE = 2e-3, 5e-4
+SHAPING = 4 / 3  # a win pays 1 and a loss -1/3, so this is what a sure win is worth
 
 
-def main(steps: int, games: int, seed: int) -> list[float]:
-    envs = make_vec_env(ENV, n_envs=8, seed=seed, env_kwargs=OPTIONS)
-    model = MaskablePPO("MlpPolicy", envs, n_steps=128, batch_size=256, n_epochs=4, learning_rate=1e-3, seed=seed)
-    model.learn(steps)
+class Bot:
+    """A saved model as an agent. SB3's files can run code when they are loaded, so load only your own."""
 
-    fresh = Monitor(gymnasium.make(ENV, **OPTIONS))
-    fresh.reset(seed=seed + 1000)
-    # This is sb3-contrib's evaluate_policy: Stable-Baselines3's own ignores the masks.
-    rewards, _ = evaluate_policy(model, fresh, games, deterministic=False, return_episode_rewards=True)
-    wins = sum(reward > 0 for reward in rewards)
-    low, high = binomtest(wins, games).proportion_ci(method="wilson")
-    print(f"Won {wins / games:.1%} of {games} games against random (95% interval {low:.1%} to {high:.1%}).")
-    return rewards
+    def __init__(self, model: str) -> None:
+        self.model = MaskablePPO.load(model, device="cpu")
+
+    def act_batch(self, batch) -> np.ndarray:
+        return self.model.predict(batch.observation, action_masks=batch.action_mask, deterministic=True)[0]
+
+
+def imitate(model: MaskablePPO, seconds: float, seed: int) -> None:
+    """Fit the policy to the teacher's choices in the teacher's own games."""
+    envs = vediic_v0.vector_env(MINIBATCH, seed=seed, teacher="heuristic")
+    optimiser = torch.optim.Adam(model.policy.parameters(), fused=True)
+    (observation, info), began = envs.reset(), time.monotonic()
+    while (done := (time.monotonic() - began) / seconds) < 1:
+        policy = model.policy.get_distribution(torch.from_numpy(observation), info["action_mask"])
+        optimiser.param_groups[0]["lr"] = IMITATION_RATE * (1 - done)
+        optimiser.zero_grad()
+        (-policy.log_prob(torch.from_numpy(info["teacher_action"])).mean()).backward()
+        optimiser.step()
+        observation, _, _, _, info = envs.step(info["teacher_action"])
+
+
+def train(minutes: float, seed: int = 0, threads: int = 2) -> MaskablePPO:
+    envs = SB3VecEnv(vediic_v0.vector_env(ENVS, "heuristic", shaping=SHAPING, threads=threads))
+    network = {"net_arch": {"pi": [256, 128], "vf": [32]}, "activation_fn": torch.nn.ReLU}
+    model = MaskablePPO(
+        "MlpPolicy", envs, n_steps=HORIZON, batch_size=MINIBATCH, n_epochs=1, gamma=1.0, gae_lambda=0.7,
+        ent_coef=0.005, policy_kwargs=network, stats_window_size=2000, seed=seed, device="cpu",
+    )  # fmt: skip
+    began = time.monotonic()
+    imitate(model, IMITATION_SHARE * 60 * minutes, seed + 2)
+
+    def time_left() -> float:
+        return max(0.0, 1 - (time.monotonic() - began) / (60 * minutes))
+
+    model.lr_schedule = lambda _: LEARNING_RATE * time_left()
+    model.learn(10**12, callback=lambda *_: time_left() > 0)
+    return model
+
+
+def main(minutes: float, out: str, games: int, seed: int, threads: int) -> float:
+    train(minutes, seed, threads).save(out, exclude=["lr_schedule", "ep_info_buffer", "_last_obs"])
+    match = kreeda.match("vediic", [Bot(out), "heuristic", "heuristic", "heuristic"], games=games, seed=seed + 1)
+    ours = match.agents[0]
+    print(f"Won {ours.win_rate:.1%} of {match.games:,} games (95% interval {ours.low:.1%} to {ours.high:.1%}).")
+    return ours.win_rate
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=50_000)
-    parser.add_argument("--games", type=int, default=200, help="games to test on")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--out", default="mine.zip")
+    parser.add_argument("--games", type=int, default=2000, help="games of the match against three heuristic players")
     parser.add_argument("--seed", type=int, default=0)
-    main(**vars(parser.parse_args()))
+    parser.add_argument("--threads", type=int, default=2)
+    arguments = parser.parse_args()
+    torch.set_num_threads(arguments.threads)
+    torch.set_flush_denormal(True)  # the tiny probabilities of bad actions would slow the processor
+    main(**vars(arguments))

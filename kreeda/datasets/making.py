@@ -75,10 +75,10 @@ def dataset(
     listed = list(agents) if isinstance(agents, list | tuple) else [agents]
     files: list[Path] = []
     if records:
-        settled = {"agents": listed or None, "rules": rules, "games": games, "seed": seed} | options
+        settled = {"agents": listed or None, "rules": rules, "seed": seed} | options
         if given := [name for name, value in settled.items() if value is not None]:
             raise InputError(f"{given[0]}: records bring their own; give either records or agents to play")
-        files = record_files(records)
+        files = record_files(records)[: None if games is None else count_within("games", games, MAX_GAMES)]
         source = games_of_records(files, game.name if isinstance(game, Game) else game_class(game).name)
         total = len(files)
     else:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import agents
+from agents.planner import Planner
 from gamecore import InputError
 from ranbhoomi_env import ranbhoomi_v0
 from vediic_env import vediic_v0
@@ -145,6 +146,58 @@ def test_a_teacher_changes_no_game():
     taught, alone = (vediic_v0.vector_env(4, teacher=teacher, max_rounds=2) for teacher in ("greedy", None))
     for one, other in zip(play(taught, 40), play(alone, 40), strict=True):
         np.testing.assert_equal(one[:4], other[:4])
+
+
+@both_modes
+def test_shaping_pays_for_each_change_in_the_win_chance_and_takes_it_all_back_at_the_end(mode):
+    # With two seats each can count the other's hand, so the planner judges the position as it is.
+    table = {"players": 2, "win_cards": 1, "teacher": "heuristic", "autoreset_mode": mode}
+    plain, shaped = vediic_v0.vector_env(1, **table), vediic_v0.vector_env(1, shaping=2, gamma=0.9, **table)
+    planner, games = Planner(plain.game, quiet=True), 0
+
+    def potential():
+        return 2 * planner.win_chances(plain.game.load_position(plain.position(0)))[0, info["seat"][0]]
+
+    (_, info), _ = plain.reset(), shaped.reset()
+    while games < 3:
+        before, actions = potential(), info["teacher_action"]
+        (_, result, terminated, _, info), (_, reward, *_) = plain.step(actions), shaped.step(actions)
+        assert reward == pytest.approx(result + 0.9 * (0 if terminated else potential()) - before, abs=1e-5)
+        games += terminated[0]
+        if terminated and mode == "next_step":
+            info = plain.step([0])[-1]
+            assert shaped.step([0])[1] == 0
+
+
+class LastLegal:
+    def __init__(self):
+        self.sizes = []
+
+    def act_batch(self, batch):
+        self.sizes.append(len(batch))
+        return last_legal(batch.action_mask)
+
+
+def test_a_batched_bot_is_an_opponent_and_a_teacher_with_one_call_for_all_games():
+    opponent, teacher = LastLegal(), LastLegal()
+    envs = vediic_v0.vector_env(100, opponent, seat=1, teacher=teacher, threads=2)
+    _, info = envs.reset()
+    assert (opponent.sizes[0], teacher.sizes) == (100, [100])
+    assert (info["teacher_action"] == last_legal(info["action_mask"])).all()
+
+
+def test_an_opponents_illegal_action_names_it_and_stops_the_games_until_a_reset():
+    class Cheat:
+        def act_batch(self, batch):
+            return batch.action_mask.argmin(axis=1)
+
+    envs = vediic_v0.vector_env(2, Cheat, seat=0, max_rounds=1)
+    with pytest.raises(InputError, match=r"Cheat failed in game \d of vediic"):
+        list(play(envs, 10))
+    with pytest.raises(InputError, match="reset"):
+        envs.step([0, 0])
+    envs.set_opponents("random")
+    assert endings(envs, 40)
 
 
 def test_if_any_action_is_bad_no_game_moves():

@@ -1,19 +1,37 @@
 import importlib
+import itertools
 import math
 import re
+from types import SimpleNamespace
 
 import pytest
 import torch
 
-from examples import batch_ppo, sb3_maskable_ppo
+import kreeda
+from examples import batch_ppo, sb3_maskable_ppo, torch_ppo
 from vediic_env import vediic_v0
 
 
-def test_sb3_trains_and_plays_without_an_illegal_action(capsys):
-    rewards = sb3_maskable_ppo.main(steps=1, games=2, seed=0)  # an illegal action would raise
-    assert len(rewards) == 2
-    assert set(rewards) <= {-1, 0, 1}
-    assert "of 2 games" in capsys.readouterr().out
+@pytest.mark.parametrize(
+    ("example", "argument", "file"),
+    [(sb3_maskable_ppo, "model", "mine.zip"), (torch_ppo, "weights", "mine.safetensors")],
+    ids=["sb3", "torch"],
+)
+def test_an_example_trains_and_its_saved_model_plays_by_name(example, argument, file, tmp_path, monkeypatch, capsys):
+    for name, size in {"ENVS": 8, "HORIZON": 4, "MINIBATCH": 16}.items():
+        monkeypatch.setattr(example, name, size)
+    monkeypatch.setattr(example, "time", SimpleNamespace(monotonic=itertools.count().__next__))  # a second a look
+    example.main(minutes=0.3, out=str(tmp_path / file), games=4, seed=0, threads=1)  # an illegal action would raise
+    assert "of 4 games" in capsys.readouterr().out
+    name = f"{example.__file__}:Bot:{argument}={tmp_path / file}"
+    assert kreeda.match("vediic", [name, "random"], games=2, max_rounds=2).truncated == 2
+
+
+def test_advantages_stop_at_a_games_end(monkeypatch):
+    monkeypatch.setattr(torch_ppo, "LAMBDA", 0.5)
+    values, rewards, ended = torch.tensor([[0.1, 0.6, 0.3], [0.0, 1.0, 0.0], [0, 1, 0]])[:, :, None]
+    advantage = torch_ppo.advantages(values, rewards, ended.bool(), torch.tensor([0.5]))
+    assert advantage[:, 0].tolist() == pytest.approx([(0.6 - 0.1) + 0.5 * (1 - 0.6), 1 - 0.6, 0.5 - 0.3])
 
 
 def test_credit_follows_each_seats_own_decisions(monkeypatch):
