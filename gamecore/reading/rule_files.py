@@ -10,9 +10,7 @@ from typing import Any
 from gamecore.errors import InputError, faults_in, require, shorten, unknown
 from gamecore.files import StrPath
 from gamecore.reading.data_tables import DataTable, overlay
-from gamecore.reading.settings_files import WINDOWS_SEPARATORS as WINDOWS_SEPARATORS
-from gamecore.reading.settings_files import Configurable, SettingsFile, read_settings_file
-from gamecore.reading.settings_files import looks_like_path as looks_like_path
+from gamecore.reading.settings_files import Configurable, SettingsFile, looks_like_path, read_settings_file
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
 
 RULE_FILE_FORMAT = 1
@@ -185,7 +183,3 @@ def read_rule_file(game: type[Configurable], path: Path) -> tuple[str, dict[str,
     if "rules" in written:
         raise InputError(f'{path}: rules: a file names its rule set as base = "NAME"')
     return base, written | {key: file.named(written[key]) for key in game.data_options if key in written}
-
-
-def load_data(kind: str, value: object, built_in: Path) -> object:
-    return value

@@ -32,8 +32,8 @@ class Rules:
     @property
     def changes(self) -> dict[str, Any]:
         """The options that differ from the base rule set's."""
-        base = type(self.game)(self.game.rule_set).resolved_options()
-        return {key: value for key, value in self.game.resolved_options().items() if value != base[key]}
+        base = type(self.game)(self.game.rule_set).every_option()
+        return {key: value for key, value in self.game.every_option().items() if value != base[key]}
 
     @property
     def differences(self) -> list[str]:

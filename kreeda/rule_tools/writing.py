@@ -22,8 +22,8 @@ def rule_file_text(game: Game) -> str:
         f"game = {toml_value(game.name)}",
         f"base = {toml_value(game.rule_set)}  # one of {', '.join(game.rule_sets)}",
     ]
-    options, fields = game.resolved_options(), _described_fields(game.options)
-    tables = [key for key, value in options.items() if _needs_header(value)]
+    options, fields = game.every_option(), _described_fields(game.options)
+    tables = [key for key, value in options.items() if _needs_header(value) and not _is_flat(value)]
     for key, value in options.items():
         if key not in tables:
             shown = fields[key].get("unset", UNSET) if value is None else value
@@ -59,6 +59,10 @@ def _pair(key: str, value: Any) -> str:
 
 def _is_list_of_tables(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, Mapping) for item in value)
+
+
+def _is_flat(value: object) -> bool:
+    return isinstance(value, Mapping) and not any(isinstance(item, list) for item in value.values())
 
 
 def _needs_header(value: Any) -> bool:

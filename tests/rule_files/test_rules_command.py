@@ -16,6 +16,7 @@ VARIANTS = [
     *(("vediic", rules, {}) for rules in ("simplified", "standard", "extended", VEDIIC)),
     *(("ranbhoomi", rules, {}) for rules in ("easy", "hard", RANBHOOMI)),
     ("vediic", None, {"board": "sri_lankan", "justice": "moon", "colors": "pick", "players": 7}),
+    ("vediic", None, {"plays_per_turn": {"purple": 1}, "cards_per_color": {"red": 6}, "starting_cards": [2, 2, 3, 3]}),
     ("ranbhoomi", None, {"board": "short", "sides": ["pandava", "kaurava", "kaurava"], "hand_size": 3}),
 ]
 
@@ -37,7 +38,7 @@ def test_a_written_file_is_complete_and_loads_back(game, rules, options):
     wanted = make_game(game, rules, **options)
     kreeda.rules(game, rules=rules, out="all.toml", **options)
     text = Path("all.toml").read_text(encoding="utf-8")
-    assert tomllib.loads(text).keys() == {"format", "game", "base", *wanted.resolved_options()}
+    assert tomllib.loads(text).keys() == {"format", "game", "base", *wanted.every_option()}
     loaded = make_game(game, "all.toml")
     assert (loaded.rule_set, loaded.resolved_options()) == (wanted.rule_set, wanted.resolved_options())
 
@@ -45,7 +46,7 @@ def test_a_written_file_is_complete_and_loads_back(game, rules, options):
 @pytest.mark.parametrize("game", ["vediic", "ranbhoomi"])
 def test_every_option_is_printed_under_a_comment(run, game):
     lines = run(game).splitlines()
-    for option in make_game(game).resolved_options():
+    for option in make_game(game).every_option():
         number = next(n for n, line in enumerate(lines) if line.startswith((f"{option} =", f"[{option}]")))
         assert lines[number - 1].startswith("# ")
 
@@ -143,3 +144,10 @@ def test_check_says_when_a_list_drops_the_other_events(run):
 def test_check_compares_with_the_built_in_board_that_was_changed(run):
     Path("my.toml").write_text('[board]\nbase = "sri_lankan"\nname = "Sri Lankan chart"\nhouses.4.tile = "red"')
     assert 'board, from sri_lankan:\n    house 4: tile = "red" (was "gray")\n\n' in run("--check my.toml")
+
+
+def test_lists_and_tables_can_be_set_and_are_listed_as_changes(run):
+    Path("my.toml").write_text('game = "vediic"\nhand_limit = 7')
+    printed = run("--check my.toml --set starting_cards=2,2,3,3 --set plays_per_turn={Saturn=1}")
+    for line in ("hand_limit = 7", "starting_cards = [2, 2, 3, 3]", "plays_per_turn = { purple = 1 }"):
+        assert f"  {line}\n" in printed
