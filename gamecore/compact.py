@@ -4,7 +4,7 @@ A game compiles nothing for it. It only lists its features, and each names a pla
 Observing copies those bytes out. Expanding copies them back into a blank state, and observes that in full.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +15,10 @@ from gamecore.compiler import Array, Record, compiled, inlined, kernel, record
 from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.house.table import MOST_EXTRA_TURNS
 from gamecore.pack import part_of
 
-__all__ = ["Constant", "Feature", "Number", "Seat"]
+__all__ = ["Constant", "Feature", "Number", "Seat", "house_rule_features", "seats_from"]
 
 MAX_BYTES = 1024
 NOBODY = 255  # -1 as a byte; adding 1 makes it 0
@@ -57,6 +58,31 @@ class Constant:
 
 
 Feature = Number | Seat | Constant
+
+
+def seats_from(game: Game, viewer: int, most: int) -> list[int | None]:
+    """List the seats in order from the viewer's, and then None for each of `most` that is not at the table."""
+    return [(viewer + places) % game.players if places < game.players else None for places in range(most)]
+
+
+def house_rule_features(game: Game, seats: Sequence[int | None]) -> Iterator[Feature]:
+    """List what the game's house rule keeps in the state, if it has one."""
+    rule = game.house_rules
+    if rule is None:
+        return
+    if rule.questions:
+        yield Number("question", "question", len(rule.questions) - 1)
+    for counter, name in enumerate(rule.table_counters):
+        yield Number(f"table counter {name}", ("table_counters", counter), 255)
+    for places, seat in enumerate(seats):
+        for counter, name in enumerate(rule.seat_counters):
+            place = None if seat is None else ("seat_counters", seat, counter)
+            yield Number(f"seat +{places} counter {name}", place, 255)
+        if rule.grants_turns:
+            yield Number(
+                f"seat +{places} extra_turns", None if seat is None else ("extra_turns", seat), MOST_EXTRA_TURNS
+            )
+
 
 # How one seat sees one variant. A byte of the observation is `(state[source] & keep) + add`.
 LAYOUT = record(

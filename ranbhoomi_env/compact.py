@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 
-from gamecore.compact import Constant, Feature, Number, Seat
+from gamecore.compact import Constant, Feature, Number, Seat, house_rule_features, seats_from
 from ranbhoomi_env.game import Ranbhoomi
 from ranbhoomi_env.options import MAX_HAND_SIZE, VICTORY_NAMES
-from ranbhoomi_env.state import OVER, PANDAVA, SEATS
+from ranbhoomi_env.state import NEXT_TURN, PANDAVA, SEATS
+
+MOST_DICE = 3
 
 
 def features(game: Ranbhoomi, viewer: int) -> Iterator[Feature]:
     """The bounds hold for any number of players, so that one network fits them all."""
-    seats = [(viewer + places) % game.players if places < game.players else None for places in range(SEATS)]
-    yield Number("phase", "phase", OVER)
+    seats = seats_from(game, viewer, SEATS)
+    yield Number("phase", "phase", NEXT_TURN - 1)
     yield Number("round", "round_number", game.options.max_rounds, width=3)
     yield Seat("actor", "actor", optional=True)
     yield Seat("turn", "turn")
     yield Seat("target", "target", optional=True)
     yield Number("weapon", "weapon", len(game.options.cards.cards) - 1, optional=True)
     yield from _cards(game, seats)
+    yield from house_rule_features(game, seats)
     for places, seat in enumerate(seats):
         yield from _seat(game, places, seat)
     yield from _options(game)
@@ -50,6 +53,7 @@ def _seat(game: Ranbhoomi, places: int, seat: int | None) -> Iterator[Feature]:
 def _options(game: Ranbhoomi) -> Iterator[Feature]:
     options = game.options
     yield Constant("cards_dealt", int(game.rules["hand_size"].max()), MAX_HAND_SIZE)
+    yield Constant("dice_per_throw", options.dice_per_throw, MOST_DICE)
     yield Constant("back_jump_own", options.back_jump == "own")
     yield Constant("area_attacks_block", options.area_attacks == "block")
     yield Constant("victory", VICTORY_NAMES.index(options.victory), len(VICTORY_NAMES) - 1)

@@ -75,11 +75,12 @@ def dataset(
     listed = list(agents) if isinstance(agents, list | tuple) else [agents]
     files: list[Path] = []
     if records:
+        house_rules = options.pop("house_rules", None)  # a record names its house rule, but never holds the code
         settled = {"agents": listed or None, "rules": rules, "seed": seed} | options
         if given := [name for name, value in settled.items() if value is not None]:
             raise InputError(f"{given[0]}: records bring their own; give either records or agents to play")
         files = record_files(records)[: None if games is None else count_within("games", games, MAX_GAMES)]
-        source = games_of_records(files, game.name if isinstance(game, Game) else game_class(game).name)
+        source = games_of_records(files, game.name if isinstance(game, Game) else game_class(game).name, house_rules)
         total = len(files)
     else:
         played, seed = _game_for(game, rules, options, len(listed)), checked_seed(seed or 0)

@@ -88,9 +88,11 @@ def _may_be_a_record(file: Path) -> bool:
     return file.suffix.lower() == ".json" and not file.name.startswith((".", "_"))
 
 
-def games_of_records(files: Sequence[Path], game_name: str) -> Generator[PlayedGame, None, None]:
+def games_of_records(
+    files: Sequence[Path], game_name: str, house_rules: StrPath | None
+) -> Generator[PlayedGame, None, None]:
     for number, file in enumerate(files):
-        record = load_record(file)
+        record = load_record(file, house_rules)
         if record.game.name != game_name:
             raise InputError(f"{file}: is a game of {record.game.name}, not of {game_name}")
         steps = np.array([choice for _, choice in record.steps], np.int64)

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,12 +19,28 @@ from tests.vediic.boards import necklace
 from tests.web.serving import vediic_position
 from vediic_env import vediic_v0
 
+HOUSE_RULES = Path(__file__).parents[2] / "examples" / "house_rules"
+COUNTING_RULE = """
+def turn_ends(table, seat):
+    table.set_table_counter("turns", (table.table_counter("turns") + 7) % 256)
+    if table.ask(seat, "Count?") and table.ask((seat + 1) % table.players, "May it?"):
+        table.set_counter(seat, "counted", table.throw_die() * 40)
+        table.grant_turn((seat + 2) % table.players)
+"""
 UNUSUAL = [
     ("vediic", {"open_hands": True, "colors": "pick", "max_rounds": 6}),
     ("vediic", {"board": necklace(64), "cards_per_color": 99, "favoritism": 10, "starting_cards": 20, "players": 2}),
     (
         "vediic",
         {"orange": False, "win_cards": 1, "exchange_cost": 10, "exchanges_per_turn": 1, "rotate_starter": False},
+    ),
+    ("vediic", {"hand_limit": 3, "donations_per_turn": 1, "charity": "after_turn", "donation_size": 2}),
+    ("vediic", {"plays_per_turn": {"purple": 1, "orange": 1, "red": 0}, "victims_per_purple": 4, "players": 6}),
+    ("vediic", {"starting_cards": [0, 1, 2, 9], "cards_per_color": {"purple": 2, "red": 30}, "planet_step": 5}),
+    ("vediic", {"house_rules": HOUSE_RULES / "stand_ground.py"}),
+    (
+        "ranbhoomi",
+        {"house_rules": HOUSE_RULES / "draw_on_own_event.py", "dice_per_throw": 2, "hand_size": [0, 3, 5, 1]},
     ),
     ("ranbhoomi", {"open_hands": True, "players": 5, "victory": "ranking"}),
     ("ranbhoomi", {"board": "short", "victory": "team", "area_attacks": "block", "max_rounds": 5}),
@@ -58,6 +75,13 @@ def test_expanding_gives_the_full_observation_bit_for_bit(name, rules, players):
 @pytest.mark.parametrize(("name", "options"), UNUSUAL)
 def test_unusual_rules_lose_nothing_either(name, options):
     assert_nothing_is_lost(make_game(name, **options), 400)
+
+
+def test_a_house_rules_questions_counters_and_extra_turns_are_not_lost(tmp_path):
+    (tmp_path / "counting.py").write_text(COUNTING_RULE)
+    game = make_game("ranbhoomi", players=3, house_rules=tmp_path / "counting.py")
+    assert {"question 2", "table counter turns", "seat +2 extra_turns"} <= set(game.added_features)
+    assert_nothing_is_lost(game, 200)
 
 
 def test_each_feature_says_what_its_name_says_from_the_seats_side():
