@@ -40,7 +40,7 @@ TALLY = record(
 def hear(state: Record, rules: Record, choice: int, tally: Record) -> None:
     if state.phase == TURN:
         _hear_of_turn(state, rules, tally)
-    elif state.actor >= 0 and choice >= PLAY:
+    elif (state.phase == ATTACK or state.phase == COUNTER or state.phase == DEFENCE) and choice >= PLAY:
         tally.played[choice - PLAY] += 1
         tally.attacks += state.phase == ATTACK
         tally.counters += state.phase == COUNTER

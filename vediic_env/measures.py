@@ -7,7 +7,7 @@ import numpy as np
 from gamecore.compiler import Array, Record, compiled, kernel, record
 from kreeda.lab import measures
 from kreeda.lab.listeners import Arrays, Group, Listener, Mechanic, Series, count
-from vediic_env.data import COLOR_NAMES, MAX_SPOTS, grid_point
+from vediic_env.data import COLOR_NAMES, MAX_SPOTS
 from vediic_env.game import Vediic
 from vediic_env.rules.basics import draw_from_bank, starter_of
 from vediic_env.rules.moves import opposing_pawns_on
@@ -219,5 +219,5 @@ class VediicListener(Listener):
         from kreeda.reports import plots
 
         board = self.game.options.board
-        steps = [(grid_point(edge), grid_point(corner)) for house in board.houses for edge, corner in house.steps()]
-        return plots.heat_board({spot: (*grid_point(spot), share) for spot, share in visits.items()}, steps)
+        steps = [(board.point(one), board.point(other)) for one, other in board.steps]
+        return plots.heat_board({spot: (*board.point(spot), share) for spot, share in visits.items()}, steps)

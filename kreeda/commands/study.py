@@ -26,8 +26,14 @@ def study(
     ] = None,
     card_games: Annotated[int | None, typer.Option(help="Deals for the value of each card; 0 for none.")] = None,
     skill_games: Annotated[int | None, typer.Option(help="Games for each edge of skill; 0 for none.")] = None,
+    mechanic_games: Annotated[
+        int | None, typer.Option(help="Deals in which the planner plays without each mechanic; by default 0.")
+    ] = None,
+    remove_luck: Annotated[
+        bool, typer.Option("--remove-luck", help="Subtract each game's luck as the planner judges it; measure tension.")
+    ] = False,
     retrain: Annotated[
-        float | None, typer.Option(metavar="MINUTES", help="First adapt the ppo policy to each variant.")
+        float | None, typer.Option(metavar="MINUTES", help="First adapt ppo, or --agents planner, to each variant.")
     ] = None,
     own_luck: Annotated[bool, typer.Option("--own-luck", help="Give each variant other deals and dice.")] = False,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
@@ -39,15 +45,16 @@ def study(
     """Measure a rule set's balance, or compare variants of it on the same luck."""
     from kreeda.console import terminal
     from kreeda.lab.settings import read_settings
-    from kreeda.lab.studies import analyse, publish
+    from kreeda.lab.studies import run_study
 
     checked = read_settings(
         game, flags.read_options(settings, players), rules=rules or None, vary=vary, agents=agents or None,
         check_with=check_with, games=games, precision=precision, card_games=card_games, skill_games=skill_games,
-        retrain=retrain, own_luck=own_luck or None, seed=seed, out=out,
+        mechanic_games=mechanic_games, remove_luck=remove_luck or None, retrain=retrain, own_luck=own_luck or None,
+        seed=seed, out=out,
     )  # fmt: skip
     with terminal.progress_bar("Playing") as progress:
-        result = publish(analyse(checked, workers, scheduler, progress))
+        result = run_study(checked, workers, scheduler, progress)
     if as_json:
         terminal.show_json(result.to_json())
     else:

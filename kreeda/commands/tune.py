@@ -25,6 +25,10 @@ def tune(
     check_with: Annotated[str | None, typer.Option(help="The second level of agent, or none.")] = None,
     trials: Annotated[int, typer.Option(help="Combinations to try.")] = 30,
     games: Annotated[int | None, typer.Option(help="For each trial; by default 2,000.")] = None,
+    retrain: Annotated[
+        float | None,
+        typer.Option(metavar="MINUTES", help="Adapt ppo or planner to each finalist; for planner by default 0.5."),
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
     out: Annotated[str | None, typer.Option(help="A folder for the report and the rule file; resumes there.")] = None,
     workers: flags.Workers = None,
@@ -36,7 +40,7 @@ def tune(
     from kreeda.lab.settings import read_settings
     from kreeda.lab.tuning import run_tuning
 
-    given = {"rules": rules, "vary": vary, "agents": agents or None, "check_with": check_with}
+    given = {"rules": rules, "vary": vary, "agents": agents or None, "check_with": check_with, "retrain": retrain}
     checked = read_settings(game, flags.read_options(settings, players), **given, games=games, seed=seed, out=out)
     with terminal.progress_bar("Tuning") as progress:
         result = run_tuning(checked, goal or (), trials, workers, scheduler, progress)

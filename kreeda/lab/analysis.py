@@ -9,14 +9,16 @@ from kreeda.lab import findings, measures
 from kreeda.lab.estimates import Estimate, Sums
 from kreeda.lab.experiments import TABLE
 from kreeda.lab.findings import Finding
-from kreeda.lab.lineups import CHECK, MAIN
+from kreeda.lab.lineups import CHECK, LEVELS, MAIN, WEAK, untrained_options
 from kreeda.lab.listeners import Listener, listener_for
 from kreeda.lab.measures import Group
+from kreeda.lab.patterns import Pattern
+from kreeda.lab.planners import Fit
 from kreeda.lab.settings import Settings
 from kreeda.lab.totals import Totals
 from kreeda.lab.variants import Variant
 
-CAPPED_WORTH_A_WARNING = (0.0, 0.01)  # by level
+CAPPED_WORTH_A_WARNING = (0.0, 0.01, 0.01)  # by level
 FEW_GAMES = 200
 DATA_WORDS = {"cards": "deck"}
 
@@ -26,6 +28,9 @@ class Analysis:
     settings: Settings
     variants: Sequence[Variant]
     totals: Totals
+    # Of a playtest:
+    fits: Sequence[Fit] = ()  # by variant
+    boards: Totals | None = None  # the baseline on shuffled boards or decks
 
     @cached_property
     def differences(self) -> list[Finding]:
@@ -34,6 +39,14 @@ class Analysis:
     @cached_property
     def imbalances(self) -> list[Finding]:
         return findings.imbalances(self.totals)
+
+    @cached_property
+    def weak_imbalances(self) -> list[Finding]:
+        return findings.imbalances(self.totals, WEAK)
+
+    @cached_property
+    def patterns(self) -> list[list[Pattern]]:
+        return [turns.patterns() for turns in self.totals.winning_turns]
 
     @cached_property
     def listeners(self) -> list[Listener]:
@@ -47,8 +60,24 @@ class Analysis:
     def games(self) -> int:
         return self.totals.games[TABLE, MAIN]
 
+    @property
+    def is_playtest(self) -> bool:
+        return bool(self.fits)
+
+    @property
+    def levels(self) -> list[int]:
+        return [level for level in LEVELS if self.agents(level)]
+
+    @property
+    def baseline_first(self) -> list[int]:
+        return sorted(range(len(self.variants)), key=lambda number: number != self.baseline)
+
     def agents(self, level: int = MAIN) -> list[str]:
-        return [one.label for one in self.totals.conditions[self.baseline].lineup.levels[level]]
+        levels = self.totals.conditions[self.baseline].lineup.levels
+        return [one.label for one in levels[level]] if level < len(levels) else []
+
+    def players(self, level: int = MAIN) -> str:
+        return " and ".join(dict.fromkeys(self.agents(level)))
 
     def sums(self, variant: int, level: int = MAIN) -> dict[str, Sums]:
         return self.totals.sums[level][variant]
@@ -56,6 +85,28 @@ class Analysis:
     def estimate(self, variant: int, group: Group, name: str = "", level: int = MAIN) -> Estimate | None:
         sums = self.sums(variant, level).get(group.key)
         return sums.estimate(name) if sums else None
+
+    def estimates(self, variant: int, group: Group) -> dict[str, Estimate]:
+        sums = self.sums(variant).get(group.key)
+        return sums.estimates() if sums else {}
+
+    def capped_games(self, variant: int) -> int:
+        return round(self.value(variant, measures.CAPPED) * self.games)
+
+    def is_mostly_capped(self, variant: int) -> bool:
+        return self.totals.is_mostly_capped(variant)
+
+    def skill_levels(self, variant: int) -> Estimate | None:
+        """Count classes of player from the ladder's foot to its top, where each beats the one below two to one."""
+        steps, players = self.estimates(variant, measures.SKILL).values(), self.variants[variant].game.players
+        if not steps or len(steps) < len(self.totals.conditions[variant].lineup.ladder) - 1:
+            return None
+        levels, variance = 1.0, 0.0
+        for step in steps:  # its odds are those of the stronger agent against any one of the weaker
+            rate = min(max(step.value + 1 / players, 0.5 / step.games), 1 - 0.5 / step.games)
+            levels += math.log2(rate * (players - 1) / (1 - rate))
+            variance += (step.error / (rate * (1 - rate) * math.log(2))) ** 2
+        return Estimate(max(1.0, levels), variance, min(step.games for step in steps))
 
     def value(self, variant: int, group: Group) -> float:
         """Give a measure that every game has."""
@@ -77,6 +128,12 @@ class Analysis:
         options = [option for variant in variants for option in self.listeners[variant].reconstructions()]
         return [DATA_WORDS.get(option, option) for option in dict.fromkeys(options)]
 
+    @property
+    def shuffled_part(self) -> str:
+        """Name what `boards` shuffles."""
+        option = self.listeners[self.baseline].shuffled_option
+        return DATA_WORDS.get(option, option)
+
     def rests_on(self, group: Group, *variants: int) -> list[str]:
         """Name the reconstructed parts from which a group's measures follow directly."""
         direct = {
@@ -84,13 +141,36 @@ class Analysis:
         }
         return [part for part in self.reconstructions(*variants) if part in direct]
 
+    @cached_property
+    def untrained(self) -> str:
+        """Say which trained agents met rules that they were not trained for, if any did."""
+        if self.is_playtest:  # which tells of its own fit
+            return ""
+        agents: set[str] = set()
+        variants: list[str] = []
+        for variant, condition in zip(self.variants, self.totals.conditions, strict=True):
+            if found := {one.label for one in condition.lineup.levels[MAIN] if untrained_options(one, variant.game)}:
+                agents, variants = agents | found, [*variants, variant.title]
+        if not agents:
+            return ""
+        listed = variants if len(variants) <= 3 else [*variants[:2], f"{len(variants) - 2} more variants"]
+        return (
+            f"{' and '.join(sorted(agents))} was not trained for {' or '.join(listed)}, so what is found there may be"
+            " its weakness and not the rules' (add --retrain, or use `kreeda playtest`)."
+        )
+
     def warnings(self) -> Iterator[str]:
+        if self.untrained:
+            yield self.untrained
+        for variant, fit in zip(self.variants, self.fits, strict=False):
+            if doubt := fit.doubt():
+                yield f"With {variant.title}, {doubt}."
         for number, variant in enumerate(self.variants):
-            for level in (MAIN, CHECK):
+            for level in self.levels:
                 capped = self.estimate(number, measures.CAPPED, level=level)
                 if capped and capped.value > CAPPED_WORTH_A_WARNING[level]:
                     yield (
-                        f"With {variant.name}, {' and '.join(dict.fromkeys(self.agents(level)))} hit the round cap in"
+                        f"With {variant.title}, {self.players(level)} hit the round cap in"
                         f" {round(capped.value * capped.games):,} of {capped.games:,} games. Nobody wins those,"
                         " and their length is cut short."
                     )

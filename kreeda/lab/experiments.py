@@ -4,31 +4,33 @@ With the same agent in every seat, the rotations of a deal would repeat its luck
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from agents.arena import OVER, Arena
-from agents.games import Outcomes, play_games, play_with_bots
+from agents.games import Outcomes, play_games
+from agents.luck import SETUP_DRAWS, LuckRemover, judge_games
 from agents.names import Entrant
-from agents.schedule import SEATING_STREAMS, Schedule, random_seatings
+from agents.schedule import Schedule, random_seatings
 from gamecore.compiler import Array
-from gamecore.contract import MAX_SEATS
-from gamecore.game import Game, copy_states
-from gamecore.streams import stream_start
-from gamecore.table import Table
-from kreeda.lab import measures
+from gamecore.game import Game
+from kreeda.lab import measures, tension
+from kreeda.lab.gifts import play_with_gifts
 from kreeda.lab.lineups import MAIN, Lineup
-from kreeda.lab.listeners import listener_for
+from kreeda.lab.listeners import Mechanic, listener_for
 from kreeda.lab.measures import Series
+from kreeda.lab.patterns import SEARCHED_GAMES
+from kreeda.lab.planners import as_entrant
 from kreeda.runner import Arrays
 
-TABLE, CARDS, SKILL = "table", "cards", "skill"
-DEALS_PER_LEVEL = 10**9  # the second level has other luck, so that it is a check
-GIFT_STREAMS = SEATING_STREAMS + MAX_SEATS
+# Plain games; a card handed to one seat; one step of skill; one seat without a mechanic; a fitted planner's gain.
+TABLE, CARDS, SKILL, MECHANICS, GAINS = "table", "cards", "skill", "mechanics", "gains"
+DEALS_PER_LEVEL = 10**9  # each level has other luck, so that it is a check
+FIRST_RESTRICTED_DEAL = DEALS_PER_LEVEL // 2
 
-Gift = Callable[[Array, Array], None]  # changes these states, which are these games of the schedule
+LuckRemovers = defaultdict[str, LuckRemover]  # of one experiment, by what each is used on
 
 
 @dataclass(frozen=True)
@@ -38,123 +40,145 @@ class Condition:
     game: Game
     lineup: Lineup
     seed: int
+    only_mechanics: tuple[str, ...] | None = None
+
+    def mechanics(self) -> list[Mechanic]:
+        wanted = self.only_mechanics
+        return [one for one in listener_for(self.game).mechanics() if wanted is None or one.name in wanted]
 
     def play(self, experiment: str, level: int, first: int, end: int) -> Arrays:
         deals = level * DEALS_PER_LEVEL + np.arange(first, end)
         if experiment == SKILL:
             return self._play_ladder(deals)
+        if experiment == GAINS:
+            *earlier, latest = self.lineup.ladder
+            return self._play_challengers([(one, latest) for one in earlier], deals)
+        if experiment == MECHANICS:
+            return self._play_restricted(FIRST_RESTRICTED_DEAL + deals)
         entrants = self.lineup.levels[level]
         places = np.arange(self.game.players) % len(entrants)
         schedule = Schedule(deals, deals, places[random_seatings(self.seed, deals, self.game.players)])
-        return (self._play_table if experiment == TABLE else self._play_with_gifts)(entrants, schedule)
-
-    def series(self, experiment: str, level: int, games: Arrays) -> Iterator[Series]:
-        listener = listener_for(self.game)
         if experiment == TABLE:
-            yield from listener.series(games)
-            yield from self._agent_series(level, games)
-        elif experiment == SKILL:
-            steps = [f"{upper.label} over {lower.label}" for lower, upper in itertools.pairwise(self.lineup.ladder)]
-            yield Series(measures.SKILL, games["edges"], games["controls"], steps)
-        elif listener.cards():
-            without, given = games["edges"][:, :1], games["edges"][:, 1:]
-            yield Series(measures.CARD_VALUES, given, without, listener.cards())
-            yield Series(measures.CARD_EDGES, given - given.mean(axis=1, keepdims=True), 1, listener.cards())
+            return self._play_table(entrants, schedule, level)
+        if not listener_for(self.game).cards():
+            return {}
+        seats, played = play_with_gifts(self.game, entrants, schedule, self.seed)
+        return {"edges": np.column_stack([_edges(outcomes.wins, seats) for outcomes in played])}
 
-    def _agent_series(self, level: int, games: Arrays) -> Iterator[Series]:
+    def series(self, experiment: str, level: int, games: Arrays, removers: LuckRemovers) -> Iterator[Series]:
+        """Turn a batch into measures. Batches come in order, since luck is scaled by what earlier ones showed."""
+        if experiment == TABLE:
+            yield from self._table_series(level, games, removers["wins"])
+            return
+        if not games:
+            return
+        edges = games["edges"]
+        finished = edges != 0  # nobody has an edge in a capped game
+        if "luck" in games:
+            edges = removers["edges"].without_luck(edges, games["luck"])
+        if experiment == SKILL:
+            steps = [f"{upper.label} over {lower.label}" for lower, upper in itertools.pairwise(self.lineup.ladder)]
+            yield Series(measures.SKILL, edges, games["controls"], steps, counted=finished)
+        elif experiment == GAINS:
+            yield Series(measures.FIT_GAIN, edges, 1, [one.label for one in self.lineup.ladder[:-1]], counted=finished)
+        elif experiment == MECHANICS:
+            # With nothing barred a seat's edge is pure luck, and a mechanic that is never used shares all of it.
+            names, control = [one.name for one in self.mechanics()], edges[:, :1, None]
+            losses = [-removers[name].without_luck(edges[:, [n]], control) for n, name in enumerate(names, 1)]
+            yield Series(measures.MECHANICS, np.hstack(losses), 1, names, counted=finished[:, 1:])
+        else:
+            cards, without, given = listener_for(self.game).cards(), edges[:, :1], edges[:, 1:]
+            yield Series(measures.CARD_VALUES, given, without, cards, counted=finished[:, 1:])
+            above_average = given - given.mean(axis=1, keepdims=True)
+            yield Series(measures.CARD_EDGES, above_average, 1, cards, counted=finished[:, 1:])
+
+    def _table_series(self, level: int, games: Arrays, remover: LuckRemover) -> Iterator[Series]:
+        listener = listener_for(self.game)
+        if "luck" in games:
+            luck = remover.to_subtract(games["wins"], games["luck"])
+            without_luck = games["wins"] - luck.sum(axis=1)
+            games = games | {"wins_without_luck": without_luck, "wins_given_setup": without_luck + luck[:, SETUP_DRAWS]}
+        yield from listener.series(games)
+        if "rounds_judged" in games:
+            yield from tension.tension_series(games)
+            yield tension.luck_series(games["wins"], luck, listener.draws)
         labels = np.array([one.label for one in self.lineup.levels[level]])
         names = list(dict.fromkeys(labels.tolist()))
         if level == MAIN and len(names) > 1:
             seated = labels[games["seatings"]][:, :, None] == np.array(names)  # [game, seat, agent]
             seats_played = seated.sum(axis=1) * ~games["capped"][:, None]
-            yield Series(measures.AGENTS, (games["wins"][:, :, None] * seated).sum(axis=1), seats_played, names)
+            yield Series(measures.AGENTS, (listener.wins(games)[:, :, None] * seated).sum(axis=1), seats_played, names)
 
-    def _play_table(self, entrants: Sequence[Entrant], schedule: Schedule) -> Arrays:
+    def _play_table(self, entrants: Sequence[Entrant], schedule: Schedule, level: int) -> Arrays:
         outcomes = play_games(self.game, entrants, schedule, self.seed, keep_actions=True)
-        return listener_for(self.game).listen(self.seed, schedule.deals, outcomes.actions, outcomes.rounds) | {
+        deals, actions, judge = schedule.deals, outcomes.actions, self.lineup.judge
+        games = listener_for(self.game).listen(self.seed, deals, actions, outcomes.rounds) | {
             "seatings": schedule.seatings.astype(np.int8),
             "wins": outcomes.wins,
             "rounds": outcomes.rounds.copy(),
             "capped": outcomes.capped,
             "decisions": outcomes.decisions,
         }
+        if deals[0] < SEARCHED_GAMES:
+            games["actions"] = np.concatenate(actions).astype(np.int16)
+        if judge:
+            judged = judge_games(self.game, judge, self.seed, deals, actions)
+            games["luck"] = judged.luck.astype(np.float32)
+            if level == MAIN:
+                games |= tension.read_chances(judged.chances, outcomes.wins)
+                games |= tension.weigh_decisions(self.game, judge, self.seed, deals, actions)
+        return games
 
     def _play_ladder(self, deals: Array) -> Arrays:
         """Play each deal among copies of one agent, and again with the next stronger in a random seat."""
-        seatings = (random_seatings(self.seed, deals, self.game.players) == 0).astype(np.int64)
+        seatings = self._one_challenger(deals)
 
         def edges(schedule: Schedule) -> Array:
-            played = (
-                play_games(self.game, pair, schedule, self.seed) for pair in itertools.pairwise(self.lineup.ladder)
-            )
-            return np.column_stack([_edges(outcomes, seatings.argmax(axis=1)) for outcomes in played])
+            steps = itertools.pairwise(self.lineup.ladder)
+            played = (play_games(self.game, pair, schedule, self.seed) for pair in steps)
+            return np.column_stack([_edges(outcomes.wins, seatings.argmax(axis=1)) for outcomes in played])
 
         return {
             "edges": edges(Schedule(deals, deals, seatings)),
             "controls": edges(Schedule(deals, deals, 0 * seatings)),
         }
 
-    def _play_with_gifts(self, entrants: Sequence[Entrant], schedule: Schedule) -> Arrays:
-        """Play each deal as it is, then once for each card, with that card handed to one seat after setup."""
-        listener = listener_for(self.game)
-        if not listener.cards():
+    def _play_restricted(self, deals: Array) -> Arrays:
+        """Play each deal among planners, and again for each mechanic with a random seat barred from it."""
+        planner, mechanics = self.lineup.planner, self.mechanics()
+        if planner is None or not mechanics:
             return {}
-        bits = [stream_start(np.uint64(self.seed), schedule.deals, GIFT_STREAMS + draw) for draw in range(3)]  # type: ignore[arg-type]
-        tickets = (np.column_stack(bits) >> np.uint64(11)) * 2.0**-53
-        seats = (tickets[:, 0] * self.game.players).astype(np.int64)
+        challengers = [planner, *(planner.restricted(one.table(self.game)) for one in mechanics)]
+        return self._play_challengers([(as_entrant(planner), as_entrant(one)) for one in challengers], deals)
 
-        def gift_of(card: int) -> Gift:
-            return lambda states, games: listener.give(states, seats[games], card, tickets[games, 1:])
+    def _play_challengers(self, pairs: Sequence[Sequence[Entrant]], deals: Array) -> Arrays:
+        """Play each deal once for each pair: its second agent, in a random seat, against copies of its first."""
+        schedule = Schedule(deals, deals, self._one_challenger(deals))
+        seats, judge = schedule.seatings.argmax(axis=1), self.lineup.judge
+        played = [play_games(self.game, pair, schedule, self.seed, keep_actions=bool(judge)) for pair in pairs]
+        games = {"edges": np.column_stack([_edges(outcomes.wins, seats) for outcomes in played])}
+        if judge:
+            games["luck"] = np.stack([_edges(luck, seats) for luck in self._luck_in(played, deals)], axis=-1)
+        return games
 
-        gifts: list[Gift] = [lambda states, games: None, *map(gift_of, range(len(listener.cards())))]
-        play = self._gifts_in_arena if all(one.compiled for one in entrants) else self._gifts_at_tables
-        return {"edges": np.column_stack([_edges(outcomes, seats) for outcomes in play(entrants, schedule, gifts)])}
+    def _luck_in(self, played: Sequence[Outcomes], deals: Array) -> Iterator[Array]:
+        """Judge each set of games. One that went exactly as in the first set has the same luck."""
+        assert self.lineup.judge
+        first = judge_games(self.game, self.lineup.judge, self.seed, deals, played[0].actions).luck
+        for outcomes in played:
+            same = map(np.array_equal, outcomes.actions, played[0].actions)
+            rows, luck = np.flatnonzero([not is_same for is_same in same]), first.copy()
+            actions = [outcomes.actions[row] for row in rows]
+            luck[rows] = judge_games(self.game, self.lineup.judge, self.seed, deals[rows], actions).luck
+            yield luck
 
-    def _gifts_in_arena(self, entrants: Sequence[Entrant], schedule: Schedule, gifts: list[Gift]) -> Iterator[Outcomes]:
-        slots, agents = np.arange(len(schedule)), [one.compiled for one in entrants if one.compiled]
-        arena = Arena([self.game], [*agents, None], len(slots), self.seed)
-        arena.begin(slots, schedule.deals, schedule.game_numbers, np.full_like(schedule.seatings, len(agents)))
-        # Setup is played once, with every decision passing through here, so that it stops when round 1 begins.
-        arena.play(slots[arena.states["round_number"] == 0])
-        while len(waiting := slots[(arena.states["round_number"] == 0) & (arena.slots["waits_for"] != OVER)]):
-            deciders = schedule.seatings[waiting, arena.states["actor"][waiting]]
-            for number in np.unique(deciders):
-                asked = waiting[deciders == number]
-                arena.play(asked, agents[number].choose(arena.decisions(asked)))
-        arena.slots["seating"][:, : self.game.players] = schedule.seatings
-        states_after_setup, slots_after_setup = arena.states, arena.slots
-        for gift in gifts:
-            arena.states, arena.slots = copy_states(states_after_setup), copy_states(slots_after_setup)
-            gift(arena.states, slots)
-            arena.play(slots)
-            yield Outcomes(arena.rewards(slots)[:, : self.game.players], arena.states, arena.slots["decisions"], [])
-
-    def _gifts_at_tables(
-        self, entrants: Sequence[Entrant], schedule: Schedule, gifts: list[Gift]
-    ) -> Iterator[Outcomes]:
-        for gift in gifts:
-            tables = [_GiftTable(self, schedule, index, gift) for index in range(len(schedule))]
-            for table, seating in zip(tables, schedule.seatings, strict=True):
-                play_with_bots(table, [entrants[number] for number in seating])
-            rewards = np.array([self.game.rewards(table.state) for table in tables])
-            yield Outcomes(rewards, np.concatenate([table.state for table in tables]), np.zeros(len(tables)), [])
+    def _one_challenger(self, deals: Array) -> Array:
+        return (random_seatings(self.seed, deals, self.game.players) == 0).astype(np.int64)
 
 
-class _GiftTable(Table):
-    def __init__(self, condition: Condition, schedule: Schedule, index: int, gift: Gift) -> None:
-        super().__init__(condition.game, condition.seed, int(schedule.deals[index]))
-        self._gifts, self._index = [gift], index
-
-    def resolve_chance(self) -> None:
-        super().resolve_chance()
-        if self._gifts and self.state["round_number"][0] > 0:
-            self._gifts.pop()(self.state, np.array([self._index]))
-
-
-def _edges(outcomes: Outcomes, seats: Array) -> Array:
-    """Give how much more one seat won than the average seat."""
-    wins = outcomes.wins
-    return wins[np.arange(len(wins)), seats] - wins.mean(axis=1)
+def _edges(by_seat: Array, seats: Array) -> Array:
+    """Give how much more one seat of each game has than the average seat, from [game, ..., seat]."""
+    return by_seat[np.arange(len(by_seat)), ..., seats] - by_seat.mean(axis=-1)
 
 
 @dataclass(frozen=True)

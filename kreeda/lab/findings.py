@@ -14,6 +14,7 @@ from kreeda.lab.measures import Group
 from kreeda.lab.totals import Totals
 
 AGREES, DISAGREES, UNSURE, UNCHECKED = "agrees", "disagrees", "unsure", "unchecked"
+SAME_SIZE = 0.5  # an effect of less than this part of another does not confirm it
 
 
 @dataclass(frozen=True)
@@ -58,18 +59,20 @@ class Finding:
 
     @property
     def check(self) -> str:
-        """The levels disagree if only one of them shows the effect, and the gap between them is beyond chance."""
+        """The levels disagree if the gap between them is beyond chance, and one shows no effect or a far smaller."""
         first, second = self.effect, self.second_effect
         if second is None:
             return UNCHECKED
-        if self.significant and second.sign(CONFIDENCE) == first.sign(self.confidence):
-            return AGREES
         if not self.significant and not second.sign(self.confidence):
             return AGREES
         reach = critical_value(CONFIDENCE, second.estimate.games) * math.hypot(
             first.estimate.error, second.estimate.error
         )
-        return DISAGREES if abs(first.size - second.size) > reach else UNSURE
+        is_apart = abs(first.size - second.size) > reach
+        if self.significant and second.sign(CONFIDENCE) == first.sign(self.confidence):
+            smaller, larger = sorted((abs(first.size), abs(second.size)))
+            return DISAGREES if is_apart and smaller < SAME_SIZE * larger else AGREES
+        return DISAGREES if is_apart else UNSURE
 
 
 Question = tuple[Group, str, int]  # a group, a name in it and a variant
@@ -82,28 +85,29 @@ def differences(totals: Totals) -> list[Finding]:
         return Deviation(difference) if difference else None
 
     def reference(group: Group, name: str, variant: int) -> float:
-        return _value(totals, group, name, totals.baseline)
+        return _value(totals, MAIN, group, name, totals.baseline)
 
-    questions = [one for one in _questions(totals) if one[0].compared and one[2] != totals.baseline]
-    return _answers(totals, questions, effect, reference)
+    questions = [one for one in _questions(totals, MAIN) if one[0].compared and one[2] != totals.baseline]
+    return _answers(totals, MAIN, questions, effect, reference)
 
 
-def imbalances(totals: Totals) -> list[Finding]:
+def imbalances(totals: Totals, main_level: int = MAIN) -> list[Finding]:
     def effect(level: int, group: Group, name: str, variant: int) -> Deviation | None:
         sums = totals.sums[level][variant].get(group.key)
         estimate = sums.estimate(name) if sums else None
         return Deviation(estimate, reference(group, name, variant)) if estimate else None
 
     def reference(group: Group, name: str, variant: int) -> float:
-        return totals.sums[MAIN][variant][group.key].par[name]
+        return totals.sums[main_level][variant][group.key].par[name]
 
-    return _answers(totals, [one for one in _questions(totals) if one[0].subject], effect, reference)
+    questions = [one for one in _questions(totals, main_level) if one[0].subject]
+    return _answers(totals, main_level, questions, effect, reference)
 
 
-def _questions(totals: Totals) -> list[Question]:
+def _questions(totals: Totals, level: int) -> list[Question]:
     return [
         (sums.group, name, variant)
-        for variant, groups in enumerate(totals.sums[MAIN])
+        for variant, groups in enumerate(totals.sums[level])
         for sums in groups.values()
         for name in sums.names
     ]
@@ -111,19 +115,20 @@ def _questions(totals: Totals) -> list[Question]:
 
 def _answers(
     totals: Totals,
+    level: int,
     questions: Sequence[Question],
     effect: Callable[[int, Group, str, int], Deviation | None],
     reference: Callable[[Group, str, int], float],
 ) -> list[Finding]:
-    answered = [(question, found) for question in questions if (found := effect(MAIN, *question))]
-    confidence = corrected(len(answered))
+    answered = [(question, found) for question in questions if (found := effect(level, *question))]
+    confidence, other = corrected(len(answered)), CHECK if level == MAIN else MAIN
     return [
-        Finding(*question, _value(totals, *question), reference(*question), found, effect(CHECK, *question), confidence)
-        for question, found in answered
+        Finding(*asked, _value(totals, level, *asked), reference(*asked), found, effect(other, *asked), confidence)
+        for asked, found in answered
     ]
 
 
-def _value(totals: Totals, group: Group, name: str, variant: int) -> float:
-    estimate = totals.sums[MAIN][variant][group.key].estimate(name)
+def _value(totals: Totals, level: int, group: Group, name: str, variant: int) -> float:
+    estimate = totals.sums[level][variant][group.key].estimate(name)
     assert estimate is not None
     return estimate.value

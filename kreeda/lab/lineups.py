@@ -1,42 +1,52 @@
 """Who plays in a study: the agents that give the findings, those that check them, and the ladder of skill."""
 
+import contextlib
 import json
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from agents.editions import shipped_policies
 from agents.names import Entrant, entrant, policy_in, split_label
+from agents.planner import Planner
+from agents.planner.weights import has_shipped_planner, read_planner
 from agents.scripted import strongest_script, styles_of
+from agents.weight_files import read_weights
 from gamecore.errors import InputError
-from gamecore.files import read_json, write_json
 from gamecore.game import Game
 from gamecore.schema import plain_name
-from kreeda.jobs.fingerprints import fingerprint_of_entrant
-from kreeda.jobs.folders import MAX_MANIFEST_BYTES
+from kreeda.jobs.fingerprints import fingerprint, fingerprint_of_data, fingerprint_of_entrant, stored_edition
+from kreeda.jobs.folders import read_manifest
+from kreeda.lab.planners import PLANNER, POLICY, Fitter, announce, as_entrant
 from kreeda.lab.settings import Settings
 from kreeda.lab.variants import Variant
 
-MAIN, CHECK = range(2)  # the two levels of agent
+LEVELS = MAIN, CHECK, WEAK = range(3)  # of agent; only a playtest has the third
 SCRIPTS = ("random", "greedy", "heuristic")  # weakest first
 SMALL_SEARCH = "mcts:32"  # the second level in a game that has no scripts
+AGENTS_DATA = "agents' data"
 NOBODY = ("none", "false", "off")
-POLICY = "ppo"
-BRIEF_BENCHMARK = 100  # games: the study itself measures the adapted policy
 
 
 @dataclass(frozen=True)
 class Lineup:
     """The agents of one variant."""
 
-    levels: tuple[Sequence[Entrant], Sequence[Entrant]]  # the second is empty if nothing is checked
+    levels: Sequence[Sequence[Entrant]]  # the second is empty if nothing is checked
     ladder: Sequence[Entrant]  # each is measured against the one before
+    planner: Planner | None = None  # for restricted play
+    judge: Planner | None = None  # its win chances take luck out, and tell how tense games are
 
     def identity(self) -> list[Any]:
         """Tell these agents from others of the same names whose weights or code have changed."""
         return [[[one.label, fingerprint_of_entrant(one)] for one in level] for level in self.levels]
+
+    def further_identity(self) -> dict[str, Any]:
+        """Give what release 0.2.0 did not store: the data that bots use, and the planner's part."""
+        data = [fingerprint_of_data(one) for level in self.levels for one in level]
+        return {
+            AGENTS_DATA: data if any(data) else None,
+            "planner": fingerprint([self.planner, self.judge]) if self.planner or self.judge else None,
+        }
 
 
 def lineup_for(game: Game, agents: Sequence[Any], check_with: Any) -> Lineup:
@@ -53,20 +63,30 @@ def lineup_for(game: Game, agents: Sequence[Any], check_with: Any) -> Lineup:
     return Lineup((main, check), [*ladder, *own[:1]])
 
 
+def with_planner(lineup: Lineup, game: Game, settings: Settings) -> Lineup:
+    """Add the planner where the settings need one: the main agent if it is one, or else the shipped planner."""
+    if not (settings.remove_luck or settings.mechanic_games):
+        return lineup
+    planner = next((one.compiled for one in lineup.levels[MAIN] if isinstance(one.compiled, Planner)), None)
+    if planner is None and not has_shipped_planner(game):
+        raise InputError(
+            f"remove_luck and mechanic_games need a planner, and {game.name} ships none: use --agents planner:RUN"
+        )
+    planner = planner or Planner(game, quiet=True)
+    return replace(
+        lineup, planner=planner if settings.mechanic_games else None, judge=planner if settings.remove_luck else None
+    )
+
+
 def with_stored_editions(settings: Settings, game: Game, kind: str) -> Settings:
-    """A folder that an earlier release's `ppo` or `expert` played in goes on with that one."""
-    manifest = Path(settings.out or "", f"{kind}.json").expanduser()
-    if not settings.out or not manifest.is_file():
+    """A folder that an earlier release's `ppo`, `expert` or `planner` played in goes on with that one."""
+    manifest = read_manifest(settings.out, kind)
+    if manifest is None:
         return settings
-    stored = json.dumps(read_json(manifest, MAX_MANIFEST_BYTES))
+    stored = json.dumps(manifest)
 
     def as_stored(agent: Any) -> Any:
-        lead, path = (isinstance(agent, str) and policy_in(agent)) or ("", "")
-        for edition in filter(None, shipped_policies(game)) if lead and not path else ():
-            earlier = _policy_if_it_fits(lead + edition, game)
-            if earlier and fingerprint_of_entrant(earlier) in stored:
-                return replace(earlier, label=split_label(agent)[0])
-        return agent
+        return (isinstance(agent, str) and stored_edition(agent, game, stored)) or agent
 
     agents = settings.agents or ((POLICY,) if settings.retrain and as_stored(POLICY) != POLICY else ())
     return settings.model_copy(
@@ -76,38 +96,42 @@ def with_stored_editions(settings: Settings, game: Game, kind: str) -> Settings:
 
 def needs_processes(lineups: Sequence[Lineup]) -> bool:
     """Users' bots hold the interpreter lock, so threads would not share them out."""
-    return any(one.compiled is None for lineup in lineups for level in lineup.levels for one in level)
+    return any(one.holds_interpreter for lineup in lineups for level in lineup.levels for one in level)
 
 
-def policy_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:
-    """Give the policy that `retrain` starts from: None for a game that ships none."""
-    names = [
-        split_label(agent)[1] if isinstance(agent, str) else agent.name if isinstance(agent, Entrant) else ""
-        for agent in settings.agents
-    ]
-    if len(names) > 1 or any(plain_name(name.partition(":")[0]) != POLICY for name in names):
-        raise InputError("retrain adapts one trained policy: the agent should be ppo or ppo:RUN_DIR")
-    return entrant(settings.agents[0], baseline) if names else _policy_if_it_fits(POLICY, baseline)
+def untrained_options(one: Entrant, game: Game) -> list[str]:
+    """Name the options whose values a trained agent never met."""
+    if trained := policy_in(one.name):
+        for method in (POLICY,) if trained[0] == f"{POLICY}:" else (PLANNER, POLICY):
+            with contextlib.suppress(InputError):
+                return read_weights(game, method, trained[1]).untrained_for(game)
+    return []
 
 
-def adapted_policy(
-    variant: Variant, start: Entrant | None, settings: Settings, folder: Path, workers: int | None
-) -> str:
-    """Train for one variant, unless that is done, and name the result. A new board starts from nothing."""
-    done = folder.with_suffix(".done")
-    if not done.exists():
-        import training
-
-        print(f"Adapting the policy to {variant.name!r} ...", file=sys.stderr)
-        init = start.name if start and _policy_if_it_fits(start.name, variant.game) else None
-        run: dict[str, Any] = {"minutes": settings.retrain, "init": init, "seed": settings.seed % 2**63}
-        run |= {"curve_games": BRIEF_BENCHMARK, "benchmark_games": BRIEF_BENCHMARK}
-        training.train(variant.game, out=folder, resume=True, workers=workers, **run)
-        write_json(done, {"variant": variant.name, "init": init})
-    return f"retrained ppo={POLICY}:{folder}"
+def method_of_agent(agent: Any) -> str:
+    name = split_label(agent)[1] if isinstance(agent, str) else agent.name if isinstance(agent, Entrant) else ""
+    return plain_name(name.partition(":")[0])
 
 
-def _policy_if_it_fits(name: str, game: Game) -> Entrant | None:
+def agent_to_adapt(settings: Settings, baseline: Game) -> Entrant | None:
+    """Give the agent that `retrain` starts from: None for a game that ships no policy."""
+    if len(settings.agents) > 1 or any(method_of_agent(one) not in (POLICY, PLANNER) for one in settings.agents):
+        raise InputError("retrain adapts one trained agent: it should be ppo, ppo:RUN_DIR, planner or planner:RUN_DIR")
+    return entrant(settings.agents[0], baseline) if settings.agents else _agent_if_it_fits(POLICY, baseline)
+
+
+def adapted_agent(fitter: Fitter, name: str, variant: Variant, start: Entrant | None, minutes: float) -> Entrant:
+    """Train for one variant, unless that is done. Weights that do not fit its board or deck start from nothing."""
+    game, method = variant.game, method_of_agent(start) or POLICY
+    init = start.name if start and _agent_if_it_fits(start.name, game) else None
+    announce(f"Adapting {method} to {variant.title}")
+    if method == POLICY:
+        return entrant(f"retrained ppo={POLICY}:{fitter.policy(name, game, init, minutes)}", game)
+    weights = fitter.planner(name, [game], read_planner(game, init.partition(":")[2]) if init else None, 60 * minutes)
+    return replace(as_entrant(Planner(game, weights), "retrained planner"), name=f"{PLANNER}:{weights.path}")
+
+
+def _agent_if_it_fits(name: str, game: Game) -> Entrant | None:
     try:
         return entrant(name, game)
     except InputError:

@@ -1,7 +1,8 @@
 """The table with one row for each game of the main experiment."""
 
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +10,42 @@ import pyarrow as pa
 from kreeda.lab.experiments import Condition
 from kreeda.lab.lineups import MAIN
 from kreeda.lab.listeners import listener_for
+from kreeda.lab.variants import Variant
+from kreeda.reports import TableWriter
 from kreeda.runner import Arrays
 
+GAMES_STEM = "games"
+MOST_ROWS_IN_MEMORY = 500_000
 NO_WINNER = -1
 GENERIC_COUNTS = ("rounds", "capped", "turns", "decisions", "real_decisions")
+
+
+class GameRows:
+    """Writes the rows into `folder` as they come, inside a `with` block. Without a folder they are `kept`, if few."""
+
+    def __init__(self, folder: Path | None, variants: Sequence[Variant], conditions: Sequence[Condition]) -> None:
+        self._variants, self._conditions = variants, conditions
+        self._writer = folder and TableWriter(folder / GAMES_STEM)
+        self._count = 0
+        self.kept: list[pa.Table] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        if self._writer:
+            self._writer.__exit__(*error)
+
+    def write(self, variant: int, first: int, games: Arrays) -> None:
+        seats = max(one.game.players for one in self._variants)
+        rows = game_rows(self._variants[variant].name, self._conditions[variant], first, games, seats)
+        self._count += len(rows)
+        if self._writer:
+            self._writer.write(rows)
+        elif self._count <= MOST_ROWS_IN_MEMORY:
+            self.kept.append(rows)
+        else:
+            self.kept.clear()
 
 
 def game_rows(name: str, condition: Condition, first: int, games: Arrays, seats: int) -> pa.Table:

@@ -4,23 +4,23 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from agents.editions import names_an_edition
-from agents.names import split_label
-from gamecore.errors import InputError, faults_in
+from agents.names import agent_beside
+from gamecore.errors import InputError, faults_in, unknown
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.reading.settings_files import join_options, looks_like_path, read_settings_file
 from gamecore.registry import game_class, game_names
 from gamecore.schema import Schema, Whole, parse, plain_keys, plain_name
 from gamecore.streams import MAX_SEED
-from kreeda.lab.variants import Base, option_names, read_vary
+from kreeda.lab.variants import HOUSE_RULES, MAX_VARIANTS, Base, constants_of, names_an_option, option_names, read_vary
 
 STUDY_FORMAT = 1
 MAX_GAMES = 10_000_000
+MAX_MINUTES = 10_000
 FINEST_PRECISION = 0.1  # it takes up to four million games
 
 # A comma parts two agents, unless a weight follows it: "heuristic:purple=2,harm=1,greedy".
@@ -61,32 +61,58 @@ class Settings(Schema):
     precision: Annotated[float, Field(ge=FINEST_PRECISION, le=100)] | None = None
     card_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
     skill_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
-    retrain: Annotated[float, Field(gt=0, le=10_000)] | None = None
+    mechanic_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] = 0
+    remove_luck: bool = False
+    retrain: Annotated[float, Field(gt=0, le=MAX_MINUTES)] | None = None
     own_luck: bool = False
     seed: Whole = Field(0, ge=0, le=MAX_SEED)
     out: Path | None = None
 
     def bases(self) -> list[Base]:
-        return [Base(self.game, rules, self.options) for rules in self.rules or [None]]
+        """The constants of house rules are known only now, and so what `vary` names is checked here."""
+        tables = [self.options, *(plain_keys(changes, [HOUSE_RULES]) for changes in self.variants.values())]
+        named = [table[HOUSE_RULES] for table in tables if HOUSE_RULES in table]
+        constants = constants_of(self.game, [*named, *self.vary.get(HOUSE_RULES, ())])
+        known = [*option_names(self.game), *constants]
+        for name in self.vary:
+            if not names_an_option(self.game, name, known):
+                raise InputError(f"vary: {unknown('option', name, known)}")
+        return [Base(self.game, rules, self.options, constants) for rules in self.rules or [None]]
+
+
+class PlaytestSettings(Settings):
+    minutes: Annotated[float, Field(gt=0, le=MAX_MINUTES)] = 10
+    fit_minutes: Annotated[float, Field(ge=0, le=MAX_MINUTES)] | None = None
+    boards: Annotated[Whole, Field(ge=0, le=MAX_VARIANTS)] = 0
+    planner: str | Path = ""  # the run to start from; by default the shipped weights
+
+
+Kind = TypeVar("Kind", bound=Settings)
 
 
 def read_settings(game_or_file: StrPath | Game, options: Mapping[str, Any], **given: Any) -> Settings:
+    return read_settings_as(Settings, game_or_file, options, given)
+
+
+def read_settings_as(
+    kind: type[Kind], game_or_file: StrPath | Game, options: Mapping[str, Any], given: Mapping[str, Any]
+) -> Kind:
     """Check all settings. Those `given`, unless None, outrank a study file's."""
     is_file = not isinstance(game_or_file, Game) and _names_a_file(game_or_file)
-    written: dict[str, Any] = _read_study_file(Path(str(game_or_file))) if is_file else {"game": game_or_file}
+    written: dict[str, Any] = _read_study_file(Path(str(game_or_file)), kind) if is_file else {"game": game_or_file}
     names = option_names(written["game"])
     given = {key: value for key, value in given.items() if value is not None}
     given["options"] = written.get("options", {}) | plain_keys(options, names)
     given["vary"] = written.get("vary", {}) | read_vary(written["game"], given.get("vary"))
-    return parse(Settings, written | given)
+    return parse(kind, written | given)
 
 
 def _names_a_file(name: object) -> bool:
     return plain_name(name) not in game_names() and looks_like_path(name)
 
 
-def _read_study_file(path: Path) -> dict[str, Any]:
-    file = read_settings_file(path, Settings.model_fields, STUDY_FORMAT)
+def _read_study_file(path: Path, kind: type[Settings]) -> dict[str, Any]:
+    file = read_settings_file(path, kind.model_fields, STUDY_FORMAT)
     written = file.table
     with faults_in(path):
         if "base" in written:
@@ -98,32 +124,27 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         # An option such as `players` may stand among the settings.
         loose = {key: written.pop(key) for key in list(written) if plain_keys({key: 0}, names).keys() <= set(names)}
         written["vary"] = read_vary(game.name, written.get("vary"))
-        settings = parse(Settings, written)
+        settings = parse(kind, written)
         options = join_options(settings.options, loose, names=names)
 
-    def found(agent: object) -> object:
-        return _agent_beside(file.folder, agent)
+    def as_paths(value: Any, typed: Any) -> Any:
+        """A variant is named after its file's name alone, wherever the study's folder is."""
+        if isinstance(value, list):
+            return [as_paths(*pair) for pair in zip(value, typed, strict=True)]
+        return Path(value) if isinstance(value, str) and looks_like_path(typed, file.folder) else value
 
+    def found(agent: object) -> object:
+        return agent_beside(agent, file.folder, keep_label=True) if isinstance(agent, str) else agent
+
+    vary = file.options(settings.vary, game)
+    if written.get("planner"):
+        written["planner"] = file.beside(written["planner"])
     return written | {
         "rules": file.named(settings.rules),
         "options": file.options(options, game),
-        "vary": file.options(settings.vary, game),
+        "vary": dict(zip(vary, map(as_paths, vary.values(), settings.vary.values()), strict=True)),
         "variants": {name: file.options(changes, game) for name, changes in settings.variants.items()},
         "agents": [found(agent) for agent in settings.agents],
         "check_with": found(settings.check_with),
         "out": settings.out and file.beside(settings.out),
     }
-
-
-def _agent_beside(folder: Path, agent: object) -> object:
-    if not isinstance(agent, str):
-        return agent
-    label, name = split_label(agent)
-    kind, colon, rest = name.partition(":")
-    if kind == "ppo" and rest and not names_an_edition(rest, folder):
-        name = f"ppo:{folder / os.path.expanduser(rest)}"
-    elif kind.endswith(".py"):
-        name = f"{folder / os.path.expanduser(kind)}{colon}{rest}"
-    else:
-        return agent
-    return f"{label.replace(':', ' ')}={name}"

@@ -5,34 +5,38 @@ import hashlib
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from agents.matches import Progress
 from gamecore import __version__
 from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.stored import store_json
+from gamecore.stored import checksum, list_checksums, store_json
 from kreeda.jobs.fingerprints import fingerprint_of_entrant
-from kreeda.jobs.folders import claimed_folder
+from kreeda.jobs.folders import Journal, claimed_folder
 from kreeda.lab.analysis import Analysis
 from kreeda.lab.experiments import Condition
 from kreeda.lab.lineups import (
-    Lineup,
-    adapted_policy,
+    AGENTS_DATA,
+    adapted_agent,
+    agent_to_adapt,
     lineup_for,
     needs_processes,
-    policy_to_adapt,
+    with_planner,
     with_stored_editions,
 )
-from kreeda.lab.results import GAMES_STEM, REPORT_FILE, RESULTS_FILE, Study
-from kreeda.lab.rows import game_rows
+from kreeda.lab.planners import Fitter
+from kreeda.lab.results import REPORT_FILE, RESULTS_FILE, Study
+from kreeda.lab.rows import GAMES_STEM, GameRows
 from kreeda.lab.settings import STUDY_FORMAT, Settings, read_settings
-from kreeda.lab.totals import RowWriter, Totals
+from kreeda.lab.sizes import play_study
+from kreeda.lab.totals import Totals
 from kreeda.lab.variants import Variant, make_variants
-from kreeda.reports import TableWriter
-from kreeda.runner import Arrays, Runner
+from kreeda.runner import Runner
 
-MOST_ROWS_IN_MEMORY = 500_000
+KIND = "study"
+
+Result = TypeVar("Result", bound=Study)
 
 
 def study(
@@ -47,6 +51,8 @@ def study(
     precision: float | None = None,
     card_games: int | None = None,
     skill_games: int | None = None,
+    mechanic_games: int | None = None,
+    remove_luck: bool | None = None,
     retrain: float | None = None,
     own_luck: bool | None = None,
     seed: int | None = None,
@@ -64,95 +70,85 @@ def study(
     """
     settings = read_settings(
         game, options, rules=rules, vary=vary, variants=variants, agents=agents, check_with=check_with, games=games,
-        precision=precision, card_games=card_games, skill_games=skill_games, retrain=retrain, own_luck=own_luck,
-        seed=seed, out=out,
+        precision=precision, card_games=card_games, skill_games=skill_games, mechanic_games=mechanic_games,
+        remove_luck=remove_luck, retrain=retrain, own_luck=own_luck, seed=seed, out=out,
     )  # fmt: skip
-    return publish(analyse(settings, workers, scheduler, progress))
+    return run_study(settings, workers, scheduler, progress)
 
 
-class Analysed(NamedTuple):
-    analysis: Analysis
-    folder: Path | None
-    rows: list[Any]  # of the table of games, if there is no folder to hold it
-
-
-def analyse(settings: Settings, workers: int | None, scheduler: str | None, progress: Progress | None) -> Analysed:
+def run_study(settings: Settings, workers: int | None, scheduler: str | None, progress: Progress | None) -> Study:
     """Check everything, and only then play."""
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
-    settings = with_stored_editions(settings, variants[baseline].game, "study")
-    start = policy_to_adapt(settings, variants[baseline].game) if settings.retrain else None
-    lineups = [
-        lineup_for(one.game, () if settings.retrain else settings.agents, settings.check_with) for one in variants
-    ]
-    identity = _identity(settings, variants, baseline, lineups) | {"policy": start and fingerprint_of_entrant(start)}
+    settings = with_stored_editions(settings, variants[baseline].game, KIND)
+    start = agent_to_adapt(settings, variants[baseline].game) if settings.retrain else None
+    agents = () if settings.retrain else settings.agents
+    lineups = [lineup_for(one.game, agents, settings.check_with) for one in variants]
+    if not settings.retrain:
+        lineups = [with_planner(lineup, one.game, settings) for one, lineup in zip(variants, lineups, strict=True)]
+    identity = {
+        "version": __version__,
+        **settings.model_dump(
+            include={"seed", "games", "precision", "card_games", "skill_games", "retrain", "own_luck"}
+        ),
+        **describe_variants(variants, baseline),
+        "agents": lineups[0].identity(),
+        "policy": start and fingerprint_of_entrant(start),
+        # A key that 0.2.0 lacked is None while it is not used.
+        **lineups[0].further_identity(),
+        "mechanic_games": settings.mechanic_games or None,
+        "remove_luck": settings.remove_luck or None,
+    }
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(lineups)))
-        folder = stack.enter_context(claimed_folder(settings.out, "study", identity, STUDY_FORMAT))
-        runner.folder = folder and folder / "chunks"
-        conditions = []
-        for number, (variant, lineup) in enumerate(zip(variants, lineups, strict=True)):
-            if settings.retrain:
-                home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                policy = adapted_policy(variant, start, settings, home / "policies" / f"variant{number}", workers)
-                lineup = lineup_for(variant.game, [policy], settings.check_with)
-            shares_luck = number == baseline or not settings.own_luck
-            conditions.append(
-                Condition(variant.game, lineup, settings.seed if shares_luck else other_seed(settings.seed, number))
-            )
-        totals, rows = Totals(conditions, baseline), _RowsInMemory()
-        table = stack.enter_context(TableWriter(folder / GAMES_STEM)) if folder else rows
-        totals.fill(runner, settings, _row_writer(table, variants, conditions), progress)
-    return Analysed(Analysis(settings, variants, totals), folder, rows.parts)
+        folder = stack.enter_context(claimed_folder(settings.out, KIND, identity, STUDY_FORMAT, (AGENTS_DATA,)))
+        runner.folder, runner.owner = (
+            folder and folder / "chunks",
+            checksum([identity[key] for key in ("seed", "variants", "agents")]),
+        )
+        if settings.retrain:
+            home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            fitter = Fitter(home / "policies", Journal(folder, KIND), settings.seed % 2**63, workers)
+            for number, variant in enumerate(variants):
+                agent = adapted_agent(fitter, f"variant{number}", variant, start, settings.retrain)
+                lineups[number] = with_planner(
+                    lineup_for(variant.game, [agent], settings.check_with), variant.game, settings
+                )
+        conditions = [
+            Condition(variant.game, lineup, seed_of(settings, number, baseline))
+            for number, (variant, lineup) in enumerate(zip(variants, lineups, strict=True))
+        ]
+        rows = stack.enter_context(GameRows(folder, variants, conditions))
+        analysis = Analysis(settings, variants, Totals(conditions, baseline, rows.write))
+        play_study(analysis.totals, runner, settings, progress)
+        analysis.untrained  # noqa: B018  (it reads weights, which a temporary folder holds only until here)
+    return publish(Study(analysis, folder, rows.kept))
 
 
-def publish(analysed: Analysed) -> Study:
-    result = Study(*analysed)
-    if analysed.folder:
+def publish(result: Result) -> Result:
+    if result.report:
         from kreeda.lab.report import report_page  # matplotlib is slow to import
 
-        store_json(analysed.folder / RESULTS_FILE, result.to_json())
-        report_page(analysed.analysis).save(analysed.folder / REPORT_FILE)
+        folder = result.report.parent
+        for name, record in result.examples.items():
+            record.save(folder / name)
+        store_json(folder / RESULTS_FILE, result.to_json())
+        report_page(result.analysis).save(result.report)
+        list_checksums(folder, [REPORT_FILE, f"{GAMES_STEM}.csv", f"{GAMES_STEM}.parquet"])
     return result
 
 
-def other_seed(seed: int, purpose: object) -> int:
-    """Derive a seed that shares no luck with this one, nor with its neighbours."""
-    return int.from_bytes(hashlib.sha256(f"lab {seed} {purpose}".encode()).digest()[:6])
-
-
-def _identity(
-    settings: Settings, variants: Sequence[Variant], baseline: int, lineups: Sequence[Lineup]
-) -> dict[str, Any]:
-    """Give all that a study's results depend on."""
-    simple = {"seed", "games", "precision", "card_games", "skill_games", "retrain", "own_luck"}
+def describe_variants(variants: Sequence[Variant], baseline: int) -> dict[str, Any]:
     return {
-        "version": __version__,
         "game": variants[0].game.name,
-        **settings.model_dump(include=simple),
-        "agents": lineups[0].identity(),
         "baseline": variants[baseline].name,
         "variants": [{"name": one.name, "options": one.game.resolved_options()} for one in variants],
     }
 
 
-class _RowsInMemory:
-    def __init__(self) -> None:
-        self.parts: list[Any] = []
-        self._count = 0
-
-    def write(self, rows: Any) -> None:
-        self._count += len(rows)
-        self.parts.append(rows)
-        if self._count > MOST_ROWS_IN_MEMORY:
-            self.parts.clear()
+def seed_of(settings: Settings, variant: int, baseline: int) -> int:
+    return other_seed(settings.seed, variant) if settings.own_luck and variant != baseline else settings.seed
 
 
-def _row_writer(
-    table: TableWriter | _RowsInMemory, variants: Sequence[Variant], conditions: Sequence[Condition]
-) -> RowWriter:
-    seats = max(one.game.players for one in variants)
-
-    def keep(variant: int, first: int, games: Arrays) -> None:
-        table.write(game_rows(variants[variant].name, conditions[variant], first, games, seats))
-
-    return keep
+def other_seed(seed: int, purpose: object) -> int:
+    """Derive a seed that shares no luck with this one, nor with its neighbours."""
+    return int.from_bytes(hashlib.sha256(f"lab {seed} {purpose}".encode()).digest()[:6])

@@ -11,7 +11,7 @@ from kreeda.lab.goals import BORDERLINE, IMPROVED, MET, MISSED, Fair, Goal, Read
 from kreeda.lab.lineups import CHECK, MAIN
 from kreeda.lab.results import REPORT_FILE, Study
 from kreeda.lab.settings import Settings
-from kreeda.lab.variants import describe_changes, describe_value
+from kreeda.lab.variants import describe_changes, describe_value, value_in
 from kreeda.reports import Item, Page
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 TUNING_FORMAT = 1
 RULES_FILE, CONFIRMATION_FOLDER = "pick.toml", "confirmation"
 PICKED = 1  # the pick's place among the variants of the confirming study, after the baseline
+MOST_PLOTTED = 12
 TONES = {MISSED: "bad", BORDERLINE: "warn"}
 
 
@@ -27,6 +28,8 @@ class Trial(NamedTuple):
     changes: dict[str, Any]
     loss: float
     readings: list[Reading | None]  # by goal
+    title: str = ""  # what it changes
+    games: int = 0
 
 
 class Outcome(NamedTuple):
@@ -64,7 +67,9 @@ class Tuning:
         analysis: Analysis,
         study: Study,
         folder: Path | None,
+        finalists: Sequence[Trial] = (),
     ) -> None:
+        self._finalists, self._title = finalists, pick.title
         self._settings, self._games, self._goals, self._tried, self._analysis = settings, games, goals, tried, analysis
         self.best = pick.changes
         self.study = study
@@ -76,7 +81,9 @@ class Tuning:
         """One row for each combination, in the order tried. The best one's figures are flattered by its luck."""
         import pandas as pd
 
-        return pd.DataFrame([{**row["options"], **row["goals"], "loss": row["loss"]} for row in self._trial_rows()])
+        return pd.DataFrame(
+            [{**row["options"], **row["goals"], "loss": row["loss"]} for row in self._trial_rows(self._tried)]
+        )
 
     def to_json(self) -> dict[str, Any]:
         picked = self._analysis.variants[PICKED].game
@@ -86,7 +93,10 @@ class Tuning:
             "version": __version__,
             "game": picked.name,
             "seed": self._settings.seed,
-            "best": {key: options[key] for key in self.best},
+            "best": {
+                key: options.get(key, value_in(picked, key)) if "." not in key else _plain(value)
+                for key, value in self.best.items()
+            },
             "options": options,
             "confirmed": self.confirmed,
             "goals": [
@@ -95,14 +105,13 @@ class Tuning:
                 | {"baseline": one.baseline[0] if one.baseline else None}
                 for one in self._outcomes(MAIN)
             ],
-            "trials": list(self._trial_rows()),
+            "trials": list(self._trial_rows(self._tried)),
+            "finalists": list(self._trial_rows(self._finalists)),
             "confirmation": self.study.to_json(),
         }
 
     def page(self) -> Page:
-        from kreeda.reports import plots
-
-        analysis, tried = self._analysis, self._tried
+        analysis = self._analysis
         subtitle = f"Played by {', '.join(analysis.agents())}; seed {self._settings.seed}"
         page = Page(f"Tuning {analysis.variants[0].game.name.capitalize()}", subtitle)
         page.section("The pick")
@@ -118,23 +127,30 @@ class Tuning:
         for warning in self.study.warnings:
             page.note(warning)
         page.section("The search")
-        ranked = sorted(tried, key=lambda trial: trial.loss)
+        if self._finalists:
+            page.heading(f"The finalists, on {self._finalists[0].games:,} new games each")
+            self._show_trials(page, self._finalists)
+            page.heading("All trials")
+        self._show_trials(page, self._tried)
+        return page
+
+    def _show_trials(self, page: Page, trials: Sequence[Trial]) -> None:
+        from kreeda.reports import plots
+
+        ranked = sorted(trials, key=lambda trial: trial.loss)
         goal, scale = self._goals[0], 1 if self._goals[0].group.unit == "number" else 100
-        best = [(trial, trial.readings[0]) for trial in ranked[:12] if trial.readings[0]]
-        if best:
-            names = [", ".join(map(describe_value, trial.changes.values())) for trial, _ in best]
+        if best := [(trial.title, trial.readings[0]) for trial in ranked[:MOST_PLOTTED] if trial.readings[0]]:
             readings = [[scale * figure for figure in reading or ()] for _, reading in best]
-            caption = f"The best trials, by {', '.join(self.best)}, with 95% intervals. Luck flatters the first."
-            page.figure(plots.intervals(names, {"": readings}, goal.text + " (points)" * (scale > 1)), caption)
+            svg = plots.intervals([title for title, _ in best], {"": readings}, goal.text + " (points)" * (scale > 1))
+            page.figure(svg, "Best first, with 95% intervals. Luck flatters the first.")
         rows = [
             [
-                *map(describe_value, trial.changes.values()),
+                trial.title,
                 *(goal.show(one[0]) if one else "–" for goal, one in zip(self._goals, trial.readings, strict=True)),
             ]
             for trial in ranked
         ]
-        page.table([*self.best, *(goal.text for goal in self._goals)], rows, len(self.best))
-        return page
+        page.table(["What it changes", *(goal.text for goal in self._goals)], rows)
 
     def __str__(self) -> str:
         items = sentences.as_lines(self._items())
@@ -144,7 +160,7 @@ class Tuning:
         return f"<tuning: {', '.join(describe_changes(self.best))}; {'' if self.confirmed else 'not '}confirmed>"
 
     def _headline(self) -> list[str]:
-        pick, fresh = ", ".join(describe_changes(self.best)), f"{self._analysis.games:,} new games"
+        pick, fresh = self._title, f"{self._analysis.games:,} new games"
         missed, unsettled = (
             " and ".join(one.goal.text for one in self._outcomes(MAIN) if one.verdict == verdict)
             for verdict in (MISSED, BORDERLINE)
@@ -155,7 +171,8 @@ class Tuning:
             outcome = f"It is not confirmed: {fresh} were too few to settle {unsettled}."
         else:
             outcome = f"It is confirmed by {fresh}."
-        return [f"The best of {len(self._tried):,} trials of {self._games:,} games: {pick}.", outcome]
+        final = f", and of {len(self._finalists)} finalists" * bool(self._finalists)
+        return [f"The best of {len(self._tried):,} trials of {self._games:,} games{final}: {pick}.", outcome]
 
     def _items(self) -> Iterator[Item]:
         checks = {one.goal.text: one for one in self._outcomes(CHECK)}
@@ -168,13 +185,14 @@ class Tuning:
         pick, baseline = (self._analysis.sums(variant, level) for variant in (PICKED, self._analysis.baseline))
         return [Outcome(goal, goal.reading(pick), goal.reading(baseline)) for goal in self._goals] if pick else []
 
-    def _trial_rows(self) -> Iterator[dict[str, Any]]:
-        for trial in self._tried:
+    def _trial_rows(self, trials: Sequence[Trial]) -> Iterator[dict[str, Any]]:
+        for trial in trials:
             readings = zip(self._goals, trial.readings, strict=True)
             yield {
                 "options": {key: _plain(value) for key, value in trial.changes.items()},
                 "goals": {goal.text: reading[0] if reading else None for goal, reading in readings},
                 "loss": trial.loss,
+                "games": trial.games,
             }
 
 

@@ -5,12 +5,13 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gamecore.errors import InputError, shorten, unknown
+from gamecore.errors import InputError, shorten
 from gamecore.game import Game
+from gamecore.reading.rule_files import option_of, overlay_options
 from gamecore.reading.settings_files import looks_like_path
 from gamecore.reading.values import read_value, split_at_commas
 from gamecore.registry import game_class, make_game
@@ -19,13 +20,18 @@ from gamecore.schema import UNSET, plain_keys
 MAX_VARIANTS = 64
 MAX_VALUES = 100_000
 LONGEST_NAME = 120
+RULE_BOOK = "the rule book"
+OUR_RULE_SETS = ("balanced",)  # in no rule book
+MOST_CHANGES_TITLED = 2
+HOUSE_RULES = "house_rules"
 WHOLE_RANGE = re.compile(r"(-?\d{1,18})\s*(?:\.{2,3}|…)\s*(-?\d{1,18})|(\d{1,18})\s*[-–]\s*(\d{1,18})")
 
 
 @dataclass(frozen=True)
 class Variant:
-    name: str
+    name: str  # in tables and JSON
     game: Game
+    title: str = ""  # in sentences and pictures: "the rule book", or only what was changed
 
 
 @dataclass(frozen=True)
@@ -35,26 +41,51 @@ class Base:
     game: str | Game
     rules: Any
     options: Mapping[str, Any]
+    constants: Sequence[str] = ()  # of all the study's house rules; a variant takes those of its own
 
     def changed(self, changes: Mapping[str, Any]) -> Game:
-        return make_game(self.game, self.rules, **{**self.options, **changes})
+        options = overlay_options(_class_of(self.game), self.options, changes)
+        game = make_game(self.game, self.rules, **{k: v for k, v in options.items() if k not in self.constants})
+        if options.keys().isdisjoint(self.constants):
+            return game
+        return make_game(
+            self.game,
+            self.rules,
+            **{k: v for k, v in options.items() if k not in self.constants or k in game.option_names},
+        )
+
+
+def _class_of(game: str | Game) -> type[Game]:
+    return type(game) if isinstance(game, Game) else game_class(game)
+
+
+def names_an_option(game: str | Game, name: str, known: Sequence[str]) -> bool:
+    """A part of a board or deck, as in `cards.brahmastra.copies`, counts too."""
+    return option_of(_class_of(game), name) in known
 
 
 def option_names(game: str | Game) -> list[str]:
-    return list((game if isinstance(game, Game) else game_class(game)).options_schema.model_fields)
+    return list(game.option_names if isinstance(game, Game) else game_class(game).options_schema.model_fields)
+
+
+def constants_of(game: str | Game, house_rules: Iterable[Any]) -> list[str]:
+    """Name the constants that any of these house rules declares."""
+    games = [make_game(game, None, house_rules=one) for one in house_rules] + [game] * isinstance(game, Game)
+    return list(dict.fromkeys(name for one in games if one.house_rules for name in one.house_rules.constants))
 
 
 def read_vary(game: str | Game, given: object) -> dict[str, Sequence[Any]]:
     """Read {option: values}, or texts such as "win_cards=2,3,4". An option named twice gets both lists."""
     names = option_names(game)
     varied: dict[str, Sequence[Any]] = {}
-    for key, written in given.items() if isinstance(given, Mapping) else map(_split_setting, _texts(given)):
+    settings = given.items() if isinstance(given, Mapping) else map(_split_setting, _texts(given))
+    for key, written in (part for setting in settings for part in _dotted(game, *setting)):
         (name,) = plain_keys({key: None}, names)
         if name == "rules":
             raise InputError("vary: to compare rule sets or rule files, give --rules once for each")
-        if name not in names:
-            raise InputError(f"vary: {unknown('option', key, names)}")
         values = read_values(written) if isinstance(written, str) else written
+        if isinstance(written, str) and _is_one_list(game, name, written):
+            values = [read_value(written)]
         if isinstance(values, Mapping | str) or not isinstance(values, Iterable):
             values = [values]
         if not isinstance(values, range):
@@ -65,6 +96,22 @@ def read_vary(game: str | Game, given: object) -> dict[str, Sequence[Any]]:
             raise InputError(f"vary: {name} lacks a value in {shorten(written)}")
         varied[name] = [*varied.get(name, ()), *values]
     return varied
+
+
+def _is_one_list(game: str | Game, option: str, text: str) -> bool:
+    """Tell a number for each seat, as in `starting_cards=[2,2,3,3]`, from values in brackets, which never repeat."""
+    field = _class_of(game).options_schema.model_fields.get(option)
+    numbers = read_value(text) if re.fullmatch(r"\s*\[[\d, ]+\]\s*", text) else []
+    return field is not None and "tuple" in str(field.annotation) and len(set(numbers)) < len(numbers)
+
+
+def _dotted(game: str | Game, key: str, written: Any) -> list[tuple[str, Any]]:
+    """TOML reads `board.events.97.block = [90, 96]` as tables within tables: give it its dotted name again."""
+    if not isinstance(written, Mapping) or not names_an_option(game, key, _class_of(game).data_options):
+        return [(key, written)]
+    parts = [part for inner, value in written.items() for part in _dotted(game, f"{key}.{inner}", value)]
+    are_values = all(isinstance(one, list) and one and not isinstance(one[0], Mapping) for _, one in parts)
+    return parts if parts and are_values else [(key, written)]
 
 
 def read_values(text: str) -> Sequence[Any]:
@@ -122,25 +169,45 @@ def make_variants(
     for base, *values in itertools.product(bases, *vary.values()):
         changes = dict(zip(vary, values, strict=True))
         source = [_rules_name(base.rules, baseline)] if len(bases) > 1 or not changes else []
-        variants.append(_variant(", ".join([*source, *describe_changes(changes)]), base, changes))
+        one = _variant(", ".join([*source, *describe_changes(changes)]), base, changes)
+        changes = {
+            key: value for key, value in changes.items() if key not in base.constants or key in one.game.option_names
+        }
+        title = ", ".join([*source * (base is not bases[0]), *describe_real_changes(changes, one.game, baseline)])
+        is_repeat = len(changes) < len(values) and any(_same_rules(one.game, other.game) for other in variants)
+        if not is_repeat:  # as each value of a constant would be, without its house rule
+            variants.append(Variant(", ".join([*source, *describe_changes(changes)])[:LONGEST_NAME], one.game, title))
     for name, written in named.items():
-        changes = plain_keys(written, option_names(baseline))
-        base = Base(bases[0].game, changes.pop("rules", bases[0].rules), bases[0].options)
+        changes = plain_keys(written, [*option_names(baseline), *bases[0].constants])
+        base = replace(bases[0], rules=changes.pop("rules", bases[0].rules))
         variants.append(_variant(name, base, changes))
     same = [place for place, one in enumerate(variants) if _same_rules(one.game, baseline)]
     if not same:
         variants.insert(0, Variant(_rules_name(bases[0].rules, baseline), baseline))
     _check_size(len(variants))
-    return _with_distinct_names(variants), same[0] if same else 0
+    place = same[0] if same else 0
+    variants[place] = replace(variants[place], title=_baseline_title(bases[0], baseline))
+    return _with_distinct_names(variants), place
 
 
 def describe_changes(changes: Mapping[str, Any]) -> list[str]:
     return [f"{key}={describe_value(value)}" for key, value in changes.items()]
 
 
+def describe_real_changes(changes: Mapping[str, Any], game: Game, baseline: Game) -> list[str]:
+    """Leave out each change that only repeats what the baseline has."""
+    told = []
+    for key, value in changes.items():
+        if value_in(game, key) != value_in(baseline, key):
+            shown = describe_value(Path(value) if looks_like_path(value) else value)
+            told.append(shown if key == HOUSE_RULES and game.house_rules else f"{key}={shown}")
+    return told
+
+
 def describe_value(value: object) -> str:
     if isinstance(value, Mapping):
-        return str(value.get("name", "a table"))
+        is_small = len(value) <= 3 and all(isinstance(item, int) for item in value.values())
+        return str(value.get("name", f"{{{','.join(describe_changes(value))}}}" if is_small else "a table"))
     if isinstance(value, list | tuple):
         return f"[{','.join(map(describe_value, value))}]"
     if isinstance(value, bool):
@@ -162,6 +229,24 @@ def _variant(name: str, base: Base, changes: Mapping[str, Any]) -> Variant:
         raise InputError(f"variant {shorten(name)}: {error}" if changes else str(error)) from None
 
 
+def value_in(game: Game, name: str) -> Any:
+    """Give an option's resolved value, or a house rule's constant; for a part of a board or deck, the whole."""
+    options = game.every_option() | dict(game.house_rules.constants if game.house_rules else {})
+    value = options.get(option_of(type(game), name))
+    return {key: item for key, item in value.items() if key != "constants"} if name == HOUSE_RULES and value else value
+
+
+def _baseline_title(base: Base, baseline: Game) -> str:
+    if looks_like_path(base.rules) or baseline.rule_set in OUR_RULE_SETS:
+        return "the baseline" if base.options.keys() - {"players"} else _rules_name(base.rules, baseline)
+    book = type(baseline)(baseline.rule_set)
+    changed = [key for key in option_names(book) if key != "players" and value_in(baseline, key) != value_in(book, key)]
+    if len(changed) > MOST_CHANGES_TITLED:
+        return "the baseline"
+    changes = describe_real_changes({key: value_in(baseline, key) for key in changed}, baseline, book)
+    return f"{RULE_BOOK} with {' and '.join(changes)}" if changes else RULE_BOOK
+
+
 def _same_rules(one: Game, other: Game) -> bool:
     """Tell also where an option only spells out its default, as `hand_size=11` may."""
     return one.resolved_options() == other.resolved_options() or one.rules.tobytes() == other.rules.tobytes()
@@ -176,5 +261,6 @@ def _with_distinct_names(variants: Sequence[Variant]) -> list[Variant]:
     for one in variants:
         numbered = (f"{one.name} ({number})" for number in itertools.count(2))
         name = next(name for name in itertools.chain([one.name], numbered) if name not in distinct)
-        distinct[name] = Variant(name, one.game)
+        is_taken = not one.title or any(one.title == other.title for other in distinct.values())
+        distinct[name] = Variant(name, one.game, name if is_taken else one.title[:LONGEST_NAME])
     return list(distinct.values())

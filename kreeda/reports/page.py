@@ -29,6 +29,7 @@ class Cell(NamedTuple):
     text: str
     detail: str = ""
     strong: bool = False
+    link: str = ""  # the path of another file of the report
 
 
 def _printable_lines(text: object) -> str:
@@ -56,12 +57,20 @@ class Page:
         """Add a warning that stands out."""
         self._add("note", text=text)
 
+    def link(self, text: str, path: str) -> None:
+        """Add a line that leads to another file of the report."""
+        self._add("link", text=text, path=path)
+
     def code(self, text: str) -> None:
         self._add("code", text=text)
 
     def items(self, items: Iterable[Item | str], folded_under: str = "") -> None:
         lines = [Item(item) if isinstance(item, str) else item for item in items]
         self._add("items", lines=lines, fold=folded_under)
+
+    def numbered(self, sentences: Iterable[str]) -> None:
+        """Add a list in order of importance, in large type."""
+        self._add("numbered", lines=list(sentences))
 
     def table(
         self, headers: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1, folded_under: str = ""
@@ -74,9 +83,10 @@ class Page:
         """Add a picture, such as `plots` makes."""
         self.figures([(svg, caption)])
 
-    def figures(self, pictures: Iterable[tuple[str, str]]) -> None:
+    def figures(self, pictures: Iterable[tuple[str, str]], folded_under: str = "") -> None:
         """Add pictures with their captions, side by side where they fit."""
-        self._add("figures", pictures=[(base64.b64encode(svg.encode()).decode(), text) for svg, text in pictures])
+        encoded = [(base64.b64encode(svg.encode()).decode(), text) for svg, text in pictures]
+        self._add("figures", pictures=encoded, fold=folded_under)
 
     def html(self) -> str:
         environment = jinja2.Environment(

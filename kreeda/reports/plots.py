@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -69,7 +70,8 @@ def label(text: object, longest: int = LONGEST_LABEL) -> str:
 
 def intervals(rows: Sequence[str], series: Mapping[str, ArrayLike], axis: str, guide: float | None = None) -> str:
     """Plot estimates as dots with whiskers. Each series has a (value, low, high) for each row, or NaNs."""
-    height = 0.9 + 0.25 * (len(series) > 1) + len(rows) * (0.14 + 0.11 * len(series))
+    label_lines = min(3, max((1 + len(str(row)) // LONGEST_LABEL for row in rows), default=1))
+    height = 0.9 + 0.25 * (len(series) > 1) + len(rows) * max(0.14 + 0.11 * len(series), 0.17 * label_lines)
     with canvas(height) as figure:
         axes = figure.subplots()
         handles = []
@@ -81,14 +83,16 @@ def intervals(rows: Sequence[str], series: Mapping[str, ArrayLike], axis: str, g
             handles += axes.plot(value, places, MARKERS[number % len(MARKERS)], color=color, markersize=4.5)
         if guide is not None:
             axes.axvline(guide, color=GUIDE, linewidth=1, linestyle="--")
-        axes.set_yticks(range(len(rows)), map(label, rows))
+        axes.set_yticks(range(len(rows)), [textwrap.fill(label(row, 3 * LONGEST_LABEL), LONGEST_LABEL) for row in rows])
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=axis)
         axes.grid(axis="x")
         _add_legend(figure, handles, list(series))
         return to_svg(figure)
 
 
-def lines(series: Mapping[str, tuple[ArrayLike, ArrayLike]], x_axis: str, y_axis: str) -> str:
+def lines(
+    series: Mapping[str, tuple[ArrayLike, ArrayLike]], x_axis: str, y_axis: str, y_range: Point | None = None
+) -> str:
     """Plot each series' (x, y) as a line."""
     with canvas() as figure:
         axes = figure.subplots()
@@ -96,6 +100,9 @@ def lines(series: Mapping[str, tuple[ArrayLike, ArrayLike]], x_axis: str, y_axis
         for number, (x, y) in enumerate(series.values()):
             handles += axes.plot(x, y, linestyle=DASHES[number % len(DASHES)])
         axes.set(xlabel=x_axis, ylabel=y_axis)
+        axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+        if y_range:
+            axes.set_ylim(y_range)
         axes.grid(axis="y")
         _add_legend(figure, handles, list(series))
         return to_svg(figure)
@@ -135,7 +142,8 @@ def heat_board(sites: Mapping[str, tuple[float, float, float]], steps: Sequence[
     with canvas(5.0, 6.0) as figure:
         axes = figure.subplots()
         axes.add_collection(LineCollection(steps, colors="#c5cad6", zorder=0))
-        diameter = 300 / (1 + max(np.ptp(x), np.ptp(y)))
+        nearest = min(filter(None, np.hypot(x[:, None] - x, y[:, None] - y).ravel()), default=1.0)
+        diameter = 300 / (1 + max(np.ptp(x), np.ptp(y)) / nearest)
         dots = axes.scatter(x, y, (0.9 * diameter) ** 2, 100 * shares, vmin=0, vmax=top, clip_on=False)
         for name, across, up, color in zip(sites, x, y, dots.to_rgba(100 * shares), strict=True):
             write_on(axes, across, up, label(name), color, min(9, diameter / 3.2))

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from gamecore.files import StrPath
+from gamecore.files import StrPath, rename_patiently
 
 ROWS_PER_GROUP = 16_384
 FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
@@ -42,7 +43,7 @@ class TableWriter:
                     self._flush()
             if error_type is None and self._schema is not None:
                 for draft, target in zip(self._drafts, self._targets, strict=True):
-                    draft.replace(target)
+                    _put_in_place(draft, target)
         finally:
             for draft in self._drafts:
                 draft.unlink(missing_ok=True)
@@ -69,6 +70,16 @@ class TableWriter:
             rows, self._parts = pa.concat_tables(self._parts), []
             self._parquet.write_table(rows)
             self._csv.write_table(_without_formulas(rows))
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    """A spreadsheet that holds the old CSV open must not cost the run its report."""
+    try:
+        rename_patiently(draft, target)
+    except PermissionError:
+        if target.suffix != ".csv":
+            raise
+        logging.getLogger("kreeda").warning("kreeda: %s: is open elsewhere, and keeps its old rows", target)
 
 
 def _without_formulas(table: pa.Table) -> pa.Table:

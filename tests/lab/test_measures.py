@@ -15,6 +15,7 @@ from gamecore.view import CompiledAgent
 from kreeda.lab.experiments import CARDS, TABLE, Condition
 from kreeda.lab.lineups import MAIN, Lineup, lineup_for
 from kreeda.lab.listeners import listener_for
+from vediic_env.state import TURN
 
 SEED, GAMES = 5, 6
 
@@ -152,3 +153,38 @@ def test_the_table_of_games_adds_up_to_the_measures():
     assert value["seat_win_rate_by_host[blue, 2]"] == pytest.approx(games.query("justice == 'blue'").win_2.mean())
     assert value["rounds_spread"] == pytest.approx(games.rounds.std(ddof=0))
     assert result.variants.seat_win_rates[0] == pytest.approx([(games.winner == seat).mean() for seat in range(4)])
+
+
+def test_one_turn_wins_holding_back_and_the_last_turn_are_as_the_game_went():
+    game = make_game("vediic", win_cards=2)
+    condition = Condition(game, lineup_for(game, (), None), SEED)
+    heard, names = condition.play(TABLE, MAIN, 0, 12), [deed.name for deed in listener_for(game).deeds()]
+    from_nothing = []
+    for deal in range(12):
+        _, seen = watch(game, deal)
+        in_turns = [step for step in seen if step[3].phase == TURN]
+        turns = [list(steps) for _, steps in itertools.groupby(in_turns, lambda s: (s[3].round_number, s[2]))]
+        _, _, winner, began = turns[-1][0]
+        from_nothing.append(began.enlightenment[winner] == 0)
+        last_deeds = [names[number - 1] for number in heard["last_deeds"][deal] if number]
+        assert last_deeds.count("donate") == 2 - began.enlightenment[winner]
+        assert last_deeds.count("play yellow") == sum(name == "play yellow" for name, *_ in turns[-1])
+        donate = game.action_numbers["donate"]
+        could = [
+            any(donate in game.legal_actions(np.array([state], game.state_dtype)) for *_, state in turn)
+            for turn in turns
+        ]
+        did = [any(name == "donate" for name, *_ in turn) for turn in turns]
+        assert (heard["could_score"][deal], heard["did_score"][deal]) == (sum(could), sum(did))
+    series = {one.group.key: one for one in listener_for(game).series(heard)}
+    assert series["won_in_one_turn"].pairs[:, 0, 0].tolist() == from_nothing
+    assert 0 < sum(from_nothing) < 12
+
+
+def test_wins_before_everyone_has_moved_are_counted_at_their_exact_share():
+    # The first seat reaches a throne on block 4 with half of all throws.
+    race = {"rules": "easy", "players": 2, "exact_finish": False, "board": {"throne": 4, "events": []}}
+    result = kreeda.study("ranbhoomi", **race, games=2000, skill_games=0, check_with="none")
+    early = result.measures.set_index("measure").loc["won_before_all_moved"]
+    assert early.low < 0.5 < early.high
+    assert any("before everyone has moved" in sentence for sentence in result.summary)

@@ -1,13 +1,12 @@
 """Trained policies in a study. Where the weights must be known, a stand-in for the trainer writes random ones."""
 
-import sys
-import types
-
 import numpy as np
 import pytest
 
 import kreeda
-from agents.policy_files import POLICY_FILE, shapes_for, write_policy
+from agents.network_shape import shapes_for
+from agents.policy_files import write_policy
+from agents.weight_files import WEIGHTS_FILE
 from gamecore.registry import make_game
 
 SMALL = {"games": 40, "card_games": 0, "skill_games": 10}
@@ -16,7 +15,7 @@ SMALL = {"games": 40, "card_games": 0, "skill_games": 10}
 def write_random_policy(game, folder, seed):
     generator = np.random.default_rng(seed)
     shapes = shapes_for(game, [32], 0)
-    write_policy(folder / POLICY_FILE, {k: generator.normal(size=s).astype("f") for k, s in shapes.items()}, game, {})
+    write_policy(folder / WEIGHTS_FILE, {k: generator.normal(size=s).astype("f") for k, s in shapes.items()}, game, {})
 
 
 def test_each_variant_is_played_by_its_own_adapted_policy_which_is_trained_once(tmp_path, monkeypatch):
@@ -26,7 +25,7 @@ def test_each_variant_is_played_by_its_own_adapted_policy_which_is_trained_once(
         runs.append((game.options.max_rounds, minutes, init))
         write_random_policy(game, out, seed=len(runs))
 
-    monkeypatch.setitem(sys.modules, "training", types.SimpleNamespace(train=train))
+    monkeypatch.setattr("training.trainer.train", train)
     write_random_policy(make_game("ranbhoomi"), tmp_path / "start", seed=0)
     start = f"ppo:{tmp_path / 'start'}"
     settings = {"vary": "max_rounds=999", "agents": start, "retrain": 2, "out": tmp_path / "out", **SMALL}

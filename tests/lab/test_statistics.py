@@ -65,7 +65,8 @@ def test_an_effect_of_the_detectable_size_is_found_four_times_in_five():
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
-        (10, 4, "agrees"),
+        (10, 6, "agrees"),
+        (14.9, 1.99, "disagrees"),
         (10, 0, "disagrees"),
         (10, -5, "disagrees"),
         (3, 1.5, "unsure"),

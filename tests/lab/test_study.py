@@ -11,6 +11,7 @@ import kreeda
 from gamecore.game import subclasses
 from gamecore.stored import load_json
 from kreeda.lab.experiments import Condition
+from kreeda.lab.settings import read_settings
 from kreeda.lab.variants import read_values
 from tests.commands import json_of, run
 
@@ -186,3 +187,42 @@ def test_a_bad_study_file_is_named_with_the_cause(capsys, tmp_path, no_games, te
 def test_an_option_named_like_one_of_our_arguments_is_refused_like_any_other(capsys, command, word):
     status, _, complaint = run(capsys, command, "ranbhoomi", "--set", f"{word}=3")
     assert (status, complaint.count("\n"), word in complaint) == (2, 1, True)
+
+
+def test_where_every_game_is_capped_that_comes_first_and_nothing_would_have_been_seen(capsys):
+    _, printed, _ = run(capsys, "study", "ranbhoomi", "--games", 200, "--set", "max_rounds=1")
+    assert printed.startswith("1. 200 of 200 games hit the round cap")
+    assert "would have been seen" not in printed
+    result = kreeda.study("ranbhoomi", games=20, vary="max_rounds=1")
+    assert not any("would have been seen" in text for text in result.findings.text)
+
+
+def test_sentences_call_the_baseline_the_rule_book_and_name_only_what_changed():
+    grid = {"win_cards": [3, 2], "favoritism": [2, 1]}
+    printed = str(kreeda.study("vediic", vary=grid, games=20, card_games=0, skill_games=0, check_with="none"))
+    assert "\nwin_cards=2, against the rule book\n" in printed
+    assert "\nwin_cards=2, favoritism=1, against the rule book\n" in printed
+
+
+def test_an_agent_that_was_not_trained_for_a_variant_is_named_at_the_top():
+    small = {"games": 4, "card_games": 0, "skill_games": 0, "check_with": "none"}
+    result = kreeda.study("vediic", agents="ppo:edition2", vary="green_range=9", **small)
+    assert result.summary[0].startswith("ppo:edition2 was not trained for green_range=9,")
+
+
+def test_a_study_file_finds_an_experts_run_beside_it(tmp_path):
+    (tmp_path / "study.toml").write_text("game = 'vediic'\nagents = 'expert:10:run'")
+    (agent,) = read_settings(tmp_path / "study.toml", {}).agents
+    assert agent.endswith(f"=expert:10:{tmp_path / 'run'}")
+
+
+def test_a_house_rules_constants_vary_only_where_that_rule_is_played(tmp_path):
+    (tmp_path / "head_start.py").write_text("STEPS = 1\n\n\ndef setup_ends(table):\n    table.move_to(0, STEPS)\n")
+    (tmp_path / "study.toml").write_text(
+        "game = 'ranbhoomi'\n[vary]\nhouse_rules = ['none', 'head_start.py']\nsteps = [1, 90]"
+    )
+    small = {"rules": "easy", "players": 2, "games": 100, "skill_games": 0, "check_with": "none"}
+    variants = kreeda.study(tmp_path / "study.toml", **small).variants
+    names = ["house_rules=none", *(f"house_rules=head_start.py, steps={steps}" for steps in (1, 90))]
+    assert variants.name.tolist() == names
+    assert variants.mean_rounds[2] < variants.mean_rounds[1] / 2

@@ -104,3 +104,13 @@ def test_a_mistake_is_refused_before_the_search(capsys, tmp_path, arguments, cau
     assert status == 2
     assert cause in complaint
     assert not (tmp_path / "out").exists()
+
+
+def test_promising_trials_play_more_games_and_rows_say_what_they_change():
+    space = {"exact_finish": [True, False], "back_jump": ["enemy", "own"]}
+    result = kreeda.tune("ranbhoomi", **EASY, vary=space, goal="min:rounds", games=100, check_with="none")
+    trials, finalists = (result.to_json()[key] for key in ("trials", "finalists"))
+    best_two = sorted(trials, key=lambda trial: trial["loss"])[:2]
+    assert [(one["options"], one["games"]) for one in finalists] == [(one["options"], 300) for one in best_two]
+    assert result.best == min(finalists, key=lambda trial: trial["loss"])["options"]
+    assert all(f">{row}<" in result.page().html() for row in ("no change", "exact_finish=false", "back_jump=own"))

@@ -10,6 +10,7 @@ import pytest
 
 import kreeda
 from kreeda.jobs import workers
+from kreeda.runner import Chunk, Runner
 from tests.lab.test_runner import wait_until
 
 STUDY = {"vary": "back_jump=enemy,own", "games": 12_000, "card_games": 200, "seed": 4}
@@ -85,3 +86,17 @@ def test_a_bot_travels_to_other_processes_with_the_module_beside_it(tmp_path):
     )
     small = {"agents": str(tmp_path / "bot.py"), "board": "short", "games": 30, "card_games": 0, "skill_games": 4}
     assert_same(kreeda.study("ranbhoomi", **small, workers=2), kreeda.study("ranbhoomi", **small, workers=1))
+
+
+def test_a_worker_of_another_version_is_refused_even_if_it_joins_late(monkeypatch):
+    from distributed import LocalCluster
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with (
+        LocalCluster(n_workers=0, processes=False, protocol="tcp://", **local) as cluster,
+        Runner(scheduler=cluster.scheduler_address) as runner,
+    ):
+        monkeypatch.setattr("gamecore.__version__", "0.0.1")  # what the worker will find
+        cluster.scale(1)
+        with pytest.raises(kreeda.InputError, match=r"the worker tcp://127\.0\.0\.1:\d+ has Kreeda 0\.0\.1"):
+            list(runner.run(dict, [Chunk("a")]))

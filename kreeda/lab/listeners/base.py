@@ -169,8 +169,8 @@ class Listener:
             mover_won = games["wins"][rows, games["last_mover"]] > 0
             yield Series(measures.ONE_TURN_WINS, mover_won & (games["began_with_nothing"] > 0), finished)
             had_leader = finished & (games["first_leader"] != replay.NOBODY)
-            leader_won = games["wins"][rows, games["first_leader"]] > 0
-            yield Series(measures.FIRST_LEADER_WINS, had_leader & leader_won, had_leader)
+            leader_won = games["wins"][rows, games["first_leader"]]
+            yield Series(measures.FIRST_LEADER_WINS, had_leader * leader_won, had_leader)
             yield Series(measures.STALLED, games["longest_standstill"] >= measures.STANDSTILL_ROUNDS)
         if self.scoring_deeds:
             yield Series(measures.HELD_BACK, games["could_score"] - games["did_score"], games["could_score"])

@@ -30,6 +30,7 @@ COURSE = record(
     did_score=np.int32,
     # The latest turn.
     last_mover=np.int32,
+    last_turn_began=np.int32,  # after so many actions
     began_with_nothing=np.int32,  # its mover stood no higher than when the first turn began
     last_deeds=(np.int16, MOST_DEEDS_KEPT),  # the newest last
 )
@@ -120,6 +121,7 @@ def _replay_one(
         if is_action and tally.turns > 0:
             if tally.turns != earlier_turns:
                 _begin_turn(state, rules, opening, course)
+                course.last_turn_began = played - 1
             could_score, scores = _note_action(state, rules, choice, deeds, course)
             if could_score and could_score_in != tally.turns:
                 course.could_score += 1

@@ -1,0 +1,5 @@
+"""A purple card cannot be played."""
+
+
+def forbids(table, seat, action):
+    return action == "play purple"

@@ -1,0 +1,109 @@
+"""Fitting trained agents to a variant, once for each folder, and whether the planner's fit has levelled off."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from agents.names import Entrant
+from agents.planner import Planner
+from agents.planner.weights import read_planner
+from agents.weight_files import WEIGHTS_FILE, Weights, digest_of
+from gamecore.game import Game
+from gamecore.namesakes import share_name
+from gamecore.stored import DamagedFile
+from kreeda.jobs.folders import Journal
+from kreeda.lab.estimates import Estimate
+
+PLANNER, POLICY = "planner", "ppo"
+LEVELLED_OFF = 0.16  # the largest gain that may remain unseen, as a part of a fair share: 4 points among four
+FEWEST_TRAINING_GAMES = 2000  # on new rules; fewer may gain nothing only because they are few
+
+
+class Fit(NamedTuple):
+    """How fitting the planner to one variant went. A gain is one seat's edge among copies of earlier weights."""
+
+    par: float
+    untrained_for: Sequence[str]  # the options whose values were new to it
+    games: int = 0  # of self-play
+    over_start: Estimate | None = None
+    over_halfway: Estimate | None = None
+    kept_start: bool = False  # fitting did not help, so the games were played with the weights as they were
+
+    @property
+    def last_gain(self) -> Estimate | None:
+        return self.over_start if self.kept_start else self.over_halfway
+
+    def doubt(self) -> str:
+        """Say why the planner may not have levelled off, or nothing if it has."""
+        new = " and ".join(self.untrained_for)
+        if not self.games:
+            return f"the planner was not fitted, and was never trained for this {new}" if new else ""
+        if new and self.games < FEWEST_TRAINING_GAMES:
+            return f"the planner had only {self.games:,} games to learn this {new}, so give it more minutes"
+        low, high = self.last_gain.interval() if self.last_gain else (0, 1)
+        if high < LEVELLED_OFF * self.par:
+            return ""
+        if self.last_gain and low > 0:
+            return (
+                f"the planner has not levelled off: its last stage of fitting gained {100 * self.last_gain.value:.1f}"
+                " points, so give it more minutes"
+            )
+        return "the games were too few to show that the planner has levelled off, so give it more minutes"
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Trains into `folder`. Weights that have played are never trained again, since the clock would change them."""
+
+    folder: Path
+    journal: Journal
+    seed: int
+    workers: int | None
+
+    def planner(self, name: str, games: Sequence[Game], start: Weights | None, seconds: float) -> Weights:
+        path = self.folder / f"{name}.safetensors"
+        if not self._is_done(path):
+            share_name("training")
+            from training.selfplay import adapt  # few studies train
+
+            adapt(games, seconds, init=start, seed=self.seed, threads=self.workers, out=path)
+            self._note(path)
+        return read_planner(games[0], path)
+
+    def policy(self, name: str, game: Game, start: str | None, minutes: float) -> Path:
+        run = self.folder / name
+        path = run / WEIGHTS_FILE
+        if not self._is_done(path) and not run.with_suffix(".done").exists():  # which is how 0.2.0 noted it
+            share_name("training")
+            from training.trainer import train
+
+            settings = {"minutes": minutes, "init": start, "seed": self.seed, "curve_games": 0, "benchmark_games": 0}
+            train(game, out=run, resume=True, workers=self.workers, **settings)
+            self._note(path)
+        return run
+
+    def reseeded(self, stage: int) -> "Fitter":
+        """A later stage must not train on the same deals."""
+        return replace(self, seed=(self.seed + stage) % 2**63)
+
+    def _is_done(self, path: Path) -> bool:
+        digest = self.journal.get(self._key(path))
+        if digest and digest_of(path) != digest:
+            raise DamagedFile(f"{path}: not the weights that this folder's games were played with")
+        return bool(digest)
+
+    def _note(self, path: Path) -> None:
+        self.journal.note(self._key(path), digest_of(path))
+
+    def _key(self, path: Path) -> str:
+        return f"weights {path.relative_to(self.folder).as_posix()}"
+
+
+def announce(text: str) -> None:
+    print(f"{text} ...", file=sys.stderr)
+
+
+def as_entrant(planner: Planner, label: str = PLANNER) -> Entrant:
+    return Entrant(label, PLANNER, compiled=planner)

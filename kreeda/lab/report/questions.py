@@ -1,0 +1,250 @@
+"""A report's sections, one for each question that a designer has. One with nothing to show is left out."""
+
+import math
+
+from kreeda.lab import measures, sentences
+from kreeda.lab.estimates import Estimate
+from kreeda.lab.examples import example_of
+from kreeda.lab.experiments import TABLE
+from kreeda.lab.headlines import HELD, OPEN, claims_tried, is_dead, is_essential
+from kreeda.lab.lineups import MAIN
+from kreeda.lab.measures import Group
+from kreeda.lab.report.figures import Figures
+from kreeda.reports import Cell, plots
+
+MOST_IN_DETAIL = 4  # variants that get a picture or table of their own
+LONGEST_SHOWN = 0.995  # of games, in the plot of lengths
+CURVE_UNTIL = 0.9  # of games have ended
+
+
+class Questions(Figures):
+    @property
+    def in_detail(self) -> list[int]:
+        return self.analysis.baseline_first[:MOST_IN_DETAIL]
+
+    def fairness(self) -> None:
+        analysis = self.analysis
+        self.page.section("Who wins")
+        groups = [one for one in self.groups if one.unit == "share" and (one.subject or one is measures.AGENTS)]
+        groups.sort(
+            key=lambda group: -max((abs(f.effect.size) for f in analysis.imbalances if f.group is group), default=0)
+        )
+        for group in groups:
+            self.plot(group, "% of finished games won", "A dashed line is the fair share.")
+            if len(self.names) > 1 and analysis.is_playtest and (names := self.names_in(group)):
+                pictures = [
+                    (self.intervals(group, names, self.by_level(number), "% of finished games won"), self.names[number])
+                    for number in self.in_detail
+                ]
+                self.page.figures(pictures, folded_under="Among weak, middling and strong players")
+        if not any(map(self.names_in, groups)):
+            self.page.paragraph("Too few games were finished to say.")
+        for group in self.groups:
+            if group.crossed:
+                self._crossed_rates(group)
+
+    def ways_to_win(self) -> None:
+        analysis, page = self.analysis, self.page
+        page.section("How it is won")
+        for number in self.in_detail:
+            if not (patterns := analysis.patterns[number]):
+                continue
+            page.heading("The winning turn" + f" with {self.names[number]}" * (len(self.names) > 1))
+            examples = [example_of(analysis, number, pattern) for pattern in patterns]
+            rows = [
+                [Cell(str(one), f"kreeda replay {example.file}"), _cell(measures.CAPPED, one.share)]
+                for one, example in zip(patterns, examples, strict=True)
+            ]
+            page.table(["Deeds in this order, perhaps with others between", "share of wins"], rows)
+            page.items(examples[0].last_turn(), folded_under="Read one such turn")
+        page.heading("Sudden wins and stalling")
+        self.table([measures.ONE_TURN_WINS, measures.EARLY_WINS, measures.HELD_BACK, measures.STALLED, measures.CAPPED])
+
+    def what_matters(self) -> None:
+        if not any(map(self.names_in, (measures.MECHANICS, measures.CARD_VALUES, measures.PLAYED))):
+            return
+        self.page.section("What matters")
+        worths = self.analysis.estimates(self.analysis.baseline, measures.MECHANICS)
+        names = sorted(self.names_in(measures.MECHANICS), key=lambda name: -worths[name].value if name in worths else 0)
+        self.plot(measures.MECHANICS, "points of win chance", "One seat may not use it, and all others may.", names)
+        for number in self.in_detail:
+            worths, par = (
+                self.analysis.estimates(number, measures.MECHANICS),
+                1 / self.analysis.variants[number].game.players,
+            )
+            for label, test in (
+                ("Nobody can do without", is_essential),
+                ("Worth nothing, or next to nothing", is_dead),
+            ):
+                if found := [name for name, worth in worths.items() if test(worth, par)]:
+                    self.page.paragraph(
+                        f"{label}{f', with {self.names[number]}' * (len(self.names) > 1)}: {', '.join(found)}."
+                    )
+        how = f"After setup, one seat {self.analysis.listeners[0].gift_method}."
+        self.plot(measures.CARD_VALUES, "points of win chance", how)
+        self.plot(measures.PLAYED, "times a game", "Only cards that are played for their power are counted.")
+
+    def tension(self) -> None:
+        self.page.section("Is it tense?")
+        if self.names_in(measures.WINNER_CHANCE):
+            self._win_chances()
+            self.table(
+                [
+                    measures.DECIDED_ROUND,
+                    measures.AFTER_DECIDED,
+                    measures.FAVOURITE_WINS,
+                    measures.FAVOURITE_CHANGES,
+                    measures.LONG_SHOTS,
+                    measures.MATTERING,
+                    measures.MATTERING_SHARE,
+                ]
+            )
+            self.page.paragraph(
+                "A game is decided in the last round that its winner begins with a chance under"
+                f" {measures.DECIDED_CHANCE:.0%}. A decision matters if its best deed is"
+                f" {100 * measures.STAKE_THAT_MATTERS:.0f} points above the average one."
+            )
+        if self.names_in(measures.LEAD_CHANGES):
+            self.page.heading("The lead, as the table shows it")
+            self.table([measures.FIRST_LEADER_WINS, measures.COMEBACKS, measures.LEAD_CHANGES])
+        self._length()
+
+    def luck_and_skill(self) -> None:
+        analysis = self.analysis
+        if not any(map(self.names_in, (measures.SKILL, measures.LUCK))):
+            return
+        self.page.section("Luck or skill?")
+        sources = [name for name in self.names_in(measures.LUCK) if any(
+            (one := analysis.estimate(n, measures.LUCK, name)) and one.variance for n in self.numbers)]  # fmt: skip
+        remark = "The rest is the players' choices, and luck that the planner cannot see."
+        self.plot(measures.LUCK, "% of the variance of wins", remark, sources)
+        remark = "One stronger agent plays against copies of the weaker. Near zero, luck decides between them."
+        self.plot(measures.SKILL, "points above the fair share", remark)
+        for number in self.in_detail if analysis.is_playtest else ():
+            if levels := analysis.skill_levels(number):
+                low, high = levels.interval()
+                self.page.paragraph(
+                    f"With {self.names[number]} there are {levels.value:.1f} distinct levels of skill"
+                    f" ({max(1, low):.1f} to {high:.1f}) from a beginner to the planner, where each wins twice as"
+                    " often as the one below."
+                )
+
+    def board(self) -> None:
+        pictures = []
+        for number in self.in_detail:
+            visits = {name: one.value for name, one in self.analysis.estimates(number, measures.VISITS).items()}
+            if visits and (svg := self.analysis.listeners[number].heat_map(visits)):
+                caption = f"{sentences.capital(self.names[number])}: where a seat's pieces stand when its turn begins."
+                pictures.append((svg, caption + self.dependence(measures.VISITS, number)))
+        if pictures or self.analysis.boards:
+            self.page.section("The board")
+            self._shuffled_boards()
+            self.page.figures(pictures)
+
+    def planner(self) -> None:
+        if not self.analysis.is_playtest:
+            return
+        self.page.heading("Has the planner levelled off?")
+        rows = [
+            [
+                name,
+                sentences.capital(
+                    fit.doubt() or ("yes" if fit.games else "not fitted: it was trained for these rules")
+                ),
+                f"{fit.games:,}",
+                *(_cell(measures.FIT_GAIN, gain) for gain in (fit.over_start, fit.over_halfway)),
+                "as they began" if fit.kept_start or not fit.games else "fitted",
+            ]
+            for name, fit in zip(self.names, self.analysis.fits, strict=True)
+        ]
+        headers = ["", "", "games of self-play", "gain from all of them", "from the second half", "weights that played"]
+        self.page.table(headers, rows, text_columns=2)
+
+    def _shuffled_boards(self) -> None:
+        analysis, boards = self.analysis, self.analysis.boards
+        if not boards:
+            return
+        numbers, part = range(len(boards.conditions)), analysis.shuffled_part
+        self.page.heading(f"Does it hold on the real {part}?")
+        self.page.paragraph(
+            f"Our {part} is a reconstruction, so the summary's findings were tried on {len(numbers)} shuffled"
+            f" {part}s that agree with the rule book, for {boards.games[TABLE, MAIN]:,} games each. A finding holds on"
+            " one if its whole 95% interval there lies where the finding says."
+        )
+        rows = []
+        for claim in claims_tried(analysis):
+            verdicts = [claim.verdict(boards, number) for number in numbers]
+            values = [one.value for number in numbers if (one := claim.estimate(boards, number))]
+            limit, side = (claim.above, "over") if claim.above > -math.inf else (claim.below, "under")
+            what = claim.group.phrase.format(sentences.spoken(claim.group, claim.name))
+            rows.append(
+                [
+                    f"{sentences.capital(what)} is {side} {sentences.amount(claim.group, limit)}"
+                    + " among beginners" * (claim.level != MAIN),
+                    self.cell(analysis.baseline, claim.group, claim.name, claim.level),
+                    " to ".join(sentences.amount(claim.group, pick(values)) for pick in (min, max) if values),
+                    Cell(
+                        f"{verdicts.count(HELD)} of {len(verdicts)}",
+                        f"{verdicts.count(OPEN)} {OPEN}" * (OPEN in verdicts),
+                    ),
+                ]
+            )
+        self.page.table(["Finding", f"our {part}", f"shuffled {part}s", "held on"], rows)
+
+    def _win_chances(self) -> None:
+        self.page.heading("Win chances by round")
+
+        def curve(number: int, group: Group) -> tuple[list[int], list[float]]:
+            last = self.analysis.rounds_quantile(number, CURVE_UNTIL)
+            shown = {
+                int(name): one for name, one in self.analysis.estimates(number, group).items() if int(name) <= last
+            }
+            return list(shown), [100 * one.value for one in shown.values()]
+
+        for numbers in self.batches():
+            series = {self.names[number]: curve(number, measures.WINNER_CHANCE) for number in numbers}
+            if len(self.names) == 1:
+                series = {
+                    "the favourite": curve(0, measures.FAVOURITE_CHANCE),
+                    "the eventual winner": series[self.names[0]],
+                }
+            who = "the eventual winner's" if len(self.names) > 1 else "the"
+            caption = f"The mean of {who} chance to win as each round begins, in the games that are still going on."
+            self.page.figure(plots.lines(series, "round", "% chance to win", y_range=(0, 100)), caption)
+
+    def _crossed_rates(self, group: Group) -> None:
+        """Plot the baseline's rates, whose names are "row, column"."""
+        variant = self.analysis.variants[self.analysis.baseline]
+        sums = self.analysis.sums(self.analysis.baseline)[group.key]
+        rates = {tuple(name.split(", ")): 100 * estimate.value for name, estimate in sums.estimates().items()}
+        rows = list(dict.fromkeys(row for row, _ in rates))
+        columns = list(dict.fromkeys(name.split(", ")[1] for name in sums.names))
+        if len(rows) > 1:
+            values = [[rates.get((row, column), math.nan) for column in columns] for row in rows]
+            rows = [f"{group.crossed}: {row}" for row in rows]
+            columns = [f"seat {column}" if column.isdigit() else column for column in columns]
+            svg = plots.heat_table(rows, columns, values, "% won", centre=100 / variant.game.players)
+            self.page.figures(
+                [(svg, f"With {variant.title}. “All measures” has the intervals.")], folded_under=group.title
+            )
+
+    def _length(self) -> None:
+        self.page.heading("Game length")
+        longest = max(self.analysis.rounds_quantile(number, LONGEST_SHOWN) for number in self.numbers)
+        rounds = range(1, longest + 1)
+        for numbers in self.batches():
+            lengths = {self.names[number]: self.analysis.totals.lengths[number] for number in numbers}
+            series = {
+                name: (rounds, [100 * seen[n] / self.analysis.games for n in rounds]) for name, seen in lengths.items()
+            }
+            self.page.figure(plots.lines(series, "rounds", "% of games"), "How many rounds the games took.")
+        shares = (0.1, 0.5, 0.9, 1.0)
+        rows = [
+            [name, self.cell(number, measures.ROUNDS), *(self.analysis.rounds_quantile(number, s) for s in shares)]
+            for number, name in enumerate(self.names)
+        ]
+        self.page.table(["Rounds", "mean", "a tenth end by", "half by", "nine tenths by", "longest"], rows)
+
+
+def _cell(group: Group, estimate: Estimate | None) -> Cell:
+    return Cell(sentences.amount(group, estimate.value), sentences.span(group, estimate)) if estimate else Cell("–")

@@ -1,0 +1,47 @@
+"""Whichever file of a folder is damaged, the result is the unbroken one, or one line names the file."""
+
+import shutil
+
+import pytest
+
+import kreeda
+from kreeda.runner import Chunk, Runner
+from tests.damage import each_damage
+
+RACE = {"rules": "easy", "players": 2, "board": {"throne": 9, "events": []}, "games": 4, "workers": 1}
+RUNS = {
+    "study": lambda out: kreeda.study("ranbhoomi", **RACE, check_with="none", skill_games=0, out=out),
+    "tuning": lambda out: kreeda.tune("ranbhoomi", **RACE, check_with="none", vary="max_rounds=50", out=out),
+    "playtest": lambda out: kreeda.playtest("ranbhoomi", **RACE, fit_minutes=1e-6, out=out),
+}
+# Results, reports, tables and examples are written anew by every run. The study's stand for the others'.
+READ_BACK = {"study": ["**/*"], "tuning": ["tuning.json", "chunks/*/*"], "playtest": ["playtest.json", "planners/*"]}
+
+
+@pytest.mark.parametrize("kind", RUNS)
+def test_damage_to_any_file_changes_nothing_or_is_named(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("kreeda.reports.Page.html", lambda _: "report")  # pages are slow
+    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)
+    monkeypatch.setattr("kreeda.reports.plots.intervals", lambda *_: "")
+
+    def result_in(folder):
+        return str(RUNS[kind](folder).to_json()).replace(str(folder), "")
+
+    unbroken = result_in(tmp_path / kind)
+    for pattern in READ_BACK[kind]:
+        for case in each_damage(tmp_path / kind, tmp_path, pattern=pattern):
+            case.check(lambda: result_in(case.folder), unbroken)  # noqa: B023
+
+
+def test_a_chunk_under_another_name_or_from_another_run_is_played_again(tmp_path, caplog):
+    def played(folder, owner):
+        with Runner(tmp_path / folder, workers=1, owner=owner) as runner:
+            chunks = [Chunk(name, (name,)) for name in "abc"]
+            return [str(arrays["by"]) for _, arrays in runner.run(lambda name: {"by": owner + name}, chunks)]
+
+    played("ours", "1")
+    played("theirs", "2")
+    shutil.copy(tmp_path / "ours/a.npz", tmp_path / "ours/b.npz")
+    shutil.copy(tmp_path / "theirs/c.npz", tmp_path / "ours/c.npz")
+    assert played("ours", "1") == ["1a", "1b", "1c"]
+    assert ["b.npz" in caplog.messages[0], "c.npz" in caplog.messages[1]] == [True, True]
