@@ -21,6 +21,7 @@ from gamecore.house.table import HouseTable
 from gamecore.limits import check_limits, claims_name
 from gamecore.reading.rule_files import overlay_options, resolve_options
 from gamecore.schema import Schema, plain_keys
+from gamecore.showing import plain
 from gamecore.showing.svg import short_name
 from gamecore.states import Sentence as Sentence
 from gamecore.states import actor_of as actor_of
@@ -151,14 +152,10 @@ class Game(ABC):
         self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True
     ) -> str:
         """Give a state as SVG, as `viewer` sees it. Without the `panel` of hands it is the board alone."""
-        from gamecore.showing import plain
-
         return plain.draw(self, self.describe(state, viewer, names=names))
 
     def describe(self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None) -> str:
         """Give a state as a text board, as `viewer` sees it."""
-        from gamecore.showing import plain
-
         return plain.describe(self, state, self.checked_viewer(viewer), self.seat_names(state, names))
 
     def narrate(
@@ -168,8 +165,6 @@ class Game(ABC):
 
         A step that only begins a deed may have no sentence: the step that ends the deed tells it.
         """
-        from gamecore.showing import plain
-
         return plain.narrate(self, state, choice, self.checked_viewer(viewer), self.seat_names(state, names))
 
     def seat_title(self, state: Array, seat: int) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from agents.games import shared_wins
 from gamecore import InputError
 from gamecore.compiler import Array
-from gamecore.contract import FINISHED
+from gamecore.contract import DICE, FINISHED
 from gamecore.files import StrPath
 from gamecore.game import Game, actor_of, copy_states
 from gamecore.registry import make_game
@@ -66,6 +66,8 @@ def _solvable(game: str | Game, rules: StrPath | None, options: dict[str, Any]) 
             f"only the easy rules, with no cards, can be solved, but these deal {made.options.cards_dealt} each;"
             " `kreeda study` estimates them"
         )
+    if made.house_rules:
+        raise InputError("a game with a house rule cannot be solved; `kreeda study` estimates it")
     return made
 
 
@@ -91,11 +93,16 @@ class SeatChain:
             yield self._node_of(state), 1.0
             return
         self.game.apply(state, ROLL)
+        yield from self._throw(state, 1.0)
+
+    def _throw(self, state: Array, chance: float) -> Iterator[tuple[int | Footing, float]]:
         weights = self.game.chance_weights(state)
-        for throw, weight in weights.items():
-            after = copy_states(state)
-            self.game.apply(after, throw)
-            yield self._node_of(after), weight / sum(weights.values())
+        for face, weight in weights.items():
+            after, share = copy_states(state), chance * weight / sum(weights.values())
+            if self.game.apply(after, face) == DICE:  # the throw has another die
+                yield from self._throw(after, share)
+            else:
+                yield self._node_of(after), share
 
     def _node_of(self, state: Array) -> int | Footing:
         block, alive, skip = (int(state[key][0, self.seat]) for key in ("block", "alive", "skip"))

@@ -65,8 +65,8 @@ def register(key: int, entry_point: EntryPoint) -> None:
             _process.words[FIRST_KEY + slot] = key  # last, since other threads may be looking
 
 
-def is_registered(key: int) -> bool:
-    return int(slot_of(key)) in _process.by_slot
+def entry_point_of(key: int) -> EntryPoint:
+    return _process.by_slot[int(slot_of(key))]  # type: ignore[no-any-return]
 
 
 @compiled

@@ -5,14 +5,13 @@ import sys
 import time
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gamecore.errors import unknown
 from gamecore.game import Game
+from gamecore.narration import narrate
+from gamecore.records import Forfeit, GameRecord
 from gamecore.table import Table
-
-if TYPE_CHECKING:
-    from gamecore.records import GameRecord
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 FRAMES_PER_SECOND = 4
@@ -71,14 +70,10 @@ class Shown:
 
     def narration(self, viewer: int | str | None = None) -> list[str]:
         """Tell the game so far."""
-        from gamecore.narration import narrate
-
         return [line.text for line in narrate(self.record(), self.game.checked_viewer(viewer))]
 
-    def record(self, agents: Sequence[str] | None = None) -> "GameRecord":
+    def record(self, agents: Sequence[str] | None = None) -> GameRecord:
         """Give the game so far as a record, to `save`."""
-        from gamecore.records import Forfeit, GameRecord
-
         return GameRecord.from_table(self.table(), agents, [Forfeit(*self._forfeit)] if self._forfeit else [])
 
     def _repr_svg_(self) -> str:

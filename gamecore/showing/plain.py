@@ -3,16 +3,31 @@
 import json
 import textwrap
 from collections.abc import Sequence
+from typing import Any, Protocol
 
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, DICE, FINISHED
-from gamecore.game import Game, Sentence, actor_of, copy_states
 from gamecore.showing import svg
+from gamecore.states import Sentence, actor_of, copy_states
 
 COLUMNS, ROWS = 76, 30  # of the picture, whose size may not change during a game
 
 
-def describe(game: Game, state: Array, viewer: int | None, names: Sequence[str]) -> str:
+class Playable(Protocol):
+    """What these functions need of a `Game`, whose own methods fall back on them."""
+
+    action_names: tuple[str, ...]
+    outcome_names: tuple[str, ...]
+
+    @property
+    def name(self) -> str: ...
+    def position(self, state: Array, viewer: int | None = None) -> dict[str, Any]: ...
+    def apply(self, state: Array, choice: int) -> int: ...
+    def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None: ...
+    def rewards(self, state: Array) -> Array: ...
+
+
+def describe(game: Playable, state: Array, viewer: int | None, names: Sequence[str]) -> str:
     lines = [f"{game.name}: {status(game, state, names)}"]
     for key, value in game.position(state, viewer).items():
         is_table = isinstance(value, list) and value and isinstance(value[0], dict | list)
@@ -21,7 +36,7 @@ def describe(game: Game, state: Array, viewer: int | None, names: Sequence[str])
     return "\n".join(lines)
 
 
-def draw(game: Game, words: str) -> str:
+def draw(game: Playable, words: str) -> str:
     lines = [part for line in words.splitlines() for part in textwrap.wrap(line, COLUMNS, drop_whitespace=False)]
     size = 16 * min(1, ROWS / max(1, len(lines)))
     keep_spaces = {"xml:space": "preserve"}
@@ -29,7 +44,7 @@ def draw(game: Game, words: str) -> str:
     return svg.document(800, 640, game.name, svg.group(*rows, font_family="'DejaVu Sans Mono',monospace"))
 
 
-def narrate(game: Game, state: Array, choice: int, viewer: int | None, names: Sequence[str]) -> list[Sentence]:
+def narrate(game: Playable, state: Array, choice: int, viewer: int | None, names: Sequence[str]) -> list[Sentence]:
     actor, after = actor_of(state), copy_states(state)
     game.apply(after, choice)
     if actor >= 0:
@@ -44,7 +59,7 @@ def narrate(game: Game, state: Array, choice: int, viewer: int | None, names: Se
     return [Sentence(words, after), *ending]
 
 
-def status(game: Game, state: Array, names: Sequence[str]) -> str:
+def status(game: Playable, state: Array, names: Sequence[str]) -> str:
     """Say who acts or how the game ended."""
     actor = actor_of(state)
     if actor == CAPPED:
