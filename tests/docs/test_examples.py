@@ -22,7 +22,7 @@ from tests.training.runs import TINY
 from training import trainer
 from training.loop import TrainingLoop
 
-MOST = {"games": 12, "card_games": 4, "skill_games": 4, "trials": 2, "workers": 1}
+MOST = {"games": 12, "card_games": 4, "skill_games": 4, "trials": 2, "workers": 1, "fit_minutes": 0.001}
 SIMULATIONS = 4
 TRAINING = {**TINY, "widths": tuple(TINY["widths"]), "steps": 512, "minutes": None}
 NOT_RUN = {
@@ -57,7 +57,7 @@ def run_command(line):
         return
     for name in MOST.keys() & {parameter.name for parameter in getattr(command, "params", ())}:
         flag = f"--{name.replace('_', '-')}"
-        asked = int(arguments[arguments.index(flag) + 1]) if flag in arguments else MOST[name]
+        asked = type(MOST[name])(arguments[arguments.index(flag) + 1]) if flag in arguments else MOST[name]
         arguments += [flag, str(min(asked, MOST[name]))]
     with pytest.raises(SystemExit) as stop:
         main(arguments)
@@ -69,6 +69,10 @@ def run_python(page, block, namespace):
     for node in ast.walk(tree):
         if isinstance(node, ast.keyword) and node.arg in MOST and isinstance(node.value, ast.Constant):
             node.value.value = min(node.value.value, MOST[node.arg])
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "kreeda.playtest":
+            small = {name: MOST[name] for name in {"games", "fit_minutes"} - {one.arg for one in node.keywords}}
+            node.keywords += [ast.keyword(name, ast.Constant(value)) for name, value in small.items()]
+    ast.fix_missing_locations(tree)
     exec(compile(tree, str(page), "exec"), namespace)
 
 
