@@ -1,5 +1,6 @@
 """Reading a run's settings: a file, if there is one, with keywords or flags laid over it."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,7 +29,8 @@ def read_settings(config: StrPath | None, keywords: Mapping[str, Any], like: Run
     game = keywords.get("game") or (file and file.table.get("game")) or (like and like.game)
     if not isinstance(game, str | Game):
         raise InputError(f"{config}: game: should name a game" if config else "name a game to train on")
-    kind = type(game) if isinstance(game, Game) else game_class(game)
+    with faults_in(file.path) if file and not keywords.get("game") else contextlib.nullcontext():
+        kind = type(game) if isinstance(game, Game) else game_class(game)
     written, given = _with_files_found(file, kind) if file else {}, _sorted_out(keywords, game, kind)
     for one, other in (("minutes", "steps"), ("steps", "minutes")):
         if one in given:

@@ -58,6 +58,8 @@ def test_every_file_that_is_named_is_found_beside_the_settings(tmp_path, monkeyp
         ({"variants": ["extended"]}, "should be a table"),
         ({"variants": [{"rules": 5}]}, "rule set"),
         ({"init": 5}, "init: should be text"),
+        ({"widths": [1, 536]}, "is 1,536 one number"),
+        ({"game": "vedic"}, "my.toml: unknown game"),
         ({"minutes": True}, "minutes"),
         ({"players": 3, "options": {"players": 5}}, "players is given twice"),
         ({"site_width": 1000}, "limits"),

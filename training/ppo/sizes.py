@@ -1,7 +1,9 @@
 """Limits on a new PPO run's sizes, which keep it within about a gigabyte of memory."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from agents.network_shape import MAX_WIDTH
 from gamecore.errors import require
 from training.ppo.settings import PPOSettings
 
@@ -12,6 +14,8 @@ SITE_ROWS = 16  # of the site scorer's activations, for an average decision
 
 
 def check_sizes(settings: PPOSettings, widths: Sequence[int], site_width: int, features: int) -> None:
+    for narrow, wide in pairwise(settings.widths):  # TOML reads [1,536] as two layers
+        require(narrow >= 10 or wide < 100, f"widths: is {narrow},{wide} one number? No layer has over {MAX_WIDTH:,} units")
     samples = settings.envs * settings.rollout
     require(settings.envs <= MAX_ENVS, f"envs: {settings.envs:,} are more than the limit of {MAX_ENVS:,}")
     require(samples <= MAX_ROLLOUT_SAMPLES, f"envs × rollout is {samples:,}; the limit is {MAX_ROLLOUT_SAMPLES:,}")

@@ -85,7 +85,7 @@ class PPO(MaskablePPO):
         optimiser = self.policy.optimizer
         optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
         losses = []
-        for batch in buffer.get(IMITATION_MINIBATCH):
+        for batch in (batch for _ in range(self._settings.epochs) for batch in buffer.get(IMITATION_MINIBATCH)):
             values, cross_entropy = self._imitation_loss(batch)
             optimiser.zero_grad()
             (cross_entropy + nn.functional.mse_loss(values, batch.returns)).backward()
