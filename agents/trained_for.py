@@ -35,8 +35,7 @@ def unseen_options(seen: Seen, game: Game) -> list[str]:
     """An option that is newer than the weights counts as seen at its default."""
     seen = values_seen([{}], game) | seen
     met = values_seen([game.resolved_options()], game)
-    harmless = getattr(game, "setup_options", ("max_rounds",))
-    return [name for name, (value,) in met.items() if value not in seen[name] and name not in harmless]
+    return [name for name, (value,) in met.items() if value not in seen[name] and name not in game.setup_options]
 
 
 def _stand_in(value: Any) -> Any:
@@ -57,7 +56,7 @@ def _without_blanks(value: Any) -> Any:
 def adapting_command(agent: str, game: Game) -> str:
     """Repeat the game's rules as they were given. A table that came from no file shows as FILE."""
     resolved, usual = game.resolved_options(), type(game)(game.rule_set).resolved_options()
-    rules, given = getattr(game, "made_from", (None, resolved))
+    rules, given = game.made_from
     rules = os.fspath(rules) if isinstance(rules, str | os.PathLike) else game.rule_set
     words = ["kreeda", "train", game.name, "--method", agent.partition(":")[0], "--init", agent]
     words += ["--rules", rules] if rules != game.default_rules else []
@@ -70,6 +69,8 @@ def adapting_command(agent: str, game: Game) -> str:
 def _as_typed(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(_as_typed, value))
+    if isinstance(value, Mapping) and all(isinstance(item, int) for item in value.values()):
+        return "{" + ",".join(f"{key}={_as_typed(item)}" for key, item in value.items()) + "}"
     if isinstance(value, bool | None):
         return "unset" if value is None else str(value).lower()
     return str(value) if isinstance(value, str | int | float | os.PathLike) else "FILE"

@@ -59,7 +59,7 @@ def _essence(settings: RunSettings, key: str, game: Game) -> object:
         case "game":
             return plain_name(settings.game)
         case "variants":  # made anew, since a later release may have more options
-            return settings.resolved().variants
+            return [(one.rule_set, one.resolved_options()) for one in settings.games()]
         case "init" | "teacher":
             return (name := getattr(settings, key)) and _agent(name, game)
         case "opponents":

@@ -107,9 +107,14 @@ class RunSettings(Schema):
             raise
 
     def resolved(self) -> Self:
-        """Spell out every variant, board included, so that the run no longer needs any rule file."""
+        """Spell out every variant, board included, so that the run no longer needs any rule file.
+
+        A house rule is code, so the run holds its path and hash, and not a copy.
+        """
         games = self.games()
-        variants = tuple({"rules": game.rule_set, **_without_none(game.resolved_options())} for game in games)
+        variants = tuple(
+            {"rules": game.rule_set, **_without_none(game.resolved_options(with_files=True))} for game in games
+        )
         spelt_out = {"game": games[0].name, "variants": variants, self.unit: self.length}
         return self.model_copy(update={"rules": (), "players": (), "options": {}, **spelt_out})
 

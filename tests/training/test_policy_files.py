@@ -106,10 +106,10 @@ def test_a_shipped_policy_says_nothing_of_rules_that_it_was_trained_for(name, ag
 
 def test_a_policy_that_meets_other_rules_says_so_once_with_the_command_that_adapts_it(policy, notices):
     for _ in range(2):
-        agents.load(f"ppo:{policy}", make_game("vediic", "extended", win_cards=3, favoritism=1))
+        agents.load(f"ppo:{policy}", make_game("vediic", "extended", board="sri_lankan", win_cards=3, favoritism=1))
     (notice,) = notices()
-    assert "ascension and favoritism," in notice
-    rules = "--rules extended --set favoritism=1"
+    assert "ascension and favoritism and board," in notice
+    rules = "--rules extended --set board=sri_lankan --set favoritism=1"
     assert notice.endswith(
         f"kreeda train vediic --method ppo --init {shlex.quote(f'ppo:{policy}')} {rules} --minutes 2"
     )
@@ -130,3 +130,15 @@ def test_a_policy_of_an_earlier_release_is_judged_by_its_runs_settings_or_else_b
     assert read_policy_file(changed, run).untrained_for(changed) == ["favoritism", "board"]
     (run / "settings.toml").unlink()
     assert read_policy_file(changed, run).untrained_for(changed) == ["board"]
+
+
+@pytest.mark.parametrize("site_width", [0, 4])
+def test_a_policy_keeps_what_it_knows_of_each_feature_and_ignores_those_that_are_new_to_it(site_width, tmp_path):
+    trained = make_game("vediic", donations_per_turn=1)
+    tensors = Network(trained, [8], site_width).tensors()
+    write_policy(tmp_path / "policy.safetensors", tensors, trained, {})
+    columns = dict(zip(trained.observation_names, tensors["trunk.0.weight"].T.tolist(), strict=False))
+    for game in (make_game("vediic"), trained.with_options(hand_limit=7, plays_per_turn={"purple": 1})):
+        assert game.added_features != trained.added_features
+        found = read_policy(game, tmp_path)["trunk.0.weight"].T.tolist()
+        assert found == [columns.get(name, [0] * 8) for name in game.observation_names[: len(found)]]

@@ -4,6 +4,7 @@ import pytest
 import tomlkit
 
 import kreeda
+from agents.weight_files import read_any_weights
 from gamecore import InputError
 from tests.training.runs import TINY, tiny_run
 from training.run_folder import RunFolder
@@ -91,3 +92,13 @@ def test_a_checkpoint_that_does_not_fit_the_settings_is_refused(edit, run, tmp_p
     folder.settings_file.write_text(tomlkit.dumps(tomlkit.loads(folder.settings_file.read_text()).unwrap() | edit))
     with pytest.raises(InputError, match="another game or other settings"):
         kreeda.train(out=folder.path, resume=True)
+
+
+def test_a_file_may_name_a_house_rule_of_which_the_weights_hold_only_the_name_and_hash(tmp_path):
+    rule = tmp_path / "head_start.py"
+    rule.write_text("BLOCK = 3\n\n\ndef setup_ends(table):\n    table.move_to(0, BLOCK)\n")
+    config = written(tmp_path, game="ranbhoomi", options={"house_rules": rule.name, "block": 2})
+    kreeda.train(out=tmp_path / "run", config=config, steps=256, **TINY)
+    stored = read_any_weights(tmp_path / "run").facts["options"]["house_rules"]
+    assert stored | {"hash": ""} == {"name": rule.name, "hash": "", "constants": {"block": 2}}
+    assert kreeda.train(out=tmp_path / "run", config=config, resume=True, steps=512).steps == 512

@@ -15,7 +15,9 @@ SITE_ROWS = 16  # of the site scorer's activations, for an average decision
 
 def check_sizes(settings: PPOSettings, widths: Sequence[int], site_width: int, features: int) -> None:
     for narrow, wide in pairwise(settings.widths):  # TOML reads [1,536] as two layers
-        require(narrow >= 10 or wide < 100, f"widths: is {narrow},{wide} one number? No layer has over {MAX_WIDTH:,} units")
+        require(
+            narrow >= 10 or wide < 100, f"widths: is {narrow},{wide} one number? No layer has over {MAX_WIDTH:,} units"
+        )
     samples = settings.envs * settings.rollout
     require(settings.envs <= MAX_ENVS, f"envs: {settings.envs:,} are more than the limit of {MAX_ENVS:,}")
     require(samples <= MAX_ROLLOUT_SAMPLES, f"envs × rollout is {samples:,}; the limit is {MAX_ROLLOUT_SAMPLES:,}")
