@@ -98,6 +98,7 @@ def join_options(*tables: Mapping[str, Any], names: Iterable[str] = ()) -> dict[
     joined: dict[str, Any] = {}
     for table in tables:
         for key, value in plain_keys(table, spellings).items():
-            if joined.setdefault(key, value) != value:
+            if key in joined and joined[key] != value:
                 raise InputError(f"{key} is given twice, as {shorten(joined[key])} and {shorten(value)}")
+            joined.setdefault(key, value)
     return joined

@@ -25,16 +25,14 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 
 def read_options(settings: Iterable[str] | None, players: int | None = None) -> dict[str, Any]:
     """Turn `--set` and `--players` into a game's options."""
-    from gamecore.schema import plain_name
+    from gamecore.reading.settings_files import join_options
 
     options: dict[str, Any] = {} if players is None else {"players": players}
     for setting in settings or ():
         key, equals, text = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes OPTION=VALUE, such as max_rounds=50, not {setting!r}")
-        value = read_value(text)
-        if options.setdefault(plain_name(key), value) != value:
-            raise InputError(f"{plain_name(key)} is given twice, with different values")
+        options = join_options(options, {key: read_value(text)})
     if "rules" in options:
         raise InputError("--set rules: use --rules to choose a rule set")
     return options
