@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from numba.core import errors, types
 from numba.extending import overload, register_jitable
 
@@ -24,7 +25,7 @@ def whole(value: Any) -> int:
 def _whole(value: Any) -> Any:
     if not isinstance(getattr(value, "type", value), types.Integer | types.Boolean):
         raise errors.TypingError(NOT_WHOLE)
-    return lambda value: types.int64(value)
+    return lambda value: np.int64(value + 0)  # the sum unwraps a value that may be None
 
 
 @compiled

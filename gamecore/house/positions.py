@@ -1,5 +1,6 @@
 """A house rule's part of a position: its counters, the turns that it has granted, and a call in progress."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from gamecore.house import calls
 from gamecore.house.rules import HouseRules
 from gamecore.house.table import MOST_EXTRA_TURNS
 from gamecore.schema import Schema, Whole
+from gamecore.showing.plain import counted
 
 Count = Annotated[Whole, Field(ge=0, le=calls.HIGHEST_COUNT)]
 
@@ -75,6 +77,18 @@ def read_house_position(house: HouseRules | None, given: HousePosition | None, s
         state.answered = len(given.call.answers)
         state.answers[: state.answered] = given.call.answers
         state.pending, state.turn_cut_short = given.call.pending, given.call.turn_cut_short
+
+
+def house_notes(position: Mapping[str, Any], seat: int | None) -> list[str]:
+    """Put a seat's counters and extra turns into words for a picture; for no seat, the table's counters."""
+    house = position.get("house_rule")
+    if house is None:
+        return []
+    if seat is None:
+        return [f"{name} {count}" for name, count in house["table_counters"].items()]
+    extra_turns = house["extra_turns"][seat]
+    counters = [f"{name} {counts[seat]}" for name, counts in house["counters"].items()]
+    return counters + [counted(extra_turns, "extra turn")] * bool(extra_turns)
 
 
 def _place(name: str, names: tuple[str, ...], kind: str) -> int:

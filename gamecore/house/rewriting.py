@@ -40,14 +40,14 @@ def numbers_among(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _dispatcher(script: Script) -> ast.stmt:
-    lines = [f"def {DISPATCH}({CONTEXT}):", f"    __call = {CONTEXT}.call"]
+    dispatcher = _placed(ast.parse(f"def {DISPATCH}({CONTEXT}): __call = {CONTEXT}.call").body[0], None)
     for number, moment in enumerate(moments_of(script.table), 1):
-        if moment in script.moments:
-            count = len(parameters_of(script.functions[moment])) - 1
-            arguments = ", ".join([CONTEXT, "0", *(f"__call.arguments[{place}]" for place in range(count))])
-            call = f"__keep(__call, {moment}({arguments}))" if moment in ONLY_READ else f"{moment}({arguments})"
-            lines.append(f"    if __call.moment == {number}: {call}")
-    return _placed(ast.parse("\n".join(lines)).body[0], None)
+        if function := script.functions.get(moment):
+            given = (f"__call.arguments[{place}]" for place in range(len(parameters_of(function)) - 1))
+            call = f"{moment}({', '.join([CONTEXT, '0', *given])})"  # the rule's own `table` is only a name
+            kept = f"__keep(__call, {call})" if moment in ONLY_READ else call
+            dispatcher.body.append(_placed(ast.parse(f"if __call.moment == {number}: {kept}").body[0], function))
+    return dispatcher  # type: ignore[no-any-return]
 
 
 def _placed(tree: Any, where: ast.AST | None) -> Any:
@@ -89,9 +89,12 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.AnnAssign):
             node = ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
         self.generic_visit(node)
+        note_line = _placed(ast.parse(f"__at({CONTEXT}, {node.lineno})").body[0], node)
+        if isinstance(node, ast.While):  # its condition comes next
+            node.body.append(note_line)
         if isinstance(node, ast.For | ast.While):
             node.body.insert(0, _placed(ast.parse(f"if __spend({CONTEXT}, 1, {node.lineno}): break").body[0], node))
-        return [_placed(ast.parse(f"__at({CONTEXT}, {node.lineno})").body[0], node), node]
+        return [note_line, node]
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if isinstance(node.value, str):

@@ -147,7 +147,7 @@ def heading(title: str, stage: str, rules: str, status: str) -> str:
     return group(
         text(title, (2, 42), 36, GOLD, font_family=SERIF, letter_spacing=1),
         text(stage, (PANEL_INNER_WIDTH, 33), 17, CREAM, "end", class_="stage"),
-        text(rules, (PANEL_INNER_WIDTH, 54), 13, HAZE, "end"),
+        text(clipped(rules, 13, PANEL_INNER_WIDTH - 24 * len(title)), (PANEL_INNER_WIDTH, 54), 13, HAZE, "end"),
         line(f"M0 74H{PANEL_INNER_WIDTH}", GOLD, 1, opacity=0.4),
         text(status, (2, 97), size, class_="status"),
     )

@@ -32,7 +32,7 @@ def draw_panel(scene: Scene) -> str:
         class_="discard",
     )
     return svg.group(
-        svg.heading("Ranbhoomi", scene.stage, f"{scene.rule_set} rules", scene.status),
+        svg.heading("Ranbhoomi", scene.stage, scene.rules_title, scene.status),
         *seats,
         discards if kinds or scene.position["discard"] else _events_ahead(scene, top),
         _key(),
@@ -42,7 +42,7 @@ def draw_panel(scene: Scene) -> str:
 
 
 def _seat(scene: Scene, number: int, top: float, height: float) -> str:
-    seat, standing = scene.seats[number], scene.standing(number)
+    seat, standing = scene.seats[number], svg.clipped(scene.standing(number), 14, WIDTH - 160)
     if seat.get("cards"):
         below = _cards(scene.options.cards, seat["cards"], HEADER, height - HEADER - 2)
     elif seat.get("hand_size"):

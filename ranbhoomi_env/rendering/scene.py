@@ -6,6 +6,7 @@ from typing import Any
 from gamecore.compiler import Array
 from gamecore.driver import is_over
 from gamecore.game import Game, actor_of
+from gamecore.house.positions import house_notes
 from gamecore.showing import plain
 from ranbhoomi_env.data import SIDE_NAMES
 from ranbhoomi_env.options import Options
@@ -16,7 +17,6 @@ TASKS = {
     "defence": "may counter",
     "attack": "may attack",
     "counter": "may counter",
-    "question": "to answer the house rule",
 }
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th")
 
@@ -35,6 +35,9 @@ class Scene:
         self.position = game.position(state, game.checked_viewer(viewer))
         self.seats: list[dict[str, Any]] = self.position["seats"]
         self.names = game.seat_names(state, names)
+        self.question = game.question(state)
+        house = [game.house_rules.name, *house_notes(self.position, None)] if game.house_rules else []
+        self.rules_title = ", ".join([f"{game.rule_set} rules", *house])
         leads_to = game.rules[0].leads_to[:, : self.board.throne + 1].tolist()
         self.routes: tuple[Route, ...] = tuple(tuple(leads_to[side]) for side in range(len(SIDE_NAMES)))
         self.stage = f"Round {self.position['round']}" if self.position["round"] else "The deal"
@@ -46,6 +49,10 @@ class Scene:
             self.status = plain.status(game, state, self.names)
         elif progress["phase"] == "deal":
             self.marked, self.status = [], "The cards are dealt"
+        elif self.question:
+            self.marked, self.status = [actor], f"{self.names[actor]}: {self.question}"
+        elif progress["phase"] in ("house_throw", "drawing", "house_rule"):
+            self.marked, self.status = [], "The house rule acts"
         else:
             seat = actor if actor >= 0 else self.position["turn"]
             weapon = f" {card_title(progress['weapon'])}" if progress["phase"] == "counter" else ""
@@ -61,4 +68,5 @@ class Scene:
             return f"fell on {seat['block']}"
         if seat["place"]:
             return f"{ORDINALS[seat['place'] - 1]} place"
-        return (f"block {seat['block']}" if seat["block"] else "Start") + ", skips" * seat["skip"]
+        where = f"block {seat['block']}" if seat["block"] else "Start"
+        return ", ".join([where, *["skips"] * seat["skip"], *house_notes(self.position, number)])

@@ -47,7 +47,7 @@ def walks(spot, steps, blocked=()):
 
 
 class Referee:
-    """Says what may be played once setup is over. `options` are the resolved ones."""
+    """Says what may be played once setup is over. `options` are all of them."""
 
     def __init__(self, position, options, actor):
         self.table, self.options, self.progress = position, options, position["progress"]
@@ -59,6 +59,11 @@ class Referee:
         self.hand_sizes = {places: sum(other["cards"].values()) for places, other in self.others.items()}
         self.in_play = COLORS if options["orange"] else COLORS[:-1]
         self.actor = actor
+        played = Counter(self.progress.get("plays", {}), orange=self.progress.get("protections", [0] * 7)[actor])
+        caps = options["plays_per_turn"]
+        self.playable = Counter(
+            {color: min(held, caps.get(color, 999) - played[color]) for color, held in self.hand.items()}
+        )
 
     def legal(self):
         return set(getattr(self, f"_{self.progress['phase']}")())
@@ -72,8 +77,8 @@ class Referee:
 
     def payments(self, spot):
         blues_with_red = spot in self.pawns.values()
-        red = 0 < self.opposing[spot] <= self.hand["red"] and self.hand["blue"] >= blues_with_red
-        return ["play blue"] * (self.hand["blue"] > 0) + ["play red"] * red
+        red = 0 < self.opposing[spot] <= self.playable["red"] and self.playable["blue"] >= blues_with_red
+        return ["play blue"] * (self.playable["blue"] > 0) + ["play red"] * red
 
     def moves(self, reach):
         ends = [(pawn, end) for pawn, spot in self.pawns.items() for end in reach(spot) - {spot}]
@@ -83,11 +88,16 @@ class Referee:
         standing, enlightenment = set(self.pawns.values()), self.me["enlightenment"]
         options, progress, ascension = self.options, self.progress, self.options["ascension"]
         if progress["first_action"]:
-            yield from (f"take {color}" for color in self.table["charity"])
-        if self.hand["purple"] and self._victim():
+            yield from (
+                f"take {color}" for color in Counter(self.table["charity"]) - Counter(progress.get("held_back", {}))
+            )
+        if self.playable["purple"] and self._victim():
             yield "play purple"
         may_hold_more = self.table["supply"] and not (ascension and enlightenment >= 4)
-        has_set = len(self.hand) >= 3 and progress["donations"] < options["donations_per_sequence"]
+        has_set = (
+            len(self.hand) >= options["donation_size"] and progress["donations"] < options["donations_per_sequence"]
+        )
+        has_set &= progress.get("turn_donations", 0) != options["donations_per_turn"]
         if standing & self.served(self.table["justice"]) and has_set and may_hold_more:
             yield "donate"
         if self.hand.total() >= options["exchange_cost"] and progress["exchanges"] != options["exchanges_per_turn"]:
@@ -97,16 +107,16 @@ class Referee:
         if ascension and enlightenment >= 2 and (len(self.pawns) == 2 or not self.hand):
             holy = self.served(self.me["color"]) | self.served(self.table["justice"])
             yield from (f"ascend {pawn}" for pawn, spot in self.pawns.items() if spot in holy)
-        if self.hand["yellow"]:
+        if self.playable["yellow"]:
             yield "play yellow"
         yield from ["end"] if progress["moved"] else self._ways_to_move()
 
     def _ways_to_move(self):
         plain = self.moves(lambda spot: walks(spot, self.options["move_range"], self.opposing))
         yield from plain
-        if self.hand["green"] and self._green_move():
+        if self.playable["green"] and self._green_move():
             yield "play green"
-        if self.hand["gray"] and self._gray_move():
+        if self.playable["gray"] and self._gray_move():
             yield "play gray"
         if len(self.pawns) < 2 or not any(self.is_empty(move.split()[2]) for move in plain):
             yield "pass"
@@ -125,9 +135,9 @@ class Referee:
         def hoards(other):
             return self.options["ascension"] and other["enlightenment"] == 4 > self.me["enlightenment"]
 
-        robbed = self.progress["target"]
-        first = None if robbed is None else (robbed - self.actor) % len(self.table["seats"])
-        return [f"seat +{k}" for k, other in self.others.items() if k != first and (other["cards"] or hoards(other))]
+        robbed = [seat for seat in (self.progress["target"], *self.progress.get("robbed", ())) if seat is not None]
+        done = [(seat - self.actor) % len(self.table["seats"]) for seat in robbed]
+        return [f"seat +{k}" for k, other in self.others.items() if k not in done and (other["cards"] or hoards(other))]
 
     def _donation(self):
         return [f"pay {color}" for color in self.hand if color not in self.progress["paid"]]
@@ -135,8 +145,11 @@ class Referee:
     def _exchange(self):
         return [f"pay {color}" for color in self.hand]
 
+    def _hand_limit(self):
+        return self._exchange() if self.hand.total() > self.options["hand_limit"] else []
+
     def _penalty(self):
-        return self._exchange() + ["play orange"] * (self.hand["orange"] > 0)
+        return self._exchange() + ["play orange"] * (self.playable["orange"] > 0)
 
     def _reward_choice(self):
         return ["accept", "decline"]

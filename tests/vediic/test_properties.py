@@ -55,7 +55,7 @@ def random_play(options, seed, crowded_games=4):
     """Yield the env at each step of one short game from the start, and of some from crowded positions."""
     env, rng = vediic_v0.env(max_rounds=2, **options), random.Random(seed)
     for number in range(1 + crowded_games):
-        position = crowded_position(env.game.resolved_options(), rng) if number else None
+        position = crowded_position(env.game.every_option(), rng) if number else None
         env.reset(seed=seed + number, options={"position": position})
         yield env
         while (action := varied_action(env, rng)) is not None:
@@ -77,7 +77,7 @@ def check_the_cards(position, options):
 
 @pytest.mark.parametrize("options", RULE_SETS + VARIANTS, ids=label)
 def test_masks_are_the_rule_books_and_cards_are_conserved_and_never_overcounted(options):
-    resolved = vediic_v0.env(**options).game.resolved_options()
+    resolved = vediic_v0.env(**options).game.every_option()
     for env in random_play(options, seed=1):
         position, actor = env.position(), env.possible_agents.index(env.agent_selection)
         check_the_cards(position, resolved)
@@ -90,7 +90,7 @@ def test_masks_are_the_rule_books_and_cards_are_conserved_and_never_overcounted(
 
 @pytest.mark.parametrize("options", OTHER_BOARDS, ids=label)
 def test_cards_are_conserved_on_other_boards(options):
-    resolved = vediic_v0.env(**options).game.resolved_options()
+    resolved = vediic_v0.env(**options).game.every_option()
     for seed in range(4):
         for env in random_play(options, seed, crowded_games=0):
             check_the_cards(env.position(), resolved)
@@ -137,7 +137,7 @@ def test_whatever_loads_can_be_played_on(rules):
         by_phase.setdefault(env.position()["progress"]["phase"], []).append(env.position())
     positions = [rng.choice(alike) for alike in by_phase.values() for _ in range(40)]
     env, loaded = vediic_v0.env(max_rounds=2, **options), 0
-    resolved = env.game.resolved_options()
+    resolved = env.game.every_option()
     for position in positions:
         try:
             env.reset(seed=0, options={"position": mutated(position, positions, rng)})

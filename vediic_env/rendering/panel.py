@@ -16,7 +16,7 @@ CARD_WIDTH, CARD_HEIGHT, CARD_STEP, CARDS_LEFT = 39, 29, 42, 78
 MOST_LOTUSES = 4
 POWERS = {
     "yellow": "stay put, or move again",
-    "purple": "steal from two opponents",
+    "purple": "steal from {victims}",
     "blue": "share a spot",
     "green": "move up to {green_range} steps",
     "red": "displace a pawn",
@@ -30,7 +30,7 @@ def draw_panel(scene: Scene) -> str:
     seats = [_seat(scene, seat, SEATS_TOP + seat * height, height - 7) for seat in range(len(scene.seats))]
     below = SEATS_TOP + len(seats) * height
     return svg.group(
-        svg.heading("Vediic", scene.stage, f"{scene.rule_set} rules", scene.status),
+        svg.heading("Vediic", scene.stage, scene.rules_title, scene.status),
         *seats,
         _pile("Charity", scene.position["charity"], below + 22),
         _pile("Bank", scene.position["bank"], below + 58),
@@ -45,7 +45,7 @@ def _seat(scene: Scene, number: int, top: int, height: int) -> str:
     is_marked = number in (scene.actor, scene.progress["winner"])
     name_y, cards_y = height / 2 - 16, height / 2 + 15
     notes = ["skips"] * seat["skip"] + [f"{scene.ascended(number)} ascended"] * bool(scene.ascended(number))
-    note = ", ".join(notes)
+    note = svg.clipped(", ".join(notes + scene.house_notes(number)), 12, 130)
     name = svg.clipped(scene.names[number], 17, 185 - svg.text_width(note, 12))
     parts = [
         svg.box(0, 0, WIDTH, height, DUSK, 10, stroke=GOLD if is_marked else None, stroke_width=2),
@@ -103,6 +103,15 @@ def _pile(name: str, cards: Mapping[str, int], y: float) -> str:
     return svg.group(svg.text(name, (4, y), 15, HAZE), _cards(cards, y), class_=name.lower())
 
 
+def _power(scene: Scene, color: str) -> str:
+    victims, cap = scene.options.victims_per_purple, scene.options.plays_per_turn.get(color)
+    robbed = {1: "one opponent", 2: "two opponents"}.get(victims, f"{victims} opponents")
+    power = POWERS[color].format(green_range=scene.options.green_range, victims=robbed)
+    if cap is None:
+        return power
+    return f"{power} ({cap} a {'round' if color == 'orange' else 'turn'})" if cap else "no power"
+
+
 def _key(scene: Scene, top: int) -> str:
     """Name the symbols; where few seats leave room, say what each card does too."""
     colors = scene.options.colors_in_play
@@ -117,7 +126,7 @@ def _key(scene: Scene, top: int) -> str:
     columns, step = (1, 29) if is_roomy else (4, 28)
     parts = [svg.line(f"M0 0H{WIDTH}", GOLD, 1, opacity=0.4), *svg.key(planets, 24, columns, step)]
     if is_roomy:
-        powers = [POWERS[color].format(green_range=scene.options.green_range) for color in colors]
+        powers = [_power(scene, color) for color in colors]
         parts += [svg.text(power, (112, 24 + step * row), 14, HAZE) for row, power in enumerate(powers)]
     parts += svg.key(marks, 34 + step * -(-len(planets) // columns), 2, step)
     return svg.group(*parts, at=(0, top), class_="key")

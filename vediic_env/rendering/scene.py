@@ -7,6 +7,7 @@ from gamecore.bits import members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED
 from gamecore.game import Game, actor_of
+from gamecore.house.positions import house_notes
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
 from vediic_env.forecast import served_in
 from vediic_env.options import Options
@@ -28,7 +29,6 @@ TASKS = {
     "reward_choice": "to accept or decline",
     "penalty": "to pay a penalty",
     "hand_limit": "to pay down to the hand limit",
-    "question": "to answer the house rule",
 }
 WITHOUT_A_SEAT = {
     "color_draw": "Colours are drawn",
@@ -53,6 +53,9 @@ class Scene:
         self.seats: list[dict[str, Any]] = self.position["seats"]
         self.progress: dict[str, Any] = self.position["progress"]
         self.names = game.seat_names(state, names)
+        self.question = game.question(state)
+        house = [game.house_rules.name, *house_notes(self.position, None)] if game.house_rules else []
+        self.rules_title = ", ".join([f"{game.rule_set} rules", *house])
         self.justice: str | None = self.position["justice"]
         self.houses: dict[str, int] = {color: house for color, house in self.position["planets"].items() if house}
         self.capped = actor_of(state) == CAPPED
@@ -87,6 +90,9 @@ class Scene:
         """List (seat, pawn)."""
         return [(n, pawn) for n, seat in enumerate(self.seats) for pawn, at in enumerate(seat["pawns"]) if at == spot]
 
+    def house_notes(self, seat: int) -> list[str]:
+        return house_notes(self.position, seat)
+
     def ascended(self, seat: int) -> int:
         return self.seats[seat]["pawns"].count(None) if self.houses else 0
 
@@ -103,4 +109,6 @@ class Scene:
             return f"{self.names[winner]} wins"
         if self.actor is None:
             return WITHOUT_A_SEAT[phase]
+        if self.question:
+            return f"{self.names[self.actor]}: {self.question}"
         return f"{self.names[self.actor]} {TASKS.get(phase, 'to play')}"
