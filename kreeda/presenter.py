@@ -3,14 +3,18 @@
 What is possible is always found by trying the compiled rules on a copy.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from gamecore.compiler import Array
-from gamecore.game import ONLOOKER, Game, actor_of, copy_states
+from gamecore.errors import InputError
+from gamecore.game import ONLOOKER, Game, Position, actor_of, copy_states
 from gamecore.pack import part_of
+from gamecore.reading.rule_files import resolve_options
 from gamecore.registry import game_class
+from gamecore.schema import Schema
 
 __all__ = ["Presenter", "presenter_class"]
 
@@ -23,20 +27,67 @@ class Presenter:
     static: ClassVar[Path | None] = None  # its `look.js` replaces functions of `plain.js`; `look.css` adds styles
     summary: ClassVar[str] = ""
     rule_summaries: ClassVar[dict[str, str]] = {}
+    option_words: ClassVar[dict[str, tuple[str, ...]]] = {}  # for the lobby's menus, of options that take more too
 
     def __init__(self, game: Game, names: Sequence[str]) -> None:
         self.game, self.names = game, names
 
     def guide(self) -> dict[str, Any]:
         """Give what stays the same all game: the `rules` as (heading, text), and any `cards` and `symbols`."""
-        return {"rules": [], "cards": {}, "symbols": {}}
+        return {"rules": self.rules_in_force(), "cards": {}, "symbols": {}}
+
+    def changes(self) -> list[str]:
+        """Say how this game's options differ from those of its rule set."""
+        game = self.game
+        _, usual = resolve_options(type(game), game.rule_set, {})
+        changes = [
+            f"{key.replace('_', ' ').capitalize()}: {_worded(value)} (usually {_worded(getattr(usual, key))})."
+            for key, value in game.options
+            if key not in ("players", "house_rules") and value != getattr(usual, key)
+        ]
+        if rule := game.house_rules:
+            constants = f" ({_worded(rule.constants)})" if rule.constants else ""
+            changes.insert(0, f"{rule.name}{constants}: {rule.summary or 'It has no description.'}")
+        return changes
+
+    def rules_in_force(self) -> list[tuple[str, str]]:
+        """Give the entries that a rules panel begins with: the house rules, and the round limit."""
+        limit = getattr(self.game.options, "max_rounds", None)
+        entries = {
+            "House rules": " ".join(self.changes()),
+            "Round limit": limit and f"If nobody has won after round {limit:,}, the game ends with no winner.",
+        }
+        return [(heading, text) for heading, text in entries.items() if text]
 
     def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
         """Add to a frame what anyone at the table could work out."""
         return {}
 
+    def forecast(self, state: Array, viewer: int | None) -> list[str]:
+        """Say in sentences what is coming, as anyone at the table could work out."""
+        return []
+
+    def turn_of(self, state: Array) -> tuple[int, ...]:
+        """Give the seat whose turn it is, then whatever tells this turn from the seat's next one.
+
+        On a shared screen a hand stays face up for as long as this stays the same.
+        """
+        return actor_of(state), int(state["round_number"][0])
+
+    def can_still_act(self, state: Array, seat: int) -> bool:
+        """Whether a seat is still in a game that goes on."""
+        return True
+
+    def win_together(self, state: Array, seat: int, other: int) -> bool:
+        return seat == other
+
+    def unseen_cards(self, position: Position, hidden: list[int]) -> tuple[list[Counter[str]], Counter[str]]:
+        """For a position without the `hidden` seats' cards, give what each seat is known to hold, and the cards
+        that could make up the rest."""
+        raise InputError(f"position: {self.game.name} needs every seat's cards")
+
     def prompt(self, state: Array) -> str:
-        return "Choose an action."
+        return self.game.question(state) or "Choose an action."
 
     def hides_cards(self, state: Array) -> bool:
         return self.game.position(state, ONLOOKER) != self.game.position(state)
@@ -63,6 +114,10 @@ class Presenter:
     def label(self, state: Array, plan: Actions) -> str:
         return ", ".join(self.named(plan)).capitalize()
 
+    def kind(self, state: Array, plan: Actions) -> str:
+        """Name the sort of thing that a deed does, as in "donating", by which mistakes are grouped."""
+        return f"playing {self.named(plan)[0].partition(' ')[0]!r}"
+
     def details(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
         """Say what the page needs to tie a choice to a card or to a part of the board."""
         return {}
@@ -87,6 +142,18 @@ class Presenter:
 
     def name_of(self, state: Array, seat: int) -> str:
         return self.game.seat_names(state, self.names)[seat]
+
+
+def _worded(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Schema):  # a board or a deck
+        return str(getattr(value, "name", "a table of its own"))
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} {_worded(item)}" for key, item in value.items()) or "no limit"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_worded, value))
+    return "no limit" if value is None else str(value).replace("_", " ")
 
 
 def presenter_class(game: str) -> type[Presenter]:

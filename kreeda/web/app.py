@@ -1,6 +1,7 @@
 """The routes. Each runs in a thread of its own, and kernels release the interpreter lock."""
 
 import contextlib
+import functools
 import json
 import mimetypes
 import threading
@@ -14,14 +15,17 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from gamecore import __version__
-from gamecore.errors import InputError, shorten
-from gamecore.game import ONLOOKER, Game, actor_of, copy_states
+from gamecore.errors import InputError, faults_in, require, shorten
+from gamecore.game import ONLOOKER, Game, copy_states
 from gamecore.records import load_record
 from gamecore.schema import parse, plain_keys
+from gamecore.stored import with_checksum
 from gamecore.streams import checked_seed
 from gamecore.table import Table
+from kreeda import coach
+from kreeda.coach.hints import hint
 from kreeda.presenter import presenter_class
-from kreeda.web import bodies, coach, limits, views
+from kreeda.web import asking, bodies, limits, lobby, views
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import Guard, check_size, error_response, json_response
 from kreeda.web.hosted import HostedGame
@@ -29,6 +33,7 @@ from kreeda.web.limits import Refusal
 from kreeda.web.store import GameStore
 
 STATIC = Path(__file__).parent / "static"
+MISTAKES_SHOWN = 3
 
 
 class Services:
@@ -37,6 +42,10 @@ class Services:
     def __init__(self, catalog: Catalog, store: GameStore) -> None:
         self.catalog, self.store = catalog, store
         self._thinkers = threading.Semaphore(limits.THINKERS)
+
+    @functools.cached_property
+    def listing(self) -> dict[str, Any]:
+        return lobby.listing(self.catalog)
 
     @contextlib.contextmanager
     def thinking(self) -> Iterator[None]:
@@ -55,6 +64,8 @@ class Services:
     def host(self, hosted: HostedGame, rules: str | None = None) -> Response:
         if rules is not None and rules in self.catalog.rules.get(hosted.game.name, {}):
             hosted.rules = rules
+        own = self.catalog.own_agents
+        hosted.agent_names = {seat.agent: own[seat.agent] for seat in hosted.seats if seat.agent in own}
         self.store.add(hosted)
         with hosted.lock:
             return json_response(views.view(hosted, hosted.viewer(None)), 201)
@@ -64,13 +75,20 @@ async def _services(request: Request) -> Services:
     return request.app.state.services
 
 
-async def _body(request: Request) -> Any:
+async def _raw_body(request: Request) -> bytes:
     check_size(int(request.headers.get("content-length", 0)))
     raw = bytearray()
     async for chunk in request.stream():
         raw += chunk
         check_size(len(raw))
-    return bodies.read_json(bytes(raw))
+    return bytes(raw)
+
+
+RawBody = Annotated[bytes, Depends(_raw_body)]
+
+
+async def _body(raw: RawBody) -> Any:
+    return bodies.read_json(raw)
 
 
 Shared = Annotated[Services, Depends(_services)]
@@ -88,7 +106,7 @@ api = APIRouter(prefix="/api")
 
 @api.get("/catalog")
 def list_catalog(services: Shared) -> Response:
-    return json_response(services.catalog.listing)
+    return json_response(services.listing)
 
 
 @api.get("/catalog/{name}.svg")
@@ -100,31 +118,14 @@ def show_board(services: Shared, name: str) -> Response:
 @api.post("/ask")
 def ask_agent(services: Shared, body: Body) -> Response:
     asked = parse(bodies.Question, body)
-    seats, seed = plain_keys(asked.position).get("seats"), checked_seed(asked.seed)
-    if not isinstance(seats, list):
-        raise InputError("position: seats: should be a list with an entry for each player")
-    game = services.catalog.game(asked.game, asked.rules, asked.options, len(seats))
-    entrant, state = services.catalog.entrant(asked.agent, game), game.load_position(asked.position)
-    if actor_of(state) < 0:
-        raise InputError("position: no seat is to act: the game is over, or chance is next")
-    table, legal = Table(game, seed, state=state), game.legal_actions(state)
     with services.thinking():
-        table.play(table.ask(entrant.make()))
-    seat, action = table.steps[0]
-    return json_response({
-        "version": __version__,
-        "seed": seed,
-        "options": game.resolved_options(),
-        "seat": seat,
-        "action": game.action_names[action],
-        "legal": [game.action_names[one] for one in legal],
-        "position": game.position(table.state),
-    })  # fmt: skip
+        return json_response(asking.answer(services.catalog, asked))
 
 
 @api.get("/games")
 def list_games(services: Shared) -> Response:
-    return json_response({"version": __version__, "games": services.store.listing()})
+    store = services.store
+    return json_response({"version": __version__, "games": store.listing(), "unreadable": store.unreadable})
 
 
 @api.post("/games")
@@ -137,9 +138,10 @@ def start_game(services: Shared, body: Body) -> Response:
 
 
 @api.post("/records")
-def open_record(services: Shared, body: Body) -> Response:
-    if not isinstance(body, dict):  # `load_record` would take a string for a path
-        raise InputError('not a game record: it has no "steps"')
+def open_record(services: Shared, raw: RawBody) -> Response:
+    with faults_in("not a game record"):
+        body = bodies.read_json(raw)
+        require(isinstance(body, dict), 'it has no "steps"')  # `load_record` would take a string for a path
     steps = plain_keys(body).get("steps")
     if isinstance(steps, list) and len(steps) > limits.STEPS:
         raise Refusal(413, f"steps: {len(steps):,} are more than the limit of {limits.STEPS:,}")
@@ -160,7 +162,7 @@ def delete_game(services: Shared, game_id: str) -> Response:
 
 @api.get("/games/{game_id}/guide")
 def show_guide(hosted: Hosted) -> Response:
-    return json_response(hosted.presenter.guide())
+    return json_response(views.guide(hosted))
 
 
 @api.get("/games/{game_id}/frames/{number}")
@@ -191,7 +193,9 @@ def advance(services: Shared, hosted: Hosted, body: Body, viewer: str | None = N
     before = hosted.step
     try:
         with services.thinking():
-            hosted.advance(step, lambda agent: services.catalog.entrant(agent, hosted.game).make())
+            hosted.advance(
+                step, lambda agent: services.catalog.agent_for(agent, hosted.game, hosted.agent_names.get(agent))
+            )
     finally:
         if hosted.step != before:  # an agent that fails may have played some actions first
             services.store.save(hosted)
@@ -224,7 +228,9 @@ def download_record(hosted: Hosted, viewer: str | None = None) -> Response:
     with hosted.lock:
         record = hosted.record_for(hosted.viewer(viewer))
     headers = {"Content-Disposition": f'attachment; filename="{record.game.name}-{hosted.id[:6]}.json"'}
-    return Response(json.dumps(record.to_json(), indent=0), media_type="application/json", headers=headers)
+    return Response(
+        json.dumps(with_checksum(record.to_json()), indent=0), media_type="application/json", headers=headers
+    )
 
 
 @api.get("/games/{game_id}/hint")
@@ -234,7 +240,7 @@ def give_hint(services: Shared, hosted: Hosted, viewer: str | None = None) -> Re
         hosted.check_person_to_act(hosted.viewer(viewer))
         step, state = hosted.step, copy_states(hosted.table.state)
     with services.thinking():
-        return json_response({"step": step, **coach.hint(hosted.presenter, state)})
+        return json_response({"step": step, **hint(hosted.presenter, state)})
 
 
 @api.get("/games/{game_id}/review")
@@ -243,12 +249,10 @@ def review_game(services: Shared, hosted: Hosted, seat: int | None = None) -> Re
         hosted.check_open("a review")
         record = hosted.record()
     seat = next(iter(hosted.people), 0) if seat is None else seat
-    if seat not in range(record.game.players):
-        raise InputError(f"seat: should be from 0 to {record.game.players - 1}, not {shorten(seat)}")
     if len(record.steps) > limits.REVIEWED_STEPS:
         raise Refusal(413, f"the coach reviews games of up to {limits.REVIEWED_STEPS:,} steps")
     with services.thinking():
-        return json_response(coach.review(hosted.presenter, record, seat))
+        return json_response(coach.review(record, seat, names=hosted.names).to_json(MISTAKES_SHOWN))
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -43,6 +43,7 @@ class NewGame(Rules):
 class Question(Rules):
     agent: Name
     position: dict[str, Any]
+    values: bool = False
 
 
 class AtStep(Schema):

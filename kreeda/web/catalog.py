@@ -3,37 +3,58 @@
 import functools
 import inspect
 import json
+import re
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from agents.names import Entrant, isolated_entrant, split_label
-from gamecore import __version__
-from gamecore.contract import MAX_SEATS
-from gamecore.errors import InputError, shorten, unknown
+from agents.processes.pipes import Limits
+from agents.scripted import styles_of
+from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.reading.rule_files import resolve_options
+from gamecore.house import HouseRules, refuse_code
+from gamecore.house.option import KEY as HOUSE_RULES
+from gamecore.house.option import means_no_rule, read_rule
+from gamecore.reading.rule_files import resolve_options, table_type
+from gamecore.reading.values import read_value
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
-from kreeda.presenter import presenter_class
+from gamecore.view import Agent
 from kreeda.rule_tools import rules as checked_rules
 from kreeda.web import limits
 from kreeda.web.bodies import PERSON
 
-LEVELS = {
+LEVELS = {f"level:{level}": f"Level {level}" for level in range(1, 11)}
+LEVELS |= {"level:1": "Level 1, a beginner", "level:10": "Level 10, the expert"}
+NAMED_AGENTS = {
     "random": "Novice",
     "greedy": "Casual",
     "heuristic": "Skilled",
     "mcts": "Thinker",
     "ppo": "Trained",
+    "planner": "Planner",
     "expert": "Expert",
 }
-SEARCHERS = ("mcts", "expert")
+# What may follow a built-in agent's colon in a request. None of it is a path.
+EDITION = r"edition\d{1,3}"
+ARGUMENTS = {"level": r"\d{1,2}", "ppo": EDITION, "planner": EDITION, "mcts": r"\d+", "expert": rf"\d+|\d*:{EDITION}"}
 
 
 class Catalog:
-    def __init__(self, rule_files: Iterable[StrPath] = (), agents: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        rule_files: Iterable[StrPath] = (),
+        agents: Iterable[str] = (),
+        move_time: float = limits.MOVE_TIME,
+        house_rules: Iterable[StrPath] = (),
+    ) -> None:
+        self.move_time = Limits.checked(move_time, None).move_time
+        self.house_rules: dict[str, dict[str, HouseRules]] = {name: {} for name in game_names()}  # by file name
+        for file in house_rules:
+            self._add_house_rules(file)
         self.rules: dict[str, dict[str, Game]] = {}
         for name in game_names():
             kind = game_class(name)
@@ -48,11 +69,27 @@ class Catalog:
         self._variant = functools.lru_cache(64)(self._make_variant)
         self.entrant = functools.lru_cache(64)(self._make_entrant)
 
+    def _add_house_rules(self, file: StrPath) -> None:
+        """Offer a file for each game that it fits. One that imports a game's names fits only that game."""
+        text, faults = read_rule(file).text, []
+        kinds = [kind for kind in map(game_class, self.house_rules) if kind.house_table]
+        kinds = [kind for kind in kinds if kind.__module__.partition(".")[0] in text] or kinds
+        for kind in kinds:
+            try:
+                rule = kind(house_rules=file).house_rules
+            except InputError as error:
+                faults.append(error)
+                continue
+            if rule and self.house_rules[kind.name].setdefault(rule.name, rule).hash != rule.hash:
+                raise InputError(f"{file}: there is a house rule called {rule.name!r} already; rename the file")
+        if faults and len(faults) == len(kinds):
+            raise faults[-1]
+
     def _add_agent(self, agent: str) -> None:
         label, name = split_label(agent)
-        if plain_name(label) in (PERSON, *LEVELS) or label in self.own_agents:
+        if plain_name(label) in (PERSON, *NAMED_AGENTS, *ARGUMENTS) or label in self.own_agents:
             raise InputError(f"{agent}: there is a player called {label!r} already; label it, as in LABEL={name}")
-        faults = [_fault(name, game) for rules in self.rules.values() for game in rules.values()]
+        faults = [fault_of(name, game) for rules in self.rules.values() for game in rules.values()]
         if all(faults):
             raise InputError(faults[-1])
         self.own_agents[label] = name
@@ -63,16 +100,32 @@ class Catalog:
         rules = kind.default_rules if rules is None else rules if rules in offered else plain_name(rules)
         if rules not in offered:
             raise unknown(f"{kind.name} rule set", rules, offered)
-        fields = kind.options_schema.model_fields
-        given = plain_keys(options, fields)
-        for key, value in given.items():
-            if key not in fields:
-                raise unknown("option", key, fields)
-            if key in kind.data_options and isinstance(value, str) and value not in _built_in_data(kind, key):
-                raise unknown(f"built-in {key}", value, _built_in_data(kind, key))
+        given = self._checked_options(kind, options)
         if players is not None and given.setdefault("players", players) != players:
             raise InputError(f"players: there are {players} seats, not {shorten(given['players'])}")
-        return self._variant(offered[rules], json.dumps(given))
+        return self._variant(offered[rules], json.dumps(given, default=str))
+
+    def _checked_options(self, kind: type[Game], options: Mapping[str, Any]) -> dict[str, Any]:
+        """Let through nothing that would open a file."""
+        fields = kind.options_schema.model_fields
+        given, constants = plain_keys(options, fields), {}
+        if isinstance(name := given.get(HOUSE_RULES), str) and not means_no_rule(name):
+            offered = self.house_rules[kind.name]
+            if name not in offered:
+                raise InputError(f"{HOUSE_RULES}: {unknown('house rule', name, offered)}")
+            given[HOUSE_RULES], constants = offered[name].reference(), offered[name].constants
+        for key, value in given.items():
+            if key not in fields and key not in constants:
+                raise unknown("option", key, [*fields, *constants])
+            if key in kind.data_options and isinstance(value, str):
+                names = built_in_data(kind, key)
+                if value not in names and not re.fullmatch(r"shuffled:\w*(:\w+)?", value):
+                    raise InputError(f"{key}: {unknown(f'built-in {key}', value, names)}")
+            elif isinstance(value, str):  # as typed into a field, which may hold a list or a table
+                with faults_in(key):
+                    given[key] = read_value(value)
+        refuse_code(given)
+        return given
 
     @staticmethod
     def _make_variant(base: Game, options: str) -> Game:
@@ -81,52 +134,30 @@ class Catalog:
     def _make_entrant(self, name: str, game: Game) -> Entrant:
         if name in self.own_agents:
             return isolated_entrant(self.own_agents[name], game)
-        kind, colon, budget = name.partition(":")
-        if kind not in LEVELS or (colon and kind not in SEARCHERS):
-            raise unknown("agent", name, [*LEVELS, *self.own_agents])
-        is_number = budget.isdecimal() and len(budget) < 10
-        if colon and not (is_number and 1 <= int(budget) <= limits.SEARCH_BUDGET):
-            raise InputError(f"{shorten(name)}: the budget is from 1 to {limits.SEARCH_BUDGET:,} simulations")
+        if not _is_built_in(name, game):
+            raise unknown("agent", name, dict.fromkeys([*styles_of(game), *NAMED_AGENTS, *LEVELS, *self.own_agents]))
+        budget = re.match(r"(?:mcts|expert):(\d+)", name)
+        if budget and not 1 <= int(budget[1]) <= limits.SEARCH_BUDGET:
+            raise InputError(f"{shorten(name)}: the budget is from 1 to {limits.SEARCH_BUDGET:,}")
         return isolated_entrant(name, game)
 
-    @functools.cached_property
-    def listing(self) -> dict[str, Any]:
-        games = []
-        for name, rules in self.rules.items():
-            kind = game_class(name)
-            games.append({
-                "name": name,
-                "summary": presenter_class(name).summary,
-                "look": _address(name, "look.js"),
-                "style": _address(name, "look.css"),
-                "default_rules": kind.default_rules,
-                "options": [_option(kind, key) for key in kind.options_schema.model_fields if key != "players"],
-                "rules": [self._rules_entry(label, game) for label, game in rules.items()],
-            })  # fmt: skip
-        stated = {key.lower(): value for key, value in vars(limits).items() if key.isupper()}
-        return {"version": __version__, "games": games, "limits": stated}
-
-    def _rules_entry(self, label: str, game: Game) -> dict[str, Any]:
-        options = game.resolved_options()
-        counts = [count for count in range(1, MAX_SEATS + 1) if _takes(game, options | {"players": count})]
-        named = {name: name for name in LEVELS} | self.own_agents
-        fitting = [agent for agent, name in named.items() if not _fault(name, game)]
-        return {
-            "name": label,
-            "summary": presenter_class(game.name).rule_summaries.get(label, f"Based on the {game.rule_set} rules."),
-            "players": counts,
-            "values": {key: value for key, value in options.items() if key not in game.data_options},
-            "agents": [{"name": agent, "level": LEVELS.get(agent, "Your agent")} for agent in fitting],
-        }
+    def agent_for(self, label: str, game: Game, saved_name: str | None = None) -> Agent:
+        """Make a seat's agent. A saved game may need one that an earlier server was started with."""
+        if label not in self.own_agents and not _is_built_in(label, game):
+            given = label if saved_name == label else f"{label}={saved_name or 'NAME'}"
+            cure = f"restart it as kreeda serve --agent {shlex.quote(given)}"
+            raise InputError(f"this game needs the agent {shorten(label)}, which the server was not given; {cure}")
+        return self.entrant(label, game).make(move_time=self.move_time)
 
 
-def _address(game: str, file: str) -> str | None:
-    """Say where the page finds a file of a game's own, if the game has it."""
-    folder = presenter_class(game).static
-    return f"./packs/{game}/{file}" if folder and (folder / file).is_file() else None
+def _is_built_in(name: str, game: Game) -> bool:
+    kind, colon, argument = name.partition(":")
+    if kind in styles_of(game):  # its argument is a list of weights
+        return True
+    return kind in ARGUMENTS and (not colon or bool(re.fullmatch(ARGUMENTS[kind], argument, re.ASCII)))
 
 
-def _fault(agent: str, game: Game) -> str | None:
+def fault_of(agent: str, game: Game) -> str | None:
     try:
         isolated_entrant(agent, game)
     except InputError as error:
@@ -134,7 +165,7 @@ def _fault(agent: str, game: Game) -> str | None:
     return None
 
 
-def _takes(game: Game, options: Mapping[str, Any]) -> bool:
+def takes(game: Game, options: Mapping[str, Any]) -> bool:
     try:
         resolve_options(type(game), game.rule_set, options)
     except InputError:
@@ -143,12 +174,9 @@ def _takes(game: Game, options: Mapping[str, Any]) -> bool:
 
 
 @functools.cache
-def _built_in_data(kind: type[Game], option: str) -> list[str]:
+def built_in_data(kind: type[Game], option: str) -> list[str]:
     """Name the boards or decks that lie in the game's own package and fit this option."""
+    if table := table_type(kind, option):
+        return table.built_in_names()
     files = sorted(Path(inspect.getfile(kind)).parent.glob("*/*.toml"))
-    return [file.stem for file in files if _takes(kind(), {option: file.stem})]
-
-
-def _option(kind: type[Game], key: str) -> dict[str, Any]:
-    about = {"name": key, "description": kind.options_schema.model_fields[key].description or ""}
-    return about | {"choices": _built_in_data(kind, key)} if key in kind.data_options else about
+    return [file.stem for file in files if takes(kind(), {option: file.stem})]

@@ -13,9 +13,11 @@ from gamecore.compiler import Array
 from gamecore.contract import CHANCE_STREAMS
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import ONLOOKER, Game, actor_of, copy_states
+from gamecore.house import HouseRuleError
 from gamecore.narration import Line, narrate
+from gamecore.reading.settings_files import check_format
 from gamecore.records import GameRecord, load_record
-from gamecore.schema import Schema, parse
+from gamecore.schema import Schema, parse, plain_name
 from gamecore.streams import MAX_SEED, checked_seed
 from gamecore.table import Table
 from gamecore.view import Agent
@@ -25,6 +27,8 @@ from kreeda.web.bodies import Move, Seat, Seats
 from kreeda.web.limits import Refusal
 
 SAVED_FORMAT = 1
+EXTRAS_KEY = "web"
+GOING_ON = 'To play on, open it on the page of kreeda serve, and choose "Go on from here".'
 
 Bits = Annotated[int, Field(ge=0, le=MAX_SEED)]
 
@@ -46,11 +50,28 @@ class Saved(Schema):
     seed: Bits
     luck: list[Bits] = Field(min_length=CHANCE_STREAMS, max_length=CHANCE_STREAMS)
     record: dict[str, Any]
+    agent_names: dict[str, str] = {}  # of the user's own agents, by label: only ever shown, never run
+
+
+class Seating(Schema):
+    """What a record holds beside the moves, so that the page opens it as the same game."""
+
+    rules: str = Field(max_length=200)
+    seats: Seats
+    dealt_anew: bool = False
+
+
+def seating_of(record: GameRecord) -> Seating:
+    with contextlib.suppress(InputError):  # the moves are worth showing even so
+        seating = parse(Seating, record.extras.get(EXTRAS_KEY))
+        if len(seating.seats) == record.game.players:
+            return seating
+    return Seating(rules=record.game.rule_set, seats=[Seat(agent=agent[:200]) for agent in record.agents])
 
 
 def read_saved(data: Any) -> Saved:
-    if isinstance(data, dict) and data.get("format") != SAVED_FORMAT:
-        raise InputError(f"format: this Kreeda reads format {SAVED_FORMAT}, not {shorten(data.get('format'))}")
+    if isinstance(data, dict):
+        check_format(data.get("format"), SAVED_FORMAT)
     return parse(Saved, data)
 
 
@@ -63,6 +84,15 @@ def load_kernels(game: Game) -> None:
         game.apply(game.resampled(table.state, table.actor, 0), game.legal_actions(table.state)[0])
 
 
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number the names that look alike. A seat without one goes by the game's own title for it."""
+    keys = [plain_name(name) for name in names]
+    return [
+        f"{name[: limits.NAME_LENGTH - 4]} ({keys[: seat + 1].count(key)})" if key and keys.count(key) > 1 else name
+        for seat, (name, key) in enumerate(zip(names, keys, strict=True))
+    ]
+
+
 class HostedGame:
     """Hold `lock` to read or change it. Agents think outside the lock, so the game can be looked at meanwhile."""
 
@@ -71,11 +101,13 @@ class HostedGame:
             raise InputError(f"seats: this game has {table.game.players}, not {len(seats)}")
         self.table, self.game, self.seats, self.stopped = table, table.game, list(seats), stopped
         self.rules = self.game.rule_set  # or the name of the rule file that it was started with
-        self.names = [seat.name for seat in seats]
+        self.names = distinct_names([seat.name for seat in seats])
         self.presenter = presenter_class(self.game.name)(self.game, self.names)
         self.id, self.is_saved = "", True
+        self.agent_names: dict[str, str] = {}
         self.lock, self._thinking = threading.RLock(), threading.Lock()
-        self._origin = origin  # gives the record its seed and forfeits
+        self._origin = origin  # gives the record its seed, forfeits and note
+        self.note, self._is_dealt_anew = origin.note, seating_of(origin).dealt_anew
         self._agents: dict[int, Agent] = {}
         self._told: dict[int | None, tuple[int, list[Line]]] = {}
         load_kernels(self.game)
@@ -90,8 +122,10 @@ class HostedGame:
 
     @classmethod
     def of_record(cls, record: GameRecord) -> "HostedGame":
-        seats = [Seat(agent=agent[:200]) for agent in record.agents]
-        return cls(record.table(), seats, record, stopped=True)
+        seating = seating_of(record)
+        hosted = cls(record.table(), seating.seats, record, stopped=True)
+        hosted.rules = seating.rules
+        return hosted
 
     @classmethod
     def restore(cls, saved: Saved) -> "HostedGame":
@@ -99,7 +133,7 @@ class HostedGame:
         table = record.table(seed=saved.seed)
         table.luck[:] = saved.luck  # a restart is no way to throw again
         hosted = cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
-        hosted.rules = saved.summary.rules
+        hosted.rules, hosted.agent_names = saved.summary.rules, saved.agent_names
         return hosted
 
     def saved(self) -> Saved:
@@ -107,7 +141,8 @@ class HostedGame:
         about = {"game": self.game.name, "rules": self.rules, "round": round_number, "status": self.status}
         summary = Summary(**about, seats=self.seats, updated=time.time())  # type: ignore[arg-type]
         luck, record = self.table.luck.tolist(), self.record().to_json()
-        return Saved(format=SAVED_FORMAT, summary=summary, seed=self.table.seed, luck=luck, record=record)
+        played = {"seed": self.table.seed, "luck": luck, "record": record}
+        return Saved(format=SAVED_FORMAT, summary=summary, agent_names=self.agent_names, **played)  # type: ignore[arg-type]
 
     @property
     def step(self) -> int:
@@ -133,7 +168,8 @@ class HostedGame:
     def viewer(self, asked: str | None) -> int | None:
         """Read a seat's number, "all" or "onlooker". By default it is the only person, if there is just one."""
         if asked is None:
-            return self.people[0] if len(self.people) == 1 else None if self.is_open else ONLOOKER
+            may_go_on = not self.is_open or self._is_dealt_anew
+            return self.people[0] if len(self.people) == 1 else ONLOOKER if may_go_on else None
         viewers = {str(seat): seat for seat in range(self.game.players)} | {"onlooker": ONLOOKER, "all": None}
         if asked not in viewers:
             raise unknown("viewer", asked, viewers)
@@ -145,19 +181,26 @@ class HostedGame:
         """The whole truth, hidden cards and seed included."""
         played = GameRecord.from_table(self.table, [seat.name or seat.agent for seat in self.seats])
         origin = self._origin
+        played = replace(played, note=self.note, extras=self._extras(self._is_dealt_anew))
         return replace(played, seed=origin.seed, game_number=origin.game_number, forfeits=origin.forfeits)
+
+    def _extras(self, dealt_anew: bool) -> dict[str, Any]:
+        seating = Seating(rules=self.rules[:200], seats=self.seats, dealt_anew=dealt_anew)
+        return {**self._origin.extras, EXTRAS_KEY: seating.model_dump()}
 
     def record_for(self, viewer: int | None) -> GameRecord:
         """While cards are hidden, give the present position with the unseen ones dealt anew."""
         record, state = self.record(), self.table.state
         if self.is_open:
             return record
+        note = "This game is unfinished."
         if self.presenter.hides_cards(state):
             if viewer not in self.people:
                 raise Refusal(403, "a game in progress is downloaded for one person's seat: give viewer=SEAT")
             guess = self.game.resampled(state, viewer, checked_seed(None))
-            record = replace(record, first_state=guess, steps=(), final_state=guess)
-        return replace(record, seed=None, game_number=None)
+            record = replace(record, first_state=guess, steps=(), final_state=guess, extras=self._extras(True))
+            note += f" The cards that {self.presenter.name_of(state, viewer)} could not see were dealt anew."
+        return replace(record, seed=None, game_number=None, note=f"{note} {GOING_ON}")
 
     def lines(self, viewer: int | None) -> list[Line]:
         told, lines = self._told.get(viewer, (0, []))
@@ -197,8 +240,20 @@ class HostedGame:
         return actions, after
 
     def play(self, move: Move) -> None:
-        for action in self.try_move(move)[0]:
-            self.table.play(action)
+        self._play(self.try_move(move)[0])
+
+    def _play(self, actions: Sequence[int]) -> None:
+        """A house rule can fail half way through a step. The game then stays as it was before the actions."""
+        table, step, luck = self.table, self.step, self.table.luck.copy()
+        try:
+            for action in actions:
+                table.play(action)
+        except HouseRuleError:
+            self.table = Table(self.game, table.seed, state=table.first_state)
+            for _, choice in table.steps[:step]:
+                self.table.take_step(choice)
+            self.table.luck[:] = luck
+            raise
 
     def advance(self, step: int, make_agent: Callable[[str], Agent]) -> None:
         """Let the agent that is to act play on until another seat is, or for one move's worth of actions."""
@@ -208,17 +263,22 @@ class HostedGame:
                 seat = self.table.actor
                 if seat in self.people:
                     raise Refusal(409, f"seat {seat} is to act, and a person sits there")
-            if seat not in self._agents:
-                self._agents[seat] = make_agent(self.seats[seat].agent)
+            agent = self._agents.get(seat) or make_agent(self.seats[seat].agent)
+            with self.lock:
+                self.check_step(step)  # it may have been stopped while the agent loaded
+                self._agents[seat] = agent
             for _ in range(limits.ACTIONS):
                 try:
-                    action = self.table.ask(self._agents[seat])
+                    action = self.table.ask(agent)
                     with self.lock:
                         if not self.stopped:
-                            self.table.play(action)
+                            self._play([action])
+                except HouseRuleError:
+                    raise
                 except InputError as error:
-                    del self._agents[seat]  # another try gets a fresh one
-                    raise Refusal(502, f"the agent in seat {seat} failed: {error}") from None
+                    _close(self._agents.pop(seat, None))  # another try gets a fresh one
+                    if not self.stopped:
+                        raise Refusal(502, f"the agent in seat {seat} failed: {error}") from None
                 if self.table.actor != seat or self.stopped:
                     break
 
@@ -232,6 +292,12 @@ class HostedGame:
             self._thinking.release()
 
     def close_agents(self) -> None:
-        """A user's bot has a process, which ends with its last reference."""
-        if not self._thinking.locked():
-            self._agents.clear()
+        """End the processes of users' bots, even of one that is thinking."""
+        agents, self._agents = self._agents, {}
+        for agent in agents.values():
+            _close(agent)
+
+
+def _close(agent: Agent | None) -> None:
+    if close := getattr(agent, "close", None):
+        close()

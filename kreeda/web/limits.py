@@ -10,6 +10,7 @@ SEARCH_BUDGET = 20_000  # simulations for a decision, as in mcts:20000
 THINKERS = 16  # agents, hints and reviews at work at once; other requests always find a free thread
 ACTIONS = 16  # in one move
 NAME_LENGTH = 40
+MOVE_TIME = 30.0  # seconds for a decision of a user's bot, unless the server is given another limit
 
 
 class Refusal(InputError):

@@ -7,12 +7,14 @@ import time
 import webbrowser
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 import uvicorn
 
 from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
+from kreeda.web import limits
 from kreeda.web.app import build_app
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import EVERY_ADDRESS, LOCAL_NAMES
@@ -23,7 +25,8 @@ class Server:
     """It listens from the moment that it is made, and answers inside `with`, from a thread of its own."""
 
     def __init__(self, host: str, port: int, folder: StrPath, catalog: Catalog) -> None:
-        app = build_app(catalog, GameStore(Path(folder).expanduser()), host)
+        self._store = GameStore(Path(folder).expanduser())
+        app = build_app(catalog, self._store, host)
         self._socket = _listen(host, port)
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._uvicorn = uvicorn.Server(config)
@@ -41,6 +44,7 @@ class Server:
 
     def __exit__(self, *error: object) -> None:
         self._uvicorn.should_exit = True
+        self._store.close()
         self._thread.join()
         self._socket.close()
 
@@ -61,6 +65,10 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
 def serve(
     *,
     host: str = "127.0.0.1",
@@ -69,14 +77,16 @@ def serve(
     agents: str | Iterable[str] = (),
     folder: StrPath | None = None,
     open_browser: bool = False,
+    house_rules: StrPath | Iterable[StrPath] = (),
+    move_time: float = limits.MOVE_TIME,
 ) -> None:
     """Serve the page and its API until interrupted.
 
-    `rules` are rule files and `agents` are names, to offer beside the built-in ones. Games are kept
-    in `folder`, by default the user's data folder. With `port=0` any free port is taken.
+    `rules` are rule files, `house_rules` are Python files and `agents` are names, to offer beside the
+    built-in ones. A bot of your own has `move_time` seconds for each decision. Games are kept in
+    `folder`, by default the user's data folder. With `port=0` any free port is taken.
     """
-    files = [rules] if isinstance(rules, str | os.PathLike) else rules
-    catalog = Catalog(files, [agents] if isinstance(agents, str) else agents)
+    catalog = Catalog(_listed(rules), _listed(agents), move_time, _listed(house_rules))
     folder = platformdirs.user_data_path("kreeda") / "games" if folder is None else folder
     server = Server(host, port, folder, catalog)
     print(f"Play at {server.address}\nGames are kept in {folder}. Stop with Ctrl+C.", flush=True)

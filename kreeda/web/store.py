@@ -1,6 +1,5 @@
 """The games that a server keeps: one file each, written after every move and replayed when first asked for."""
 
-import json
 import logging
 import re
 import secrets
@@ -9,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gamecore.errors import InputError, faults_in, shorten
-from gamecore.files import read_json, write_atomically
 from gamecore.records import MAX_RECORD_BYTES
+from gamecore.stored import load_json, store_json
 from kreeda.web import limits
 from kreeda.web.hosted import HostedGame, Saved, Summary, read_saved
 from kreeda.web.limits import Refusal
@@ -29,19 +28,21 @@ class GameStore:
             raise InputError(f"{folder}: cannot keep games there ({error.strerror})") from None
         self._lock = threading.Lock()
         self._summaries: dict[str, Summary] = {}
+        self.unreadable: list[str] = []  # what is wrong with each file that is left alone
         self._loaded: dict[str, HostedGame] = {}
         for file in folder.glob("*.json"):
             if GAME_ID.fullmatch(file.stem):
                 try:
                     self._summaries[file.stem] = self._read(file.stem).summary
                 except InputError as error:
+                    self.unreadable.append(str(error))
                     log.warning("kreeda: left alone: %s", error)
 
     def _file(self, game_id: str) -> Path:
         return self.folder / f"{game_id}.json"
 
     def _read(self, game_id: str) -> Saved:
-        data = read_json(self._file(game_id), MAX_RECORD_BYTES)
+        data = load_json(self._file(game_id), MAX_RECORD_BYTES)
         with faults_in(self._file(game_id)):
             return read_saved(data)
 
@@ -57,7 +58,9 @@ class GameStore:
         self._check_known(game_id)
         if hosted := self._loaded.get(game_id):
             return hosted
-        hosted = HostedGame.restore(self._read(game_id))
+        saved = self._read(game_id)
+        with faults_in(self._file(game_id)):
+            hosted = HostedGame.restore(saved)
         hosted.id = game_id
         return self._loaded.setdefault(game_id, hosted)
 
@@ -78,7 +81,7 @@ class GameStore:
             saved = hosted.saved()
             self._summaries[hosted.id] = saved.summary
             try:
-                write_atomically(self._file(hosted.id), json.dumps(saved.model_dump()))
+                store_json(self._file(hosted.id), saved.model_dump())
                 hosted.is_saved = True
             except OSError as error:
                 hosted.is_saved = False
@@ -92,3 +95,10 @@ class GameStore:
         with hosted.lock if hosted else self._lock:
             self._summaries.pop(game_id, None)
             self._file(game_id).unlink(missing_ok=True)
+            if hosted:
+                hosted.stopped = True
+                hosted.close_agents()
+
+    def close(self) -> None:
+        for hosted in self._loaded.copy().values():
+            hosted.close_agents()

@@ -15,14 +15,29 @@ from kreeda.web.limits import Refusal
 
 def frame(hosted: HostedGame, state: Array, viewer: int | None) -> dict[str, Any]:
     game, actor = hosted.game, actor_of(state)
+    covered = None
+    if _holds_secrets(hosted, viewer):
+        covered = {"position": game.position(state, ONLOOKER), **hosted.presenter.outlook(state, ONLOOKER)}
     return {
         "round": int(state["round_number"][0]),
         "actor": actor if actor >= 0 else None,
         "names": game.seat_names(state, hosted.names),
         "position": game.position(state, viewer),
+        "turn": hosted.presenter.turn_of(state),
+        "still_in": [seat for seat in range(game.players) if hosted.presenter.can_still_act(state, seat)],
         "board": game.draw(state, viewer, names=hosted.names, panel=False),
         **hosted.presenter.outlook(state, viewer),
+        "covered": covered,
     }
+
+
+def _holds_secrets(hosted: HostedGame, viewer: int | None) -> bool:
+    """Such a view also brings what an onlooker sees, so that the page needs no request to cover a hand."""
+    return viewer != ONLOOKER and not hosted.is_open
+
+
+def guide(hosted: HostedGame) -> dict[str, Any]:
+    return hosted.presenter.guide() | {"changes": hosted.presenter.changes()}
 
 
 def frame_after(hosted: HostedGame, line_count: int, viewer: int | None) -> dict[str, Any]:
@@ -37,6 +52,8 @@ def decision(hosted: HostedGame, state: Array) -> dict[str, Any]:
         "legal": [hosted.game.action_names[action] for action in hosted.game.legal_actions(state)],
         "prompt": hosted.presenter.prompt(state),
         "choices": hosted.presenter.choices(state),
+        "hides_cards": hosted.presenter.hides_cards(state),
+        "choices_are_public": hosted.presenter.is_public(state),
     }
 
 
@@ -68,6 +85,7 @@ def view(hosted: HostedGame, viewer: int | None, after: int = 0) -> dict[str, An
         "seats": [seat.model_dump() for seat in hosted.seats],
         "viewer": "all" if viewer is None else "onlooker" if viewer == ONLOOKER else viewer,
         "status": hosted.status,
+        "note": hosted.note,
         "open": hosted.is_open,
         "saved": hosted.is_saved,
         "step": hosted.step,
@@ -82,10 +100,14 @@ def view(hosted: HostedGame, viewer: int | None, after: int = 0) -> dict[str, An
 def _lines(hosted: HostedGame, viewer: int | None, after: int) -> list[dict[str, Any]]:
     """The first line of a step names its die, and the seat whose doing it is."""
     lines, steps, told = hosted.lines(viewer), hosted.table.steps, []
+    public = hosted.lines(ONLOOKER) if _holds_secrets(hosted, viewer) else lines
     for number in range(after, len(lines)):
         line = lines[number]
         newly_told = steps[lines[number - 1].step if number else 0 : line.step]
         seats = [actor for actor, _ in newly_told if actor >= 0]
         die = newly_told[-1].choice + 1 if newly_told and newly_told[-1].actor == DICE else None
         told.append({"step": line.step, "text": line.text, "seat": seats[-1] if seats else None, "die": die})
+        public_text = public[number].text if len(public) == len(lines) else "…"
+        if public_text != line.text:
+            told[-1]["covered"] = public_text
     return told

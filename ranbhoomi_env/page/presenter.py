@@ -1,28 +1,25 @@
-"""Ranbhoomi's decisions as a person meets them, its card texts and its rules panel."""
+"""Ranbhoomi's decisions as a person meets them."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from gamecore.bits import members
 from gamecore.compiler import Array
+from gamecore.contract import DIE_FACES
+from gamecore.game import Position
+from gamecore.schema import parse
 from gamecore.showing.plain import listed
 from kreeda.presenter import Actions, Presenter
 from ranbhoomi_env import state as codes
-from ranbhoomi_env.data import Card
 from ranbhoomi_env.game import Ranbhoomi
-from ranbhoomi_env.rendering import symbols
+from ranbhoomi_env.options import ALTERNATE
+from ranbhoomi_env.page.guide import guide
+from ranbhoomi_env.position import Position as WrittenPosition
 from ranbhoomi_env.rendering.scene import card_title
+from ranbhoomi_env.rules.basics import is_racing
 from ranbhoomi_env.rules.fights import enemies_met
-
-CREDIT = (
-    "Ranbhoomi: Kurukshetra is a game by Sutradhar (Sampatra Technologies Pvt Ltd), with whom Kreeda is not"
-    " affiliated. The wording and the pictures are our own."
-)
-VICTORIES = {
-    "first": "The first there wins, as does the last one alive.",
-    "team": "The first there wins for their whole side.",
-    "ranking": "Play goes on until everyone has a place.",
-}
+from ranbhoomi_env.rules.turns import block_after_throw, dice_to_throw
 
 
 class RanbhoomiPresenter(Presenter):
@@ -30,55 +27,61 @@ class RanbhoomiPresenter(Presenter):
     summary = "Race through the war of Kurukshetra to the throne, with divine weapons to strike and to counter."
     rule_summaries = {"easy": "No cards: a race that the die decides.", "hard": "Everyone holds weapon cards."}
 
+    option_words = {"sides": (ALTERNATE,), "cards": ("shuffled:1",)}
+
     game: Ranbhoomi
 
     def guide(self) -> dict[str, Any]:
-        cards = {card.name: self._card(card) for card in self.game.options.cards.cards}
-        shapes = {"outlines": symbols.OUTLINES, "colors": symbols.BRIGHT, "marks": symbols.MARKS}
-        return {"rules": self._rules(), "cards": cards, "symbols": shapes, "goal": self.game.options.board.throne}
+        return guide(self.game, self.rules_in_force())
 
-    def _card(self, card: Card) -> dict[str, Any]:
-        deck = self.game.options.cards
-        power = {"back": f"{card.steps} back", "skip": "Lose a turn", "defensive": "Defends only"}[card.impact]
-        whom = "every enemy on a plain block" if card.area else "the enemies on your block"
-        whom = "the enemies on your block" if self.game.options.area_attacks == "block" else whom
-        attack = {"back": f"Sends {whom} {card.steps} back.", "skip": f"Costs {whom} a turn.", "defensive": ""}
-        weapons = [other for other in deck.cards if other.impact != "defensive"]
-        beaten = [other for other in weapons if card.name in deck.counters(other.name)]
-        stops = [card_title(other.name) for other in beaten if other.level <= card.level]
-        weaker = sorted({other.level for other in beaten if other.level > card.level})
-        stops += [f"any weapon of level {' or '.join(map(str, weaker))}"] * bool(weaker)
-        text = f"{attack[card.impact]} Counters {listed(stops) or 'nothing'}.".strip()
-        return {"title": card_title(card.name), "level": card.level, "power": power + ", all" * card.area, "text": text}
+    def forecast(self, state: Array, viewer: int | None) -> list[str]:
+        now = state[0]
+        seat = viewer if viewer in range(self.game.players) else int(now.turn)
+        dice = self._dice(state, seat)
+        throws = range(dice, dice * DIE_FACES + 1) if is_racing(now, seat) else ()
+        return [f"A throw of {throw} {self._landing(state, seat, throw)}." for throw in throws]
 
-    def _rules(self) -> list[tuple[str, str]]:
-        options = self.game.options
-        exact = " You need the exact throw." * options.exact_finish
-        whose = "your own side's" if options.back_jump == "own" else "the enemy's"
-        rules = [
-            ("Goal", f"Reach the throne on block {options.board.throne}.{exact} {VICTORIES[options.victory]}"),
-            ("Your turn", "Throw the die and move. Red blocks favour the Kauravas, and blue ones the Pandavas."),
-            ("Your side's block", "Jump along the arrow to your side's next block."),
-            (
-                "The enemy's block",
-                f"Fall back to {whose} previous block, or to Start. An hourglass costs you a turn instead, and a skull"
-                " puts you out of the game.",
-            ),
-        ]
-        if options.cards_dealt:
-            rules += [
-                (
-                    "Countering",
-                    "Where an enemy's block names a weapon, play a card that counters it and stay unharmed.",
-                ),
-                ("Attacking", "Land on a plain block with an enemy, and you may play a weapon. They may counter it."),
-                (
-                    "Cards",
-                    "A weapon is countered by itself, by any card of a stronger level (1 is the strongest), and by"
-                    " the cards that name it. You never draw more, so keep some for the long setbacks.",
-                ),
-            ]
-        return [*rules, ("Credit", CREDIT)]
+    def _dice(self, state: Array, seat: int) -> int:
+        return int(dice_to_throw(self.game.rules[0], state[0].block[seat]))
+
+    def _landing(self, state: Array, seat: int, throw: int) -> str:
+        now, rules, board = state[0], self.game.rules[0], self.game.options.board
+        block = int(block_after_throw(rules, now.block[seat], throw))
+        if block in (now.block[seat], board.throne):
+            return "reaches the throne" if block == board.throne else "is too many for the throne"
+        event = board.event_at.get(block)
+        if event is None:
+            return f"leads to {block}, a plain block"
+        if rules.favoured[block] == now.side[seat]:
+            end = rules.leads_to[now.side[seat], block]
+            return f"leads to {block}, where you " + ("are safe" if end == block else f"jump ahead to {end}")
+        unless = f" unless you counter {card_title(event.weapon)}" if event.weapon else ""
+        return f"leads to {block}, where you {self._harm_on(state, seat, block)}{unless}"
+
+    def _harm_on(self, state: Array, seat: int, block: int) -> str:
+        special = self.game.options.board.event_at[block].special
+        end = self.game.rules[0].leads_to[state[0].side[seat], block]
+        return {"skip": "lose a turn", "death": "die"}.get(special or "", f"fall back to {end or 'Start'}")
+
+    def can_still_act(self, state: Array, seat: int) -> bool:
+        return bool(is_racing(state[0], seat))
+
+    def win_together(self, state: Array, seat: int, other: int) -> bool:
+        sides = state[0].side
+        return seat == other or (self.game.options.victory == "team" and bool(sides[seat] == sides[other]))
+
+    def unseen_cards(self, position: Position, hidden: list[int]) -> tuple[list[Counter[str]], Counter[str]]:
+        given = parse(WrittenPosition, position, "position")
+        held = [Counter(seat.cards) for seat in given.seats]
+        deck = Counter({card.name: card.copies for card in self.game.options.cards.cards})
+        return held, deck - sum(held, Counter(given.discard))
+
+    def kind(self, state: Array, plan: Actions) -> str:
+        verb = self.named(plan)[0].partition(" ")[0]
+        deed = "attacking" if state[0].phase == codes.ATTACK else "countering"
+        return {"pass": "keeping the cards", "play": deed, "accept": "accepting", "decline": "declining"}.get(
+            verb, "throwing"
+        )
 
     def hides_cards(self, state: Array) -> bool:
         return bool(state["hand_size"].any()) and super().hides_cards(state)
@@ -93,10 +96,14 @@ class RanbhoomiPresenter(Presenter):
     def label(self, state: Array, plan: Actions) -> str:
         verb, _, card = self.named(plan)[0].partition(" ")
         deed = "attack" if state[0].phase == codes.ATTACK else "counter"
-        return {"roll": "Throw the die", "pass": f"Don't {deed}"}.get(verb, f"{deed.title()} with {card_title(card)}")
+        dice = "dice" if self._dice(state, state[0].turn) > 1 else "die"
+        labels = {"roll": f"Throw the {dice}", "pass": f"Don't {deed}", "accept": "Yes", "decline": "No"}
+        return labels.get(verb, f"{deed.title()} with {card_title(card)}")
 
     def prompt(self, state: Array) -> str:
         now, options = state[0], self.game.options
+        if question := self.game.question(state):
+            return f"House rule: {question}"
         if now.phase == codes.TURN:
             return "Your throw."
         has_card = len(self.game.legal_actions(state)) > 1
@@ -110,6 +117,5 @@ class RanbhoomiPresenter(Presenter):
         else:
             event = options.board.event_at[int(now.block[now.turn])]
             threat = f"{card_title(event.weapon or '')} is fired at you"
-            end = self.game.rules[0].leads_to[now.side[now.turn], event.block]
-            harm = {"skip": "lose a turn", "death": "die"}.get(event.special or "", f"fall back to {end or 'Start'}")
+            harm = self._harm_on(state, now.turn, event.block)
         return f"{threat}. " + (f"Counter it, or {harm}." if has_card else f"No card of yours counters it: you {harm}.")

@@ -1,6 +1,6 @@
 """Using the page as a person does."""
 
-import re
+import contextlib
 
 WAITING = ".table:is([data-mode=asking], [data-mode=curtain], [data-mode=paused], [data-mode=failed])"
 
@@ -34,7 +34,9 @@ def start(page, game, players, seed, names=(), **options):
         page.get_by_label(f"Seat {seat}: name").fill(name)
     page.click("summary")
     for option, value in (options | {"seed": seed}).items():
-        page.get_by_label(re.compile("^" + option.replace("_", " ").capitalize())).fill(str(value))
+        if has(page, f"[data-option={option}] select"):
+            page.select_option(f"[data-option={option}] select", label="Other…")
+        page.locator(f"[data-option={option}] input").fill(str(value))
     page.click("text=Start the game")
     return settle(page)
 
@@ -53,3 +55,23 @@ def hand(page):
         "all => all.map(card => [card.dataset.card, card.firstChild.innerText])"
     )
     return {color: int(count) for color, count in cards}
+
+
+@contextlib.contextmanager
+def in_one_instant(page):
+    """Stop the page's clock, after a pause."""
+    page.evaluate("clock.now += 1000; clock.tick = 0")
+    yield
+    page.evaluate("clock.tick = 1000")
+
+
+def press_twice(page, label, landing_on):
+    """Press a button, and in the same instant what has then appeared, wherever the layout has put it."""
+    with in_one_instant(page):
+        press(page, label)
+        return click(page, landing_on)
+
+
+def is_in_view(page, selector):
+    box, window = page.locator(selector).first.bounding_box(), page.viewport_size
+    return box["y"] >= 0 and box["y"] + box["height"] <= window["height"] and box["x"] + box["width"] <= window["width"]

@@ -3,11 +3,17 @@ import shutil
 
 import pytest
 
-from kreeda.web import coach
 from kreeda.web.catalog import Catalog
 from tests.web.serving import COMPILING, serving
 
 BROWSERS = ("chromium", "chromium-browser")
+# The page ignores a press that comes too soon to be meant. Here a second passes between any two, unless a test
+# stops the clock.
+BEFORE_THE_PAGE = """
+localStorage.pace ??= "instant";
+window.clock = { now: 0, tick: 1000 };
+performance.now = () => (clock.now += clock.tick);
+"""
 
 
 @pytest.fixture(scope="session")
@@ -21,18 +27,6 @@ def client(tmp_path_factory, catalog):
         yield client
 
 
-@pytest.fixture(autouse=True)
-def quick_coach(monkeypatch):
-    monkeypatch.setattr(coach, "SECONDS", dict.fromkeys(coach.SECONDS, 0.1))
-
-
-@pytest.fixture
-def scripted_judge(monkeypatch):
-    """A policy's choices change with its weights."""
-    by_script = coach.appraiser
-    monkeypatch.setattr(coach, "appraiser", lambda game, trained=False: by_script(game))
-
-
 @pytest.fixture(scope="module")  # while Playwright runs, its thread can start no other event loop
 def browser():
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
@@ -44,20 +38,34 @@ def browser():
         yield browser
 
 
+@pytest.fixture(scope="module")
+def tab(browser, client):
+    """One tab serves all of a module's tests: opening one costs more than most tests do."""
+    tab = browser.new_page(base_url=str(client.base_url))
+    tab.set_default_timeout(1000 * COMPILING / 3)
+    tab.add_init_script(BEFORE_THE_PAGE)
+    return tab
+
+
 @pytest.fixture
-def page(browser, client):
+def page(tab, client):
     """The lobby. A test fails if its page throws, breaks the content policy, or asks another site for anything."""
     faults, address = [], str(client.base_url)
-    window = {"width": 1100, "height": 700}
-    with browser.new_context(viewport=window, base_url=address, reduced_motion="reduce") as context:
-        page = context.new_page()
-        page.set_default_timeout(1000 * COMPILING / 3)
-        page.on("pageerror", lambda error: faults.append(error.stack or error))
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        page.add_init_script("localStorage.pace ??= 'instant'")
-        page.goto("/")
-        shown = page.wait_for_selector(".lobby, .lost")
-        assert shown.get_attribute("class") == "lobby", shown.inner_text()
-        yield page
+    listeners = {
+        "pageerror": lambda error: faults.append(error.stack or error),
+        "console": lambda message: "Content Security" in message.text and faults.append(message.text),
+        "request": lambda request: request.url.startswith(address) or faults.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1100, "height": 700})
+    tab.emulate_media(reduced_motion="reduce")
+    tab.goto("/")
+    shown = tab.wait_for_selector(".lobby, .lost")
+    assert shown.get_attribute("class") == "lobby", shown.inner_text()
+    yield tab
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.evaluate("localStorage.clear()")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert faults == []

@@ -1,10 +1,16 @@
 """Hints and reviews, in positions whose win chances can be worked out by hand."""
 
-import numpy as np
+import contextlib
+import json
+
 import pytest
 
-from agents.search.appraisal import Appraiser
+import kreeda.coach
+from gamecore.records import load_record
 from gamecore.registry import make_game
+from kreeda import cli
+from kreeda.coach.judges import PlannerJudge, PlayoutJudge
+from kreeda.presenter import presenter_class
 from tests.web.serving import Remote, refusal, vediic_position
 from tests.web.test_guards import SWAPPED
 
@@ -16,6 +22,10 @@ def race(*steps):
     return about | {"start": start, "steps": steps}
 
 
+def presenter_of(game):
+    return presenter_class(game.name)(game, [""] * game.players)
+
+
 def review(client, record):
     return client.get(f"/api/games/{client.post('/api/records', json=record).json()['id']}/review").json()
 
@@ -25,12 +35,18 @@ def test_a_race_without_choices_is_all_luck(client):
     # so p = 1/6 + 5/6 (1/6 + 4/6 p), and p = 11/16.
     result = review(client, race("0: roll", "chance: die 2"))
     first, last = result["chart"][0], result["chart"][-1]
-    noise = 0.5 / result["playouts"] ** 0.5
-    assert first["win"][0] == pytest.approx(11 / 16, abs=4 * noise)
     assert last["win"] == [1, 0]
-    assert result["swings"][0]["luck"]["value"] == pytest.approx(1 - first["win"][0], abs=1e-3)
-    assert [result["swings"][0][cause]["value"] for cause in ("own", "others", "unexplained")] == [0, 0, 0]
+    assert first["win"][0] == pytest.approx(11 / 16, abs=0.05)
+    assert result["swings"][0]["luck"]["value"] == pytest.approx(5 / 16, abs=0.05)
+    assert [result["swings"][0][cause]["value"] for cause in ("own", "others")] == [0, 0]
     assert (result["decisions"], result["mistakes"]) == (0, [])
+
+
+def test_playouts_find_the_chance_of_that_race():
+    record = load_record(race())
+    judge = PlayoutJudge(record.game)
+    [chances] = judge.win_chances(presenter_of(record.game), record.first_state)
+    assert chances[0] == pytest.approx(11 / 16, abs=4 * 0.5 / judge.playouts**0.5)
 
 
 def test_a_record_without_steps_has_a_review(client):
@@ -47,40 +63,76 @@ def last_chance(client):
     return Remote(client, position=position)
 
 
-def test_the_shipped_policy_hints_at_legal_deeds_best_first(last_chance):
+def test_the_planner_hints_at_legal_deeds_best_first(last_chance):
     hint = last_chance.get("/hint").json()
     wins = [choice["win"]["value"] for choice in hint["choices"]]
-    assert (hint["judge"], len(wins), wins) == ("ppo", 3, sorted(wins, reverse=True))
+    assert (hint["judge"], len(wins), wins) == ("planner", 3, sorted(wins, reverse=True))
     assert last_chance.move(*hint["choices"][-1]["actions"]).status_code == 200
 
 
-def test_the_hint_sees_a_win(last_chance, scripted_judge):
+def test_the_hint_sees_a_win(last_chance):
     best = last_chance.get("/hint").json()["choices"][0]
     assert best["win"] == {"value": 1, "margin": 0}
     assert last_chance.move(*best["actions"]).status_code == 200
 
 
-def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance, scripted_judge):
+def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance):
     last_chance.move("move 1 a3")  # the donation is still open after this
     last_chance.move("end")
     assert last_chance.play_on()["result"]["rewards"] == [-1, 1]
     result = last_chance.get("/review").json()
     [mistake] = result["mistakes"]
-    assert (mistake["step"], mistake["played"]["label"], mistake["loss"]["value"]) == (1, "End turn", 1)
-    assert (result["swings"][0]["own"]["value"], result["swings"][0]["luck"]["value"]) == (-1, 0)
+    assert (mistake["step"], mistake["played"]["label"]) == (1, "End turn")
+    assert (mistake["kind"], mistake["better"]["win"]["value"]) == ("Ending the turn instead of donating", 1)
+    assert mistake["loss"]["value"] > 0.8
+    assert result["swings"][0]["own"]["value"] == pytest.approx(-mistake["loss"]["value"], abs=1e-3)
+    assert result["swings"][0]["luck"]["value"] == 0
     assert "seat" in refusal(last_chance.get("/review", seat=2), 400)
 
 
-@pytest.mark.parametrize("trained", [False, True])
-def test_a_decision_is_judged_without_the_hidden_cards(trained):
-    game = make_game("vediic", players=3)
-    plans = [[game.action_numbers[name] for name in plan] for plan in (["play purple", "seat +1"], ["move 0 f6"])]
-    one, other = (Appraiser(game, trained).plan_wins(game.load_position(p), plans, 20, 1) for p in SWAPPED["vediic"])
-    assert np.array_equal(one, other)
-    assert one.std() > 0
+def test_the_command_prints_the_review_of_a_download(last_chance, tmp_path, capsys):
+    last_chance.move("move 1 a3")
+    last_chance.move("end")
+    last_chance.post("/stop")
+    file = tmp_path / "game.json"
+    file.write_bytes(last_chance.get("/record").content)
+    for flags in ([], ["--json"]):
+        with contextlib.suppress(SystemExit):
+            cli.main(["review", str(file), "--seat", "0", *flags])
+    text, _, data = capsys.readouterr().out.partition("{")
+    assert "1 mistake in 2 decisions." in text
+    assert "played: End turn" in text
+    assert json.loads("{" + data)["mistakes"] == last_chance.get("/review").json()["mistakes"]
+    assert kreeda.coach.mistakes_of(load_record(file), 0, until=1) == (1, [])
 
 
-def test_in_a_team_game_a_partners_win_counts_in_full():
+@pytest.mark.parametrize(("game", "options"), [("vediic", {"max_rounds": 3}), ("ranbhoomi", {"board": "short"})])
+def test_following_every_top_hint_makes_no_mistake_and_costs_nothing(client, game, options):
+    remote = Remote(client, game, ("person", "greedy", "greedy"), options=options, seed=2)
+    while remote.view["status"] == "playing":
+        if remote.view["choices"]:
+            remote.move(*remote.get("/hint").json()["choices"][0]["actions"]).raise_for_status()
+        else:
+            remote.play_on(1)
+    result = remote.get("/review").json()
+    assert result["decisions"] > 0
+    assert (result["mistakes"], result["swings"][0]["own"]["value"]) == ([], 0)
+
+
+@pytest.mark.parametrize("judge", [PlannerJudge, PlayoutJudge])
+def test_a_decision_is_judged_without_the_hidden_cards(judge):
+    game = make_game("ranbhoomi", players=3)
+    states = []
+    for position in SWAPPED["ranbhoomi"]:
+        first, *others = ({"block": 90} | seat for seat in position["seats"])
+        states.append(game.load_position({"seats": [first, *others], "progress": {"phase": "attack"}}))
+    one, other = ({deed: list(wins) for deed, wins in judge(game).deeds(presenter_of(game), s).items()} for s in states)
+    assert one == other
+    assert len({wins[0] for wins in one.values()}) == 2
+
+
+@pytest.mark.parametrize("judge", [PlannerJudge, PlayoutJudge])
+def test_in_a_team_game_a_partners_win_counts_in_full(judge):
     game = make_game("ranbhoomi", "easy", players=3, victory="team", exact_finish=False)
-    state = game.load_position({"seats": [{"block": 0}, {"block": 0}, {"block": 99}]})
-    assert Appraiser(game, True).plan_wins(state, [[game.action_numbers["roll"]]], 20, 1).min() == 1
+    state = game.load_position({"turn": 2, "seats": [{"block": 0}, {"block": 0}, {"block": 99}]})
+    assert judge(game).win_chances(presenter_of(game), state)[0] == pytest.approx([1, 0, 1], abs=0.1)

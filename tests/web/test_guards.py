@@ -110,15 +110,32 @@ def test_a_request_cannot_name_a_file_or_a_module(client, tmp_path, monkeypatch)
     (tmp_path / "bot.py").write_text("open('ran', 'w')")
     record = json.loads((RECORDS / "vediic-standard.json").read_text())
     (tmp_path / "record.json").write_text(json.dumps(record))
-    agents = ("bot.py:Bot", "bot:Bot", "cmd:true", "ppo:runs", "expert:5:runs", "x=greedy", "mcts:20001", "mcts:²")
+    agents = (
+        "bot.py:Bot",
+        "bot:Bot",
+        "cmd:true",
+        "ppo:runs",
+        "expert:5:runs",
+        "x=greedy",
+        "planner:runs",
+        "level:3:runs",
+        "level:edition2",
+        "mcts:20001",
+        "mcts:²",
+    )
     changes = [
         {"rules": "mine.toml"},
         *({"options": {key: name}} for key in ("board", "Board", "rules") for name in ("mine.toml", "plain")),
+        {"options": {"board": {"base": "plain"}}},
+        *({"options": {key: "bot.py"}} for key in ("house_rules", "HouseRules")),
         *({"seats": seats("person", agent)} for agent in agents),
     ]
     for change in changes:
         message = refusal(client.post("/api/games", json={"game": "vediic", "seats": seats(*THREE)} | change), 400)
         assert "unknown" in message or "budget" in message
+    for stored in ({"name": "bot.py", "hash": "0", "path": "bot.py"}, ["bot.py"]):
+        new = {"game": "vediic", "seats": seats(*THREE), "options": {"house_rules": stored}}
+        assert "cannot be loaded from here" in refusal(client.post("/api/games", json=new), 400)
     refusal(client.post("/api/records", json="record.json"), 400)
     refusal(client.post("/api/records", json=record | {"options": {"board": "plain"}}), 400)
     assert not (tmp_path / "ran").exists()

@@ -126,7 +126,7 @@ def test_a_game_goes_on_when_the_disk_is_full(client, monkeypatch):
         raise OSError(28, "No space left on device")
 
     remote = Remote(client, "ranbhoomi")
-    monkeypatch.setattr(store, "write_atomically", fail)
+    monkeypatch.setattr(store, "store_json", fail)
     assert remote.move("roll").json()["saved"] is False
     monkeypatch.undo()
     assert remote.play_on(1)["saved"] is True
@@ -157,6 +157,36 @@ def test_an_agent_is_asked_about_a_position(client):
     assert client.post("/api/ask", json=question | {"position": answer["position"]}).json()["action"].startswith("pay")
     position["seats"][0]["pawns"][0] = "z9"
     assert "z9" in refusal(client.post("/api/ask", json=question), 400)
+
+
+@pytest.mark.parametrize("game", ["vediic", "ranbhoomi"])
+def test_a_seats_own_position_gets_the_answer_that_the_whole_one_does(client, game):
+    remote = Remote(client, game, ("person", "greedy", "greedy"))
+    while remote.view["round"] < 3 or len(remote.view["legal"]) < 2:
+        remote.play_on(1)
+    own = remote.view["position"]
+    remote.post("/stop")
+    whole = remote.get(viewer="all").json()["position"]
+    question = {"game": game, "agent": "level:4", "seed": 5, "values": True}
+    seen, known = (client.post("/api/ask", json=question | {"position": one}).json() for one in (own, whole))
+    assert (seen["action"], seen["values"]) == (known["action"], known["values"])
+    assert sorted(seen["values"]) == sorted(seen["legal"])
+    assert ["cards" in seat for seat in seen["position"]["seats"]] == [True, False, False]
+
+    own["seats"][1]["hand_size"] = 99
+    assert "hand_size cannot be 99" in refusal(client.post("/api/ask", json=question | {"position": own}), 400)
+
+
+def test_the_seat_that_is_asked_needs_its_cards(client):
+    question = {"game": "ranbhoomi", "agent": "random", "position": {"seats": [{"hand_size": 1}, {}]}}
+    assert "its cards are needed" in refusal(client.post("/api/ask", json=question), 400)
+
+
+def test_the_ten_levels_are_on_offer(client):
+    for game in client.get("/api/catalog").json()["games"]:
+        for rules in game["rules"]:
+            offered = [agent["name"] for agent in rules["agents"] if agent["in_menu"]]
+            assert offered == [f"level:{level}" for level in range(1, 11)]
 
 
 def test_the_request_in_the_docs_gets_the_answer_that_they_show(client):

@@ -1,24 +1,60 @@
 """Vediic's decisions as a person meets them: whole moves with their cost, and deeds built card by card."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from gamecore.bits import members
 from gamecore.compiler import Array
-from gamecore.game import actor_of
+from gamecore.errors import require
+from gamecore.game import Position, actor_of
+from gamecore.schema import parse
 from gamecore.showing.plain import counted, listed
 from kreeda.presenter import Actions, Presenter
 from vediic_env import forecast
 from vediic_env.data import COLOR_NAMES
 from vediic_env.game import Vediic
 from vediic_env.narration import cards
+from vediic_env.options import COLOR_METHODS
 from vediic_env.page.guide import guide
+from vediic_env.position import Position as WrittenPosition
 from vediic_env.rendering.scene import PLANET_OF
 from vediic_env.state import NONE, PHASE_NAMES
 
+SETUP_PHASES = ("color_pick", "starting_card", "pawn_placement")
+BETWEEN_ROUNDS = ("penalty", "reward_choice", "after_penalty", "after_reward", "round_ends")  # phases and moments
 MOVING_PHASES = ("green_move", "gray_move", "arrival")
 BUILDING_PHASES = ("donation", "exchange", "offer")
+KINDS = {  # of deed, by its phase, its first action or that action's verb
+    "color_pick": "picking a colour",
+    "starting_card": "taking a starting card",
+    "pawn_placement": "placing a pawn",
+    "penalty": "paying a penalty",
+    "hand_limit": "discarding",
+    "victim": "stealing",
+    "play purple": "stealing",
+    "play yellow": "playing yellow",
+    "play green": "moving with green",
+    "play gray": "jumping with gray",
+    "take": "taking from charity",
+    "donate": "donating",
+    "exchange": "exchanging",
+    "give": "making an offer",
+    "ascend": "ascending",
+    "accept": "accepting",
+    "decline": "declining",
+    "pass": "staying put",
+    "end": "ending the turn",
+}
+PAYMENTS = {"donation": "Donate", "hand_limit": "Discard"}
+ANSWERS = {"answer": "an offer", "reward_choice": "a reward", "question": "a house rule's offer"}
+FORECASTS = {
+    "pays": "When the round ends, {planet} will pay {color} cards on {spots}.",
+    "empty": "When the round ends, {planet} will light {spots}, but the bank has no {color} card to pay now.",
+    "penalty": "When the round ends, {planet} will turn retrograde and strike {spots}.",
+    "justice": "In the next round, Justice will take donations on {spots}.",
+}
 
 
 def phase_of(state: Array) -> str:
@@ -34,35 +70,60 @@ class VediicPresenter(Presenter):
         "extended": "The long game: spend Enlightenment to ascend both pawns.",
     }
 
+    option_words = {"colors": COLOR_METHODS, "board": ("shuffled:1",)}
+
     game: Vediic
 
     def guide(self) -> dict[str, Any]:
-        return guide(self.game.options)
+        return guide(self.game.options, self.rules_in_force())
 
-    def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
-        """Mark the spots by what they are sure to bring once the planets have moved."""
-        now, rules, spots = state[0], self.game.rules[0], self.game.options.board.spots
-        own = now.color[viewer if viewer in range(self.game.players) else now.turn]
-        marks: dict[str, list[dict[str, str]]] = {}
+    def _coming(self, state: Array, viewer: int | None) -> Iterator[tuple[str, str, list[str]]]:
+        """Give what is sure to come once the planets have moved, as (kind, colour, spots)."""
+        now, rules, options = state[0], self.game.rules[0], self.game.options
+        seat = viewer if viewer in range(self.game.players) else int(now.turn)
+        if now.round_number >= options.max_rounds:  # the planets do not move again
+            return
         for planet, color in enumerate(COLOR_NAMES):
             house = forecast.next_house(now, rules, planet)
-            is_retrograde = house and forecast.turns_retrograde(now, rules, planet)
-            kind = "penalty" if is_retrograde and planet != own else "pays"
-            for spot in members(rules.activated[planet, house]):
-                here = marks.setdefault(spots[spot], [])
-                if color in self.game.options.colors_in_play:
-                    here.append({"kind": kind, "color": color})
-                if planet == now.justice and not is_retrograde:
-                    here.append({"kind": "justice", "color": color})
+            if not house:
+                continue
+            spots = [options.board.spots[spot] for spot in members(rules.activated[planet, house])]
+            if color in options.colors_in_play:
+                if forecast.will_strike(now, rules, planet, seat):
+                    yield "penalty", color, spots
+                elif planet != now.color[seat] or options.favoritism:
+                    yield "pays" if now.bank[planet] else "empty", color, spots
+            if planet == now.justice and not forecast.turns_retrograde(now, rules, planet):
+                yield "justice", color, spots
+
+    def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
+        marks: dict[str, list[dict[str, str]]] = {}
+        for kind, color, spots in self._coming(state, viewer):
+            for spot in spots:
+                marks.setdefault(spot, []).append({"kind": kind, "color": color})
         return {"next": marks}
+
+    def forecast(self, state: Array, viewer: int | None) -> list[str]:
+        return [
+            FORECASTS[kind].format(planet=PLANET_OF[color], color=color, spots=listed(spots))
+            for kind, color, spots in self._coming(state, viewer)
+            if spots
+        ]
+
+    def turn_of(self, state: Array) -> tuple[int, ...]:
+        now, phase = state[0], phase_of(state)
+        seat = now.turn if phase == "answer" else now.actor
+        house = self.game.house_rules
+        moment = house.all_moments[now.moment - 1] if house and phase == "question" else phase
+        return int(seat), int(now.round_number), moment in BETWEEN_ROUNDS
+
+    def is_public(self, state: Array) -> bool:
+        return phase_of(state) in SETUP_PHASES or super().is_public(state)
 
     def is_mid_deed(self, state: Array, seat: int) -> bool:
         phase = phase_of(state)
         has_robbed_nobody = phase == "victim" and state["target"][0] == NONE
         return actor_of(state) == seat and (phase in MOVING_PHASES + BUILDING_PHASES or has_robbed_nobody)
-
-    def is_same_turn(self, earlier: Array, later: Array) -> bool:
-        return phase_of(earlier) == phase_of(later) == "turn" and earlier[0].round_number == later[0].round_number
 
     def plans(self, state: Array) -> list[Actions]:
         return list(self._whole_moves(state))
@@ -79,6 +140,20 @@ class VediicPresenter(Presenter):
     def idea(self, plan: Actions) -> object:
         names = self.named(plan)
         return "offer" if names[0].startswith("give") else next((n for n in names if n.startswith("move")), plan)
+
+    def kind(self, state: Array, plan: Actions) -> str:
+        name, phase = self.named(plan)[0], phase_of(state)
+        verb = name.partition(" ")[0]
+        if verb in ("accept", "decline"):
+            return f"{KINDS[verb]} {ANSWERS.get(phase, 'a choice')}"
+        return KINDS.get(phase) or KINDS.get(name) or KINDS.get(verb) or "moving"
+
+    def unseen_cards(self, position: Position, hidden: list[int]) -> tuple[list[Counter[str]], Counter[str]]:
+        given = parse(WrittenPosition, position, "position")
+        held = [Counter(seat.known if number in hidden else seat.cards) for number, seat in enumerate(given.seats)]
+        require(given.bank is not None, "position: bank: is needed where a hand is hidden")
+        box = Counter(self.game.options.cards_by_color)
+        return held, box - sum(held, Counter(given.charity)) - Counter(given.bank)
 
     def details(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
         words, seat = [name.split() for name in self.named(plan)], actor_of(state)
@@ -99,6 +174,8 @@ class VediicPresenter(Presenter):
         words, now, phase = [name.partition(" ")[::2] for name in self.named(plan)], state[0], phase_of(state)
         (verb, detail), (last_verb, last_detail) = words[0], words[-1]
         paid = listed([color for verb, color in words if verb == "pay"])
+        if phase == "question":
+            return "Yes" if verb == "accept" else "No"
         if phase == "arrival" or any(verb == "move" for verb, _ in words):
             return self._move_label(state, words)
         if last_verb == "seat":
@@ -115,7 +192,7 @@ class VediicPresenter(Presenter):
         labels = {
             "color": f"Be {detail}",
             "take": f"Take {detail} from {'the bank' if phase == 'starting_card' else 'charity'}",
-            "pay": f"{'Donate' if phase == 'donation' else 'Pay'} {paid}",
+            "pay": f"{PAYMENTS.get(phase, 'Pay')} {paid}",
             "want": f"Ask for {detail}",
             "play purple": "Play purple to steal",
             "play yellow": "Play yellow to " + ("move again" if now.moved else "stay put"),
@@ -142,6 +219,8 @@ class VediicPresenter(Presenter):
     def prompt(self, state: Array) -> str:
         now, phase = state[0], phase_of(state)
         planet, color = PLANET_OF[COLOR_NAMES[now.planet]], COLOR_NAMES[now.planet]
+        if question := self.game.question(state):
+            return f"House rule: {question}"
         if phase == "turn":
             return "Use your cards, or end your turn." if now.moved else "Pick a pawn, then where it goes."
         if phase == "answer":
@@ -152,11 +231,12 @@ class VediicPresenter(Presenter):
         return {
             "color_pick": "Pick your colour. Its planet pays you more, and never harms you.",
             "starting_card": "Take a starting card from the bank.",
-            "pawn_placement": "Place a pawn on any empty spot. Corners are paid by more planets.",
+            "pawn_placement": "Place a pawn on any empty spot. One that touches more colours is paid more often.",
             "arrival": "The spot is occupied: pay to arrive.",
             "victim": "Whom do you steal a card from?",
             "donation": f"Pick {due} from your hand to donate, each of a different colour.",
             "exchange": f"Pick {due} from your hand to pay {planet} for one {color} card.",
+            "hand_limit": f"You may keep {self.game.options.hand_limit}: pick {due} from your hand to discard.",
             "reward_choice": f"{planet} offers you its reward.",
             "penalty": f"Retrograde {planet} strikes you: pick a card from your hand to lose.",
         }.get(phase, "Pick a pawn, then where it goes.")

@@ -1,13 +1,14 @@
 import { notify } from "./dom.js";
 
 const PATIENCE = 5000;
+const COMPILING = "Still working. The first use of a game or an agent compiles it, which can take a minute.";
 
-/** Call the server. A refusal throws an error with its message and `status`. */
-export async function api(path, body, method = body === undefined ? "GET" : "POST") {
+/** Call the server. A refusal throws an error with its message and `status`. `whySlow` explains a long wait. */
+export async function api(path, body, { method = body === undefined ? "GET" : "POST", whySlow = COMPILING } = {}) {
   let isSlow = false;
   const timer = setTimeout(() => {
     isSlow = true;
-    notify("Still working. The first use of a game or an agent compiles it, which can take a minute.", 120);
+    notify(whySlow, 120);
   }, PATIENCE);
   let response;
   try {

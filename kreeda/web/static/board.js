@@ -71,8 +71,9 @@ export class Board {
   /** Pin a sign, such as a hint's rank, to a part. The first sign of its kind there stays. */
   badge(selector, sign, kind) {
     if ([...this.layer.querySelectorAll(`.${kind}`)].some(({ dataset }) => dataset.part === selector)) return;
-    const face = [s("circle", { cx: -30, cy: -30, r: 17 }), s("text", { x: -30, y: -22 }, sign)];
-    this.mark(selector, { class: kind, "data-part": selector }, face);
+    const x = this.layer.querySelector(`[data-part="${CSS.escape(selector)}"]`) ? 30 : -30;
+    const face = [s("circle", { cx: x, cy: -30, r: 17 }), s("text", { x, y: -22 }, sign)];
+    this.mark(selector, { class: `badge ${kind}`, "data-part": selector }, s("circle", { r: 34, class: "halo" }), face);
   }
 
   /** A finger cannot hover, so a tap shows a part's tooltip. */

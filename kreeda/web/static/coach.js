@@ -5,27 +5,22 @@ import { showTakeOver } from "./dialogs.js";
 import { button, counted, h, percent, put, s, select } from "./dom.js";
 
 const [WIDTH, LEFT, TOP, HEIGHT, STRIP] = [480, 38, 8, 140, 22];
-const CAUSES = { luck: "Luck", own: "Own choices", others: "Others' choices", unexplained: "Unexplained" };
+const CAUSES = { luck: "Luck", own: "Own choices", others: "Others' choices", unexplained: "Second thoughts" };
 
 const points = (share, digits = 0) => (100 * Math.abs(share)).toFixed(digits);
-/** A margin that rounds to nothing is left out: it would claim an exactness that no estimate has. */
-const margin = (estimate, digits = 0) =>
-  Number(points(estimate.margin, digits)) > 0 && h("small", ` ±${points(estimate.margin, digits)}`);
-const isAnyUnexplained = ({ swings }) => swings.some((split) => split.unexplained.value);
-const signed = (share) => `${Math.round(100 * share) < 0 ? "−" : "+"}${points(share)}`;
+const signed = (share) => `${["−", "", "+"][1 + Math.sign(Math.round(100 * share))]}${points(share)}`;
 
 export function hintPanel(table, look, board) {
   const { hint } = table;
   if (!hint) return null;
   if (!hint.choices) return h("p.quiet.hint", "Trying out your choices…");
-  const rows = hint.choices.map(({ actions, label, win }, rank) => {
-    const choice = table.view.choices.find((one) => one.actions.join() === actions.join());
-    const part = choice && look.partOf(choice);
-    if (part) board.badge(part, rank + 1, "hinted");
-    const face = [h("b.rank", rank + 1), h("span", label), h("b", percent(win.value, 1), margin(win, 1))];
+  const rows = hint.choices.map((choice, rank) => {
+    const { actions, label, win } = choice;
+    if (look.partOf(choice)) board.badge(look.partOf(choice), rank + 1, "hinted");
+    const face = [h("b.rank", rank + 1), h("span", label), h("b", percent(win.value, 1))];
     return button(face, () => table.choose({ actions, finishes: true }), { "data-key": label });
   });
-  const note = `Your chance to win, estimated by ${hint.judge} from what you can see. Pick one to play it.`;
+  const note = `Your chance to win, estimated by ${hint.judge} from what you can see. ${hint.caveat} Pick one to play it.`;
   return h("div.hint", rows, h("small.quiet", note));
 }
 
@@ -37,43 +32,57 @@ export class Coach {
     Object.assign(this, { table, look });
   }
 
-  async open(seat = this.table.people[0] ?? 0) {
-    const key = (this.key = `${seat} ${this.table.view.step}`);
-    this.isOpen = true;
-    this.cursor = null;
-    put(this.element, h("h2", "Coach"), h("p.quiet", "Playing your game over, many times…"));
-    this.table.screen.draw();
+  async open(seat = Number.isInteger(this.table.viewer) ? this.table.viewer : (this.table.people[0] ?? 0)) {
+    const { table } = this;
+    const key = `${seat} ${table.view.step}`;
+    Object.assign(this, { key, seat, step: table.view.step, isOpen: true, cursor: null, mistake: null });
+    put(this.element, this.heading("Coach"), h("p.quiet", "Judging every decision…"));
+    table.screen.draw();
     try {
-      if (!this.reviews.has(key)) this.reviews.set(key, await api(`games/${this.table.id}/review?seat=${seat}`));
+      if (!this.reviews.has(key)) this.reviews.set(key, await api(`games/${table.id}/review?seat=${seat}`));
       if (key === this.key) this.show(this.reviews.get(key));
     } catch (error) {
       this.isOpen = false;
       throw error;
     } finally {
-      if (!this.table.signal.aborted) this.table.screen.draw();
+      if (!table.signal.aborted) table.screen.draw();
     }
   }
 
+  close() {
+    Object.assign(this, { isOpen: false, key: null, mistake: null });
+    this.table.screen.draw();
+  }
+
+  heading(title, ...controls) {
+    const close = button("Close", () => this.close(), { "aria-label": "Close the coach" });
+    return h("div.spread", h("h2", title), controls, close);
+  }
+
   draw() {
-    const { lines, shown } = this.table;
+    const { table, look, mistake } = this;
     this.element.hidden = !this.isOpen;
-    this.cursor?.setAttribute("transform", `translate(${this.x(lines[shown - 1]?.step ?? 0)} 0)`);
+    this.cursor?.setAttribute("transform", `translate(${this.x(table.step)} 0)`);
+    if (table.shown !== this.mistakeLine) this.mistake = null;
+    for (const [kind, sign] of this.mistake ? Object.entries({ played: "✗", better: "✓" }) : []) {
+      const part = look.partOf(mistake[kind]);
+      if (part) table.screen.board.badge(part, sign, kind);
+    }
+    const hasMovedOn = this.isOpen && table.mode === "paused" && table.view.step !== this.step;
+    if (hasMovedOn) queueMicrotask(() => table.view.step !== this.step && this.open(this.seat));
   }
 
   show(review) {
     const { names } = this.table.view;
     const seats = names.map((name, seat) => [seat, name]);
     const method =
-      `These are estimates. The chart averages ${review.playouts} playouts by ${review.player} from each point, with all` +
-      ` cards known. Mistakes are judged by ${review.judge}, only on what the seat could see. ± covers the simulations' noise, not the judge's blind spots.` +
-      (isAnyUnexplained(review)
-        ? " Unexplained points are those that the judge saw only when it could look further ahead."
-        : "");
+      `These are estimates by ${review.judge}, which also gives the hints. ${review.caveat} The chart knows every` +
+      " card. A choice costs what it is worth less than the top hint, on what its player could see. Luck is what" +
+      " chance brought above its average. Second thoughts are what the judge saw only later.";
     put(
       this.element,
-      h(
-        "div.spread",
-        h("h2", "Chance to win"),
+      this.heading(
+        "Chance to win",
         select("Seat to review", seats, review.seat, (seat) => this.open(Number(seat))),
       ),
       this.chart(review),
@@ -102,10 +111,7 @@ export class Coach {
       });
     });
     const middle = TOP + HEIGHT + STRIP + 8;
-    const changes = chart
-      .slice(1)
-      .map((point, index) => ({ ...point, change: point.win[own] - chart[index].win[own] }))
-      .filter(({ cause }) => cause !== null);
+    const changes = chart.map((point) => ({ ...point, change: point.swing[own] })).filter(({ change }) => change);
     const largest = Math.max(0.05, ...changes.map(({ change }) => Math.abs(change)));
     const bars = changes.map(({ step, cause, change }) => {
       const kind = cause === "luck" ? cause : cause === own ? "own" : "others";
@@ -128,44 +134,51 @@ export class Coach {
 
   swings({ swings, seat: own }) {
     const { table, look } = this;
-    const causes = Object.entries(CAUSES).filter(([cause]) => cause !== "unexplained" || isAnyUnexplained({ swings }));
+    const causes = Object.entries(CAUSES);
     const rows = swings.map((split, seat) => {
       const name = h("th", h("i.dot", { "--color": look.seatColor(table, seat, table.view) }), table.view.names[seat]);
-      const cells = causes.map(([cause]) => h("td", signed(split[cause].value), margin(split[cause])));
+      const cells = causes.map(([cause]) => h("td", signed(split[cause].value)));
       return h("tr", { "aria-current": seat === own && "true" }, name, cells);
     });
     const heads = causes.map(([cause, label]) => h("th", h(`i.dot.${cause}`), label));
     return h("table", h("tr", h("th", "Points"), heads), rows);
   }
 
-  goTo(step) {
-    this.table.screen.board.element.scrollIntoView({ block: "nearest" });
-    return this.table.seekStep(step);
+  /** Go to a mistake as its player saw it, with both deeds marked. */
+  async goTo(mistake) {
+    const { table, seat } = this;
+    table.pause();
+    if (table.viewer !== seat) await table.lookAs(seat);
+    await table.seekStep(mistake.step);
+    Object.assign(this, { mistake, mistakeLine: table.shown });
+    table.screen.draw();
+    table.screen.prompt.scrollIntoView({ block: "nearest" });
+    scrollTo(0, 0);
   }
 
-  mistakes({ mistakes, decisions, seat }) {
+  comparison({ played, better }) {
+    const row = (kind, sign, { label, win }) => h("div", h(`b.${kind}`, sign), `${label} (${percent(win.value)})`);
+    return [row("played", "✗ Played: ", played), row("better", "✓ Better: ", better)];
+  }
+
+  mistakes({ mistakes, mistake_count: count, decisions, seat }) {
     const { table } = this;
-    if (!mistakes.length)
-      return h(
-        "p",
-        decisions ? `No clear mistake in ${counted(decisions, "decision")}.` : "This seat never had a choice.",
-      );
-    const items = mistakes.map(({ step, round, played, better, loss }) =>
-      h(
-        "li",
+    if (!decisions) return h("p", "This seat never had a choice.");
+    if (!count) return h("p", `No mistake in ${counted(decisions, "decision")}.`);
+    const items = mistakes.map((mistake) => {
+      const { round, loss } = mistake;
+      const tryAgain = () => this.goTo(mistake).then(() => showTakeOver(table, seat));
+      const heading = h(
+        "div.spread",
+        h("strong", `${round ? `Round ${round}` : "Setup"}: −${points(loss.value, 1)} points`),
         h(
-          "div.spread",
-          h("strong", `${round ? `Round ${round}` : "Setup"}: −${points(loss.value, 1)} points`, margin(loss, 1)),
-          h(
-            "span.row",
-            button("Show", () => this.goTo(step), { "data-key": null }),
-            button("Try again", () => showTakeOver(table, step, seat), { "data-key": null }),
-          ),
+          "span.row",
+          button("Show", () => this.goTo(mistake), { "data-key": null }),
+          button("Try again", tryAgain, { "data-key": null }),
         ),
-        h("div", h("span.quiet", "Played: "), `${played.label} (${percent(played.win.value)})`),
-        h("div", h("span.quiet", "Better: "), `${better.label} (${percent(better.win.value)})`),
-      ),
-    );
-    return h("ol.mistakes", items);
+      );
+      return h("li", heading, this.comparison(mistake));
+    });
+    return [h("p.quiet", `${counted(count, "mistake")} in ${counted(decisions, "decision")}.`), h("ol.mistakes", items)];
   }
 }

@@ -1,6 +1,6 @@
 import { api } from "./api.js";
-import { button, dialog, h, titled } from "./dom.js";
-import { enter, PERSON, seatRows, usualAgent } from "./lobby.js";
+import { button, confirmed, dialog, h, titled } from "./dom.js";
+import { enter, PERSON, seatRows, usualAgent } from "./seats.js";
 
 const KEYS =
   "Tab and the arrow keys move between the marks on the board, the cards and the buttons. Enter picks, Escape takes back, and H gives a hint.";
@@ -8,24 +8,25 @@ const KEYS =
 export function showRules(table, look) {
   const { rules, cards } = table.guide;
   const entry = ([heading, text]) => [h("dt", heading), h("dd", text)];
-  const cardRows = Object.entries(cards).map(([name, card]) => h("li", look.chip(table, name), h("span", card.text)));
+  const cardRows = Object.entries(cards).map(([name, card]) => h("li", look.chip(table, name) ?? h("b", titled(name)), h("span", card.text)));
+  const isCredit = ([heading]) => heading === "Credit";
   dialog(
     `How to play ${titled(table.view.game)}`,
-    h("dl", rules.slice(0, -1).map(entry)),
+    h("dl", rules.filter((rule) => !isCredit(rule)).map(entry)),
     look.key(table),
     cardRows.length > 0 && [h("h3", "Cards"), h("ul.key", cardRows)],
-    h("dl.quiet", [["Keyboard", KEYS], ...rules.slice(-1)].map(entry)),
+    h("dl.quiet", [["Keyboard", KEYS], ...rules.filter(isCredit)].map(entry)),
   );
 }
 
 export function showMenu(table) {
   const { view, people } = table;
-  const viewer =
-    view.open || people.includes(table.viewer) ? table.viewer : people.includes(view.actor) ? view.actor : people[0];
+  const viewer = view.open ? "all" : people.includes(view.actor) ? view.actor : (table.holder ?? people[0]);
   const download = h("a.button", { href: `api/games/${table.id}/record?viewer=${viewer}`, download: true }, "Download");
-  const stop = () => {
+  const stop = async () => {
     box.close();
-    return table.stop();
+    const warning = "The game ends here with no winner, and every hand is shown. This cannot be undone.";
+    if (await confirmed("Stop this game?", warning, "Stop it and show every hand")) await table.stop();
   };
   const aboutDownload = view.open
     ? "The whole record, to open here or with kreeda replay."
@@ -44,7 +45,7 @@ export function showMenu(table) {
       !view.open &&
         h(
           "li",
-          button("Stop and reveal", stop),
+          button("Stop and reveal…", stop),
           h("span", "End it here, to see every hand, replay it and review it with the coach."),
         ),
       h("li", h("a.button", { href: "#" }, "All games"), h("span", "Start another game, or open a record.")),
@@ -52,17 +53,16 @@ export function showMenu(table) {
   );
 }
 
-/** Start a new game from a step of this one, by default the step on the screen. */
-export function showTakeOver(
-  table,
-  step = table.lines[table.shown - 1]?.step ?? 0,
-  seat = table.people[0] ?? table.frame.actor ?? 0,
-) {
+/** Start a new game from the step on the screen, with a person in the seat that is in view. */
+export function showTakeOver(table, wished = table.viewer) {
+  const { step, frame, people } = table;
+  const stillIn = frame.still_in;
+  const seat = [wished, ...people, frame.actor, ...stillIn].find((one) => stillIn.includes(one));
   const isKnown = (agent) => agent === PERSON || table.agents.some(({ name }) => name === agent);
-  const seats = table.view.seats.map(({ agent, name }, number) => ({
-    name,
-    agent: number === seat ? PERSON : isKnown(agent) ? agent : usualAgent(table.agents),
-  }));
+  const seats = table.view.seats.map(({ agent, name }, number) => {
+    const mayStay = isKnown(agent) && (agent !== PERSON || stillIn.includes(number));
+    return { name, agent: number === seat ? PERSON : mayStay ? agent : usualAgent(table.agents) };
+  });
   const start = async (event) => {
     event.preventDefault();
     box.close();
@@ -73,7 +73,7 @@ export function showTakeOver(
     "form",
     { onsubmit: start },
     about,
-    seatRows(seats, table.agents, table.view.names),
+    seatRows(seats, table.agents, table.view.names, stillIn),
     h("button.primary.big", "Play on from here"),
   );
   const box = dialog("Take over", form);

@@ -62,10 +62,24 @@ export function dialog(title, ...content) {
     h("div.spread", h("h2", title), close),
     content,
   );
-  box.addEventListener("click", (event) => event.target === box && isOutside(event, box) && box.close());
+  const isDismissal = (event) => event.target === box && event.detail < 2 && isOutside(event, box);
+  box.addEventListener("click", (event) => isDismissal(event) && box.close());
   document.body.append(box);
   box.showModal();
   return box;
+}
+
+/** Ask before something that cannot be undone. The focus starts on the way out. */
+export function confirmed(question, explanation, yes) {
+  return new Promise((resolve) => {
+    const agree = () => {
+      resolve(true);
+      box.close();
+    };
+    const buttons = [button("Cancel", () => box.close(), { autofocus: true }), button(yes, agree, { class: "danger" })];
+    const box = dialog(question, h("p", explanation), h("div.row.answers", buttons));
+    box.addEventListener("close", () => resolve(false));
+  });
 }
 
 function isOutside({ clientX: x, clientY: y }, element) {

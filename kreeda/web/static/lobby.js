@@ -1,35 +1,11 @@
 // The first page: set up a game, go on with one, or open a record.
 
 import { api, catalog } from "./api.js";
-import { button, counted, h, keepingFocus, notify, put, select, titled } from "./dom.js";
+import { button, confirmed, counted, h, keepingFocus, notify, put, select, titled } from "./dom.js";
+import { clearError, markError, optionRow } from "./options.js";
+import { enter, PERSON, seatRows, usualAgent } from "./seats.js";
 
-export const PERSON = "person";
-const USUAL_AGENTS = ["heuristic", "random"];
-
-export function usualAgent(agents) {
-  return USUAL_AGENTS.find((name) => agents.some((agent) => agent.name === name));
-}
-
-/** A row for each seat, which edits `seats` in place. */
-export function seatRows(seats, agents, titles = []) {
-  const players = [[PERSON, "A person"], ...agents.map(({ name, level }) => [name, `${level} (${name})`])];
-  return seats.map((seat, number) => {
-    const title = titles[number] ?? `Seat ${number}`;
-    const name = h("input", {
-      "aria-label": `${title}: name`,
-      placeholder: "Name",
-      maxlength: 40,
-      value: seat.name,
-      oninput: (event) => (seat.name = event.target.value),
-    });
-    const player = select(`${title}: player`, players, seat.agent, (agent) => (seat.agent = agent));
-    return h("div.seat-row", h("span", title), player, name);
-  });
-}
-
-export function enter(view, isNew = true) {
-  location.hash = `#/games/${view.id}${isNew ? "/new" : ""}`;
-}
+const HOUSE_RULE = "house_rules";
 
 export async function showLobby(page) {
   document.title = "Kreeda";
@@ -43,6 +19,8 @@ export async function showLobby(page) {
 class GameForm {
   constructor(form, games) {
     Object.assign(this, { form, games, seats: [{ agent: PERSON, name: "" }] });
+    this.forms = new Map(games.map((game) => [game, { rules: game.default_rules, options: {} }])); // as each was left
+    form.addEventListener("input", () => clearError(form));
     this.pictures = new Map(games.map((game) => [game, h("img", { src: `api/catalog/${game.name}.svg`, alt: "" })]));
     form.addEventListener("submit", (event) => this.start(event));
     this.pickGame(games.find((game) => game.name === localStorage.game) ?? games.at(-1));
@@ -50,12 +28,13 @@ class GameForm {
 
   pickGame(game) {
     this.game = game;
-    this.pickRules(game.default_rules);
+    this.options = this.forms.get(game).options;
+    this.pickRules(this.forms.get(game).rules);
   }
 
   pickRules(name) {
     this.rules = this.game.rules.find((rules) => rules.name === name);
-    this.options = {};
+    this.forms.get(this.game).rules = name;
     this.seat(this.rules.players.includes(this.count) ? this.count : this.rules.values.players);
   }
 
@@ -80,6 +59,7 @@ class GameForm {
     });
     const ruleSets = game.rules.map(({ name }) => [name, name.includes(".") ? name : titled(name)]);
     const counts = rules.players.map((count) => [count, count]);
+    this.changed = h("span.changed-options");
     const isOpen = this.form.querySelector("details")?.open;
     put(
       this.form,
@@ -104,24 +84,39 @@ class GameForm {
       h(
         "details",
         { open: isOpen },
-        h("summary", "House rules"),
-        game.options.map((option) => this.optionRow(option)),
+        h("summary", "House rules", this.changed),
+        game.options.map((option) => (option.name === HOUSE_RULE ? this.houseRuleRows(option) : this.optionRow(option))),
         this.seedRow(),
       ),
       h("button.primary.big", "Start the game"),
     );
+    this.listChanges();
   }
 
-  optionRow({ name, description, choices }) {
-    const value = this.options[name] ?? this.rules.values[name];
-    const set = (changed) => (changed === "" ? delete this.options[name] : (this.options[name] = changed));
-    let field;
-    if (choices)
-      field = select(titled(name), [["", "As in the rules"], ...choices.map((one) => [one, titled(one)])], value, set);
-    else if (typeof value === "boolean")
-      field = h("input", { type: "checkbox", checked: value, onchange: (event) => set(event.target.checked) });
-    else field = h("input", { value: value ?? "", oninput: (event) => set(event.target.value.trim()) });
-    return h("label.option", h("span", titled(name), h("small", description)), field);
+  listChanges() {
+    const names = Object.keys(this.options).map((name) => titled(name).toLowerCase());
+    put(this.changed, names.length > 0 && ` · changed: ${names.join(", ")}`);
+  }
+
+  optionRow(option, usual = this.rules.values[option.name], afterChange = () => this.listChanges()) {
+    return optionRow(option, this.options[option.name], usual, (value) => {
+      if (value === undefined) delete this.options[option.name];
+      else this.options[option.name] = value;
+      afterChange();
+    });
+  }
+
+  /** The server's own house rules, and the constants of the one that is chosen. */
+  houseRuleRows(option) {
+    const { summary, constants = {} } = this.game.house_rules[this.options[HOUSE_RULE]] ?? {};
+    const switchRule = () => {
+      Object.keys(constants).forEach((name) => delete this.options[name]);
+      keepingFocus(() => this.draw());
+    };
+    return [
+      this.optionRow({ ...option, description: summary || option.description }, "", switchRule),
+      Object.entries(constants).map(([name, usual]) => this.optionRow({ name, description: "Of this rule." }, usual)),
+    ];
   }
 
   seedRow() {
@@ -132,8 +127,9 @@ class GameForm {
     });
     return h(
       "label.option",
+      { "data-option": "seed" },
       h("span", "Seed", h("small", "The same number gives the same deal and dice. Leave it empty for fresh luck.")),
-      field,
+      h("span.fields", field),
     );
   }
 
@@ -141,10 +137,13 @@ class GameForm {
     event.preventDefault();
     const start = this.form.querySelector(".primary");
     start.disabled = true;
+    clearError(this.form);
     try {
       localStorage.game = this.game.name;
       const { game, rules, options, seats, seed } = this;
       enter(await api("games", { game: game.name, rules: rules.name, options, seats, seed }));
+    } catch (error) {
+      if (!markError(this.form, error.message)) throw error;
     } finally {
       start.disabled = false;
     }
@@ -152,18 +151,18 @@ class GameForm {
 }
 
 async function showKept(section) {
-  const { games } = await api("games");
+  const { games, unreadable } = await api("games");
   const rows = games.map((game) => {
     const players = game.seats.map(({ agent, name }) => name || agent).join(", ");
     const stage = game.round ? `round ${game.round}` : "setup";
     const state = {
       playing: `In progress, ${stage}`,
       over: `Over after ${counted(game.round, "round")}`,
-      stopped: `Replay to ${stage}`,
+      stopped: `Unfinished, ${stage}`,
     }[game.status];
     const remove = async () => {
-      if (!confirm(`Delete this game of ${titled(game.game)}?`)) return;
-      await api(`games/${game.id}`, undefined, "DELETE");
+      if (!(await confirmed(`Delete this game of ${titled(game.game)}?`, `${state}: ${players}.`, "Delete it"))) return;
+      await api(`games/${game.id}`, undefined, { method: "DELETE" });
       await showKept(section);
     };
     const when = new Date(1000 * game.updated).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -191,6 +190,7 @@ async function showKept(section) {
       file,
     ),
     rows.length ? h("ul", rows) : h("p.quiet", "Games are saved as you play, and listed here."),
+    unreadable.map((fault) => h("small.danger", `Left alone: ${fault}`)),
   );
 }
 

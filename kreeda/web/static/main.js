@@ -2,6 +2,7 @@
 
 import { h, notify, put } from "./dom.js";
 import { showLobby } from "./lobby.js";
+import { ignoreStrayPresses } from "./presses.js";
 import { Table } from "./table.js";
 
 let leaving = new AbortController();
@@ -15,6 +16,7 @@ async function route() {
   const [page, tools] = [h("div"), h("div.tools")];
   put(document.querySelector("main"), page);
   put(document.getElementById("tools"), tools);
+  scrollTo(0, 0);
   try {
     await (id ? new Table(id, page, tools, leaving.signal).open(Boolean(isNew)) : showLobby(page));
   } catch (error) {
@@ -34,4 +36,5 @@ addEventListener("unhandledrejection", (event) => {
   notify(event.reason?.message ?? "Something went wrong.");
   if (event.reason?.status) event.preventDefault(); // the server's refusal is no fault of the page
 });
+ignoreStrayPresses();
 route();

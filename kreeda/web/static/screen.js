@@ -4,23 +4,24 @@ import { Board } from "./board.js";
 import { Coach, hintPanel } from "./coach.js";
 import { showMenu, showRules, showTakeOver } from "./dialogs.js";
 import { button, h, icon, keepingFocus, put, s, select, sleep, titled } from "./dom.js";
-import { PERSON } from "./lobby.js";
-import { PACES } from "./table.js";
+import { holdPresses } from "./presses.js";
+import { ReplayBar } from "./replay.js";
+import { PERSON } from "./seats.js";
 
+export const PACES = { slow: 1.6, normal: 1, fast: 0.4, instant: 0 };
 const LINES_LISTED = 300;
+const LINES_RECALLED = 2;
+const TIME_TO_NOTICE = { asking: 300, curtain: 700 }; // milliseconds before a press can be meant for what is new
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
-const SIGNS = {
-  "To the start": "M3 3V13M13 3L6 8L13 13Z",
-  Back: "M11 3L5 8L11 13",
-  Play: "M4 2.5L13 8L4 13.5Z",
-  Pause: "M5 3V13M11 3V13",
-  Forward: "M5 3L11 8L5 13",
-  "To the end": "M13 3V13M3 3L10 8L3 13Z",
-};
 
 function dieFace(face) {
   const pips = PIPS[face].map((pip) => s("circle", { cx: 7 + 5 * (pip % 3), cy: 7 + 5 * Math.floor(pip / 3), r: 1.9 }));
   return icon("0 0 24 24", s("rect", { x: 1, y: 1, width: 22, height: 22, rx: 5 }), pips);
+}
+
+/** What a house rule counts. */
+function counters(counts = {}, read = (value) => value) {
+  return Object.entries(counts).map(([name, value]) => h("small.counter", `${titled(name)}: ${read(value)}`));
 }
 
 export class Screen {
@@ -30,21 +31,17 @@ export class Screen {
     this.board = new Board(h("div.board-box"), look);
     this.coach = new Coach(table, this.look);
     this.die = h("div.die", { hidden: true });
-    this.prompt = h("p.prompt", { role: "status" });
+    this.prompt = h("p.prompt", { role: "status", tabindex: -1 });
+    this.recap = h("div.recap");
     this.controls = h("div.controls");
-    this.turn = h("section.panel.turn", h("div.saying", this.die, this.prompt), this.controls);
+    this.turn = h("section.panel.turn", this.recap, h("div.saying", this.die, this.prompt), this.controls);
     this.seats = h("section.seats", { "aria-label": "Players" });
     this.log = h("ol.log", { "aria-label": "Narration", tabindex: 0 });
     this.stage = h("span.stage");
-    this.scrubber = h("input", {
-      type: "range",
-      "aria-label": "Position in the game",
-      oninput: (event) => table.seek(Number(event.target.value)),
-    });
-    this.transport = h("div.row");
-    this.replay = h("section.replay", { "aria-label": "Replay" }, this.scrubber, this.transport);
-    const side = h("div.side", this.seats, this.turn, this.coach.element, this.log);
-    this.root = h("div.table", { "data-game": table.view.game }, h("div.main", this.board.element, this.replay), side);
+    this.replay = new ReplayBar(table);
+    const main = h("div.main", this.board.element, this.replay.element);
+    const side = h("div.side", this.turn, this.coach.element, this.seats, this.log);
+    this.root = h("div.table", { "data-game": table.view.game }, main, side);
     put(table.page, this.root);
     const paces = Object.keys(PACES).map((pace) => [pace, titled(pace)]);
     const pace = select("Speed", paces, localStorage.pace ?? "normal", (chosen) => (localStorage.pace = chosen));
@@ -52,7 +49,7 @@ export class Screen {
       table.tools,
       this.stage,
       pace,
-      button("Rules", () => showRules(table, this.look)),
+      button(table.guide.changes.length ? "House rules" : "Rules", () => showRules(table, this.look)),
       button("Game", () => showMenu(table)),
     );
     document.title = `${titled(table.view.game)} · Kreeda`;
@@ -67,38 +64,48 @@ export class Screen {
       put(this.board.layer);
       this.look.markBoard(table, this.board);
       this.drawSeats();
-      this.drawTurn();
-      this.drawReplay();
       this.coach.draw();
+      this.drawTurn();
+      this.replay.draw();
       this.drawLog();
     });
-    const { view, frame } = table;
-    const stage = h("span", frame.round ? `Round ${frame.round}` : "Setup");
+    const { view, frame, mode } = table;
+    const limit = view.options.max_rounds;
     put(
       this.stage,
       h("span.wide-only", `${titled(view.game)}, ${view.rules} rules · `),
-      stage,
+      frame.round ? [`Round ${frame.round}`, limit && h("span.limit", ` of ${limit}`)] : "Setup",
       !view.saved && " · not saved",
     );
-    Object.assign(this.root.dataset, { mode: table.mode, step: view.step, open: view.open });
-    if (this.byKeyboard && document.activeElement === document.body) this.focusFirstChoice();
+    if (mode in TIME_TO_NOTICE && mode !== this.modeDrawn) this.announce(mode);
+    this.modeDrawn = mode;
+    Object.assign(this.root.dataset, { mode, step: view.step, open: view.open });
+    if (this.byKeyboard && [document.body, this.prompt].includes(document.activeElement)) this.focusFirstChoice();
+  }
+
+  /** Bring a new question into view. No key that is still being pressed may open the curtain. */
+  announce(mode) {
+    holdPresses(TIME_TO_NOTICE[mode]);
+    this.prompt.scrollIntoView({ block: "nearest" });
+    if (mode === "curtain") this.prompt.focus({ preventScroll: true });
   }
 
   focusFirstChoice() {
     const likely = [".turn .primary", ".layer .target", ".layer [role=button]", ".turn .playable", ".turn button"];
-    const isWaiting = ["asking", "curtain", "failed"].includes(this.table.mode);
-    if (isWaiting)
-      likely
-        .map((selector) => this.root.querySelector(selector))
-        .find(Boolean)
-        ?.focus();
+    if (!["asking", "failed"].includes(this.table.mode)) return;
+    likely
+      .map((selector) => this.root.querySelector(`${selector}:not([data-key=cards])`))
+      .find(Boolean)
+      ?.focus();
   }
 
   drawSeats() {
     const { table, look } = this;
     const { view, frame } = table;
+    const { counters: counts, table_counters: tableCounts } = frame.position.house_rule ?? {};
     const boxes = view.seats.map(({ agent }, seat) => {
-      const level = table.agents.find(({ name }) => name === agent)?.level ?? agent;
+      const offered = table.agents.find(({ name }) => name === agent);
+      const level = offered && !offered.own ? offered.level.split(",")[0] : agent;
       const who = agent !== PERSON ? level : table.people.length === 1 ? "you" : "";
       const { badge, standing, holdings, owns } = look.seat(table, seat);
       const heading = h(
@@ -110,35 +117,39 @@ export class Screen {
         "div.seat",
         { "data-seat": seat, "aria-current": frame.actor === seat && "true" },
         badge,
-        h("div", heading, h("div.chips", holdings)),
+        h("div", heading, h("div.chips", holdings, counters(counts, (values) => values[seat]))),
       );
       const held = JSON.stringify(owns);
       box.classList.toggle("changed", table.mode === "telling" && held !== this.seats.children[seat]?.held);
       return Object.assign(box, { held });
     });
-    put(this.seats, boxes, look.piles(table));
+    put(this.seats, boxes, look.piles(table), tableCounts && h("div.piles.row", counters(tableCounts)));
   }
 
   drawTurn() {
     const { table } = this;
     const { view, frame, mode } = table;
     const line = table.lines[table.shown - 1];
-    const name = frame.names[view.actor];
+    const name = h("strong", h("bdi", frame.names[view.actor]));
+    const isAtHand = !table.isShared || table.holder === view.actor;
     const isOver = view.result && table.shown === table.lines.length;
+    const opening = view.note ? "The record begins here." : "The game begins.";
     const { prompt, rows, buttons = [], hand } = this.look.controls(table);
     const said =
       {
-        asking: () => [table.people.length > 1 && h("strong", h("bdi", name), ": "), prompt ?? table.asking.prompt],
-        curtain: () => ["Pass the screen to ", h("strong", name), "."],
+        asking: () => [table.people.length > 1 && [name, ": "], prompt ?? table.asking.prompt],
+        curtain: () => (isAtHand ? [name, ", show your cards to go on."] : ["Pass the screen to ", name, "."]),
         failed: () => table.failure,
-      }[mode]?.() ?? (isOver ? h("strong.result", `${view.result.text}.`) : (line?.text ?? "The game begins."));
+      }[mode]?.() ?? (isOver ? h("strong.result", `${view.result.text}.`) : line ? table.textOf(line) : opening);
     const saying = h("span", said);
     if (saying.textContent !== this.prompt.textContent) put(this.prompt, saying); // a screen reader repeats each change
+    put(this.recap, mode in TIME_TO_NOTICE ? this.recentLines() : view.open && view.note && h("p", view.note));
     const face = this.look.dieShown(table);
-    if (face) put(this.die, dieFace(face));
+    if (face) put(this.die, [face].flat().map(dieFace));
     this.die.hidden = !face;
     put(
       this.controls,
+      this.coach.mistake && h("div.comparison", this.coach.comparison(this.coach.mistake)),
       rows,
       hand,
       h("div.row.actions", buttons, this.commonButtons()),
@@ -146,33 +157,54 @@ export class Screen {
     );
   }
 
+  /** What came of the person's last move, and anything since that only they have seen. */
+  recentLines() {
+    const { table } = this;
+    const since = table.lastMoves.get(table.view.actor);
+    const isSecret = (line) => table.textOf(line) !== (line.covered ?? line.text);
+    const lines = table.lines.slice(since ?? -LINES_RECALLED).filter((line) => since !== undefined || !isSecret(line));
+    return lines
+      .filter((line, index) => index >= lines.length - LINES_RECALLED || isSecret(line))
+      .map((line) => h("p", table.textOf(line)));
+  }
+
   commonButtons() {
     const { table } = this;
     const { view, mode } = table;
-    if (mode === "curtain") return button("Show my cards", () => table.takeSeat(), { class: "primary" });
-    if (mode === "failed") return button("Try again", () => table.play(), { class: "primary" });
+    const show = (style) => button("Show my cards", () => table.showCards(), { class: style, "data-key": "cards" });
+    if (mode === "curtain") return show("primary uncover");
+    if (mode === "failed") return button("Try again", () => table.tryAgain(), { class: "primary" });
     if (mode === "asking") {
-      const isMidDeed = table.draft.length || table.picked.beginsDeed;
+      const hide = button("Hide my cards", () => table.hideCards(), { class: "quiet", "data-key": "cards" });
+      const hint = button("Hint", () => table.askForHint(), { class: "quiet", "aria-keyshortcuts": "h" });
       return [
-        Boolean(table.draft.length > 1) && button("Back", () => table.takeBack()),
-        Boolean(isMidDeed) && button("Cancel", () => table.askPerson()),
-        !isMidDeed &&
-          view.legal.length > 1 &&
-          button("Hint", () => table.askForHint(), { class: "quiet last", "aria-keyshortcuts": "h" }),
+        table.draft.length > 1 && button("Back", () => table.takeBack()),
+        table.isMidDeed && button("Cancel", () => table.askPerson()),
+        h(
+          "span.row.last",
+          view.hides_cards && (table.isCovered ? show("quiet") : hide),
+          !table.isMidDeed && view.legal.length > 1 && hint,
+        ),
       ];
     }
     if (!view.open) {
       const thinker =
         mode === "thinking" && h("span.quiet.thinking", h("bdi", view.names[view.actor]), " is thinking…");
       const skip = () => (table.isSkipping = true); // on the press too: the next sentence may replace the button
-      return [thinker, button("Skip ahead", skip, { class: "quiet last", onpointerdown: skip })];
+      return [thinker, button("Skip ahead", skip, { class: "quiet last", onpointerdown: skip, "data-repeats": true })];
     }
     if (mode !== "paused") return null;
-    const isOver = view.result && table.shown === table.lines.length;
+    const isOver = view.result && table.step === view.step;
+    const isUnfinished = view.status === "stopped" && !view.result && table.shown === table.lines.length;
+    const takeOver = isUnfinished ? ["Go on from here…", "primary"] : ["Take over here…", null];
     return [
+      this.coach.mistake && button("Back to the review", () => this.coach.element.scrollIntoView()),
       !this.coach.isOpen &&
+        view.step > 0 &&
         button("Review with the coach", () => this.coach.open(), { class: isOver ? "primary" : null }),
-      isOver ? h("a.button", { href: "#" }, "New game") : button("Take over here…", () => showTakeOver(table)),
+      isOver
+        ? h("a.button", { href: "#" }, "New game")
+        : button(takeOver[0], () => showTakeOver(table), { class: takeOver[1] }),
     ];
   }
 
@@ -188,46 +220,15 @@ export class Screen {
   drawLog() {
     const { lines, shown, frame } = this.table;
     const first = Math.max(0, shown - LINES_LISTED);
-    const key = [this.table.viewer, shown].join();
+    const key = [this.table.viewer, this.table.isCovered, shown].join();
     if (key === this.log.key) return;
-    const items = lines.slice(first, shown).map(({ text, seat }) => {
+    const items = lines.slice(first, shown).map((line) => {
+      const [text, seat] = [this.table.textOf(line), line.seat];
       const color = seat === null ? null : this.look.seatColor(this.table, seat, frame);
       return h("li", { "--color": color, class: /^Round \d+ begins/.test(text) && "round" }, text);
     });
     put(this.log, items.reverse()).key = key;
     this.log.scrollTop = 0;
-  }
-
-  drawReplay() {
-    const { table } = this;
-    this.replay.hidden = !table.view.open;
-    Object.assign(this.scrubber, { max: table.lines.length, value: table.shown });
-    const isPaused = ["paused", "failed"].includes(table.mode);
-    const key = [isPaused, table.viewer].join();
-    if (key === this.transport.key) return;
-    const sign = (label, onclick, focusKey = label) => {
-      return button(icon("0 0 16 16", s("path", { d: SIGNS[label] })), onclick, {
-        "aria-label": label,
-        title: label,
-        "data-key": focusKey,
-        class: "sign",
-      });
-    };
-    const seats = table.view.names.map((name, seat) => [seat, `As ${name}`]);
-    const lookAs = async (viewer) => {
-      table.pause();
-      await table.lookAs(/^\d/.test(viewer) ? Number(viewer) : viewer);
-      await table.seek(table.shown);
-    };
-    put(
-      this.transport,
-      sign("To the start", () => table.seek(0)),
-      sign("Back", () => table.seek(table.shown - 1)),
-      sign(isPaused ? "Play" : "Pause", () => (isPaused ? table.play() : table.pause()), "Play or pause"),
-      sign("Forward", () => table.play(1)),
-      sign("To the end", () => table.seek(Infinity)),
-      select("View", [["all", "All hands"], ["onlooker", "No hands"], ...seats], table.viewer, lookAs),
-    ).key = key;
   }
 
   onKey(event) {

@@ -3,16 +3,18 @@
 import { api, catalog } from "./api.js";
 import { addStyleSheet, notify, sleep } from "./dom.js";
 import * as plain from "./plain.js";
-import { PERSON } from "./lobby.js";
-import { Screen } from "./screen.js";
+import { PACES, Screen } from "./screen.js";
+import { PERSON } from "./seats.js";
 
-export const PACES = { slow: 1.6, normal: 1, fast: 0.4, instant: 0 };
 const [STALE, BUSY] = [409, 429];
 
 export class Table {
   lines = []; // the whole narration, of which `shown` lines have been played out
   shown = 0;
-  frame = null; // the picture and position on the screen
+  wholeFrame = null; // the picture and position on the screen, with the viewer's cards
+  isCovered = false; // whether the viewer's cards, and all that tells of them, are kept off the screen
+  holder = null; // the person who last used the screen
+  lastMoves = new Map(); // by person, how many lines had been told before their latest move
   asking = null; // a view or a preview with choices, while a person is to act
   draft = []; // the choices so far of a deed that can still be taken back
   picked = {}; // what is picked up but not yet played: the look says what
@@ -29,12 +31,32 @@ export class Table {
     return this.view.seats.flatMap((seat, number) => (seat.agent === PERSON ? [number] : []));
   }
 
+  get isShared() {
+    return this.people.length > 1 && !this.view.open;
+  }
+
+  get frame() {
+    return this.isCovered ? { ...this.wholeFrame, ...this.wholeFrame.covered } : this.wholeFrame;
+  }
+
+  set frame(frame) {
+    this.wholeFrame = frame;
+  }
+
+  get step() {
+    return this.lines[this.shown - 1]?.step ?? 0;
+  }
+
+  textOf(line) {
+    return (this.isCovered && line.covered) || line.text;
+  }
+
   get pace() {
     return this.isSkipping ? 0 : (PACES[localStorage.pace] ?? 1);
   }
 
   async open(isNew) {
-    const [view, guide, { games }] = await Promise.all([
+    const [view, guide, { games, limits }] = await Promise.all([
       api(`games/${this.id}`),
       api(`games/${this.id}/guide`),
       catalog(),
@@ -42,21 +64,37 @@ export class Table {
     const { rules, look, style } = games.find((game) => game.name === view.game);
     const [ownLook] = await Promise.all([look && import(look), style && addStyleSheet(style, this.signal)]);
     if (this.signal.aborted) return;
-    Object.assign(this, { view, guide, lines: view.lines, viewer: view.viewer });
+    Object.assign(this, { view, guide, limits, lines: view.lines, viewer: view.viewer });
+    this.isCovered = this.isShared;
     this.agents = (rules.find(({ name }) => name === view.rules) ?? rules[0]).agents;
     this.screen = new Screen(this, { ...plain, ...ownLook });
-    const fromTheStart = isNew && (view.status !== "playing" || view.round <= 1);
+    const fromTheStart = isNew && (view.status === "playing" ? view.round <= 1 : Boolean(view.result));
     await this.seek(fromTheStart ? 0 : view.line_count);
     if (!view.open || (isNew && view.status === "playing")) this.play();
   }
 
-  /** Call a route that answers with the game's view, and take in its new lines. */
-  async update(path, body) {
-    const [viewer, after] = [this.viewer, this.view.viewer === this.viewer ? this.lines.length : 0];
-    const view = await api(`games/${this.id}${path}?viewer=${viewer}&after=${after}`, body);
-    if (viewer !== this.viewer || view.step < this.view.step) return;
-    this.lines = [...this.lines.slice(0, after), ...view.lines];
-    this.view = view;
+  /** Call a route that answers with the game's view, and take in its new lines. A failure changes nothing. */
+  async update(path, body, { viewer = this.viewer, whySlow } = {}) {
+    const [earlierViewer, after] = [this.viewer, viewer === this.viewer ? this.lines.length : 0];
+    const view = await api(`games/${this.id}${path}?viewer=${viewer}&after=${after}`, body, { whySlow });
+    if (earlierViewer !== this.viewer || view.step < this.view.step) return;
+    Object.assign(this, { view, viewer, lines: [...this.lines.slice(0, after), ...view.lines] });
+    this.shown = Math.min(this.shown, this.lines.length);
+    if (view.open) this.isCovered = false;
+    else if (!this.mayKeepCardsUp()) this.coverIfShared();
+  }
+
+  /** A hand stays up through the turn in which it was shown, also while an agent answers in that turn. */
+  mayKeepCardsUp() {
+    const { actor, turn } = this.view;
+    const isOwnTurn = actor === this.viewer || (turn[0] === this.viewer && !this.people.includes(actor));
+    return isOwnTurn && turn.join() === this.turnShownIn;
+  }
+
+  coverIfShared() {
+    if (!this.isShared || this.isCovered) return;
+    this.isCovered = true;
+    this.enter("telling");
   }
 
   frameAt(count) {
@@ -64,7 +102,7 @@ export class Table {
   }
 
   enter(mode, changes = {}) {
-    Object.assign(this, { mode, asking: null, picked: {}, hint: null }, changes);
+    Object.assign(this, { mode, asking: null, picked: {}, hint: null, putAside: null }, changes);
     if (!this.signal.aborted) this.screen.draw();
   }
 
@@ -81,13 +119,27 @@ export class Table {
       while (run === this.run && this.shown < last) {
         if (this.shown < this.lines.length) await this.tell(run, last);
         else if (this.view.status !== "playing") break;
-        else if (this.people.includes(this.view.actor)) return await this.askPerson();
+        else if (this.people.includes(this.view.actor)) return this.askPerson();
         else await this.letAgentAct();
       }
       if (run === this.run) this.pause();
     } catch (error) {
-      if (run === this.run) this.enter("failed", { failure: error.message });
+      if (run === this.run) this.fail(error);
     }
+  }
+
+  fail(error) {
+    this.coverIfShared();
+    this.enter("failed", { failure: error.message });
+  }
+
+  /** The request that failed may have reached the server, so ask first how the game stands. */
+  async tryAgain() {
+    this.awaitServer();
+    await this.update("").then(
+      () => this.play(),
+      (error) => this.fail(error),
+    );
   }
 
   async tell(run, last) {
@@ -105,36 +157,55 @@ export class Table {
 
   async letAgentAct() {
     this.enter("thinking");
+    const { actor, names, seats } = this.view;
+    const isOwnBot = this.agents.some(({ name, own }) => own && name === seats[actor].agent);
+    const whySlow = isOwnBot ? `${names[actor]} is still thinking. It has ${this.limits.move_time} seconds.` : undefined;
     try {
-      await (this.advancing ??= this.update("/advance", { step: this.view.step }).finally(
+      await (this.advancing ??= this.update("/advance", { step: this.view.step }, { whySlow }).finally(
         () => (this.advancing = null),
       ));
     } catch (error) {
-      if (![STALE, BUSY].includes(error.status) || this.view.step >= (await catalog()).limits.steps) throw error;
+      if (![STALE, BUSY].includes(error.status) || this.view.step >= this.limits.steps) throw error;
       await sleep(500); // another tab, or this one before a reload, has asked already
       await this.update("");
     }
   }
 
-  /** On a shared screen, one person's cards are put away before the next one's are fetched. */
-  async askPerson() {
+  askPerson() {
+    const { view } = this;
+    const mayChoose = view.choices.length > 0 && (!this.isCovered || view.choices_are_public);
     this.isSkipping = false;
-    if (this.viewer !== this.view.actor && this.viewer !== "onlooker") await this.lookAs("onlooker");
-    const asking = this.view.choices.length ? this.view : null;
-    this.enter(asking ? "asking" : "curtain", { asking, frame: this.view, draft: [] });
+    this.enter(mayChoose ? "asking" : "curtain", { asking: mayChoose ? view : null, frame: view, draft: [] });
   }
 
-  async lookAs(viewer) {
-    this.viewer = viewer;
-    await this.update("");
-    this.shown = Math.min(this.shown, this.lines.length);
+  lookAs(viewer) {
+    return this.update("", undefined, { viewer });
   }
 
-  async takeSeat() {
-    if (this.mode !== "curtain") return;
-    this.awaitServer();
-    await this.lookAs(this.view.actor).catch((error) => notify(error.message));
-    await this.play();
+  /** Cover the cards. A deed that is half built waits behind the curtain. */
+  hideCards() {
+    const { asking, wholeFrame, picked, draft } = this;
+    if (this.mode !== "asking") return;
+    this.isCovered = true;
+    this.askPerson();
+    this.putAside = { asking, wholeFrame, picked, draft };
+  }
+
+  async showCards() {
+    const { actor, step } = this.view;
+    if (!["curtain", "asking"].includes(this.mode)) return;
+    if (this.viewer !== actor) {
+      this.awaitServer();
+      try {
+        await this.lookAs(actor);
+      } catch (error) {
+        return this.fail(error);
+      }
+      if (this.view.step !== step || this.view.status !== "playing") return this.play(); // in another tab
+    }
+    Object.assign(this, { isCovered: false, holder: actor, turnShownIn: this.view.turn.join() });
+    if (this.putAside) this.enter("asking", this.putAside);
+    else this.askPerson();
   }
 
   pause() {
@@ -164,6 +235,10 @@ export class Table {
     return this.redraft([...this.draft, choice], choice.finishes);
   }
 
+  get isMidDeed() {
+    return this.draft.length > 0 || Boolean(this.picked.beginsDeed);
+  }
+
   takeBack() {
     return Object.keys(this.picked).length || !this.draft.length
       ? this.pick({})
@@ -175,16 +250,19 @@ export class Table {
     if (this.mode !== "asking") return;
     if (!draft.length) return this.askPerson();
     const move = { step: this.view.step, seat: this.view.actor, actions: draft.flatMap((choice) => choice.actions) };
+    this.holder = move.seat;
     this.awaitServer();
     try {
       if (!finished) {
         const preview = await api(`games/${this.id}/preview`, move);
         return this.enter("asking", { draft, asking: preview, frame: preview });
       }
+      this.lastMoves.set(move.seat, this.lines.length);
       await this.update("/moves", move);
     } catch (error) {
+      if (!error.status) return this.fail(error);
       notify(error.message);
-      await this.update("").catch(() => {});
+      return this.tryAgain();
     }
     this.draft = [];
     if (!this.signal.aborted) await this.play();
@@ -192,7 +270,7 @@ export class Table {
 
   async askForHint() {
     if (this.mode !== "asking" || this.hint) return;
-    await this.askPerson();
+    if (this.isMidDeed) return notify("Finish or cancel what you have begun, and then ask for a hint.", 4);
     const waiting = (this.hint = { choices: null });
     this.screen.draw();
     let hint = null;

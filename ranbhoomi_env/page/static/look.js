@@ -7,6 +7,7 @@ const SHADES = {
   kaurava: ["#ff8672", "#ffd166", "#f78cc8", "#ffb38a"],
   pandava: ["#6cc3ff", "#6fe3c1", "#b78cf7", "#dde1ea"],
 };
+const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"];
 const MARKS = {
   jump: "Its side jumps ahead; an enemy falls back.",
   weapon: "The same, but an enemy may counter the weapon.",
@@ -37,7 +38,6 @@ export function seat(table, number) {
   const held = hidden ?? Object.values(cards).reduce((sum, count) => sum + count, 0);
   const notes = [
     !alive && "fallen",
-    alive && place && `place ${place}`,
     skip && "loses a turn",
     held > 0 && counted(held, "card"),
   ];
@@ -45,7 +45,7 @@ export function seat(table, number) {
   return {
     badge: icon("-16 -16 32 32", body, s("text", { y: 5, class: "number" }, number)),
     owns: held,
-    standing: h("b.block", block || "Start"),
+    standing: place ? h("b.place", `${PLACES[place - 1]} place`) : h("b.block", block || "Start"),
     holdings: [
       h("span.meter", { "--share": block / table.guide.goal, "--color": colors[side] }),
       h("small.quiet", notes.filter(Boolean).join(", ")),
@@ -69,7 +69,7 @@ export function piles(table) {
     discards.map(([name, count]) => chip(table, name, count)),
   );
   return (
-    table.view.options.hand_size !== 0 &&
+    (table.view.options.hand_size !== 0 || total > 0) &&
     h("details.piles", attributes, h("summary", { "data-key": "discards" }, `Discards: ${total}`), chips)
   );
 }
@@ -101,8 +101,11 @@ export function markBoard({ asking }, board) {
   if (asking) board.mark(`.token[data-seat="${asking.actor}"]`, { class: "own" }, s("circle", { r: 20 }));
 }
 
+/** The dice of the latest throw. Only its first die's line names a seat. */
 export function dieShown({ lines, shown }) {
-  return lines.slice(Math.max(0, shown - 20), shown).findLast((line) => line.die)?.die ?? 6;
+  const dice = lines.slice(Math.max(0, shown - 20), shown).filter((line) => line.die);
+  const first = dice.findLastIndex((line) => line.seat !== null);
+  return first < 0 ? 6 : dice.slice(first, first + 3).map((line) => line.die);
 }
 
 export function controls(table) {
@@ -127,7 +130,7 @@ export function controls(table) {
       onmouseleave: () => explain(picked),
     });
   });
-  const others = choices.filter((choice) => !choice.card).map((choice) => choiceButton(table, choice, !hasCard));
+  const others = choices.filter(({ card }) => !card).map((choice) => choiceButton(table, choice, choices.length === 1));
   return {
     hand: cards.length > 0 && [h("div.hand.weapons", cards), about],
     buttons: [picked && playing(picked) && choiceButton(table, playing(picked), true), others],

@@ -60,8 +60,8 @@ function markReach(table, board, pawn, spot) {
   const [{ cost, label }] = routes;
   const onclick = () => (cost.length ? table.pick({ ...table.picked, spot, onto: [] }) : table.choose(routes[0]));
   const price = cost.map((color, n) => boardCard(table, { kind: "cost", color }, 36 * (n - (cost.length - 1) / 2), 38));
-  const gains = (table.frame.next[spot] ?? []).map(({ kind, color }) =>
-    kind === "justice" ? "Justice" : `${color} ${kind}`,
+  const gains = (table.frame.next[spot] ?? []).map(
+    ({ kind, color }) => ({ justice: "Justice", empty: `no ${color} left to pay` })[kind] ?? `${color} ${kind}`,
   );
   const attributes = {
     class: `reach target ${cost.length ? "costly" : "free"} ${table.picked.spot === spot ? "chosen" : ""}`,

@@ -17,36 +17,51 @@ export function seatColor({ guide }, seat, { position }) {
 }
 
 export function seat(table, number) {
-  const { color, cards, known, hand_size: size, enlightenment, skip } = table.frame.position.seats[number];
+  const { color, pawns, cards, known, hand_size: size, enlightenment, skip } = table.frame.position.seats[number];
   const unseen = cards ? 0 : size - Object.values(known).reduce((sum, count) => sum + count, 0);
   const back =
     unseen > 0 && h("span.chip.back", { title: counted(unseen, "card") + " that you have not seen" }, `${unseen} ?`);
   const shown = [...chips(table, cards ?? known), back].filter(Boolean);
+  const ascended = table.frame.round ? pawns.filter((spot) => spot === null).length : 0;
+  const notes = [
+    ascended > 0 && h("small.ascended", `${counted(ascended, "pawn")} ascended`),
+    skip && h("small.danger", "loses a turn"),
+  ];
   return {
     badge: pawn(table, color),
     owns: [cards ?? size, enlightenment],
     standing: lotuses(table, enlightenment),
-    holdings: [shown.length ? shown : h("small.quiet", "no cards"), skip && h("small.danger", "loses a turn")],
+    holdings: [shown.length ? shown : h("small.quiet", "no cards"), notes],
   };
 }
 
 export function piles(table) {
   const pile = (name, cards) =>
     h("div.chips", h("small.quiet", name), Object.keys(cards).length ? chips(table, cards) : h("small.quiet", "empty"));
-  return h("div.piles.row", pile("Bank", table.frame.position.bank), pile("Charity", table.frame.position.charity));
+  const { bank, charity } = table.frame.position;
+  const hasCharity = table.view.options.charity !== "none";
+  return h("div.piles.row", pile("Bank", bank), hasCharity && pile("Charity", charity));
 }
 
 export function key(table) {
   const card = (kind, color) => icon("-20 -20 40 40", boardCard(table, { kind, color }, 0, 0));
+  const ring = (attributes) => icon("-20 -20 40 40", s("circle", { r: 14, fill: "none", ...attributes }));
+  const { retrograde } = table.view.options;
   const entries = [
     [
       icon("-20 -20 40 40", s("circle", { r: 14, fill: "#fbf3df" })),
       "Lit now, by the planet on its badge: exchange or donate here in this round.",
     ],
     [card("pays", "green"), "Pays this card when the round ends."],
+    [card("empty", "green"), "Would pay this card, but the bank has none now."],
     [card("justice", "green"), "Justice comes here next round."],
-    table.view.options.retrograde && [card("penalty", "red"), "A retrograde planet strikes here when the round ends."],
-    [card("cost", "gray"), "The card that a move here costs."],
+    retrograde && [
+      ring({ stroke: "#ff8a8a", "stroke-width": 3, "stroke-dasharray": "5 3.8" }),
+      "A red dashed ring: a planet that is retrograde now has struck here. Moving here costs nothing.",
+    ],
+    retrograde && [card("penalty", "red"), "A retrograde planet strikes here when the round ends."],
+    [ring({ stroke: "#7fe7ff", "stroke-width": 3 }), "The pawn that you have picked can go here."],
+    [card("cost", "gray"), "Under a ring: the card that a move there costs."],
   ];
   return [
     h("h3", "On the board"),
@@ -63,7 +78,7 @@ export function controls(table) {
   const withVerb = (verb) => choices.filter((choice) => choice.verb === verb);
   const phase = table.frame.position.progress.phase;
   const isPaying =
-    choices.length > 0 && (picked.beginsDeed || ["offer", "donation", "exchange", "penalty"].includes(phase));
+    choices.length > 0 && (picked.beginsDeed || ["offer", "donation", "exchange", "penalty", "hand_limit"].includes(phase));
   const hand = handOf(table, isPaying ? [...withVerb("give"), ...withVerb("pay")] : null);
   if (picked.beginsDeed) return { prompt: "Pick a card from your hand to give.", hand };
   if (picked.spot) {
@@ -100,7 +115,7 @@ export function controls(table) {
   const isAnyCostly = withVerb("move").some((move) => move.pawn === picked.pawn && move.cost.length);
   const prompt =
     picked.pawn !== undefined
-      ? `Pick a ringed spot.${isAnyCostly ? " A dashed ring costs the cards under it." : ""}`
+      ? `Pick a blue ring.${isAnyCostly ? " A thin one costs the cards under it." : ""}`
       : promptFor(table, phase, withVerb);
   return { prompt, rows: [offerOnTheTable(table), rows], hand, buttons };
 }
@@ -159,8 +174,9 @@ function handOf(table, payments) {
   return [h("div.hand", cards.length ? cards : h("p.quiet", "You hold no cards.")), about];
 }
 
-function legend({ frame }) {
+function legend({ frame, view }) {
   if (!frame.round)
-    return "Gather three colours, and donate them where Justice stands to gain Enlightenment. New here? Rules, at the top, is a short read.";
-  return "Little cards on the board show what a spot brings when the round ends. Lit spots are for exchanging and donating now.";
+    return `Gather ${counted(view.options.donation_size ?? 3, "colour")} to donate where Justice stands. New here? The rules, at the top, are a short read.`;
+  const struck = frame.board.includes("data-retrograde") ? " Red dashes mark where a retrograde planet has struck." : "";
+  return "Little cards on the board show what a spot brings when the round ends. Lit spots are for exchanging and donating now." + struck;
 }

@@ -2,7 +2,7 @@
 
 import { counted, h, icon, s } from "../../dom.js";
 
-const [INK, CREAM, DANGER] = ["#1b1a2b", "#fbf3df", "#ff8a8a"];
+const [INK, CREAM, DANGER, GRAY] = ["#1b1a2b", "#fbf3df", "#ff8a8a", "#a9add0"];
 
 export function glyph({ guide }, name, attributes = {}) {
   return s("path", { d: guide.symbols.glyphs[name], class: "stroke", ...attributes });
@@ -35,21 +35,23 @@ export function lotuses({ guide }, held) {
   return h("span.lotuses", { title: label, role: "img", "aria-label": label }, flowers);
 }
 
-/** A little card on the board: what a spot "pays", its "penalty", a move's "cost", or the coming of "justice". */
+/** A little card on the board: what a spot "pays" unless the bank is "empty", its "penalty", a move's "cost", or
+ * the coming of "justice". */
 export function boardCard(table, { kind, color }, x, y) {
   const bright = table.guide.symbols.colors[color];
-  const [fill, ink] = { penalty: [INK, bright], justice: [CREAM, INK] }[kind] ?? [bright, INK];
-  const sign = { pays: "+", penalty: "−", cost: "−" }[kind];
+  const [fill, ink] = { penalty: [INK, bright], empty: [INK, GRAY], justice: [CREAM, INK] }[kind] ?? [bright, INK];
+  const sign = { pays: "+", empty: "0", penalty: "−", cost: "−" }[kind];
   const shape =
     kind === "cost"
       ? { x: -19, y: -12, width: 38, height: 24, rx: 12 }
       : { x: -12, y: -18, width: 24, height: 36, rx: 4 };
   const [symbolAt, signAt] = kind === "cost" ? ["6 0", { x: -9, y: 6 }] : [sign ? "0 6" : "0 0", { y: -4 }];
+  const edge = { penalty: DANGER, empty: GRAY }[kind] ?? INK;
   return s(
     "g",
     { transform: `translate(${x} ${y})`, color: ink },
-    s("rect", { ...shape, fill, stroke: kind === "penalty" ? DANGER : INK, "stroke-width": 2 }),
+    s("rect", { ...shape, fill, stroke: edge, "stroke-width": 2 }),
     glyph(table, kind === "justice" ? kind : color, { transform: `translate(${symbolAt}) scale(.72)` }),
-    sign && s("text", { ...signAt, fill: kind === "penalty" ? DANGER : INK, class: "sign" }, sign),
+    sign && s("text", { ...signAt, fill: edge, class: "sign" }, sign),
   );
 }
