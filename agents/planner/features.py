@@ -21,7 +21,7 @@ from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.pack import part_of
 
-__all__ = ["AT_REST", "AWAITING_CONSENT", "MID_DEED", "Features", "put", "put_nth", "register_features"]
+__all__ = ["AT_REST", "AWAITING_CONSENT", "MID_DEED", "Features", "leave_empty", "put", "put_nth", "register_features"]
 
 Feature: TypeAlias = tuple[int, ...]  # its slot, its first row, the rows between copies, whether it is rare, its sizes
 
@@ -115,6 +115,11 @@ def put(slots: Array, feature: Feature, numbers: tuple[int, ...]) -> None:
 
 
 put.compiled_with = put_nth.compiled_with = inspect.getsource(_put_nth)  # type: ignore[attr-defined]
+
+
+@compiled
+def leave_empty(slots: Array, feature: Feature, copy: int) -> None:
+    slots[feature[0] + copy] = EMPTY
 
 
 @dispatched

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agents.planner.features import AT_REST, MID_DEED, Features, put, register_features
+from agents.planner.features import AT_REST, MID_DEED, Features, put, put_nth, register_features
 from gamecore import driver
 from gamecore.bits import bit, count_of, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, record
@@ -22,6 +22,7 @@ PER_TURN, GUARDED_SHARE = (
 )  # the prior logit falls so much for each turn left, less this share of those guarded
 OUT_OF_IT = -12.0  # the prior logit of a seat that cannot win, and the opposite for one that has won
 SKIP_IN_STEPS = 3
+HOUSE_COUNTERS = 4
 
 FEATURES = Features()
 add = FEATURES.add
@@ -44,8 +45,8 @@ AREA_WEAPONS = add("area_weapons", 4, STAGES, 4)
 COUNTERS = add("counters", 9, 3, STAGES)  # the share of attacks that it could counter, and enemies close behind
 DEALING = add("dealing", 8, rare=True)
 OPTIONS = add("options", 2, 2, 3, rare=True)
-SEAT_COUNTER = add("seat_counter", 12, copies=4, rare=True)
-TABLE_COUNTER = add("table_counter", 12, copies=4, rare=True)
+SEAT_COUNTER = add("seat_counter", 12, copies=HOUSE_COUNTERS, rare=True)
+TABLE_COUNTER = add("table_counter", 12, copies=HOUSE_COUNTERS, rare=True)
 EXTRA_TURNS = add("extra_turns", 3, rare=True)
 
 MEMO = record(
@@ -152,7 +153,11 @@ def write_race(state: Record, rules: Record, memo: Record, seat: int, racing: in
     put(slots, LEAD, (int(24.5 + 1.5 * (fewest - memo.turns[seat])), stage))
     put(slots, LEADER, (int(fewest / 1.5), rank, state.side[leader] != side))
     put(slots, NEXT_THROW, (guarded, unguarded, prey))
-    put(slots, OPTIONS, (rules.back_to_own, not rules.area_is_board, 0))
+    put(slots, OPTIONS, (rules.back_to_own, not rules.area_is_board, rules.dice_per_throw - 1))
+    put(slots, EXTRA_TURNS, (state.extra_turns[seat],))
+    for counter in range(HOUSE_COUNTERS):
+        put_nth(slots, SEAT_COUNTER, counter, (state.seat_counters[seat, counter],))
+        put_nth(slots, TABLE_COUNTER, counter, (state.table_counters[counter],))
 
 
 @compiled
@@ -174,7 +179,7 @@ def write_hand(state: Record, rules: Record, seat: int, held: int, slots: Array)
     put(slots, WEAPONS, (weapons, (strongest + 1) // 2, stage // 2))
     put(slots, AREA_WEAPONS, (area, stage, weapons - area))
     put(slots, COUNTERS, (8 * countered // max(attacks, 1), forecast.pursuers(state, rules, seat), stage))
-    put(slots, DEALING, ((5 - state.hand_size[seat]) * (state.phase == DEAL),))
+    put(slots, DEALING, ((rules.hand_size[seat] - state.hand_size[seat]) * (state.phase == DEAL),))
 
 
 @compiled

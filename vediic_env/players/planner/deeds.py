@@ -20,6 +20,9 @@ from vediic_env.state import (
     LONGEST_OFFER_SIDE,
     MOVE,
     NEXT_PLANET,
+    NONE,
+    HAND_LIMIT,
+    REWARD_CHOICE,
     OFFER,
     ORANGE,
     PAY,
@@ -38,7 +41,7 @@ from vediic_env.state import (
 @compiled
 def situation(state: Record, rules: Record) -> int:
     """A purple's steals are judged one at a time, which is far cheaper than all their combinations."""
-    if state.phase <= TURN or (state.phase == VICTIM and state.due < 2):
+    if state.phase <= TURN or (state.phase == VICTIM and state.target != NONE):
         return AT_REST
     return AWAITING_CONSENT if state.phase == ANSWER else MID_DEED
 
@@ -61,7 +64,7 @@ def worth_trying(state: Record, rules: Record, listing: Record, actions: Array, 
         return keep_turn_actions(state, rules, listing, actions, count)
     if phase == OFFER:
         return keep_offer_steps(state, rules, listing, actions, count)
-    if phase == DONATION or phase == EXCHANGE:
+    if phase == DONATION or phase == EXCHANGE or phase == HAND_LIMIT:
         return keep_payments(state, rules, listing, actions, count)
     if (phase == GREEN_MOVE or phase == GRAY_MOVE) and not listing.thorough:
         return keep_card_moves(state, rules, actions, count)
@@ -71,7 +74,7 @@ def worth_trying(state: Record, rules: Record, listing: Record, actions: Array, 
         return keep_only(actions, count, rules.first_action[ACCEPT])
     if phase == PENALTY:
         return keep_only(actions, count, usual_penalty(state, rules)) or 1
-    return count if phase <= TURN else 1
+    return 1 if phase == REWARD_CHOICE else count
 
 
 @compiled

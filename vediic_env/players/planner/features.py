@@ -54,6 +54,8 @@ SHORTFALL_AFTER_PAY = add("shortfall_after_pay", SHORTFALLS, 3, NEEDS - 1, 3, 2)
 CAN_DONATE_NEXT = add("can_donate_next", DONATIONS, NEEDS, ACCESSES, 2)
 THREAT = add("threat", SHORTFALLS, ROUGH_ACCESSES, 4, 2, 2)  # seats that start before it; has moved; can win
 
+ROBBERS = add("robbers", 5, 8, 4)  # purples that others can play before its next turn; its cards; its shortfall
+
 # The planets that a seat could reach, given the other pawns.
 TRADES = add("trades", ACCESSES, 4, 4, copies=2)  # with Jupiter and Saturn, by stage and hand size
 TRADES_NEXT = add("trades_next", ACCESSES, 2, 3, copies=2)
@@ -80,4 +82,5 @@ OPTION = add("option", 12, copies=12, rare=True)
 CAPPED_CARDS = add("capped_cards", 3, 4, copies=COLORS, rare=True)  # plays allowed in a turn, and cards held
 SEAT_COUNTER = add("seat_counter", 12, copies=COUNTERS, rare=True)
 TABLE_COUNTER = add("table_counter", 12, copies=COUNTERS, rare=True)
+NEAR_HAND_LIMIT = add("near_hand_limit", 8, 2, rare=True)
 EXTRA_TURNS = add("extra_turns", 3, rare=True)

@@ -13,11 +13,17 @@ ROUNDS = 5  # now, and after each of the next four moves
 PAY_ROUNDS = 4
 NEVER = 7  # as rounds until a planet is retrograde
 
-SEAT_MEMO_FIELDS = ("stage", "need", "starts_after", "waits_for", "cards", "size_after_pay", "colors_after_pay")
+# What the parts of a seat's features were last worked out from, and what they found out for each other.
+OF_EACH_SEAT = (
+    "hand_key", "pawns_key", "watched", "starts_after", "waits_for", "stage", "need", "goal", "donations", "shortfall",
+    "has_useful_trade", "size_after_pay", "colors_after_pay", "purples_after_pay", "donations_after_pay",
+    "shortfall_after_pay", "robbers",
+)  # fmt: skip
 MEMO = record(
     planets_key=np.int64,
-    table_key=np.int64,
+    turn_key=np.int64,
     supplies_key=np.int64,
+    sequence_key=np.int64,
     occupied=np.int64,
     shared_spots=np.int64,
     # By round and planet, the spots that it is sure to activate: in the first, only while it is not retrograde.
@@ -34,13 +40,7 @@ MEMO = record(
     serving=(np.uint8, (PAY_ROUNDS, MAX_SPOTS)),
     striking=(np.uint8, (PAY_ROUNDS, MAX_SPOTS)),
     sixths=(np.uint8, MAX_SPOTS),  # of a card, from planets that throw a die for their next move
-    # By seat.
-    hand_key=(np.int64, SEATS),
-    pawns_key=(np.int64, SEATS),
-    watched=(np.int64, SEATS),  # the spots where another's pawn changes the seat's features
-    **dict.fromkeys(SEAT_MEMO_FIELDS, (np.int64, SEATS)),
-    **dict.fromkeys(("shortfall", "shortfall_after_pay", "donations", "donations_after_pay"), (np.int64, SEATS)),
-    has_useful_trade=(np.int64, SEATS),
+    **dict.fromkeys(OF_EACH_SEAT, (np.int64, SEATS)),
 )
 
 
@@ -94,7 +94,7 @@ def follow_planet(state: Record, rules: Record, memo: Record, planet: int) -> No
                 mark_spots(memo, later, planet, spots, is_retrograde)
         if is_retrograde:
             memo.rounds_to_retrograde[planet] = later
-        house = NO_HOUSE if is_retrograde or house == NO_HOUSE else house_after(house, 1)
+        house = NO_HOUSE if is_retrograde or house == NO_HOUSE else house_after(house, rules.planet_step)
 
 
 @compiled
