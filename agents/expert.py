@@ -4,7 +4,7 @@ On the planner's network it tries the planner's best plans in rollouts. On a PPO
 `edition2`, it is a tree search that the policy guides.
 """
 
-from agents.editions import names_an_edition
+from agents.editions import FIRST_EDITION, names_an_edition
 from agents.network import pack
 from agents.planner.agent import Planner
 from agents.planner.features import planning_of
@@ -32,9 +32,15 @@ GUIDE = {
 def from_name(game: Game, argument: str) -> CompiledAgent:
     simulations, _, run = argument.partition(":")
     budget = read_budget("expert", simulations, DEFAULT_BUDGET)
-    if not names_an_edition(run) and (is_planner_run(run) if run else has_shipped_planner(game)):
+    if _names_a_planner(game, run):
         return expert_on(Planner(game, run), budget)
     return SearchAgent(game, pack(game, read_policy(game, run)), budget=budget, **GUIDE)
+
+
+def _names_a_planner(game: Game, run: str) -> bool:
+    if names_an_edition(run):
+        return int(run.removeprefix("edition")) >= FIRST_EDITION["planner"] and has_shipped_planner(game)
+    return is_planner_run(run) if run else has_shipped_planner(game)
 
 
 def expert_on(planner: Planner, budget: int = DEFAULT_BUDGET) -> Planner:

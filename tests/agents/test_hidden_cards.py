@@ -14,11 +14,12 @@ from gamecore.table import Table
 from gamecore.view import CompiledAgent, Decisions
 from tests.core.playing import PLAYER_COUNTS, hidden_card_states, short_game, with_other_hidden_cards
 
-SMALL_BUDGETS = {"mcts": "mcts:50", "expert": "expert:20"}
+SMALL_BUDGETS = {"mcts": "mcts:50", "expert": "expert:6", "level": "level:3"}
+POLICY_SEARCH = "expert:20:edition2"
 BUILT_IN = [
     (name, SMALL_BUDGETS.get(agent, agent))
     for name in PLAYER_COUNTS
-    for agent in (*styles_of(short_game(name)), *AGENT_MODULES)
+    for agent in (*styles_of(short_game(name)), *AGENT_MODULES, POLICY_SEARCH)
 ]
 WITH_CARDS = {"vediic": [("standard", 4), ("extended", 3)], "ranbhoomi": [("hard", 4), ("hard", 2)]}
 
@@ -53,7 +54,7 @@ def count_changed_choices(name, make, count):
 
 @pytest.mark.parametrize(("name", "agent"), BUILT_IN)
 def test_other_hidden_cards_change_no_choice(name, agent):
-    searches = agent in SMALL_BUDGETS.values()
+    searches = agent.startswith(("mcts", "expert"))
     assert count_changed_choices(name, lambda game: agents.load(agent, game), 20 if searches else 120) == 0
 
 
