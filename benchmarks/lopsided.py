@@ -1,4 +1,4 @@
-"""A Vediic bot that plays as `ppo` does, but opens every turn with lopsided offers: one card for two."""
+"""Vediic bots that play as a trained agent does, but open every turn with lopsided offers: one card for two."""
 
 import functools
 
@@ -6,6 +6,8 @@ import agents
 
 
 class Lopsided:
+    plays_as = "ppo"
+
     def act(self, view):
         legal = {view.action_names[action]: int(action) for action in view.action_mask.nonzero()[0]}
         by_verb = {verb: [name for name in legal if name.startswith(verb)] for verb in ("take", "give", "want", "seat")}
@@ -13,7 +15,7 @@ class Lopsided:
             name = self.offer_step(view.position(), view.seat, by_verb)
             if name:
                 return legal[name]
-        return policy(view.game).act(view)
+        return built_in(self.plays_as, view.game).act(view)
 
     def offer_step(self, position, seat, by_verb):
         progress, seats = position["progress"], position["seats"]
@@ -29,6 +31,10 @@ class Lopsided:
         return f"seat +{places}" if f"seat +{places}" in by_verb["seat"] else by_verb["seat"][0]
 
 
+class LopsidedPlanner(Lopsided):
+    plays_as = "planner"
+
+
 @functools.cache
-def policy(game):
-    return agents.load("ppo", game)
+def built_in(name, game):
+    return agents.load(name, game)

@@ -1,0 +1,211 @@
+"""Measure the planner, its expert and its levels; write the tables of docs/planner.md.
+
+Training is timed in CPU seconds on one thread, so that a busy machine gives the same figures as an idle one.
+"""
+
+import argparse
+import itertools
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+
+import agents
+from agents.arena import Arena
+from agents.intervals import wilson_interval
+from agents.planner import Planner
+from agents.planner.levels import TOP_LEVEL
+from agents.planner.weights import read_planner
+from benchmarks import contestants
+from benchmarks.pages import publish
+from gamecore.contract import CAPPED
+from gamecore.game import join_records
+from gamecore.registry import make_game
+from gamecore.table import Table
+from kreeda.solver import solve
+from training.selfplay import SelfPlay
+
+PAGE, SEED = Path("docs/planner.md"), 2026
+OLD_PPO = "ppo:edition2"
+TWO_CORE_MINUTE = 100  # CPU seconds of one thread: two threads are about 1.7 times as fast
+RULE_SETS, PLAYER_COUNTS = ("simplified", "standard", "extended"), (2, 4, 6)
+NEW_BOARD = "shuffled:2026"  # no shipped network has seen it
+
+
+def play(game, agent, opponent, games):
+    """Give one seat's result against copies of an opponent, and the CPU seconds of a game."""
+    table = [agent, *[opponent] * (game.players - 1)]
+    agents.match(game, table, games=1, workers=1)  # compiling is not to be timed
+    began = time.process_time()
+    result = agents.match(game, table, games=games, seed=SEED, workers=1)
+    return result.agents[0], (time.process_time() - began) / result.games
+
+
+def share(own):
+    return f"{own.win_rate:.1%} ({100 * own.low:.1f}–{100 * own.high:.1f})"
+
+
+def wins(game, agent, opponent, games):
+    return share(play(game, agent, opponent, games)[0])
+
+
+def table(header, rows):
+    return [f"| {' | '.join(map(str, row))} |" for row in (header, ["---", *["--:"] * (len(header) - 1)], *rows)]
+
+
+def trained(game, seconds, **settings):
+    run = SelfPlay([game], seed=SEED, **settings)
+    began = time.process_time()
+    while (progress := (time.process_time() - began) / seconds) < 1:
+        run.iterate(progress)
+    return run.agent()
+
+
+def shipped(games=2000):
+    game, rows = make_game("vediic"), []
+    for name in (OLD_PPO, "planner"):
+        own, cost = play(game, name, "heuristic", games)
+        rival = "par" if name == OLD_PPO else wins(game, name, OLD_PPO, games)
+        rows.append([f"`{name}`", share(own), rival, f"{games:,}", f"{1000 * cost:.3g} ms"])
+    return table(["agent", "v `heuristic`", f"v `{OLD_PPO}`", "games each", "CPU time a game"], rows)
+
+
+def expert(games=400):
+    game, rows = make_game("vediic"), []
+    for opponent in ("heuristic", OLD_PPO, "planner"):
+        own, cost = play(game, "expert", opponent, games)
+        rows.append([f"`{opponent}`", share(own), games, f"{cost:.2g} s"])
+    return table(["`expert` against three", "wins", "games", "CPU time a game"], rows)
+
+
+def from_nothing(games=2000):
+    game = make_game("vediic")
+    agent = trained(game, 2 * TWO_CORE_MINUTE)
+    row = [f"{2 * TWO_CORE_MINUTE} s", wins(game, agent, "heuristic", games), wins(game, agent, OLD_PPO, games), f"{games:,}"]
+    return table(["CPU time of training", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], [row])
+
+
+def adapted(games=2000):
+    rows = []
+    for board in ("sri_lankan", NEW_BOARD):
+        game = make_game("vediic", board=board)
+        agent = trained(game, TWO_CORE_MINUTE, init=read_planner(game))
+        rows.append([f"`{board}`", *(wins(game, agent, one, games) for one in ("heuristic", OLD_PPO)), f"{games:,}"])
+    return table(["board", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], rows)
+
+
+def self_play(game, games):
+    arena, slots = Arena([game], [Planner(game)], games, SEED, keep_actions=True), np.arange(games)
+    arena.begin(slots, slots, slots, np.zeros((games, game.players), np.int64))
+    arena.play(slots)
+    return arena
+
+
+def rule_sets(games=240):
+    def cell(rules, players):
+        game = make_game("vediic", rules, players=players)
+        capped = (self_play(game, games).states["actor"] == CAPPED).sum()
+        return f"{wins(game, 'planner', OLD_PPO, games)}; {capped} capped"
+
+    rows = [[rules, *(cell(rules, players) for players in PLAYER_COUNTS)] for rules in RULE_SETS]
+    return table([f"{games} games each", "2 players (par 50%)", "4 (25%)", "6 (16.7%)"], rows)
+
+
+def calibration(games=1000):
+    """Every seat's chance as each turn begins, against who then won. Also counts the tables' offers."""
+    game = make_game("vediic")
+    arena, planner = self_play(game, games), Planner(game)
+    won = arena.rewards(np.arange(games))[:, : game.players] > 0
+    predicted, happened, numbers, answers = [], [], [], []
+    for number in range(games):
+        replay, states, turn = Table(game, SEED, number), [], None
+        replay.resolve_chance()
+        for action in arena.actions(number).tolist():
+            now = replay.state[0]
+            if now.round_number and turn != (turn := (int(now.round_number), int(now.turn))):
+                states.append(join_records([replay.state]))
+            if game.action_names[action] in ("accept", "decline"):
+                answers.append(game.action_names[action])
+            replay.play(action)
+        predicted.append(planner.win_chances(join_records(states)).ravel())
+        happened.append(np.tile(won[number], len(states)))
+        numbers.append(np.full(len(predicted[-1]), number))
+    predicted, happened, numbers = map(np.concatenate, (predicted, happened, numbers))
+    rows = []
+    for tenth, chosen in enumerate(np.array_split(np.argsort(predicted), 10), 1):
+        errors = happened[chosen] - predicted[chosen]
+        by_game = np.bincount(numbers[chosen], errors - errors.mean())  # a game's predictions are not independent
+        margin = 196 * math.sqrt((by_game**2).sum()) / len(chosen)
+        rows.append([tenth, f"{predicted[chosen].mean():.1%}", f"{happened[chosen].mean():.1%}", f"{100 * errors.mean():+.1f} ± {margin:.1f}"])
+    offers = f"{len(answers) / games:.1f} offers and completed {answers.count('accept') / games:.1f} trades a game"
+    capped = (arena.states["actor"] == CAPPED).sum()
+    summary = f"These {games:,} games had {offers}, and {capped} of them hit the round cap."
+    return [*table(["tenth", "predicted", "happened", "difference, in points"], rows), "", summary]
+
+
+def trading(games=1000):
+    game = make_game("vediic")
+    silent = Planner(game, offers=False)
+    no_trades = Planner(game, offers=False, forbidden=[game.action_numbers["accept"]])
+    rows = [
+        ["makes no offers", "`heuristic`", wins(game, silent, "heuristic", games), f"{games:,}"],
+        ["neither offers nor accepts", "`planner`", wins(game, no_trades, "planner", games), f"{games:,}"],
+        ["keeps offering one card for two", "`planner`", wins(game, "benchmarks.lopsided:LopsidedPlanner", "planner", games // 2), games // 2],
+    ]
+    return table(["a planner that", "against three", "wins", "games"], rows)
+
+
+def levels(games=400):
+    """Two seats of each level play two of the one below. The Elo step is that of their share of the wins."""
+    game, rows = make_game("vediic"), []
+    for lower, upper in itertools.pairwise(range(1, TOP_LEVEL + 1)):
+        count = games // 4 if upper == TOP_LEVEL else games
+        result = agents.match(game, [f"level:{upper}"] * 2 + [f"level:{lower}"] * 2, games=count, seed=SEED, workers=1)
+        rate = sum(one.win_rate for one in result.agents[:2]) / sum(one.win_rate for one in result.agents)
+        step, low, high = (400 * math.log10(one / (1 - one)) for one in (rate, *wilson_interval(rate, count)))
+        against = "" if upper == TOP_LEVEL else wins(game, f"level:{upper}", "heuristic", games)
+        rows.append([upper, f"{step:.0f} ({low:.0f} to {high:.0f})", count, against])
+    first = [1, "", games, wins(game, "level:1", "heuristic", games)]
+    return table(["level", "Elo above the level below", "games", "v three `heuristic`"], [first, *rows])
+
+
+def ranbhoomi(games=40_000):
+    rows = [["hard rules, wins v `heuristic`", f"{wins(make_game('ranbhoomi'), 'planner', 'heuristic', games)}, {games:,} games"]]
+    for players in PLAYER_COUNTS:
+        game = make_game("ranbhoomi", "easy", players=players)
+        errors = Planner(game).win_chances(game.new_state())[0] - solve(game).seat_win_rates
+        rows.append([f"easy rules, {players} players: the largest error at the start", f"{100 * abs(errors).max():.2f} points"])
+    return table(["measure", "result"], rows)
+
+
+def speed(rounds=5):
+    """The two take turns, so that they share the machine's load."""
+    game = make_game("vediic")
+    run, batch = SelfPlay([game], seed=SEED, init=read_planner(game)), contestants.batch(game, contestants.BATCH, 300)
+
+    def iterate():
+        return run.iterate(0.5)["positions"]
+
+    def rate(work):
+        began = time.process_time()
+        return work() / (time.process_time() - began)
+
+    iterate(), batch()
+    positions, decisions = np.median([(rate(iterate), rate(batch)) for _ in range(rounds)], axis=0)
+    row = [f"{positions:,.0f}", f"{positions * run.games / run.positions:.0f}", f"{decisions:,.0f}", f"{positions / decisions:.2f}"]
+    return table(["positions judged", "games", "decisions of the batch env", "positions for each"], [row])
+
+
+def main():
+    makers = shipped, expert, from_nothing, adapted, rule_sets, calibration, trading, levels, ranbhoomi, speed
+    tables = {make.__name__: make for make in makers}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", help=f"NAME or NAME=GAMES; by default all: {', '.join(tables)}")
+    for asked in parser.parse_args().tables or tables:
+        name, *size = asked.split("=")
+        publish(PAGE, name, "\n".join(tables[name](*map(int, size))))
+
+
+if __name__ == "__main__":
+    main()
