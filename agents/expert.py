@@ -16,7 +16,7 @@ from gamecore.game import Game
 from gamecore.view import CompiledAgent
 
 DEFAULT_BUDGET = 100
-DEEPER = 4  # times the planner's expansions
+DEEPER = 3  # times the planner's expansions
 MOST_GUESSES = 10_000
 GUIDE = {
     "candidates": 8,
@@ -48,5 +48,5 @@ def expert_on(planner: Planner, budget: int = DEFAULT_BUDGET) -> Planner:
     usual = planning_of(planner.game)
     if not usual.rollouts:
         return planner.changed(guesses=min(budget + usual.guesses, MOST_GUESSES))
-    deeper = {"expansions": DEEPER * usual.expansions, "guesses": 2 * usual.guesses}
+    deeper = {"expansions": DEEPER * usual.expansions, "guesses": usual.guesses}
     return RolloutPlanner(planner.game, planner.network, rollouts=budget, **deeper).restricted(planner.barred)

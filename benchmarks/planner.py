@@ -82,7 +82,12 @@ def expert(games=400):
 def from_nothing(games=2000):
     game = make_game("vediic")
     agent = trained(game, 2 * TWO_CORE_MINUTE)
-    row = [f"{2 * TWO_CORE_MINUTE} s", wins(game, agent, "heuristic", games), wins(game, agent, OLD_PPO, games), f"{games:,}"]
+    row = [
+        f"{2 * TWO_CORE_MINUTE} s",
+        wins(game, agent, "heuristic", games),
+        wins(game, agent, OLD_PPO, games),
+        f"{games:,}",
+    ]
     return table(["CPU time of training", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], [row])
 
 
@@ -137,7 +142,14 @@ def calibration(games=1000):
         errors = happened[chosen] - predicted[chosen]
         by_game = np.bincount(numbers[chosen], errors - errors.mean())  # a game's predictions are not independent
         margin = 196 * math.sqrt((by_game**2).sum()) / len(chosen)
-        rows.append([tenth, f"{predicted[chosen].mean():.1%}", f"{happened[chosen].mean():.1%}", f"{100 * errors.mean():+.1f} ± {margin:.1f}"])
+        rows.append(
+            [
+                tenth,
+                f"{predicted[chosen].mean():.1%}",
+                f"{happened[chosen].mean():.1%}",
+                f"{100 * errors.mean():+.1f} ± {margin:.1f}",
+            ]
+        )
     offers = f"{len(answers) / games:.1f} offers and completed {answers.count('accept') / games:.1f} trades a game"
     capped = (arena.states["actor"] == CAPPED).sum()
     summary = f"These {games:,} games had {offers}, and {capped} of them hit the round cap."
@@ -151,7 +163,12 @@ def trading(games=1000):
     rows = [
         ["makes no offers", "`heuristic`", wins(game, silent, "heuristic", games), f"{games:,}"],
         ["neither offers nor accepts", "`planner`", wins(game, no_trades, "planner", games), f"{games:,}"],
-        ["keeps offering one card for two", "`planner`", wins(game, "benchmarks.lopsided:LopsidedPlanner", "planner", games // 2), games // 2],
+        [
+            "keeps offering one card for two",
+            "`planner`",
+            wins(game, "benchmarks.lopsided:LopsidedPlanner", "planner", games // 2),
+            games // 2,
+        ],
     ]
     return table(["a planner that", "against three", "wins", "games"], rows)
 
@@ -171,11 +188,18 @@ def levels(games=400):
 
 
 def ranbhoomi(games=40_000):
-    rows = [["hard rules, wins v `heuristic`", f"{wins(make_game('ranbhoomi'), 'planner', 'heuristic', games)}, {games:,} games"]]
+    rows = [
+        [
+            "hard rules, wins v `heuristic`",
+            f"{wins(make_game('ranbhoomi'), 'planner', 'heuristic', games)}, {games:,} games",
+        ]
+    ]
     for players in PLAYER_COUNTS:
         game = make_game("ranbhoomi", "easy", players=players)
         errors = Planner(game).win_chances(game.new_state())[0] - solve(game).seat_win_rates
-        rows.append([f"easy rules, {players} players: the largest error at the start", f"{100 * abs(errors).max():.2f} points"])
+        rows.append(
+            [f"easy rules, {players} players: the largest error at the start", f"{100 * abs(errors).max():.2f} points"]
+        )
     return table(["measure", "result"], rows)
 
 
@@ -193,7 +217,12 @@ def speed(rounds=5):
 
     iterate(), batch()
     positions, decisions = np.median([(rate(iterate), rate(batch)) for _ in range(rounds)], axis=0)
-    row = [f"{positions:,.0f}", f"{positions * run.games / run.positions:.0f}", f"{decisions:,.0f}", f"{positions / decisions:.2f}"]
+    row = [
+        f"{positions:,.0f}",
+        f"{positions * run.games / run.positions:.0f}",
+        f"{decisions:,.0f}",
+        f"{positions / decisions:.2f}",
+    ]
     return table(["positions judged", "games", "decisions of the batch env", "positions for each"], [row])
 
 

@@ -83,7 +83,7 @@ def appraise(state: Record, rules: Record, search: Search, expansions: int, quer
                 break
             is_paused = features.advance(guess[0], rules, np.int64(action))  # type: ignore[arg-type]
         begin_tree(guess[0], rules, search, is_paused)
-        grow_tree(rules, search, np.int64(state.actor), expansions)  # type: ignore[arg-type]
+        grow_tree(rules, search, np.int64(state.actor), expansions, False)  # type: ignore[arg-type]
         chances = chances + load(root.chances, 0, MAX_SEATS)
         query.is_futile &= root.is_futile
     store(query.chances, 0, chances / guesses)

@@ -2,6 +2,7 @@
 
 A rollout is worth what the network expected, plus each later look-ahead's correction of it. Luck is thus left
 out, and rollouts of the same number share their hidden cards and their chance, so few of them tell plans apart.
+In some the rivals play as the game's script does, so that no plan leans on one guess at them.
 """
 
 from typing import Any
@@ -11,22 +12,13 @@ import numpy as np
 from agents.planner.agent import Planner
 from agents.planner.playing import child_for, needs_new_tree, noisy_best
 from agents.planner.queries import LONGEST_DEED
-from agents.planner.search import (
-    NO_NODE,
-    ROOT,
-    Search,
-    begin_tree,
-    expand,
-    guess_hidden,
-    merit,
-    rate_actions,
-    write_result,
-)
+from agents.planner.search import NO_NODE, ROOT, Search, begin_tree, expand, guess_hidden, merit, rate_actions
+from agents.scripted import RANDOM, ScriptedAgent, choose_by_style, strongest_script
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
-from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS
+from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS
 from gamecore.game import Game
-from gamecore.streams import stream_start
+from gamecore.streams import random_bits, stream_start
 from gamecore.view import Decisions
 
 MOST_PLANS = 8
@@ -37,16 +29,17 @@ TRIAL = record(
     rollouts=np.int64,  # for one decision
     plans=np.int64,
     margin=np.float64,  # a plan that looks so much worse than the best, at even chances, is not tried
-    turns=np.int64,  # of the seat's own that a rollout plays, after this one
+    script_every=np.int64,  # in one of so many rollouts the game's script plays the rivals
     noise=np.float64,
     trust=np.float64,  # the planner's own value counts as so many rollouts
 )
-USUAL_TRIAL = {"plans": 6, "margin": 0.08, "turns": 1, "noise": 0.002, "trust": 8.0}
+USUAL_TRIAL = {"plans": 6, "margin": 0.08, "script_every": 3, "noise": 0.002, "trust": 8.0}
 
 
 class RolloutPlanner(Planner):
     def __init__(self, game: Game, weights: Any = "", *, rollouts: int, **planning: Any) -> None:
         super().__init__(game, weights, **planning)
+        self._script = ScriptedAgent(game, strongest_script(game))
         self.trial = np.zeros(1, TRIAL)
         for name, value in (USUAL_TRIAL | {"rollouts": rollouts}).items():
             self.trial[name] = value
@@ -54,20 +47,20 @@ class RolloutPlanner(Planner):
     def choose(self, decisions: Decisions) -> Array:
         actions = np.empty(len(decisions.slots), np.int64)
         room = np.empty(MOST_PLANS + 1, PLAN), np.empty(1, decisions.states.dtype)
-        _choose(*decisions, self.workspace(), self.trial, *room, actions)
+        _choose(*decisions, self.workspace(), self.trial, self._script.style, *room, actions)
         return actions
 
 
 @kernel
 def _choose(
     states: Array, rules: Array, slots: Array, variants: Array, seeds: Array, search: Search, trial: Array,
-    plans: Array, game: Array, actions: Array,
+    style: Array, plans: Array, game: Array, actions: Array,
 ) -> None:  # fmt: skip
     for index in range(len(slots)):
         state, variant = states[slots[index]], rules[variants[index]]
         count = list_plans(state, variant, search, trial[0], seeds[index], plans)
         may_offer, search.planning[0].offers = search.planning[0].offers, False
-        keep_best_plan(state, variant, search, trial[0], seeds[index], plans, count, game)
+        keep_best_plan(state, variant, search, trial[0], style[0], seeds[index], plans, count, game)
         search.planning[0].offers = may_offer
         actions[index] = plans[0].actions[0]
 
@@ -111,8 +104,9 @@ def follow_line(nodes: Array, at: int, seat: int, plan: Record) -> bool:
 
 @compiled
 def keep_best_plan(
-    state: Record, rules: Record, search: Search, trial: Record, seed: np.uint64, plans: Array, count: int, game: Array
-) -> None:
+    state: Record, rules: Record, search: Search, trial: Record, style: Record, seed: np.uint64, plans: Array,
+    count: int, game: Array,
+) -> None:  # fmt: skip
     """Sequential halving: the better half of the plans goes on to more rollouts, until one is left."""
     stages, done = 1 + (count > 2) + (count > 4), 0
     while count > 1:
@@ -120,7 +114,7 @@ def keep_best_plan(
         for plan in plans[:count]:
             for number in range(done, done + more):
                 guess_hidden(state, rules, state.actor, seed, number, game)
-                plan.total += roll_out(game[0], rules, search, trial, plan, seed, number)
+                plan.total += roll_out(game[0], rules, search, trial, style, plan, seed, number)
             plan.score = plan.total + trial.trust * plan.planned
         for index in range(1, count):
             plans[MOST_PLANS], place = plans[index], index
@@ -133,32 +127,47 @@ def keep_best_plan(
 
 @compiled
 def roll_out(
-    state: Record, rules: Record, search: Search, trial: Record, plan: Record, seed: np.uint64, number: int
+    state: Record,
+    rules: Record,
+    search: Search,
+    trial: Record,
+    style: Record,
+    plan: Record,
+    seed: np.uint64,
+    number: int,
 ) -> float:
-    seat, nodes = np.int64(state.actor), search.nodes
+    """Play a plan, and on to the end of the seat's next turn; give what that makes of its chance to win."""
+    seat, nodes, last_round = np.int64(state.actor), search.nodes, state.round_number + 1
     luck, stream = local_array(CHANCE_STREAMS, np.uint64), local_array(1, np.uint64)
     driver.seed_luck(luck, stream_start(seed, number, 1), 0)
     stream[0] = stream_start(seed, number, 2)
-    last_round, has_acted = state.round_number + trial.turns, False
+    is_scripted = style.script != RANDOM and number % trial.script_every == 0
     for action in plan.actions[: plan.length]:
         contract.apply(state, rules, np.int64(action))  # type: ignore[arg-type]
-    worth, expected, at = 0.0, 0.0, NO_NODE
+    worth, expected, at, has_acted = 0.0, 0.0, NO_NODE, False
     for _ in range(LONGEST_ROLLOUT):
-        if driver.is_over(state.actor):
-            chances = local_array(MAX_SEATS, np.float32)
-            write_result(state, rules, chances)
-            return worth + chances[seat] - expected
-        if needs_new_tree(state, search, at):
-            if state.round_number > last_round or (has_acted and 0 <= state.actor != seat):
-                break
-            begin_tree(state, rules, search, False)
-            search.listing[0].seat, at = state.actor, ROOT
-            expand(rules, search, at)
-            worth += nodes[ROOT].chances[seat] - expected
-        has_acted |= state.round_number == last_round and state.actor == seat and nodes[at].children > 1
-        is_chance = state.actor < 0
-        choice = driver.draw_outcome(state, rules, luck) if is_chance else noisy_best(nodes, at, trial.noise, stream)
-        at = child_for(nodes, at, choice)
-        expected = nodes[at].chances[seat]
-        contract.apply(state, rules, choice)
+        is_rivals_move = 0 <= state.actor != seat
+        if driver.is_over(state.actor) or state.round_number > last_round or (has_acted and is_rivals_move):
+            break
+        if is_scripted and is_rivals_move:
+            legal = local_array(MAX_ACTIONS, np.int64)
+            count = contract.legal_actions(state, rules, legal)
+            choice, at = choose_by_style(state, rules, style, legal[:count], random_bits(stream, 0)), NO_NODE
+        else:
+            if needs_new_tree(state, search, at):
+                begin_tree(state, rules, search, False)
+                search.listing[0].seat, at = state.actor, ROOT
+                expand(rules, search, at)
+                worth += nodes[ROOT].chances[seat] - expected
+            has_acted |= state.round_number == last_round and state.actor == seat and nodes[at].children > 1
+            if state.actor < 0:
+                choice = driver.draw_outcome(state, rules, luck)
+            else:
+                choice = noisy_best(nodes, at, trial.noise, stream)
+            at = child_for(nodes, at, choice)
+            expected = nodes[at].chances[seat]
+        contract.apply(state, rules, np.int64(choice))  # type: ignore[arg-type]
+    if at == NO_NODE or driver.is_over(state.actor):
+        begin_tree(state, rules, search, False)
+        worth += nodes[ROOT].chances[seat] - expected
     return worth

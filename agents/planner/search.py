@@ -245,7 +245,16 @@ def most_promising(nodes: Array, planning: Record) -> int:
 
 
 @compiled
-def grow_tree(rules: Record, search: Search, seat: int, expansions: int) -> None:
+def is_settled(nodes: Array) -> bool:
+    """No further look can change the choice at the root: it has but one, or one that wins for sure."""
+    root, choices = nodes[ROOT], 0
+    for index in range(root.first_child, root.first_child + root.children):
+        choices += not nodes[index].is_futile
+    return choices <= 1 or root.chances[root.actor] == 1
+
+
+@compiled
+def grow_tree(rules: Record, search: Search, seat: int, expansions: int, only_to_choose: bool) -> None:
     """Plan for a seat. A root at rest is left as the network judged it, unless that seat acts in it."""
     root, planning = search.nodes[ROOT], search.planning[0]
     if driver.is_over(root.actor) or root.is_paused:
@@ -258,17 +267,9 @@ def grow_tree(rules: Record, search: Search, seat: int, expansions: int) -> None
         expand(rules, search, at)
         if not root.is_open or root.expansions >= expansions or planning.nodes > MAX_NODES // 2:
             return
+        if only_to_choose and is_settled(search.nodes):
+            return
         at = most_promising(search.nodes, planning)
-
-
-@compiled
-def write_win_chances(state: Record, rules: Record, search: Search, chances: Array) -> None:
-    """Write every seat's chance to win in any state, with the cards face up."""
-    search.evaluator.accumulator[0].is_fresh = True
-    begin_tree(state, rules, search, False)
-    grow_tree(rules, search, np.int64(state.actor), np.int64(0))  # type: ignore[arg-type]
-    for seat in range(rules.players):
-        chances[seat] = search.nodes[ROOT].chances[seat]
 
 
 @compiled
@@ -295,7 +296,7 @@ def rate_actions(state: Record, rules: Record, search: Search, seed: np.uint64, 
     for number in range(planning.guesses):
         guess_hidden(state, rules, seat, seed, number, guess)  # type: ignore[arg-type]
         begin_tree(guess[0], rules, search, False)
-        grow_tree(rules, search, seat, planning.expansions)  # type: ignore[arg-type]
+        grow_tree(rules, search, seat, planning.expansions, True)  # type: ignore[arg-type]
         for index in range(nodes[ROOT].children):
             child = nodes[nodes[ROOT].first_child + index]
             totals[child.choice] += merit(child, seat)  # type: ignore[arg-type]

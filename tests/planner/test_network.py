@@ -41,7 +41,9 @@ def test_the_compiled_network_agrees_with_numpy():
             search, queries = planner.workspace(), new_queries([slot])
             answer(states, game.rules, search, JUDGE, queries, NO_RATINGS)
             slots, priors = search.evaluator.slots[:4], search.evaluator.accumulator["priors"][0, :4]
-            assert queries["chances"][0, :4] == pytest.approx(chances_in_numpy(table, tensors, slots, priors), abs=0.004)
+            assert queries["chances"][0, :4] == pytest.approx(
+                chances_in_numpy(table, tensors, slots, priors), abs=0.004
+            )
 
 
 @pytest.mark.parametrize(("name", "rules", "options"), VARIANTS)

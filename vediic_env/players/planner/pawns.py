@@ -67,8 +67,12 @@ def write_pawn(state: Record, rules: Record, memo: Record, seat: int, pawn: int,
     put_nth(slots, f.PAWN_SPOT, pawn, (room, paths, own_comes, host_comes, is_sky_empty))
     justice, own = memo.justice, memo.favours[coming:, color]
     soon = distance(justice[1], reach), distance(justice[2], reach)
-    put_nth(slots, f.PAWN_TO_JUSTICE, pawn, (soon[0], soon[1], distance(justice[3], reach), distance(justice[4], reach)))
-    put_nth(slots, f.PAWN_TO_OWN, pawn, (distance(own[0], reach), distance(own[1], reach), distance(own[2], reach), moved))
+    put_nth(
+        slots, f.PAWN_TO_JUSTICE, pawn, (soon[0], soon[1], distance(justice[3], reach), distance(justice[4], reach))
+    )
+    put_nth(
+        slots, f.PAWN_TO_OWN, pawn, (distance(own[0], reach), distance(own[1], reach), distance(own[2], reach), moved)
+    )
 
 
 @compiled
@@ -105,7 +109,9 @@ def write_access(state: Record, rules: Record, memo: Record, seat: int, slots: A
     by_two_walks = by_card | green * (playable(state, rules, seat, YELLOW) > 0) & affordable
     blocked = by_two_walks | nearby
     ways = lanes_of((own, by_walk, by_paying, by_card, by_two_walks, blocked, blocked | green | gray, EVERYWHERE))
-    targets = write_access_now(state, rules, memo, seat, ways, slots) | write_access_next(memo, rules, seat, ways, slots)
+    targets = write_access_now(state, rules, memo, seat, ways, slots) | write_access_next(
+        memo, rules, seat, ways, slots
+    )
     targets |= write_ascent(state, rules, memo, seat, ways, slots)
     memo.watched[seat] = paths | targets & (nearby | green | gray)
     write_access_later(state, memo, seat, own | nearby, own | nearby | green, slots)

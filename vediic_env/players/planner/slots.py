@@ -112,7 +112,9 @@ def sequence_key(state: Record) -> int:
 @compiled
 def hand_key(state: Record, seat: int) -> int:
     key = packed(lanes(state.hand[seat])) << 16 | packed_counters(state.seat_counters[seat])
-    key = ((key << 5 | min(state.enlightenment[seat], 31)) << 2 | min(state.extra_turns[seat], 3)) << 1 | state.skip[seat]
+    key = ((key << 5 | min(state.enlightenment[seat], 31)) << 2 | min(state.extra_turns[seat], 3)) << 1 | state.skip[
+        seat
+    ]
     pawns_off = np.int64(state.pawn[seat, 0] < 0) + (state.pawn[seat, 1] < 0)
     return ((key << 5 | state.hand_size[seat] & 31) << 2 | pawns_off) << 4 | state.color[seat] + 1
 
