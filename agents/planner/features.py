@@ -179,8 +179,8 @@ def slots_from_observation(
 
 
 @compiled
-def always_at_rest(state: Record, rules: Record) -> int:
-    return AT_REST
+def at_rest_after_chance(state: Record, rules: Record) -> int:
+    return MID_DEED if state.actor == contract.DICE or state.actor == contract.DRAW else AT_REST
 
 
 @compiled
@@ -215,7 +215,7 @@ def register_features(
     write: Callable[..., int] = slots_from_observation,
     memo: np.dtype[Any] = OBSERVATION_MEMO,
     *,
-    situations: Callable[..., int] = always_at_rest,
+    situations: Callable[..., int] = at_rest_after_chance,
     pruning: Callable[..., int] = try_everything,
     stepping: Callable[..., bool] = apply_whole,
     expansions: int = 8,
