@@ -14,7 +14,7 @@ def hint(presenter: Presenter, state: Array) -> dict[str, Any]:
     """Give the best deeds, and of several ways to do one thing only the best."""
     judge, seat = judge_of(presenter.game), actor_of(state)
     ideas: dict[object, Choice] = {}
-    for deed, chances in judge.deeds(presenter, state).items():
+    for deed, chances in judge.whole_deeds(presenter, state).items():
         if len(ideas) < SHOWN and presenter.idea(deed) not in ideas:
             ideas[presenter.idea(deed)] = described(presenter, state, deed, chances[seat])
     choices = [choice.to_json() for choice in ideas.values()]

@@ -10,7 +10,8 @@ import numpy as np
 from agents.planner import Planner
 from gamecore.compiler import Array
 from gamecore.errors import InputError
-from gamecore.game import Game, actor_of, join_records
+from gamecore.game import Game, actor_of, copy_states, join_records
+from gamecore.showing.plain import listed
 from kreeda.coach.playouts import Playouts
 from kreeda.presenter import Actions, Presenter
 
@@ -53,6 +54,22 @@ class Judge(ABC):
     def deeds(self, presenter: Presenter, state: Array, also: Sequence[Actions] = ()) -> dict[tuple[int, ...], Array]:
         """Give every seat's chance to win after each deed, from what the acting seat can see, its best deed first."""
 
+    def whole_deeds(
+        self, presenter: Presenter, state: Array, also: Sequence[Actions] = ()
+    ) -> dict[tuple[int, ...], Array]:
+        """As `deeds`, but each ends where a person's does. One that stops short, such as half an offer, is left out."""
+        seat, whole = actor_of(state), {}
+        guess = presenter.game.resampled(state, seat, SEED)
+        deeds = self.deeds(presenter, state, also)
+        for deed, chances in deeds.items():
+            after = copy_states(guess)
+            for count, action in enumerate(deed, 1):
+                presenter.game.apply(after, action)
+                if not presenter.is_mid_deed(after, seat):
+                    whole.setdefault(deed[:count], chances)
+                    break
+        return whole or deeds
+
 
 class PlannerJudge(Judge):
     name = "planner"
@@ -61,7 +78,8 @@ class PlannerJudge(Judge):
     def __init__(self, game: Game) -> None:
         self._planner = Planner(game, quiet=True)
         if untrained := self._planner.weights and self._planner.weights.untrained_for(game):
-            self.caveat = f"It was not trained for this game's {', '.join(untrained)}, so its figures are rougher."
+            changes = listed(untrained).replace("_", " ")
+            self.caveat = f"It was not trained for this game's {changes}, so its figures are rougher."
 
     def win_chances(self, presenter: Presenter, states: Array) -> Array:
         return self._planner.win_chances(states) @ _sides(presenter, states[:1])

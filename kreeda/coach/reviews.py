@@ -181,7 +181,7 @@ def _decisions(
             continue
         if actor in seats and any(len(game.legal_actions(state)) > 1 for state in states[start:end]):
             played = tuple(step.choice for step in record.steps[start:end])
-            deeds = judge_of(game).deeds(presenter, states[start], [played])
+            deeds = judge_of(game).whole_deeds(presenter, states[start], [played])
             yield Decision(start, states[start], played, deeds[played], *next(iter(deeds.items())))
         start = end
 

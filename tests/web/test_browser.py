@@ -28,7 +28,7 @@ def vediic_decision(page):
     """Play for the sights: trade, displace and stand under a retrograde planet, once each."""
     if "to lose" in page.inner_text(".prompt"):
         return click(page, ".hand .playable")
-    if has(page, "[data-key='Take red from the bank']") and "red" not in hand(page):
+    if has(page, "[data-key='Take red from the bank']") and not has(page, ".seat[aria-current] [title*=red]"):
         return click(page, "[data-key='Take red from the bank']")
     for simple in ("[data-verb=accept]", "[data-verb=decline]", "[data-verb=take]", ".layer .reach >> nth=12"):
         if has(page, simple):

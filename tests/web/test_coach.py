@@ -9,6 +9,7 @@ import kreeda.coach
 from gamecore.records import load_record
 from gamecore.registry import make_game
 from kreeda import cli
+from kreeda.coach.hints import hint
 from kreeda.coach.judges import PlannerJudge, PlayoutJudge
 from kreeda.presenter import presenter_class
 from tests.web.serving import Remote, refusal, vediic_position
@@ -64,10 +65,20 @@ def last_chance(client):
 
 
 def test_the_planner_hints_at_legal_deeds_best_first(last_chance):
-    hint = last_chance.get("/hint").json()
-    wins = [choice["win"]["value"] for choice in hint["choices"]]
-    assert (hint["judge"], len(wins), wins) == ("planner", 3, sorted(wins, reverse=True))
-    assert last_chance.move(*hint["choices"][-1]["actions"]).status_code == 200
+    told = last_chance.get("/hint").json()
+    wins = [choice["win"]["value"] for choice in told["choices"]]
+    assert (told["judge"], len(wins), wins) == ("planner", 3, sorted(wins, reverse=True))
+    assert last_chance.move(*told["choices"][-1]["actions"]).status_code == 200
+
+
+def test_a_hint_is_a_whole_deed_even_where_the_judge_rates_half_of_one(monkeypatch):
+    game = make_game("vediic", players=2)
+    state = game.load_position(vediic_position({"red": 1}, {"blue": 1}))
+    rated = [["give red"], ["move 1 a3", "end"], ["move 1 a3"], ["move 1 b2"]]
+    deeds = {tuple(map(game.action_numbers.get, deed)): [0.9 - rank / 10, 0] for rank, deed in enumerate(rated)}
+    monkeypatch.setattr(PlannerJudge, "deeds", lambda *_: deeds)
+    hinted = [(choice["actions"], choice["win"]["value"]) for choice in hint(presenter_of(game), state)["choices"]]
+    assert hinted == [(["move 1 a3"], 0.8), (["move 1 b2"], 0.6)]
 
 
 def test_the_hint_sees_a_win(last_chance):

@@ -18,6 +18,7 @@ import pytest
 from agents.scripted import ScriptedAgent
 from gamecore.game import subclasses
 from gamecore.records import load_record
+from gamecore.table import Table
 from kreeda import cli
 from kreeda.web import limits, store
 from kreeda.web.catalog import Catalog
@@ -187,6 +188,23 @@ def test_the_ten_levels_are_on_offer(client):
         for rules in game["rules"]:
             offered = [agent["name"] for agent in rules["agents"] if agent["in_menu"]]
             assert offered == [f"level:{level}" for level in range(1, 11)]
+
+
+@pytest.mark.parametrize("level", [1, 5, 9])
+def test_no_level_repeats_an_offer_that_was_declined_in_that_turn(catalog, level):
+    game = catalog.game("vediic", None, {"offers_per_turn": 5, "max_rounds": 8})
+    agent, offers = catalog.agent_for(f"level:{level}", game), []
+    for deal in range(4):
+        table = Table(game, 1, deal)
+        table.resolve_chance()
+        while not table.over:
+            position = game.position(table.state)
+            progress = position["progress"]
+            if progress["phase"] == "answer":
+                terms = (progress[key] for key in ("target", "given", "wanted"))
+                offers.append(str([deal, position["round"], position["turn"], *terms]))
+            table.play(game.action_numbers["decline"] if progress["phase"] == "answer" else table.ask(agent))
+    assert len(set(offers)) == len(offers) > 0
 
 
 def test_the_request_in_the_docs_gets_the_answer_that_they_show(client):

@@ -30,7 +30,13 @@ function filter(event) {
   event.stopPropagation();
 }
 
+/** After any other key, a press is a new one. A key that is held down is not. */
+function noteKey({ key, repeat }) {
+  if (!PRESSING_KEYS.includes(key)) last = null;
+  else if (repeat && last) last.time = performance.now();
+}
+
 export function ignoreStrayPresses() {
   addEventListener("click", filter, { capture: true });
-  addEventListener("keydown", ({ key }) => PRESSING_KEYS.includes(key) || (last = null), { capture: true });
+  addEventListener("keydown", noteKey, { capture: true });
 }

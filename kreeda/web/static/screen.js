@@ -143,7 +143,8 @@ export class Screen {
       }[mode]?.() ?? (isOver ? h("strong.result", `${view.result.text}.`) : line ? table.textOf(line) : opening);
     const saying = h("span", said);
     if (saying.textContent !== this.prompt.textContent) put(this.prompt, saying); // a screen reader repeats each change
-    put(this.recap, mode in TIME_TO_NOTICE ? this.recentLines() : view.open && view.note && h("p", view.note));
+    const isWaiting = mode in TIME_TO_NOTICE && !table.draft.length;
+    put(this.recap, isWaiting ? this.recentLines() : view.open && view.note && h("p", view.note));
     const face = this.look.dieShown(table);
     if (face) put(this.die, [face].flat().map(dieFace));
     this.die.hidden = !face;
@@ -151,10 +152,12 @@ export class Screen {
       this.controls,
       this.coach.mistake && h("div.comparison", this.coach.comparison(this.coach.mistake)),
       rows,
-      hand,
+      !isOver && hand,
       h("div.row.actions", buttons, this.commonButtons()),
-      mode === "asking" && hintPanel(table, this.look, this.board),
+      mode === "asking" && [this.aids(), hintPanel(table, this.look, this.board)],
     );
+    if (table.hint !== this.hintDrawn) this.controls.querySelector(".hint")?.scrollIntoView({ block: "nearest" });
+    this.hintDrawn = table.hint;
   }
 
   /** What came of the person's last move, and anything since that only they have seen. */
@@ -168,23 +171,31 @@ export class Screen {
       .map((line) => h("p", table.textOf(line)));
   }
 
+  cardsButton(style) {
+    const { table } = this;
+    const attributes = { class: style, "data-key": "cards" };
+    return table.isCovered
+      ? button("Show my cards", () => table.showCards(), attributes)
+      : button("Hide my cards", () => table.hideCards(), attributes);
+  }
+
+  /** What helps a person to decide, and plays nothing. */
+  aids() {
+    const { table } = this;
+    const hint = button("Hint", () => table.askForHint(), { class: "quiet", "aria-keyshortcuts": "h" });
+    const hasChoice = !table.isMidDeed && table.view.legal.length > 1;
+    return h("div.row.aids", table.view.hides_cards && this.cardsButton("quiet"), hasChoice && hint);
+  }
+
   commonButtons() {
     const { table } = this;
     const { view, mode } = table;
-    const show = (style) => button("Show my cards", () => table.showCards(), { class: style, "data-key": "cards" });
-    if (mode === "curtain") return show("primary uncover");
+    if (mode === "curtain") return this.cardsButton("primary uncover");
     if (mode === "failed") return button("Try again", () => table.tryAgain(), { class: "primary" });
     if (mode === "asking") {
-      const hide = button("Hide my cards", () => table.hideCards(), { class: "quiet", "data-key": "cards" });
-      const hint = button("Hint", () => table.askForHint(), { class: "quiet", "aria-keyshortcuts": "h" });
       return [
         table.draft.length > 1 && button("Back", () => table.takeBack()),
         table.isMidDeed && button("Cancel", () => table.askPerson()),
-        h(
-          "span.row.last",
-          view.hides_cards && (table.isCovered ? show("quiet") : hide),
-          !table.isMidDeed && view.legal.length > 1 && hint,
-        ),
       ];
     }
     if (!view.open) {
