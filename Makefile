@@ -33,6 +33,7 @@ bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.step_profile
 	$(BIN)/python -m benchmarks.footprint
+	$(BIN)/python -m benchmarks.cores
 
 # Installs the oldest release of each dependency that pyproject.toml allows, and runs the tests with those.
 lowest: $(VENV)/python-version

@@ -62,10 +62,6 @@ def write_if_possible(path: StrPath, content: str | bytes) -> bool:
     return True
 
 
-def write_json(path: StrPath, data: object) -> None:
-    write_atomically(path, json.dumps(data, indent=1, ensure_ascii=False) + "\n")
-
-
 def read_text(path: StrPath, limit: int = MAX_FILE_BYTES) -> str:
     """Read a text file in any encoding and line ending that an editor is likely to have used."""
     try:

@@ -29,10 +29,10 @@ def share_name(name: str) -> None:
         return
     if folders:
         spec.submodule_search_locations = [*folders, str(ours)]
-    elif _is_running(spec.origin):
+    elif _is_running(origin := spec.origin):
         spec = importlib.util.spec_from_file_location(name, ours / "__init__.py")
     else:  # it may be a script, which importing would run
-        raise InputError(_clash(spec.origin, name, "hides it") + ", or import it before Kreeda")
+        raise InputError(_clash(origin, name, "hides it") + ", or import it before Kreeda")
     assert spec
     assert spec.loader
     sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -16,7 +16,7 @@ def rules(
     settings: flags.Settings = None,
     players: flags.Players = None,
     check: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Check a rule, board or deck file, and draw its board.")
+        str | None, typer.Option(metavar="FILE", help="Check a rule, board or deck file, or a house rule (.py).")
     ] = None,
     out: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write the rules (.toml) or the board (.svg, .png).")
@@ -31,6 +31,9 @@ def rules(
     result = rule_tools.rules(game, rules=rules, check=check, out=out, **options)
     if as_json:
         terminal.show_json(result.to_json())
+        return
+    if not isinstance(result, rule_tools.Rules):
+        terminal.show(*result.lines())
         return
     if check is not None:
         _show_check(check, result)

@@ -12,6 +12,7 @@ from gamecore.reading.data_tables import DataTable
 from gamecore.reading.rule_files import data_kind, option_of, read_versioned, warnings_withheld
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
+from kreeda.house_rules import HouseRuleCheck, check_house_rules
 from kreeda.rule_tools.differences import describe_changes
 from kreeda.rule_tools.writing import rule_file_text
 
@@ -95,12 +96,17 @@ def rules(
     check: StrPath | None = None,
     out: StrPath | None = None,
     **options: Any,
-) -> Rules:
+) -> Rules | HouseRuleCheck:
     """Resolve a rule set or rule file, with any options changed, and save it if `out` is given.
 
     `check` is a rule file, or a board's or deck's own file. Its game may be left out if the file
     names it or fits no other. A fault raises InputError, which names the file, the key and the cause.
+    If `check` is a house rule's Python file, the rule is compiled and played, and the result says how it fired.
     """
+    if check is not None and Path(check).suffix.lower() == ".py":
+        if out is not None:
+            raise InputError("out: a house rule's check writes no file")
+        return check_house_rules(check, game, rules=rules, **options)
     if check is not None:
         with warnings_withheld():  # the result has them
             result = Rules(_checked(game, Path(check), rules, options))

@@ -151,3 +151,12 @@ def test_lists_and_tables_can_be_set_and_are_listed_as_changes(run):
     printed = run("--check my.toml --set starting_cards=2,2,3,3 --set plays_per_turn={Saturn=1}")
     for line in ("hand_limit = 7", "starting_cards = [2, 2, 3, 3]", "plays_per_turn = { purple = 1 }"):
         assert f"  {line}\n" in printed
+
+
+def test_check_plays_a_house_rule_and_reports_how_it_fired(run):
+    rule = "from ranbhoomi_env.house import KAURAVA\n\ndef round_ends(table):\n    table.skip_turn(0)\n"
+    Path("rest.py").write_text(rule)
+    printed = run("--check rest.py --set games=8")
+    assert "rest.py is a valid house rule for ranbhoomi" in printed
+    assert "round_ends: fired in" in printed
+    assert "writes no file" in run("--check rest.py --out rest.svg", status=2)
