@@ -12,8 +12,13 @@ def serve(
     ] = None,
     folder: Annotated[str | None, typer.Option(help="Where games are kept; by default your data folder.")] = None,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
+    house_rules: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A Python file of house rules to offer; repeatable.")
+    ] = None,
+    move_time: Annotated[float, typer.Option(metavar="SECONDS", help="Your own bot's time for a decision.")] = 30,
 ) -> None:
     """Play against the agents in your browser."""
     from kreeda import web
 
-    web.serve(host=host, port=port, rules=rules or (), agents=agent or (), folder=folder, open_browser=open_browser)
+    offered = {"rules": rules or (), "agents": agent or (), "house_rules": house_rules or ()}
+    web.serve(host=host, port=port, folder=folder, open_browser=open_browser, move_time=move_time, **offered)
