@@ -19,6 +19,7 @@ _HOMES = {
     "new_rule": "kreeda.house_rules",
     "playtest": "kreeda.lab",
     "replay": "kreeda.replays",
+    "review": "kreeda.coach",
     "rules": "kreeda.rule_tools",
     "serve": "kreeda.web",
     "solve": "kreeda.solver",
