@@ -8,6 +8,7 @@ from gamecore.namesakes import share_name as _share_name
 
 _HOMES = {
     "check_bot": "kreeda.tournaments",
+    "check_bots": "kreeda.tournaments",
     "check_game": "kreeda.game_check",
     "check_house_rules": "kreeda.house_rules",
     "compare": "kreeda.tournaments",
