@@ -62,6 +62,7 @@ def vediic():
     return [
         (45, {}),
         (6, {"board": "sri_lankan"}),
+        (3, {"donations_per_turn": 1, "favoritism": 1}),
         (0.5, {"players": 7}),
         *((a * b, {"rules": name, "players": n}) for name, a in rule_sets.items() for n, b in tables.items()),
         *((0.25, {"board": next(boards)}) for _ in range(60)),

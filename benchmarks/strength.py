@@ -13,6 +13,7 @@ from benchmarks.pages import publish, publish_figure
 from training.curves import LINE
 
 PAGE, SEED = Path("docs/models.md"), 2026
+POLICY_SEARCH = "expert:100:edition2"
 BUDGET_CHART = Path("docs/images/mcts_budget.svg")
 HEADER = ["| agent | against | wins | 95% interval | games | CPU time a game |", "|---|---|--:|--:|--:|--:|"]
 
@@ -79,13 +80,13 @@ def draw_budget_curve(budgets, results):
 
 
 def vediic_expert():
-    return [*HEADER, *(row("vediic", "expert", opponent, 400) for opponent in ("heuristic", "ppo"))]
+    return [*HEADER, *(row("vediic", POLICY_SEARCH, opponent, 400) for opponent in ("heuristic", "ppo:edition2"))]
 
 
 def ranbhoomi():
     pairs = [("heuristic", "random"), ("ppo", "random"), ("ppo", "heuristic")]
     rows = [row("ranbhoomi", agent, opponent, 200_000) for agent, opponent in pairs]
-    return [*HEADER, *rows, row("ranbhoomi", "expert", "heuristic", 12_000)]
+    return [*HEADER, *rows, row("ranbhoomi", POLICY_SEARCH, "heuristic", 12_000)]
 
 
 def main():
