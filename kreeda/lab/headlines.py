@@ -8,13 +8,13 @@ from kreeda.lab import measures
 from kreeda.lab.analysis import Analysis
 from kreeda.lab.estimates import Estimate
 from kreeda.lab.findings import Finding
-from kreeda.lab.lineups import MAIN, WEAK
+from kreeda.lab.lineups import CHECK, MAIN, WEAK
 from kreeda.lab.measures import Group
 from kreeda.lab.sentences import capital, capped_sentence, could_see, difference_sentence, spoken
 from kreeda.lab.totals import Totals
 
 MOST_SENTENCES = 7
-MOST_NAMED = 4  # mechanics in one sentence
+MOST_NAMED = 5  # mechanics in one sentence
 MOST_COMPARED = 3  # variants, and changes told of each
 
 # A share is a flaw if its whole interval lies above its limit.
@@ -26,7 +26,7 @@ LIMITS = {
     measures.EARLY_WINS: 0.01,
 }
 RUNAWAY = 0.5  # of the way from a fair share to certainty
-NEXT_TO_NOTHING, ESSENTIAL = 0.08, 0.5  # a mechanic's worth, as parts of a fair share
+NEXT_TO_NOTHING, LITTLE, ESSENTIAL = 0.08, 0.25, 0.5  # a mechanic's worth, as parts of a fair share
 FEW_SKILL_LEVELS = 2
 
 # Severities run from about 0 to 1. These come before any flaw, or after all.
@@ -34,6 +34,7 @@ FOUNDATION, NEW_IN_VARIANT, COMPARISON, DEAD_MECHANIC, REMARK = 100.0, 2.0, 1.5,
 
 UNSURE_PLANNER = 0.15
 
+AMONG = {MAIN: "strong players", CHECK: "middling players", WEAK: "beginners"}
 HELD, FAILED, OPEN = "held", "did not hold", "too close to call"
 
 
@@ -170,7 +171,7 @@ class _Flaws:
                 yield self._imbalance(worst, MAIN)
             elif worst := _worst_of(group, weak):
                 yield self._imbalance(worst, WEAK)
-        if strong and not any(one.significant for one in strong):
+        if strong and not any(one.significant for one in (*strong, *weak)):
             seen = could_see(measures.SEATS, "one", max(one.detectable for one in strong))
             yield Headline(f"no imbalance was found in any win rate; {seen}", 5 * REMARK)
 
@@ -179,11 +180,13 @@ class _Flaws:
         claim = Claim(group, name, above=fair, level=level) if is_above else Claim(group, name, below=fair, level=level)
         text = (
             f"{group.subject.format(spoken(group, name))} is {'favoured' if is_above else 'at a disadvantage'}"
-            f"{' among beginners only' * (level == WEAK)}: it wins {_percent(finding.value)} of games"
+            f"{' among beginners' * (level == WEAK)}: it wins {_percent(finding.value)} of games"
             f" where {_percent(fair)} would be fair{self._tried(claim)}"
         )
-        if other := self.analysis.estimate(self.variant, group, name, WEAK if level == MAIN else MAIN):
-            text += f", and {_percent(other.value)} among {'beginners' if level == MAIN else 'strong players'}"
+        others = {other: self.analysis.estimate(self.variant, group, name, other) for other in AMONG if other != level}
+        rates = [f"{_percent(rate.value)} among {AMONG[other]}" for other, rate in others.items() if rate]
+        if rates and self.analysis.is_playtest:
+            text += f", against {_listed(rates)}"
         severity = abs(finding.effect.size) / min(fair, 1 - fair)
         return Headline(text, (0.1 + severity) / (1 if level == MAIN else 2), [claim])
 
@@ -214,6 +217,12 @@ class _Flaws:
             named = _listed([f"{one.name}{self._tried(one)}" for one in claims], "and", len(dead))
             text = f"{named} {'is' if len(dead) == 1 else 'are'} worth nothing, or under {100 * limit:.2g} points"
             yield Headline(text, DEAD_MECHANIC, claims)
+        spans = {name: worth.interval() for name, worth in worths.items() if name not in dead}
+        if slight := [name for name, (low, high) in spans.items() if low <= 0 and high < LITTLE * self.par]:
+            most = 100 * max(spans[name][1] for name in slight)
+            named = _listed(slight[:MOST_NAMED], "or", len(slight))
+            text = f"no worth was found for {named}, and over {most:.1f} points is ruled out"
+            yield Headline(text, 6 * REMARK)
 
     def _runaway(self) -> Iterator[Headline]:
         limit = self.par + RUNAWAY * (1 - self.par)

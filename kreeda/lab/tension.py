@@ -50,7 +50,7 @@ def _favourite_changes(by_round: Array) -> int:
 
 
 def weigh_decisions(game: Game, planner: Planner, seed: int, deals: Array, actions: Sequence[Array]) -> Arrays:
-    """Count, in some of the games, the free choices at which the best deed is clearly better than the average one."""
+    """Count, in some of the games, the free choices at which the best deed is clearly better than the next best."""
     weighed, matter = np.zeros((2, len(deals)), np.int32)
     for number in np.flatnonzero((deals < FIRST_WEIGHED) | (deals % WEIGHED_EVERY == 0)):
         table, states = Table(game, seed, int(deals[number])), [game.opening_state[:0]]
@@ -61,7 +61,7 @@ def weigh_decisions(game: Game, planner: Planner, seed: int, deals: Array, actio
         spreads = planner.choice_spreads(join_records(states))
         is_real = spreads["is_free"] & (spreads["choices"] > 1)
         weighed[number] = is_real.sum()
-        matter[number] = (is_real & (spreads["best"] - spreads["average"] >= measures.STAKE_THAT_MATTERS)).sum()
+        matter[number] = (is_real & (spreads["best"] - spreads["second_best"] >= measures.STAKE_THAT_MATTERS)).sum()
     return {"decisions_weighed": weighed, "decisions_that_matter": matter}
 
 

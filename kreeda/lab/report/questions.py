@@ -27,7 +27,12 @@ class Questions(Figures):
         self.page.section("Who wins")
         groups = [one for one in self.groups if one.unit == "share" and (one.subject or one is measures.AGENTS)]
         groups.sort(
-            key=lambda group: -max((abs(f.effect.size) for f in analysis.imbalances if f.group is group), default=0)
+            key=lambda group: (
+                -max(
+                    (abs(f.effect.size) for f in (*analysis.imbalances, *analysis.weak_imbalances) if f.group is group),
+                    default=0,
+                )
+            )
         )
         for group in groups:
             self.plot(group, "% of finished games won", "A dashed line is the fair share.")
@@ -102,7 +107,7 @@ class Questions(Figures):
             self.page.paragraph(
                 "A game is decided in the last round that its winner begins with a chance under"
                 f" {measures.DECIDED_CHANCE:.0%}. A decision matters if its best deed is"
-                f" {100 * measures.STAKE_THAT_MATTERS:.0f} points above the average one."
+                f" {100 * measures.STAKE_THAT_MATTERS:.0f} points above the next best."
             )
         if self.names_in(measures.LEAD_CHANGES):
             self.page.heading("The lead, as the table shows it")
