@@ -18,6 +18,7 @@ from gamecore.compiler import Array
 from gamecore.contract import CAPPED
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.house import HouseRuleError
 from gamecore.records import replay_actions
 from gamecore.table import Table
 from gamecore.view import Agent, CompiledAgent, Decisions
@@ -173,6 +174,8 @@ def play_with_bots(table: Table, seated: Sequence[Entrant]) -> None:
                 if seat not in agents:
                     agents[seat] = seated[seat].make()
                 table.play(table.ask(agents[seat]))
+            except HouseRuleError:
+                raise
             except (Exception, SystemExit) as error:
                 cause = error.cause if isinstance(error, BatchFault) else describe_error(error)
                 raise InputError(f"{seated[seat].label} failed in game {table.game_number}: {cause}") from error

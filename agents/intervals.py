@@ -8,6 +8,7 @@ import numpy as np
 from gamecore.compiler import Array
 
 NO_VARIANCE = 1e-12
+FEWEST_FOR_A_MEAN = 10  # deals with a win, and with a loss
 
 
 def wilson_interval(rate: float, sample_size: float, confidence: float = 0.95) -> tuple[float, float]:
@@ -24,18 +25,33 @@ def rate_over_deals(by_deal: Array, confidence: float = 0.95) -> tuple[float, fl
     The Wilson interval's sample size is that of the independent games which would vary as these
     deals do, or the number of deals where they do not vary. A t-interval fails near 0 and 1.
     """
-    deals, rate = len(by_deal), float(np.mean(by_deal))
-    variance = float(np.var(by_deal, ddof=1)) if deals > 1 else 0.0
-    sample_size = deals * rate * (1 - rate) / variance if variance > NO_VARIANCE else deals
-    return rate, *wilson_interval(rate, sample_size, confidence)
+    rate = float(np.mean(by_deal))
+    return rate, *wilson_interval(rate, _sample_size(rate, by_deal), confidence)
 
 
-def percent_range(low: float, high: float) -> str:
-    return f"{100 * low:.1f}–{100 * high:.1f}%"
+def ratio_over_deals(parts: Array, wholes: Array) -> tuple[float, float, float]:
+    """As `rate_over_deals`, where deals differ in how much they count: each has a part of its own whole."""
+    parts, wholes = parts[wholes > 0], wholes[wholes > 0]
+    ratio = min(1.0, float(parts.sum() / wholes.sum()))
+    sample_size = _sample_size(ratio, (parts - ratio * wholes) / wholes.mean())
+    return ratio, *wilson_interval(ratio, sample_size)
 
 
-def capped_games(capped: int, games: int) -> str:
-    """Say what figures rest on where games hit the round cap. It belongs before them; with none it is empty."""
-    if capped == games:
-        return f"All {games:,} games hit the round cap, so they show nothing about who is stronger: raise max_rounds."
-    return f"{capped:,} of the {games:,} games hit the round cap, and have no winner by the rules." if capped else ""
+def _sample_size(rate: float, by_deal: Array) -> float:
+    variance = float(np.var(by_deal, ddof=1)) if len(by_deal) > 1 else 0.0
+    return len(by_deal) * rate * (1 - rate) / variance if variance > NO_VARIANCE else len(by_deal)
+
+
+def mean_over_deals(by_deal: Array, plain: Array) -> tuple[float, float, float]:
+    """Give a win rate with its t-interval, from results with the luck taken out, which may lie outside 0 to 1.
+
+    With too few deals, or too few wins or losses, for that interval to hold, it is the `plain` results' rate.
+    """
+    from scipy.special import stdtrit  # slow to import
+
+    deals, mean = len(by_deal), float(np.mean(by_deal))
+    if min(np.count_nonzero(plain), np.count_nonzero(plain < 1)) < FEWEST_FOR_A_MEAN or np.var(by_deal) <= NO_VARIANCE:
+        return rate_over_deals(plain)
+    half_width = stdtrit(deals - 1, 0.975) * np.std(by_deal, ddof=1) / math.sqrt(deals)
+    rate, low, high = np.clip([mean, mean - half_width, mean + half_width], 0, 1).tolist()
+    return rate, low, high

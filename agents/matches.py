@@ -1,5 +1,6 @@
 """A match: one seat for each agent, every deal played in all rotations."""
 
+import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from agents.games import Outcomes, play_games, warm_up
-from agents.intervals import rate_over_deals
+from agents.intervals import mean_over_deals, rate_over_deals
+from agents.luck import SOURCES, Judge, LuckRemover, judge_games
 from agents.names import Entrant, entrant, isolated_entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
@@ -19,8 +21,9 @@ from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
 from gamecore import __version__
+from gamecore.compiler import Array
 from gamecore.compiling.threads import MAX_THREADS, available_cores
-from gamecore.errors import InputError
+from gamecore.errors import InputError, faults_in
 from gamecore.files import StrPath
 from gamecore.game import Game, count_within
 from gamecore.registry import make_game
@@ -62,6 +65,7 @@ class MatchResult:
     seed: int
     options: dict[str, Any]
     version: str = __version__
+    luck_removed: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -79,6 +83,7 @@ def match(
     record: StrPath | None = None,
     move_time: float | None = None,
     memory: int | None = None,
+    remove_luck: bool = False,
     **options: Any,
 ) -> MatchResult:
     """Play `games`, rounded up to whole deals, with one seat for each of `agents`.
@@ -87,6 +92,7 @@ def match(
     threads, by default one for each core; the result is the same for any number. `record` names a
     folder that gets a record of each game. With `move_time` (seconds a decision) or `memory` (MB),
     users' bots play in their own processes, and a fault forfeits a game instead of ending the match.
+    `remove_luck` subtracts each game's luck as `planner` values it, which narrows the intervals without bias.
     """
     if isinstance(agents, str) or len(agents) < 2:
         raise InputError("a match needs two agents or more: one for each of the players")
@@ -98,11 +104,12 @@ def match(
     threads = worker_count(workers)
     limits = Limits.checked(move_time, memory)
     deals = -(-games // played.players)
+    judge = luck_judge(played) if remove_luck else None
     with refereeing(played, limits) as referee:
         entrants = [
             referee.admit(one) for one in _entrants(agents, played, move_time is not None or memory is not None)
         ]
-        return _play_match(played, entrants, deals, seed, threads, limits, progress, record)
+        return _play_match(played, entrants, deals, seed, threads, limits, progress, record, judge)
 
 
 def _entrants(agents: Sequence[Any], game: Game, is_limited: bool) -> list[Entrant]:
@@ -125,23 +132,24 @@ def _play_match(
     limits: Limits,
     progress: Progress | None,
     record: StrPath | None,
+    judge: Judge | None,
 ) -> MatchResult:
     players = played.players
     recorder = None if record is None else Recorder(record, played, entrants, seed, deals * players)
     warm_up(played, entrants)
 
-    by_agent, by_seat = np.empty((2, players, deals))
+    by_agent, by_seat = _WinRates(players, deals, bool(judge)), _WinRates(players, deals, bool(judge))
     truncated = decisions = rounds = 0
     forfeits = [0] * players
     began = time.perf_counter()
-    for schedule, outcomes in _play_in_chunks(played, entrants, deals, seed, threads, limits, bool(recorder)):
+    for schedule, outcomes, luck in _play_in_chunks(
+        played, entrants, deals, seed, threads, limits, bool(recorder), judge
+    ):
         if recorder:
             recorder.write(schedule, outcomes)
         chunk = slice(schedule.deals[0], schedule.deals[-1] + 1)
-        wins = outcomes.wins
-        agent_wins = np.take_along_axis(wins, schedule.seatings.argsort(axis=1), axis=1)
-        by_agent[:, chunk] = agent_wins.reshape(-1, players, players).mean(axis=1).T
-        by_seat[:, chunk] = wins.reshape(-1, players, players).mean(axis=1).T
+        by_agent.add(chunk, outcomes.wins, luck, schedule.seatings.argsort(axis=1))
+        by_seat.add(chunk, outcomes.wins, luck, np.sort(schedule.seatings, axis=1))
         for index, of_game in outcomes.forfeits.items():
             for forfeit in of_game:
                 agent = schedule.seatings[index, forfeit.seat]
@@ -155,7 +163,7 @@ def _play_match(
             progress(int(chunk.stop) * players, deals * players)
     seconds = time.perf_counter() - began
 
-    seats = [rate_over_deals(results) for results in by_seat]
+    seats = by_seat.rates()
     return MatchResult(
         game=played.name,
         rules=played.rule_set,
@@ -165,31 +173,71 @@ def _play_match(
         seconds=seconds,
         mean_rounds=rounds / (deals * players),
         agents=[
-            AgentResult(one.label, *rate_over_deals(won), lost)
-            for one, won, lost in zip(entrants, by_agent, forfeits, strict=True)
+            AgentResult(one.label, *rate, lost)
+            for one, rate, lost in zip(entrants, by_agent.rates(), forfeits, strict=True)
         ],
         seat_win_rates=[rate for rate, _, _ in seats],
         seat_intervals=[(low, high) for _, low, high in seats],
         seed=seed,
         options=played.resolved_options(),
+        luck_removed=judge is not None,
     )
 
 
+def luck_judge(game: Game) -> Judge:
+    from agents.planner.agent import Planner  # few matches need it
+
+    with faults_in("remove_luck"):
+        return Planner(game, quiet=True)
+
+
+class _WinRates:
+    """Each deal's mean result for each agent, or for each seat."""
+
+    def __init__(self, players: int, deals: int, removes_luck: bool) -> None:
+        self._players, self._wins = players, np.empty((deals, players))
+        self._luck = np.empty((deals, SOURCES, players), np.float32) if removes_luck else None
+
+    def add(self, deals: slice, wins: Array, luck: Array | None, seats: Array) -> None:
+        """`seats` is [game, column]: the seat whose result goes into each column."""
+
+        def by_deal(by_game: Array) -> Array:
+            return by_game.reshape(-1, self._players, *by_game.shape[1:]).mean(axis=1)
+
+        self._wins[deals] = by_deal(np.take_along_axis(wins, seats, axis=1))
+        if self._luck is not None and luck is not None:
+            self._luck[deals] = by_deal(np.take_along_axis(luck, seats[:, None], axis=2))
+
+    def rates(self) -> list[tuple[float, float, float]]:
+        plain = np.ascontiguousarray(self._wins.T)
+        if self._luck is None:
+            return list(map(rate_over_deals, plain))
+        return list(map(mean_over_deals, LuckRemover().without_luck(self._wins, self._luck).T, plain))
+
+
 def _play_in_chunks(
-    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int, limits: Limits, keep_actions: bool
-) -> Iterator[tuple[Schedule, Outcomes]]:
+    game: Game,
+    entrants: Sequence[Entrant],
+    deals: int,
+    seed: int,
+    threads: int,
+    limits: Limits,
+    keep_actions: bool,
+    judge: Judge | None,
+) -> Iterator[tuple[Schedule, Outcomes, Array | None]]:
     scripted = all(isinstance(one.compiled, ScriptedAgent) for one in entrants)
     fewest, most = SCRIPTED_DEALS_PER_CHUNK if scripted else DEALS_PER_CHUNK
     size = min(most, max(fewest, deals // (CHUNKS_PER_THREAD * threads)))
     if any(one.is_batched for one in entrants) and not any(one.plays_one_by_one for one in entrants):
         size = BATCHED_GAMES_PER_CHUNK // game.players  # whatever the threads, since a bot can tell its batch
 
-    def play(first: int) -> tuple[Schedule, Outcomes]:
+    def play(first: int) -> tuple[Schedule, Outcomes, Array | None]:
         schedule = match_schedule(seed, first, min(first + size, deals), game.players)
-        if not any(one.program for one in entrants):
-            return schedule, play_games(game, entrants, schedule, seed, keep_actions)
-        with refereeing(game, limits) as referee:
-            return schedule, play_games(game, entrants, schedule, seed, keep_actions, referee)
+        has_programs = any(one.program for one in entrants)
+        with refereeing(game, limits) if has_programs else contextlib.nullcontext() as referee:
+            outcomes = play_games(game, entrants, schedule, seed, keep_actions or bool(judge), referee)
+        luck = judge_games(game, judge, seed, schedule.deals, outcomes.actions).luck if judge else None
+        return schedule, outcomes, luck
 
     firsts = range(0, deals, size)
     if threads == 1 or any(one.bot_maker for one in entrants):  # bots in this process hold the interpreter lock

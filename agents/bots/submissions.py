@@ -42,7 +42,7 @@ def bots_in(folder: Path) -> tuple[list[Path], list[Skipped]]:
         is_imported = _holds_any(item, (file for one in others for file in one.modules))
         if not reasons[item] and not (is_imported and _is_library(item)):
             found.append(item)
-        elif not is_imported and not _holds_any(item, (file for one in others for file in one.data)):
+        elif not is_imported and not _holds_any(item, (file for one in others for file in one.data - one.listed)):
             skipped.append(Skipped(item.name, reasons[item]))
     return found, skipped
 

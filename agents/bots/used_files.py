@@ -9,6 +9,7 @@ import ast
 import contextlib
 import fnmatch
 import functools
+import glob
 import hashlib
 import os
 import re
@@ -25,7 +26,8 @@ MOST_BYTES_SCANNED = 1_000_000
 LONGEST_NAME = 250
 SMALLEST_REMEMBERED = 10_000_000  # bytes; a smaller file is hashed anew, whatever its time of change says
 OUR_ROOT = Path(__file__).resolve().parents[2]
-TEXT_SUFFIXES = {".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".js", ".mjs", ".cjs", ".sh"}
+SETTINGS_SUFFIXES = {".json", ".toml", ".yaml", ".yml", ".ini", ".cfg"}
+SCANNED_SUFFIXES = SETTINGS_SUFFIXES | {".py", ".js", ".mjs", ".cjs", ".sh"}
 CLUTTER = {"__pycache__", "__MACOSX", "venv", "site-packages", "Thumbs.db", "desktop.ini"}
 
 WRITES = re.compile(
@@ -35,6 +37,9 @@ WRITES = re.compile(
 READS = re.compile(r"\b(load|read)\w*\(")
 LISTS_A_FOLDER = re.compile(r"\b(iterdir|listdir|scandir|os\.walk|readdir\w*)\(")
 ASSIGNED = re.compile(r"\s*(?:const |let |var )?([\w.]+)\s*(?::[^=]+)?=[^=]")
+SUFFIX = re.compile(r"\.[A-Za-z]\w*")
+LIKE_A_PATH = re.compile(r"\.[A-Za-z]\w*$|\w/\w")
+TELLING_PATTERN = re.compile(r"\.[A-Za-z]\w*$|^\w{3}")  # not just any name with a space or an s in it
 QUOTED_OR_FILE_NAME = re.compile(r"""["'`]([^"'`\n]+)["'`]|([\w./~-]+\.[A-Za-z]\w*)""")
 
 
@@ -43,6 +48,7 @@ class UsedFiles:
     folder: Path  # the bot's own
     modules: set[Path] = field(default_factory=set)  # its main file too
     data: set[Path] = field(default_factory=set)
+    listed: set[Path] = field(default_factory=set)  # the data that counts only because it lists a folder
     module_names: set[str] = field(default_factory=set)  # as it imports them, up to the first dot
     working_folder: Path = Path()
 
@@ -62,6 +68,7 @@ def used_files(main: Iterable[Path], folder: Path, start: Path, given: Iterable[
     mentions = {value: "" for value in given if os.path.isabs(value)}  # each with its line
     waiting, read, followed = list(main), set(), set()
     used.modules.update(waiting)
+    lists_a_folder = False
     while waiting:
         file = waiting.pop()
         if file in read:
@@ -73,13 +80,16 @@ def used_files(main: Iterable[Path], folder: Path, start: Path, given: Iterable[
             used.module_names.add(name)
             used.modules.add(found)
             waiting.append(found)
-        mentions |= _mentions(text, tree)
+        mentions |= _mentions(text, tree, is_code=file.suffix.lower() not in SETTINGS_SUFFIXES)
+        lists_a_folder = lists_a_folder or bool(LISTS_A_FOLDER.search(text))
         for mention in mentions.keys() - followed:
             followed.add(mention)
             named = set(_files_named(mention, places))
             used.data |= named
-            waiting += [one for one in named if one.suffix.lower() in TEXT_SUFFIXES or one.suffix == ".py"]
-    used.data -= used.modules
+            waiting += [one for one in named if one.suffix.lower() in SCANNED_SUFFIXES]
+    if lists_a_folder:
+        used.listed = set(_data_like(folder, "*")) - used.data
+    used.data = (used.data | used.listed) - used.modules
     used.module_names.discard("")
     used.working_folder = max(places, key=lambda place: _fit(place, mentions))
     return used
@@ -147,7 +157,7 @@ def is_ours(package: Path) -> bool:
     return package.parent == OUR_ROOT and (package / "__init__.py").is_file()
 
 
-def _mentions(text: str, tree: ast.Module | None) -> dict[str, str]:
+def _mentions(text: str, tree: ast.Module | None, is_code: bool) -> dict[str, str]:
     """Give the strings that may name something to read, each with its line."""
     lines = text.split("\n")
     if tree:
@@ -155,13 +165,17 @@ def _mentions(text: str, tree: ast.Module | None) -> dict[str, str]:
     else:
         found = [(one[1] or one[2], line) for line in lines for one in QUOTED_OR_FILE_NAME.finditer(line[:10_000])]
     written = {line for line in lines if len(line) < 1000 and WRITES.search(line) and not READS.search(line)}
-    plausible = ((string, line) for string, line in found if len(string) < LONGEST_NAME and string.isprintable())
-    mentions = {string.replace("\\", "/"): line for string, line in plausible if not _is_output(line, lines, written)}
-    return mentions | ({"*": ""} if LISTS_A_FOLDER.search(text) else {})
+    found = [(string, line) for string, line in found if len(string) < LONGEST_NAME and string.isprintable()]
+    is_output = functools.cache(lambda line: _is_output(line, lines, written))
+    return {
+        string.replace("\\", "/"): line
+        for string, line in found
+        if (is_code or LIKE_A_PATH.search(string)) and not is_output(line)
+    }
 
 
 def _strings(tree: ast.AST) -> Iterator[tuple[str, int]]:
-    """Give each string with its line's number. What an f-string fills in becomes a *."""
+    """Give each string with its line's number. What an f-string fills in becomes a *. A key is no file."""
     waiting = [tree]
     while waiting:
         match node := waiting.pop():
@@ -171,6 +185,10 @@ def _strings(tree: ast.AST) -> Iterator[tuple[str, int]]:
                     yield pattern, node.lineno
             case ast.Constant(str(string)) if string.strip("*"):
                 yield string, node.lineno
+            case ast.Subscript(value=value, slice=ast.Constant()):
+                waiting.append(value)
+            case ast.Dict(values=values):
+                waiting += values
             case _:
                 waiting += ast.iter_child_nodes(node)
 
@@ -198,12 +216,19 @@ def _files_named(mention: str, places: list[Path]) -> Iterator[Path]:
             return
         if "/" not in mention and place != places[0]:
             continue
-        is_suffix = mention.startswith(".") and "/" not in mention
-        patterns = [f"*{path.name}"] if is_suffix else [path.name, f"{path.name}.*"]
-        with contextlib.suppress(OSError):
-            names = [name for name in os.listdir(path.parent) if not is_clutter(name) and not name.endswith(".log")]
-            fitting = [path.parent / name for pattern in patterns for name in fnmatch.filter(names, pattern)]
-            yield from (file for file in fitting if file.is_file() and not is_python(file))
+        if SUFFIX.fullmatch(mention):
+            yield from _data_like(place, f"*{mention}")
+        elif "*" not in path.name:
+            yield from _data_like(path.parent, f"{glob.escape(path.name)}.*")
+        elif TELLING_PATTERN.search(path.name) or ("/" in mention and path.parent not in places):
+            yield from _data_like(path.parent, path.name)
+
+
+def _data_like(folder: Path, pattern: str) -> Iterator[Path]:
+    with contextlib.suppress(OSError):
+        for name in fnmatch.filter(os.listdir(folder), pattern):
+            if not (is_clutter(name) or is_python(name) or name.endswith(".log")) and (folder / name).is_file():
+                yield folder / name
 
 
 def is_clutter(name: str) -> bool:

@@ -70,7 +70,7 @@ class Referee:
         self._idle: list[tuple[Entrant, RemoteBot]] = []
         self._busy: dict[int, RemoteBot] = {}  # by seat
         self._batched: dict[int, RemoteBot] = {}  # by the entrant's id: one process plays all its seats
-        self._seats_taken: Counter[str] = Counter()
+        self._chances: Counter[str] = Counter()  # a bot's games, or a batched one's calls
         self._timeouts: Counter[str] = Counter()
         self.decisions = 0
         self.thinking_seconds = self.slowest_seconds = 0.0
@@ -129,8 +129,8 @@ class Referee:
                 self._idle.append((seated[seat], self._busy.pop(seat)))
         while len(self._idle) > self._game.players and self._is_crowded():
             self._idle.pop(0)[1].process.dismiss()
-        self._seats_taken.update(entrant.label for entrant in seated)
-        self._timeouts.update(forfeit.name for forfeit in forfeits if forfeit.kind == "timeout")
+        self._chances.update(entrant.label for entrant in seated if not entrant.is_batched)
+        self._timeouts.update(one.name for one in forfeits if one.kind == "timeout" and not seated[one.seat].is_batched)
         return forfeits
 
     def ask_batch(self, entrant: Entrant, decisions: Decisions) -> tuple[Array, dict[int, Fault]]:
@@ -138,7 +138,7 @@ class Referee:
         rows, key = len(decisions.slots), id(entrant)
         try:
             if key not in self._batched:
-                self._require_patience(entrant)
+                self._require_patience(entrant, "calls")
                 self._batched[key] = self._launch(entrant)
                 self._greet(self._batched[key], entrant)
             answer = self._batched[key].act_batch(decisions)
@@ -146,8 +146,11 @@ class Referee:
             self._batched[key].process.watch()
             self.peak_memory = max(self.peak_memory, self._batched[key].process.peak_memory)
         except Fault as fault:
+            self._timeouts[entrant.label] += fault.kind == "timeout"
             _stop_after(fault, self._batched.pop(key, None))
             return np.zeros(rows, np.int64), dict.fromkeys(range(rows), fault)
+        finally:
+            self._chances[entrant.label] += 1
         return answer
 
     def close(self) -> None:
@@ -165,7 +168,7 @@ class Referee:
         return too_many or held > psutil.virtual_memory().total / (2 * (os.cpu_count() or 1))
 
     def _seat(self, entrant: Entrant, seat: int) -> RemoteBot:
-        self._require_patience(entrant)
+        self._require_patience(entrant, "games")
         for place, (owner, _) in enumerate(self._idle):
             if owner is entrant:
                 self._busy[seat] = self._idle.pop(place)[1]
@@ -174,9 +177,11 @@ class Referee:
         self._greet(self._busy[seat], entrant)
         return self._busy[seat]
 
-    def _require_patience(self, entrant: Entrant) -> None:
-        if self._patience and self._patience <= self._timeouts[entrant.label] == self._seats_taken[entrant.label]:
-            raise Fault("timeout", f"was not asked: it ran out of time in its first {self._patience} games of a batch")
+    def _require_patience(self, entrant: Entrant, chances: str) -> None:
+        if self._patience and self._patience <= self._timeouts[entrant.label] == self._chances[entrant.label]:
+            raise Fault(
+                "timeout", f"was not asked: it ran out of time in its first {self._patience} {chances} of a batch"
+            )
 
     def _launch(self, entrant: Entrant) -> RemoteBot:
         assert entrant.program

@@ -1,5 +1,6 @@
 """A decision as text for a language model. A game's page, if its pack has one, supplies the words."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,7 +24,7 @@ def prompt(game: Game, state: Array, seat: int, narration: Sequence[str], recent
     page = presenter_class and presenter_class(game, titles)
     guide = page.guide() if page else {}
     sections = {
-        "Rules": [*_rules(guide), _options(game)],
+        "Rules": [*_rules(game, guide), _options(game)],
         "Cards": [f"- {name}: {card['text']}" for name, card in guide.get("cards", {}).items()],
         "What has just happened": narration[max(0, len(narration) - count) :],
         "The table": [f"You are {titles[seat]}.", game.describe(state, seat).rstrip()],
@@ -34,21 +35,23 @@ def prompt(game: Game, state: Array, seat: int, narration: Sequence[str], recent
     return "\n\n".join([opening, *("\n".join([f"## {title}", *lines]) for title, lines in sections.items() if lines)])
 
 
-def _rules(guide: dict[str, Any]) -> Iterator[str]:
-    return (f"- {heading}: {text}" for heading, text in guide.get("rules", ()) if heading not in NOT_RULES)
+def _rules(game: Game, guide: dict[str, Any]) -> list[str]:
+    lines = [f"- {heading}: {text}" for heading, text in guide.get("rules", ()) if heading not in NOT_RULES]
+    summary = game.house_rules.summary if game.house_rules else ""
+    return lines if any(summary in line for line in ("", *lines)) else [*lines, f"- House rule: {summary}"]
 
 
 def _options(game: Game) -> str:
-    plain = {key: value for key, value in game.resolved_options().items() if isinstance(value, int | float | str)}
-    return f"- Options in force: {', '.join(f'{key}={value}' for key, value in plain.items())}."
+    options = {key: value for key, value in game.resolved_options().items() if key not in game.data_options}
+    options |= options.pop("house_rules", {}).get("constants", {})
+    return f"- Options in force: {', '.join(f'{key}={json.dumps(value)}' for key, value in options.items())}."
 
 
 def _decision(game: Game, state: Array, seat: int, page: Any) -> Iterator[str]:
     if actor_of(state) != seat:
         yield "There is nothing for you to decide now."
         return
-    if page:
-        yield page.prompt(state)
+    yield game.question(state) or (page.prompt(state) if page else "Choose an action.")
     yield "The legal actions:"
     for action in game.legal_actions(state):
         name = game.action_names[action]

@@ -5,14 +5,16 @@ import typer
 from kreeda.console import flags
 
 if TYPE_CHECKING:
-    from kreeda.tournaments import BotCheck
+    from kreeda.tournaments import BotCheck, FolderCheck
 
 FORFEITED = 1
 
 
 def check_bot(
     game: flags.GameName,
-    bot: Annotated[str, typer.Argument(metavar="BOT", help='Such as bots/mine.py:Bot or "cmd:node mine.js".')],
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help='Such as bots/mine.py:Bot, "cmd:node mine.js" or a folder of bots.')
+    ],
     rules: flags.Rules = None,
     settings: flags.Settings = None,
     players: flags.Players = None,
@@ -23,24 +25,52 @@ def check_bot(
     memory: flags.Memory = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Try a bot as a tournament would. The exit status is 1 if it forfeits a game."""
+    """Try a bot, or each in a folder, as a tournament would. The exit status is 1 if one is not ready."""
     from gamecore.registry import make_game
     from kreeda import tournaments
     from kreeda.console import terminal
+    from kreeda.tournaments.entrants import read_candidates
 
     played = make_game(game, rules, **flags.read_options(settings, players))
-    result = tournaments.check_bot(
-        played, bot, against=against, games=games, seed=seed, move_time=move_time, memory=memory
-    )
+    check = tournaments.check_bots if len(read_candidates([bot], played)[0]) > 1 else tournaments.check_bot
+    result = check(played, bot, against=against, games=games, seed=seed, move_time=move_time, memory=memory)
     if as_json:
         terminal.show_json(result.to_json())
+    elif isinstance(result, tournaments.FolderCheck):
+        _show_folder(result)
     else:
         _show(result)
     if not result.ok:
         raise typer.Exit(FORFEITED)
 
 
+def _show_folder(result: "FolderCheck") -> None:
+    from kreeda.console.terminal import interval, show, text_table
+    from kreeda.tournaments.display import left_out
+
+    rows = [
+        (
+            one.name,
+            "ready" if one.ok else "forfeits",
+            one.games,
+            one.truncated,
+            f"{one.win_rate:.1%}",
+            interval(one.low, one.high),
+            f"{1000 * one.slowest_seconds:,.0f} ms",
+        )
+        for one in result.bots
+    ]
+    show(text_table(("bot", "", "games", "capped", "wins", "95% interval", "slowest"), rows, text_columns=2))
+    for one in result.bots:
+        if not one.ok:
+            show("")
+            _show(one)
+    if result.skipped:
+        show("", *left_out(result.skipped))
+
+
 def _show(result: "BotCheck") -> None:
+    from agents.wording import capped_games
     from kreeda.console.terminal import interval, show
 
     if not result.ok:
@@ -51,8 +81,8 @@ def _show(result: "BotCheck") -> None:
         return
     show(
         f"{result.name} is ready: {result.games:,} games of {result.game} without a fault.",
-        f"It won {result.win_rate:.1%} ({interval(result.low, result.high)}) against {result.against};"
-        f" {result.truncated:,} games hit the round cap.",
+        *filter(None, [capped_games(result.truncated, result.games)]),
+        f"It won {result.win_rate:.1%} ({interval(result.low, result.high)}) against {result.against}.",
         f"A decision took {1000 * result.mean_seconds:.1f} ms on average and {1000 * result.slowest_seconds:.1f} ms"
         f" at most, of the {result.move_time:g} s allowed.",
         f"It held at most {result.peak_memory:,.0f} MB, of the {result.memory:,} MB allowed.",

@@ -24,6 +24,9 @@ def compare(
     memory: flags.Memory = None,
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
+    remove_luck: Annotated[
+        bool, typer.Option("--remove-luck", help="Subtract each game's luck as planner values it, to need fewer games.")
+    ] = False,
     as_json: flags.AsJson = False,
 ) -> None:
     """Play A against B until it is known whether A is stronger."""
@@ -47,6 +50,7 @@ def compare(
             seed=seed,
             move_time=move_time,
             memory=memory,
+            remove_luck=remove_luck,
             workers=workers,
             scheduler=scheduler,
             progress=lambda done, ratio: status.update(f"{done:,} games, log-likelihood ratio {ratio:+.2f}"),
@@ -60,10 +64,10 @@ def compare(
 
 
 def _show(result: "Comparison") -> None:
-    from agents.intervals import capped_games, percent_range
+    from agents.wording import capped_games, percent_range, rules_played
     from kreeda.console.terminal import show
 
-    rules = f"{result.game}, {result.rules} rules, seed {result.seed}"
+    rules = f"{result.game}, {rules_played(result.rules, result.options)}, seed {result.seed}"
     forfeits = [
         f"{name} forfeited {count:,} games."
         for name, count in zip((result.a, result.b), result.forfeits, strict=True)

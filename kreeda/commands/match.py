@@ -19,6 +19,10 @@ def match(
     record: Annotated[str | None, typer.Option(metavar="DIR", help="Write a record of each game here.")] = None,
     move_time: flags.MoveTime = None,
     memory: flags.Memory = None,
+    remove_luck: Annotated[
+        bool,
+        typer.Option("--remove-luck", help="Subtract each game's luck as planner values it, for narrower intervals."),
+    ] = False,
     as_json: flags.AsJson = False,
 ) -> None:
     """Play agents against each other and report win rates with intervals.
@@ -41,6 +45,7 @@ def match(
             record=record,
             move_time=move_time,
             memory=memory,
+            remove_luck=remove_luck,
             **options,
         )
     if as_json:
@@ -50,10 +55,10 @@ def match(
 
 
 def _show(result: "MatchResult") -> None:
-    from agents.intervals import capped_games
+    from agents.wording import capped_games, rules_played
     from kreeda.console.terminal import interval, show, text_table
 
-    players = len(result.agents)
+    players, rules = len(result.agents), rules_played(result.rules, result.options)
     agents = [(one.name, f"{one.win_rate:.1%}", interval(one.low, one.high)) for one in result.agents]
     by_seat = zip(result.seat_win_rates, result.seat_intervals, strict=True)
     seats = [(seat, f"{rate:.1%}", interval(*bounds)) for seat, (rate, bounds) in enumerate(by_seat)]
@@ -64,7 +69,8 @@ def _show(result: "MatchResult") -> None:
             "They count among the games, so the win rates and par are lower.",
         )
     show(
-        f"{result.game}, {result.rules} rules: {result.games:,} games, seed {result.seed}, par {par:.1%}",
+        f"{result.game}, {rules}: {result.games:,} games, seed {result.seed}, par {par:.1%}",
+        *(["The win rates are estimates with each game's luck taken out."] if result.luck_removed else []),
         "",
         text_table(("agent", "win rate", "95% interval"), agents),
         "",

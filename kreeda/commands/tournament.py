@@ -10,7 +10,7 @@ from kreeda.console import flags
 
 
 def tournament(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="vediic, ranbhoomi or a tournament's TOML file.")],
+    game: Annotated[str, typer.Argument(metavar="GAME", help="A game, such as vediic, or a tournament's TOML file.")],
     entrants: Annotated[list[str] | None, typer.Argument(help="Agents' names and folders of bots.")] = None,
     rules: flags.Rules = None,
     settings: flags.Settings = None,
@@ -24,6 +24,10 @@ def tournament(
     record: Annotated[
         int | None, typer.Option(metavar="NUMBER", help="Play nothing, and write this game's record into --out.")
     ] = None,
+    review_games: Annotated[
+        int | None,
+        typer.Option(help="Of each entrant, for the report's mistakes; by default up to 12, and 0 for none."),
+    ] = None,
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
     as_json: flags.AsJson = False,
@@ -34,7 +38,7 @@ def tournament(
     from kreeda.tournaments import display
 
     if record is not None:
-        path = _write_record(game, out, record)
+        path = _write_record(game, out, record, flags.read_options(settings, players).get("house_rules"))
         print(json.dumps({"record": str(path)}) if as_json else terminal.plain(path))
         return
     options = flags.options_for(tournaments.tournament, settings, players)
@@ -53,6 +57,7 @@ def tournament(
             scheduler=scheduler,
             progress=progress,
             watch=watch,
+            review_games=review_games,
             **options,
         )
     for note in result.notes:
@@ -63,13 +68,14 @@ def tournament(
         display.show_tournament(result)
 
 
-def _write_record(game: str, out: str | None, number: int) -> Path:
+def _write_record(game: str, out: str | None, number: int, house_rules: str | None) -> Path:
     from kreeda.tournaments import game_record, settings
 
-    if out is None and settings.is_settings_file(game):
-        out = settings.read_settings(game, None).out
+    if settings.is_settings_file(game):
+        in_file = settings.read_settings(game, None)
+        out, house_rules = out or in_file.out, house_rules or in_file.options.get("house_rules")
     if out is None:
         raise InputError("--record needs --out, the tournament's folder")
     path = Path(out, "records", f"game-{number}.json").expanduser()
-    game_record(out, number).save(path)
+    game_record(out, number, house_rules).save(path)
     return path

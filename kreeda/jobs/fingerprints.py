@@ -19,7 +19,7 @@ from numpy.lib.recfunctions import repack_fields
 
 from agents.bots.loading import LoadedBot, is_bot
 from agents.bots.used_files import fingerprint_of_files, used_files
-from agents.editions import FIRST_EDITION, THIS_EDITION
+from agents.editions import THIS_EDITION
 from agents.names import Entrant, Instance, entrant, policy_in, split_label
 from agents.network import BLOCK, Network
 from agents.scripted import ScriptedAgent
@@ -74,13 +74,15 @@ def fingerprint_of_data(one: Entrant, given: object = None) -> str:
 
 
 def stored_edition(name: str, game: Game, stored: Container[str]) -> Entrant | None:
-    """Find what an earlier release meant by a name such as `ppo`, if its fingerprint is among those `stored`."""
+    """Find what an earlier release meant by a name such as `ppo`, if that is among the `stored` fingerprints
+    and today's agent is not."""
     lead, path = policy_in(name) or ("", "")
-    for edition in range(min(FIRST_EDITION.values()), THIS_EDITION) if lead and not path else ():
+    editions = [f"{lead}edition{number}" for number in range(THIS_EDITION - 1, 0, -1)]
+    for meaning in [name, *editions] if lead and not path else ():
         with contextlib.suppress(InputError):  # there was none, or it does not fit these rules
-            earlier = entrant(f"{lead}edition{edition}", game)
-            if fingerprint_of_entrant(earlier) in stored:
-                return replace(earlier, label=split_label(name)[0])
+            found = entrant(meaning, game)
+            if fingerprint_of_entrant(found) in stored:
+                return None if meaning == name else replace(found, label=split_label(name)[0])
     return None
 
 

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from agents.games import Outcomes, play_games, warm_up
+from agents.luck import Judge, judge_games
 from agents.matches import worker_count
 from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
@@ -36,6 +37,7 @@ class BatchJob:
     entrants: dict[int, Entrant]
     seed: int
     limits: Limits
+    judge: Judge | None = None  # of each game's luck, if that is wanted
 
     def __call__(self, first_deal: int, tables: Array) -> Arrays:
         numbers = np.array(sorted(self.entrants))
@@ -48,10 +50,12 @@ class BatchJob:
             referee = None
             if self.has_bots:
                 referee = stack.enter_context(refereeing(self.game, self.limits, PATIENCE, linger=True))
-            outcomes = play_games(self.game, entrants, schedule, self.seed, bool(recorded.any()), referee)
+            outcomes = play_games(self.game, entrants, schedule, self.seed, bool(recorded.any() or self.judge), referee)
         forfeits = [asdict(forfeit) for of_game in outcomes.forfeits.values() for forfeit in of_game]
         actions = [outcomes.actions[index] for index in np.flatnonzero(recorded)]
+        judged = self.judge and judge_games(self.game, self.judge, self.seed, schedule.deals, outcomes.actions)
         return {
+            **({"luck": judged.luck} if judged else {}),
             "numbers": schedule.game_numbers,
             "seatings": numbers[schedule.seatings],
             "sides": _sides(self.game, outcomes),

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from agents.games import shared_wins
-from agents.intervals import rate_over_deals
-from agents.matches import worker_count
+from agents.intervals import ratio_over_deals
+from agents.luck import SOURCES, LuckRemover
+from agents.matches import luck_judge, worker_count
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from agents.processes.referee import ForfeitReport
@@ -34,6 +35,7 @@ VERDICTS = {1: "stronger", 0: "not stronger", None: "undecided"}
 SCRIPTED_DEALS = 64
 OTHER_DEALS = 6
 BATCHED_DEALS = 32
+MOST_UNDECIDED = 0.02  # of the games so far, for luck to be removed
 MOST_GAMES_WITHOUT_A_WINNER = 1000  # at the start, after which the test gives up
 
 
@@ -66,6 +68,7 @@ class Comparison:
     version: str = __version__
     truncated: int = 0  # games that hit the round cap
     decided: int = 0  # games that somebody won
+    luck_removed: bool = False  # from the test; `score` is what happened
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -87,11 +90,13 @@ def compare(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, float], None] | None = None,
+    remove_luck: bool = False,
     **options: Any,
 ) -> Comparison:
     """Test "A is no stronger than B" against "A leads by `margin` rating points", in at most `games`.
 
     A and B each take half the seats. `progress` is given the games so far and the log-likelihood ratio.
+    `remove_luck` subtracts each game's luck as `planner` values it, so that the test needs fewer games.
     """
     played, seed = make_game(game, rules, **options), checked_seed(seed)
     margin = _within("margin", margin, 0, 1000)
@@ -108,17 +113,22 @@ def compare(
 
     test = Sprt(0.5, 1 / (1 + math.exp(-margin / ELO_PER_UNIT)), alpha, beta)
     wins = np.empty((0, 2))  # [trial, A or B]
-    truncated = 0
+    truncated, remover, judge = 0, LuckRemover(), luck_judge(played) if remove_luck else None
     forfeits, first_forfeit = np.zeros(2, np.int64), None
     with shared_launcher():
         entrants = [one.entrant for one in admit_all(entries, played, limits)]
-        job = BatchJob(played, dict(enumerate(entrants)), seed, limits)
+        job = BatchJob(played, dict(enumerate(entrants)), seed, limits, judge)
         size = SCRIPTED_DEALS if all(map(is_scripted, entrants)) else OTHER_DEALS
         size = BATCHED_DEALS if job.has_bots and not any(one.plays_one_by_one for one in entrants) else size
         with playing(job, _chunks(deals, size, played.players, seed), workers, scheduler) as batches:
             for _, batch in batches:
                 trials = _wins(batch).reshape(-1, trial_games, 2).sum(axis=1)
-                taken = _add_trials(test, trials)
+                shares = _shares_without_luck(remover, batch, trials) if judge else None
+                decided = (wins.sum() + trials.sum()) / ((len(wins) + len(trials)) * trial_games)
+                if shares is not None and decided >= 1 - MOST_UNDECIDED:
+                    taken = test.add(shares)
+                else:
+                    taken = _add_trials(test, trials)
                 wins = np.concatenate([wins, trials[:taken]])
                 truncated += int(batch["capped"][: taken * trial_games].sum())
                 lost = np.where(batch["forfeited"], batch["seatings"], -1)[: taken * trial_games]
@@ -131,7 +141,7 @@ def compare(
                     not test.count and len(wins) * trial_games >= MOST_GAMES_WITHOUT_A_WINNER
                 ):
                     break
-    score, low, high = _share_of_a(wins) if test.count else (None, None, None)
+    score, low, high = ratio_over_deals(wins[:, 0], wins.sum(axis=1)) if test.count else (None, None, None)
     return Comparison(
         a=entrants[0].label,
         b=entrants[1].label,
@@ -153,6 +163,7 @@ def compare(
         options=played.resolved_options(),
         truncated=truncated,
         decided=round(wins.sum()),
+        luck_removed=judge is not None,
     )
 
 
@@ -168,6 +179,14 @@ def _wins(batch: Arrays) -> Array:
     return np.column_stack([(wins * (batch["seatings"] == one)).sum(axis=1) for one in range(2)])
 
 
+def _shares_without_luck(remover: LuckRemover, batch: Arrays, wins: Array) -> Array:
+    """Give A's share of each trial. A game with no winner counts as half, which thins a lead but makes none."""
+    signs = np.where(batch["seatings"] == 0, 1, -1)
+    luck = (batch["luck"] * signs[:, None]).sum(axis=2).reshape(len(wins), -1, SOURCES).mean(axis=1)
+    leads = (wins[:, :1] - wins[:, 1:]) * len(wins) / len(signs)
+    return (1 + remover.without_luck(leads, luck[:, :, None])[:, 0]) / 2
+
+
 def _add_trials(test: Sprt, wins: Array) -> int:
     """Test A's share of each trial's wins, and say how many trials were used. One with no winner tells nothing."""
     decided = np.flatnonzero(wins.sum(axis=1))
@@ -175,14 +194,6 @@ def _add_trials(test: Sprt, wins: Array) -> int:
         return len(wins)
     taken = test.add(wins[decided, 0] / wins[decided].sum(axis=1))
     return len(wins) if test.accepted is None else int(decided[taken - 1]) + 1
-
-
-def _share_of_a(wins: Array) -> tuple[float, float, float]:
-    """Give the share with the interval of a ratio, since trials differ in how many of their games were won."""
-    wins = wins[wins.any(axis=1)]
-    totals = wins.sum(axis=1)
-    share = float(wins[:, 0].sum() / totals.sum())
-    return share, *rate_over_deals(share + (wins[:, 0] - share * totals) / totals.mean())[1:]
 
 
 def _within(name: str, value: object, low: float, high: float) -> float:

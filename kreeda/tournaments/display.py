@@ -1,17 +1,19 @@
 """A tournament in the terminal: the table that moves while it runs, and the one at the end."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 
+from agents.bots.submissions import Skipped
 from agents.matches import Progress as ProgressFunction
+from agents.wording import capped_games, rules_played
 from kreeda.console.terminal import show, text_table
 from kreeda.tournaments.running import Watcher
-from kreeda.tournaments.standings import Advantage, TournamentResult
+from kreeda.tournaments.standings import CAPPED_GAMES_COUNT, Advantage, TournamentResult
 
 MOST_HEAD_TO_HEAD = 10
 LINES_AROUND_TABLE = 5
@@ -53,7 +55,10 @@ def live_table() -> Iterator[tuple[ProgressFunction | None, Watcher | None]]:
 
 def show_tournament(result: TournamentResult) -> None:
     played = "" if result.new_games == result.games else f" ({result.new_games:,} new)"
-    title = f"{result.game}, {result.rules} rules, {result.players} players: {result.games:,} games{played}"
+    rules = rules_played(result.rules, result.options)
+    title = f"{result.game}, {rules}, {result.players} players: {result.games:,} games{played}"
+    if result.truncated:
+        show(capped_games(result.truncated, result.games), CAPPED_GAMES_COUNT)
     show(f"{title}, seed {result.seed}", "", ranking_table(result))
     if any(one.above_next is False for one in result.ranking):
         show("= cannot be told apart from the entrant above it.")
@@ -67,13 +72,17 @@ def show_tournament(result: TournamentResult) -> None:
     for kind, effects in (("Seats", result.seats), ("Sides", result.sides)):
         if effects:
             show(f"{kind}, in rating points: {', '.join(map(_effect, effects))}.")
-    if result.truncated:
-        show(f"{result.truncated:,} games hit the round cap.")
+    if result.skipped:
+        show("", *left_out(result.skipped), "")
     if any(one.forfeits for one in result.ranking):
         log = result.report and result.report.with_name("forfeits.jsonl")
         show(f"Forfeits: {log}" if log else "To see why a bot forfeits, give --out or run kreeda check-bot.")
     if result.report:
         show(f"Leaderboard: {result.report}")
+
+
+def left_out(skipped: Sequence[Skipped]) -> list[str]:
+    return [f"Left out ({len(skipped)}):", *(f"  {one.name}: {one.reason}" for one in skipped)]
 
 
 def _effect(effect: Advantage) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agents.bots.submissions import Skipped
-from agents.names import Entrant, entrant
+from agents.names import Entrant
 from agents.processes.pipes import Limits
 from gamecore.errors import InputError, unknown
-from kreeda.jobs.fingerprints import fingerprint_of_data, fingerprint_of_entrant, stored_edition
+from kreeda.jobs.fingerprints import fingerprint_of_data, stored_edition
 from kreeda.tournaments.entrants import Admitted, Candidate, admit_or_skip, as_text, try_to_admit
 from kreeda.tournaments.ladder import Ladder
 
@@ -58,7 +58,7 @@ def _in_its_edition(ladder: Ladder, candidate: Candidate, notes: list[str]) -> C
     if not members or not isinstance(candidate.given, str):
         return candidate
     earlier = stored_edition(f"_={candidate.given}", ladder.game, [members[0].fingerprint])
-    if earlier is None or not _has_changed(candidate.given, earlier, ladder):
+    if earlier is None:
         return candidate
     if members[0].name != earlier.name:
         notes.append(
@@ -66,13 +66,6 @@ def _in_its_edition(ladder: Ladder, candidate: Candidate, notes: list[str]) -> C
             f" to enter today's too, give it a label, as in new={candidate.given}"
         )
     return replace(candidate, given=earlier.name)
-
-
-def _has_changed(name: str, earlier: Entrant, ladder: Ladder) -> bool:
-    try:
-        return fingerprint_of_entrant(entrant(f"_={name}", ladder.game)) != fingerprint_of_entrant(earlier)
-    except InputError:
-        return True
 
 
 def enrol(ladder: Ladder, admitted: Sequence[Admitted], notes: list[str]) -> dict[int, Entrant]:

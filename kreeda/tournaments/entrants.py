@@ -11,6 +11,7 @@ from agents.bots.submissions import Skipped, bots_in, is_run, label_of
 from agents.names import AGENT_MODULES, Entrant, entrant, isolated_entrant, split_label
 from agents.processes.pipes import Limits
 from agents.processes.referee import refereeing
+from agents.run_history import history_of
 from agents.scripted import ScriptedAgent, styles_of
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
@@ -41,9 +42,12 @@ class Admitted:
 
 
 def read_candidates(
-    given: Iterable[Any] | Mapping[str, Any], game: Game, folder: str = "."
+    given: Iterable[Any] | Mapping[str, Any], game: Game, folder: str = ".", whole_runs: bool = False
 ) -> tuple[list[Candidate], list[Skipped]]:
-    """List the entrants, each folder's bots among them, and what else those hold. A mapping's keys are labels."""
+    """List the entrants, each folder's bots among them, and what else those hold. A mapping's keys are labels.
+
+    With `whole_runs`, a training run enters all the weights that it kept, and not only its latest.
+    """
     folder = os.path.abspath(folder)
     if isinstance(given, str | os.PathLike):
         given = [given]
@@ -58,7 +62,14 @@ def read_candidates(
         path = Path(folder, place)
         if place.endswith("/") and ":" not in name and not os.path.isdir(path):
             raise InputError(f"{name}: there is no such folder")
-        if not name or name in (*styles_of(game), *AGENT_MODULES) or not os.path.isdir(path) or is_run(path):
+        is_folder = bool(name) and name not in (*styles_of(game), *AGENT_MODULES) and os.path.isdir(path)
+        if is_folder and whole_runs and is_run(path) and len(history := history_of(path)) > 1:
+            for kept in history:
+                method, _, file = kept.agent.partition(":")
+                agent = f"{method}:{os.path.join(place, os.path.relpath(file, path))}"
+                candidates.append(Candidate(f"{label.rstrip('/')} at {kept.steps:,}", agent, folder))
+            continue
+        if not is_folder or is_run(path):
             candidates.append(Candidate(label, name, folder))
             continue
         prefix = "" if label == name else f"{label}/"

@@ -1,12 +1,14 @@
 """`forfeits.jsonl`, and the records of forfeited games."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from agents.processes.referee import ForfeitReport
 from gamecore.files import write_atomically
+from gamecore.records import GameRecord
 from kreeda.tournaments.batches import forfeits_of
 from kreeda.tournaments.ladder import Ladder
 
@@ -15,8 +17,9 @@ RECORDS_PER_ENTRANT = 25  # of forfeited games; any other game's is there on dem
 
 @dataclass
 class ForfeitTally:
-    """One entrant's forfeits of one kind."""
+    """One entrant's forfeits that have one cause."""
 
+    member: int
     name: str
     first: ForfeitReport
     count: int = 0
@@ -24,22 +27,37 @@ class ForfeitTally:
 
 def log_forfeits(ladder: Ladder, folder: Path) -> list[ForfeitTally]:
     lines: list[str] = []
-    tallies: dict[tuple[int, str], ForfeitTally] = {}
+    tallies: dict[tuple[int, str, str], ForfeitTally] = {}
     recorded: Counter[int] = Counter()
     for batch in ladder.batches_with_forfeits():
         for forfeit in forfeits_of(batch):
-            index = forfeit.game - batch["numbers"][0]
-            member = int(batch["seatings"][index, forfeit.seat])
+            member = int(batch["seatings"][forfeit.game - batch["numbers"][0], forfeit.seat])
             name = ladder.members[member].title
-            tally = tallies.setdefault((member, forfeit.kind), ForfeitTally(name, forfeit))
+            cause = member, forfeit.kind, _place_of(forfeit)
+            tally = tallies.setdefault(cause, ForfeitTally(member, name, forfeit))
             tally.count += 1
             record = None
             if recorded[member] < RECORDS_PER_ENTRANT or tally.count == 1:
                 recorded[member] += 1
-                record = f"records/game-{forfeit.game}.json"
-                if not (folder / record).exists():
-                    ladder.record_in(batch, forfeit.game).save(folder / record)
+                record = record_path(forfeit.game)
+                keep_record(ladder, forfeit.game, folder)
             lines.append(json.dumps(asdict(forfeit) | {"name": name, "record": record}) + "\n")
     if lines:
         write_atomically(folder / "forfeits.jsonl", "".join(lines))
     return [tallies[key] for key in sorted(tallies)]
+
+
+def _place_of(forfeit: ForfeitReport) -> str:
+    """Errors have one cause if they were raised at one line, whatever their messages."""
+    return "".join(re.findall(r'File "[^"]*", line \d+', forfeit.traceback)[-1:]) if forfeit.kind == "error" else ""
+
+
+def record_path(number: int) -> str:
+    return f"records/game-{number}.json"
+
+
+def keep_record(ladder: Ladder, number: int, folder: Path) -> GameRecord:
+    """Write a game's record, anew if it is there: it may be damaged, or of a batch that was played again."""
+    record = ladder.record(number)
+    record.save(folder / record_path(number))
+    return record

@@ -154,7 +154,7 @@ class Ladder:
         wanted = action_number(number)
         for first, batch in self.batches.in_order():
             if wanted is not None and batch["numbers"][0] <= wanted <= batch["numbers"][-1]:
-                return self.record_in(self.batches.whole(first), wanted)
+                return self._record_in(self.batches.whole(first), wanted)
         lost = [first for first in self.batches.lost if wanted is not None and first * self.game.players <= wanted]
         if lost:
             raise InputError(f"{self.batches.lost[max(lost)]}; run the tournament again, which may replay its games")
@@ -162,7 +162,7 @@ class Ladder:
         held = "it has no games yet" if last is None else f"its numbers go from 0 to {last}"
         raise InputError(f"this tournament has no game {shorten(number)}: {held}")
 
-    def record_in(self, batch: Arrays, number: int) -> GameRecord:
+    def _record_in(self, batch: Arrays, number: int) -> GameRecord:
         index = number - batch["numbers"][0]
         names = [self.members[member].label for member in batch["seatings"][index]]
         forfeits = [forfeit.noted() for forfeit in forfeits_of(batch) if forfeit.game == number]

@@ -1,11 +1,13 @@
 """`ladder.json`: a ladder's rules and settings, who has entered, what was asked for, and which files hold its games."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from agents.processes.pipes import MEMORY, MOVE_TIME
 from gamecore.files import StrPath
 from gamecore.game import Game
+from gamecore.house.option import give_again, refuse_code
 from gamecore.registry import make_game
 from gamecore.schema import Schema, Whole, parse
 from kreeda.jobs import folders
@@ -70,5 +72,9 @@ def read_manifest(folder: StrPath | None) -> Manifest | None:
     return None if stored is None else parse(Manifest, stored, str(Path(folder or "", "ladder.json")))
 
 
-def game_of(manifest: Manifest) -> Game:
+def game_of(manifest: Manifest, house_rules: object = None) -> Game:
+    """A house rule is code, so a ladder that has one must be given its file again."""
+    refuse_code(manifest.options)
+    if isinstance(house_rules, str | os.PathLike) and "house_rules" in manifest.options:
+        give_again(manifest.options["house_rules"], house_rules)
     return make_game(manifest.game, manifest.rules, **manifest.options)

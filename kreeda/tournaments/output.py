@@ -6,11 +6,13 @@ from pathlib import Path
 from gamecore.files import write_atomically
 from gamecore.stored import list_checksums
 from kreeda.reports import TableWriter
+from kreeda.tournaments.entrant_pages import write_entrant_pages
 from kreeda.tournaments.forfeit_log import log_forfeits
 from kreeda.tournaments.ladder import Ladder
 from kreeda.tournaments.report import leaderboard
 from kreeda.tournaments.rows import games_table
 from kreeda.tournaments.standings import TournamentResult
+from kreeda.tournaments.training_plot import runs_among
 
 FILES = ("games.csv", "games.parquet", "results.json", "report.html", "forfeits.jsonl")
 
@@ -19,5 +21,8 @@ def write_output(ladder: Ladder, result: TournamentResult, folder: Path, review_
     with TableWriter(folder / "games") as writer:
         writer.write(games_table(ladder))
     write_atomically(folder / "results.json", json.dumps(result.to_json(), indent=1, ensure_ascii=False) + "\n")
-    leaderboard(result, log_forfeits(ladder, folder)).save(folder / "report.html")
-    list_checksums(folder, [name for name in FILES if (folder / name).exists()])
+    forfeits = log_forfeits(ladder, folder)
+    pages = write_entrant_pages(ladder, result, forfeits, folder, review_games)
+    runs = runs_among(ladder.candidate(member) for member in ladder.members if not member.retired)
+    leaderboard(result, forfeits, pages, runs).save(folder / "report.html")
+    list_checksums(folder, [name for name in (*FILES, *pages.values()) if (folder / name).exists()])

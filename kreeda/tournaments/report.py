@@ -1,41 +1,52 @@
 """The HTML leaderboard."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from agents.intervals import percent_range
+from agents.wording import capped_games, percent_range, rules_played
 from kreeda.reports import Cell, Item, Page, plots
 from kreeda.tournaments.forfeit_log import ForfeitTally
 from kreeda.tournaments.ratings import MEAN_RATING
-from kreeda.tournaments.standings import Advantage, TournamentResult
+from kreeda.tournaments.standings import CAPPED_GAMES_COUNT, Advantage, TournamentResult
+from kreeda.tournaments.training_plot import Runs, add_training_section
 
 MOST_IN_TABLE = 60  # entrants, for the head-to-head figures
-MOST_TRACEBACKS = 20
 
 
-def leaderboard(result: TournamentResult, forfeits: Sequence[ForfeitTally]) -> Page:
-    facts = f"{len(result.ranking)} entrants, {result.games:,} games of {result.players} players, {result.rules} rules"
+def leaderboard(
+    result: TournamentResult, forfeits: Sequence[ForfeitTally], pages: Mapping[str, str], runs: Runs
+) -> Page:
+    """`pages` has the path of each entrant's own page."""
+    facts = f"{len(result.ranking)} entrants, {result.games:,} games of {result.players} players"
+    facts += f", {rules_played(result.rules, result.options)}"
     page = Page(f"{result.game.capitalize()} tournament", f"{facts}, seed {result.seed}")
-    _ranking(page, result)
+    if result.truncated:
+        page.note(f"{capped_games(result.truncated, result.games)} {CAPPED_GAMES_COUNT}")
+    if result.skipped:
+        page.note(f'Not everything that was handed in is ranked: see "Left out" for {len(result.skipped)} more.')
+    _ranking(page, result, pages)
+    if result.skipped:
+        page.section("Left out")
+        page.items(Item(one.name, one.reason, "left out", "warn") for one in result.skipped)
+    add_training_section(page, result.ranking, runs)
     _head_to_head(page, result)
     _effects(page, result)
     if forfeits:
-        _forfeits(page, result, forfeits)
+        _forfeits(page, result, forfeits, pages)
     _method(page, result)
     return page
 
 
-def _ranking(page: Page, result: TournamentResult) -> None:
+def _ranking(page: Page, result: TournamentResult, pages: Mapping[str, str]) -> None:
     page.section("Ranking")
-    if result.truncated:
-        page.note(f"{result.truncated:,} of the {result.games:,} games hit the round cap, where all seats tie.")
+    page.paragraph("Each name leads to that entrant's own page, with its results, forfeits, mistakes and games.")
     verdicts = {True: "clear", False: "too close to call", None: ""}
     rows = [
         (
             place,
-            Cell(one.name, strong=True),
+            Cell(one.name, strong=True, link=pages[one.name]),
             Cell(f"{one.rating:.0f}", f"{one.low:.0f} to {one.high:.0f}", strong=True),
             verdicts[one.above_next],
             f"{one.games:,}",
@@ -83,21 +94,22 @@ def _effects(page: Page, result: TournamentResult) -> None:
     )
 
 
-def _forfeits(page: Page, result: TournamentResult, forfeits: Sequence[ForfeitTally]) -> None:
+def _forfeits(page: Page, result: TournamentResult, forfeits: Sequence[ForfeitTally], pages: Mapping[str, str]) -> None:
     page.section("Forfeits")
     page.paragraph(
         f"In the latest run, a bot had {result.move_time:g} s for a decision and {result.memory:,} MB. One that"
-        " forfeits is placed last, and a random player finishes its game. Every event is in forfeits.jsonl."
+        " forfeits is placed last, and a random player finishes its game. Its own page has the tracebacks,"
+        " and forfeits.jsonl has every event."
     )
-    page.items(
-        Item(
-            f"{one.name}: {one.count:,}", f"First in game {one.first.game}: {one.first.message}", one.first.kind, "bad"
+    rows = [
+        (
+            Cell(one.name, link=pages.get(one.name, "")),
+            Cell(one.first.message, f"{one.first.kind}, first in game {one.first.game}"),
+            f"{one.count:,}",
         )
         for one in forfeits
-    )
-    for one in [one for one in forfeits if one.first.traceback][:MOST_TRACEBACKS]:
-        page.heading(f"{one.name}, game {one.first.game}")
-        page.code(one.first.traceback)
+    ]
+    page.table(("Entrant", "Cause", "Times"), rows, text_columns=2)
 
 
 def _method(page: Page, result: TournamentResult) -> None:

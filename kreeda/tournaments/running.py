@@ -75,10 +75,9 @@ def tournament(
     review_games = _first(review_games, settings.review_games)
     if review_games is not None and action_number(review_games) not in range(MAX_REVIEW_GAMES + 1):
         raise InputError(f"review_games: should be from 0 to {MAX_REVIEW_GAMES:,}, not {shorten(review_games)}")
-    in_file, skipped_by_file = read_candidates(
-        settings.entrants, ladder.game, str(Path(file or "").expanduser().parent)
-    )
-    named, skipped = read_candidates(entrants, ladder.game)
+    home = str(Path(file or "").expanduser().parent)
+    in_file, skipped_by_file = read_candidates(settings.entrants, ladder.game, home, whole_runs=True)
+    named, skipped = read_candidates(entrants, ladder.game, whole_runs=True)
     candidates = with_distinct_labels(in_file + named)
     skipped = [one for one in skipped_by_file + skipped if not file or one.name != Path(file).name]
     drop = [drop] if isinstance(drop, str) else list(drop)
@@ -117,12 +116,12 @@ def _stored(skipped: Iterable[Skipped]) -> list[SkippedFile]:
     return [SkippedFile(name=one.name, reason=one.reason) for one in skipped]
 
 
-def game_record(out: StrPath, number: int) -> GameRecord:
-    """Give the record of any game of the tournament in the folder `out`."""
+def game_record(out: StrPath, number: int, house_rules: StrPath | None = None) -> GameRecord:
+    """Give the record of any game of the tournament in the folder `out`, which may need its `house_rules` file."""
     manifest = read_manifest(out)
     if manifest is None:
         raise InputError(f"{out}: holds no tournament")
-    return Ladder(out, manifest, game_of(manifest)).load().record(number)
+    return Ladder(out, manifest, game_of(manifest, house_rules)).load().record(number)
 
 
 def _first(*values: Value | None) -> Value | None:
@@ -150,6 +149,8 @@ def _ladder(
 ) -> Ladder:
     """Open the ladder in `out`, whose rules and seed must stay as they are, or describe a new one."""
     kept = read_manifest(out)
+    if kept is None and out is not None and any(Path(out, "batches").expanduser().glob("deal-*.npz")):
+        raise InputError(f"{Path(out, 'ladder.json')}: is missing; restore it, or choose a new folder")
     if kept is None:
         played = make_game(game, rules, **options)
         seed = checked_seed(0 if seed is None else seed)
@@ -158,7 +159,9 @@ def _ladder(
     name = game.name if isinstance(game, Game) else game_class(game).name
     if name != kept.game:
         raise InputError(f"{out}: holds a tournament of {kept.game}; choose another folder")
-    ours = game_of(kept)
+    ours = game_of(kept, options.get("house_rules"))
+    if ours.house_rules and rules is None:  # it goes on with the constants that it had
+        options = {key: value for key, value in options.items() if key != "house_rules"}
     if rules is not None or isinstance(game, Game):
         asked = make_game(game, rules, **({} if isinstance(game, Game) else {"players": ours.players}) | options)
     else:

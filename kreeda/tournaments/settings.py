@@ -44,9 +44,10 @@ def read_settings(path: StrPath, game: str | None) -> Settings:
     settings = parse(Settings, file.table, str(path))
     if not (named := game or settings.game):
         raise InputError(f'{path}: game: is missing; add a line such as game = "{game_names()[-1]}"')
-    kind = game_class(named)
-    if settings.game and game_class(settings.game) is not kind:
-        raise InputError(f"{path}: is a tournament of {settings.game}, not of {kind.name}")
+    with faults_in(path):
+        kind = game_class(settings.game or named)
+    if game_class(named) is not kind:
+        raise InputError(f"{path}: is a tournament of {kind.name}, not of {game_class(named).name}")
     options = file.options(settings.options, kind)
     with faults_in(path):
         options = join_options({} if settings.players is None else {"players": settings.players}, options)

@@ -19,6 +19,8 @@ from kreeda.tournaments.ratings import fit_ratings
 if TYPE_CHECKING:
     import pandas
 
+CAPPED_GAMES_COUNT = "In those the seats tie: the ratings learn nothing from them, and the win rates count them."
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -99,7 +101,7 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
     order = sorted(ranked.tolist(), key=lambda member: (-intervals[member][0], members[member].label))
     clear = [ratings.entrants.differ(one, other) for one, other in pairwise(order)]
     ranking = [
-        Standing(members[member].label, *intervals[member], *results_of(member, games), above_next)  # type: ignore[call-arg, arg-type]
+        Standing(members[member].label, *intervals[member], *_results_of(member, games), above_next)  # type: ignore[call-arg, arg-type]
         for member, above_next in zip(order, [*clear, None], strict=True)
     ]
     meetings = head_to_head(games.seatings, games.scores, games.deals, len(members)).among(np.array(order))
@@ -133,7 +135,7 @@ def _rounded(points: Array) -> list[list[float]]:
     return (points.round(2) + 0.0).tolist()
 
 
-def results_of(member: int, games: Games) -> tuple[int, float, float, float, int]:
+def _results_of(member: int, games: Games) -> tuple[int, float, float, float, int]:
     """Give a member's games, its win rate with an interval, and the games that it forfeited."""
     players = games.seatings.shape[1]
     its_deals = (games.seatings[::players] == member).any(axis=1)

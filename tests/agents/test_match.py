@@ -163,3 +163,12 @@ def test_progress_is_reported_up_to_the_whole():
 def test_a_bad_call_is_refused(names, keys, cause):
     with pytest.raises(InputError, match=cause):
         agents.match("vediic", names, **keys)
+
+
+def test_taking_out_luck_narrows_the_interval_round_the_exact_rate():
+    plain, judged = (
+        agents.match("ranbhoomi", ["random", "greedy"], games=400, remove_luck=wanted, **EASY).seat_intervals[0]
+        for wanted in (False, True)
+    )
+    assert judged[1] - judged[0] < (plain[1] - plain[0]) / 2
+    assert abs(sum(judged) / 2 - 0.5935) < judged[1] - judged[0]  # the solver's, within four standard errors

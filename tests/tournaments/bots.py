@@ -114,3 +114,45 @@ class Parent(Hang):
         subprocess.Popen(["sleep", "600"], start_new_session=True)
         print("started")
         super().act(view)
+
+
+class Linear:
+    """Scores the actions in whole numbers, so that no rounding can tell one row from a batch."""
+
+    def best(self, observations, masks):
+        key = (observations * 16).astype(np.int64) @ np.arange(observations.shape[-1])
+        scores = (key[..., None] + 1) * np.arange(3, 3 + masks.shape[-1]) ** 2 % 1009
+        return np.where(masks, scores, -1).argmax(axis=-1)
+
+    def act(self, view):
+        return self.best(view.observation, view.action_mask)
+
+
+class LinearBatched(Linear):
+    def act_batch(self, batch):
+        return self.best(batch.observation, batch.action_mask)
+
+
+class Sampler:
+    def act_batch(self, batch):
+        tickets = batch.uniform * batch.action_mask.sum(axis=1)
+        return (batch.action_mask.cumsum(axis=1) > tickets[:, None]).argmax(axis=1)
+
+
+class IllegalInSeatZero(LinearBatched):
+    def act_batch(self, batch):
+        return np.where(batch.seat == 0, batch.action_mask.argmin(axis=1), super().act_batch(batch))
+
+
+class WrongShape:
+    def act_batch(self, batch):
+        return batch.action_mask
+
+
+class Literate:
+    """Its choice, which it gives by name, depends on all the words that a view has."""
+
+    def act(self, view):
+        digest = hashlib.sha256(json.dumps([view.prompt(), view.narration(), view.describe()]).encode()).digest()
+        legal = view.action_mask.nonzero()[0]
+        return view.action_names[legal[digest[0] % len(legal)]].upper()

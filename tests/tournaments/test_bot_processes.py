@@ -1,14 +1,22 @@
+import contextlib
 import json
+import multiprocessing
 import shutil
+import signal
 import sys
+import threading
+import time
 
 import numpy as np
+import psutil
 import pytest
 
 import agents
 import kreeda
+from agents.bots.programs import Program
 from agents.games import play_games
 from agents.names import entrant, isolated_entrant
+from agents.processes.launcher import Launcher
 from agents.processes.pipes import Limits
 from agents.processes.protocol import PARTS
 from agents.processes.referee import refereeing
@@ -176,7 +184,7 @@ def test_impossible_limits_are_refused(limits):
 def test_a_new_bot_passes_its_check(capsys, game, file, name):
     if file.endswith(".js") and not shutil.which("node"):
         pytest.skip("needs Node.js")
-    assert name in run(capsys, "new-bot", file)[1]
+    assert file in run(capsys, "new-bot", file)[1]
     check = json_of(capsys, "check-bot", game, name, "--games", 4, "--set", "max_rounds=10", "--move-time", 30)
     assert (check["ok"], check["repeatable"], check["games"]) == (True, True, 4)
 
@@ -198,3 +206,90 @@ def test_the_check_notices_a_bot_that_does_not_repeat():
         "restless.py", "import secrets\n" + LAST_LEGAL.replace("return ", "return secrets.choice(").replace("[-1]", ")")
     )
     assert not kreeda.check_bot("vediic", "restless.py", games=4, max_rounds=5, move_time=30).repeatable
+
+
+@pytest.mark.parametrize("names", [["Sampler", "LinearBatched"], ["Sampler", "Steady"], ["Literate", "Literate"]])
+def test_batches_and_words_are_the_same_in_a_bots_own_process(names):
+    names, game = [*map(bot, names), "greedy"], make_game("vediic", players=3, max_rounds=2)
+    here = play_games(game, [entrant(one, game) for one in names], match_schedule(SEED, 0, 1, 3), SEED, True)
+    there = play(names, "vediic", max_rounds=2)
+    assert not there.forfeits
+    assert [actions.tolist() for actions in there.actions] == [actions.tolist() for actions in here.actions]
+
+
+def test_an_illegal_row_forfeits_its_own_game_and_a_wrong_shape_every_game_of_the_batch():
+    game = make_game("vediic", players=2, max_rounds=5)
+    outcomes = play([bot("IllegalInSeatZero"), "greedy"], "vediic", deals=2, max_rounds=5)
+    assert [(one.seat, one.kind) for one in forfeits_of(outcomes)] == [(0, "illegal")] * 2
+    for index, (forfeit,) in outcomes.forfeits.items():
+        table = replay_actions(game, SEED, index // 2, outcomes.actions[index])
+        assert (table.over, forfeit.game, table.steps[forfeit.step].actor) == (True, index, 0)
+    forfeits = forfeits_of(play([bot("WrongShape"), "greedy"], "vediic", deals=2, max_rounds=5))
+    assert [(one.game, one.kind, "shape" in one.message) for one in forfeits] == [
+        (n, "illegal", True) for n in range(4)
+    ]
+
+
+def test_a_bot_has_its_own_folder_and_modules_in_its_own_process_too():
+    write("a/agents.py", "PICK = int(open('pick.txt').read())")
+    write("a/pick.txt", "-1")
+    write("a/bot.py", LAST_LEGAL.replace("return ", "import agents; return ").replace("[-1]", "[agents.PICK]"))
+    write("last.py", LAST_LEGAL)
+    first, second = (play([name, "random"], max_rounds=10) for name in ("a/bot.py", "last.py"))
+    assert not first.forfeits
+    assert first.actions[0].tolist() == second.actions[0].tolist()
+
+
+def test_where_forking_is_unsafe_a_bot_starts_as_a_new_program_and_plays_the_same(monkeypatch):
+    write("new.py", "import sys\nassert '--host' in sys.orig_argv\n" + LAST_LEGAL)
+    write("last.py", LAST_LEGAL)
+    game = make_game("ranbhoomi", players=2)
+    table = Table(game)
+    table.resolve_chance()
+    monkeypatch.setattr("agents.processes.launcher.FORK_IS_SAFE", False)
+    with contextlib.closing(isolated_entrant("new.py", game).make()) as fresh:
+        assert fresh.act(table.view(0)) == agents.load("last.py", game).act(table.view(0))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_program_inherits_no_ignored_signal(here):
+    ignored = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGHUP)}
+    try:
+        with contextlib.closing(Launcher()) as launcher, open("status", "w") as out:
+            program = Program(str(here), command=("grep", "SigIgn", "/proc/self/status"))
+            pid = launcher.start(program, make_game("ranbhoomi"), [out.fileno()] * 3)
+            while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.01)
+    finally:
+        for number, handler in ignored.items():
+            signal.signal(number, handler)
+    assert int((here / "status").read_text().split()[1], 16) % 2**31 == 0  # the C library keeps the next two
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_a_forked_worker_starts_its_own_copy_of_a_program_and_leaves_the_parents_alone(here):
+    write("scribe.py", SCRIBE)
+    table = Table(make_game("vediic"))
+    table.resolve_chance()
+    view = table.view(table.actor)
+    last = view.action_mask.nonzero()[0][-1]
+    with contextlib.closing(agents.load(f"cmd:{sys.executable} -S scribe.py", table.game)) as program:
+        assert program.act(view) == last
+        worker = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(int(program.act(view) != last)))
+        worker.start()
+        worker.join(120)
+        worker.kill()
+        assert (worker.exitcode, program.act(view)) == (0, last)
+    assert sorted(log.read_text().count('"act"') for log in here.glob("sent-*")) == [1, 2]
+
+
+def test_a_standalone_bot_has_a_time_limit_and_can_be_closed_while_it_thinks():
+    table = Table(make_game("ranbhoomi"))
+    table.resolve_chance()
+    hanging = isolated_entrant(bot("Hang"), table.game)
+    with pytest.raises(InputError, match=r"Hang: gave no answer within 0\.1 s"):
+        hanging.make(move_time=0.1).act(table.view(0))
+    agent = hanging.make()
+    threading.Timer(1, agent.close).start()
+    with pytest.raises(InputError, match="Hang: was ended"):
+        agent.act(table.view(0))

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import kreeda
-from agents.policy_files import shapes_for, write_policy
+from agents.network_shape import shapes_for
+from agents.policy_files import write_policy
 from gamecore import InputError
 from gamecore.records import load_record
 from gamecore.registry import make_game
@@ -284,3 +285,18 @@ def test_compare_counts_a_forfeit_as_a_loss():
 def test_compare_refuses_impossible_error_rates_and_margins(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         kreeda.compare("ranbhoomi", "random", "greedy", **setting)
+
+
+@pytest.mark.parametrize("command", ["match", "compare", "tournament"])
+def test_games_that_hit_the_round_cap_are_told_of_before_any_figure(capsys, command):
+    out = run(capsys, command, "ranbhoomi", "heuristic", "random", "--set", "max_rounds=1", "--games", 40)[1]
+    assert out.startswith("All 40 games hit the round cap")
+    assert "of the wins" not in out
+
+
+def test_compare_rests_on_the_games_that_somebody_won():
+    nobody = kreeda.compare("ranbhoomi", "heuristic", "random", max_rounds=1)
+    assert (nobody.verdict, nobody.score, nobody.decided, nobody.truncated) == ("undecided", None, 0, nobody.games)
+    few = kreeda.compare("vediic", "heuristic", "random", max_rounds=5)  # in which random never wins
+    assert (few.verdict, few.score) == ("stronger", 1)
+    assert 0 < few.decided == few.games - few.truncated < few.games

@@ -1,0 +1,20 @@
+"""Words that the reports of matches, comparisons and tournaments share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def rules_played(rule_set: str, options: Mapping[str, Any]) -> str:
+    house_rule = options.get("house_rules")
+    return f"{rule_set} rules" + (f" with {house_rule['name']}" if house_rule else "")
+
+
+def percent_range(low: float, high: float) -> str:
+    return f"{100 * low:.1f}–{100 * high:.1f}%"
+
+
+def capped_games(capped: int, games: int) -> str:
+    """Say what figures rest on where games hit the round cap. It belongs before them; with none it is empty."""
+    if capped == games:
+        return f"All {games:,} games hit the round cap, so they show nothing about who is stronger: raise max_rounds."
+    return f"{capped:,} of the {games:,} games hit the round cap, and have no winner by the rules." if capped else ""

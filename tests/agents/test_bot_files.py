@@ -1,0 +1,205 @@
+"""A bot is what its author runs: its own modules, folder and arguments. A change in its data is a change in it."""
+
+import copy
+import os
+import pickle
+import shutil
+import sys
+
+import pytest
+
+import agents
+from agents.names import agent_beside, entrant, isolated_entrant
+from gamecore import InputError
+from gamecore.registry import make_game
+from kreeda.jobs.fingerprints import fingerprint_of_data, fingerprint_of_entrant
+from tests.tournaments.helpers import write
+
+GAME = make_game("ranbhoomi")
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def bot_that_returns(answer, head="", inside="pass"):
+    return f"{head}\nclass Bot:\n    def act(self, view):\n        {inside}\n        return {answer}\n"
+
+
+def answer_of(name):
+    return agents.load(name, GAME).act(None)
+
+
+@pytest.mark.parametrize("module", ["helper", "agents", "training", "statistics", "numpy"])
+@pytest.mark.parametrize(
+    ("file", "head", "inside"),
+    [
+        ("{m}.py", "import {m} as mine", "pass"),
+        ("{m}.py", "", "import {m} as mine"),
+        ("{m}.py", "import importlib", "mine = importlib.import_module('{m}')"),
+        ("{m}/taste.py", "", "from {m} import taste as mine"),
+        ("{m}/__init__.py", "import {m} as mine", "pass"),
+    ],
+)
+def test_two_bots_each_get_the_module_beside_them_whatever_its_name(module, file, head, inside):
+    ours, path = sys.modules.get(module), list(sys.path)
+    for pick in (1, 2):
+        write(f"v{pick}/{file.format(m=module)}", f"PICK = {pick}")
+        write(f"v{pick}/bot.py", bot_that_returns("mine.PICK", head, inside).format(m=module))
+    first, second = agents.load("v1/bot.py", GAME), agents.load("v2/bot.py", GAME)
+    assert [bot.act(None) for bot in (first, second, first, second)] == [1, 2, 1, 2]
+    assert (sys.modules.get(module), sys.path) == (ours, path)
+
+
+def test_a_folder_that_a_bot_adds_to_the_path_is_its_own_too():
+    for pick in (1, 2):
+        write(f"v{pick}/lib/taste.py", f"PICK = {pick}")
+        write(f"v{pick}/bot.py", bot_that_returns("taste.PICK", "import sys; sys.path.append('lib')", "import taste"))
+    assert [answer_of(f"v{pick}/bot.py") for pick in (1, 2, 1)] == [1, 2, 1]
+
+
+def test_a_classmates_bot_called_random_does_not_hide_pythons_own():
+    write("bots/random.py", bot_that_returns("random.choice([5])", "import random"))
+    write("bots/ann.py", bot_that_returns("random.choice([6])", "import random"))
+    assert (answer_of("bots/random.py"), answer_of("bots/ann.py")) == (5, 6)
+
+
+def test_a_bot_can_unpickle_an_object_of_its_own_module():
+    write("a/model.py", "class Net:\n    pick = 7")
+    write("a/net.pkl", "cmodel\nNet\n(tR.")
+    write("a/bot.py", bot_that_returns("pickle.load(open('net.pkl', 'rb')).pick", "import pickle"))
+    assert answer_of("a/bot.py") == 7
+
+
+@pytest.mark.parametrize("path", ["w.txt", "team/a/w.txt", "a/w.txt"], ids=["own", "where named", "between"])
+def test_a_bot_runs_in_the_folder_that_its_paths_start_from_and_we_stay_in_ours(here, path):
+    write("team/a/w.txt", "4")
+    write("team/a/bot.py", bot_that_returns(f"int(open({path!r}).read())"))
+    assert (answer_of("team/a/bot.py"), os.getcwd()) == (4, str(here))
+
+
+def test_a_bot_is_sent_to_another_machine_with_its_modules_and_data():
+    write("a/taste.py", "class Taste:\n    def pick(self):\n        return int(open('w.txt').read())")
+    write("a/w.txt", "4")
+    write("a/bot.py", "import taste\nclass Bot:\n    def __init__(self): self.taste = taste.Taste()\n"
+          "    def act(self, view): return self.taste.pick()")  # fmt: skip
+    bot = agents.load("a/bot.py", GAME)
+    assert copy.deepcopy(bot).act(None) == 4
+    sent = pickle.dumps(bot)
+    shutil.rmtree("a")
+    assert pickle.loads(sent).act(None) == 4
+
+
+def test_arguments_reach_the_class_as_numbers_words_and_paths_from_where_it_was_named(here):
+    write("bots/net.py", "class Net:\n    def __init__(self, weights, tag='', **more):\n"
+          "        self.got = weights, tag, more\n    def act(self, view): return self.got")  # fmt: skip
+    write("a.pt", "")
+    more = {"depth": 3, "heat": 0.5, "greedy": True, "url": "http://127.0.0.1:9/v1", "sizes": "1,2"}
+    written = "weights=a.pt,tag=007,depth=3,heat=.5,greedy=True,url=http://127.0.0.1:9/v1,sizes=1,2"
+    for name in ("bots/net.py:Net", "bots/net.py", "bots.net:Net", "mine=bots/net.py"):
+        assert answer_of(f"{name}:{written}") == (str(here / "a.pt"), "007", more)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [("", "needs the argument weights"), (":weight=1", "did you mean 'weights'"), (":weights=1,weights=2", "twice")],
+)
+def test_a_wrong_argument_is_refused_before_any_game(arguments, words):
+    write("net.py", "class Bot:\n    def __init__(self, weights): ...\n    def act(self, view): ...")
+    with pytest.raises(InputError, match=words):
+        entrant(f"net.py{arguments}", GAME)
+
+
+def test_a_file_with_only_a_function_is_a_bot():
+    write("plain.py", "def act(view, pick=3):\n    return pick")
+    assert (answer_of("plain.py"), answer_of("plain.py:pick=4")) == (3, 4)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("ppo:run", "ppo:{}/run"),
+        ("expert:10:run", "expert:10:{}/run"),
+        ("planner:runs\\a", "planner:{}/runs/a"),
+        ("me=level:4:run", "me=level:4:{}/run"),
+        ("net.py:Bot:weights=a.pt,depth=2", "{0}/net.py:Bot:weights={0}/a.pt,depth=2"),
+        ("net:Bot", "{}/net.py:Bot"),
+        ("cmd:node --no-warnings hari.js", "cmd:node --no-warnings {}/hari.js"),
+        *((name, name) for name in ("ppo", "ppo:edition1", "expert:10", "level:4", "heuristic:noise=0.5", "x.y:Bot")),
+    ],
+)
+def test_any_agents_paths_start_from_the_folder_of_the_file_that_names_it(here, typed, meant):
+    for file in ("net.py", "a.pt", "hari.js"):
+        write(f"plans/{file}", "")
+    assert agent_beside(typed, "plans") == meant.format(here / "plans")
+
+
+def data_of(name):
+    found = isolated_entrant(name, GAME)
+    return fingerprint_of_data(found)
+
+
+@pytest.mark.parametrize(
+    ("code", "file"),
+    [
+        ("open('w.npy')", "w.npy"),
+        ("Path(__file__).with_name('w.npy')", "w.npy"),
+        ("Path(__file__).with_suffix('.npy')", "bot.npy"),
+        ("MaskablePPO.load('model')", "model.zip"),
+        ("load(f'{view.game.name}.pt')", "ranbhoomi.pt"),
+        ("load(HERE / 'weights' / name)", "weights/deep/one.bin"),
+        ("glob('*.onnx')", "a.onnx"),
+        ("os.listdir()", "anything"),
+        ("load(json.load(open('settings.json'))['weights'])", "best.pt"),
+        ("open('../shared.npy')", "../shared.npy"),
+        ("import late", "late.py"),
+    ],
+)
+def test_a_bot_changes_with_each_file_that_its_code_may_read(code, file):
+    write("a/bot.py", bot_that_returns(0, inside=code))
+    write("a/settings.json", '{"weights": "best.pt"}')
+    seen = []
+    for content in ("1", "1", "2"):
+        write(f"a/{file}", content)
+        seen.append(data_of("a/bot.py"))
+    assert seen[0] == seen[1] != seen[2]
+
+
+def test_a_bot_does_not_change_with_its_logs_its_neighbours_or_its_place():
+    head = "LOG = 'moves.txt'\nif __name__ == '__main__':\n    open('games.csv')"
+    write("a/bot.py", bot_that_returns("open('w.npy')", head, "open(LOG, 'a'); open('seen.txt', 'w')"))
+    write("a/w.npy", "")
+    before = data_of("a/bot.py")
+    for file in ("moves.txt", "seen.txt", "notes.md", "other.py", "other.npy", "games.csv"):
+        write(f"a/{file}", "new")
+    shutil.move("a", "b")
+    assert data_of("b/bot.py") == before
+
+
+def test_a_program_and_an_argument_have_data_too():
+    write("hari.sh", "cat table.json")
+    write("net.py", "def act(view, weights): ...")
+    seen = []
+    for content in ("1", "2"):
+        write("table.json", content)
+        seen.append((data_of("cmd:sh hari.sh"), data_of("net.py:weights=table.json")))
+    assert not set(seen[0]) & set(seen[1])
+    assert len({fingerprint_of_entrant(entrant(f"net.py:weights={n}", GAME)) for n in (1, 2)}) == 2
+
+
+def test_a_retrained_bot_is_imported_anew():
+    write("a/bot.py", bot_that_returns("PICK", "PICK = int(open('w.txt').read())"))
+    for pick in (1, 2):
+        write("a/w.txt", str(pick))
+        assert answer_of("a/bot.py") == pick
+
+
+def test_a_class_from_a_notebook_changes_with_the_weights_that_it_uses():
+    def typed(weight):
+        cell = {"__name__": "__main__"}
+        exec(bot_that_returns("W.argmax()", f"import numpy\nW = numpy.full(3, {weight})"), cell)
+        return fingerprint_of_data(entrant(cell["Bot"], GAME))
+
+    assert typed(1) == typed(1) != typed(2)

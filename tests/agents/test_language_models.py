@@ -1,0 +1,141 @@
+"""A view in words, and the example bot against a mock of the chat API on this machine."""
+
+import json
+import pickle
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+import agents
+from gamecore import InputError
+from gamecore.narration import narrate
+from gamecore.registry import make_game
+from gamecore.table import Table
+from tests.core.playing import every_game
+
+CHAT_BOT = Path(__file__).parents[2] / "examples" / "bots" / "chat.py"
+
+
+def tables_of(game, decisions):
+    table, player = Table(game, seed=2), agents.load("random", game)
+    table.resolve_chance()
+    for _ in range(decisions):
+        if not table.over:
+            yield table
+            table.play(table.ask(player))
+
+
+def legal_names(view):
+    return [view.action_names[action] for action in view.action_mask.nonzero()[0]]
+
+
+@every_game
+def test_a_prompt_lists_exactly_the_legal_actions_and_tells_what_the_seat_saw_last(name):
+    for table in tables_of(make_game(name, max_rounds=77), 150):
+        view = table.view(table.actor)
+        prompt = view.prompt()
+        listed = prompt.partition("The legal actions:\n")[2].splitlines()[:-1]
+        assert [line[2:].partition(":")[0] for line in listed] == legal_names(view)
+    assert view.narration()[-1] in prompt
+    assert all(words in prompt for words in (view.describe().strip(), "Goal", "max_rounds=77", "## What comes next"))
+
+
+@every_game
+def test_a_views_words_are_its_seats_and_stay_as_they_were(name):
+    *_, table = tables_of(make_game(name), 60)
+    view, told = table.view(1), [line.text for line in narrate(table, viewer=1)]
+    table.play(table.game.legal_actions(table.state)[0])
+    assert table.view(1).narration()[: len(told)] == view.narration() == told
+    assert pickle.loads(pickle.dumps(view)).narration() == told
+
+
+def test_other_hidden_cards_give_the_same_prompt():
+    game = make_game("ranbhoomi")
+    *_, table = tables_of(game, 9)
+    twin = game.resampled(table.state, table.actor, seed=1)
+    assert game.position(twin) != game.position(table.state)
+    assert len({Table(game, state=state).view(table.actor).prompt() for state in (table.state, twin)}) == 1
+
+
+def test_a_bot_may_answer_with_an_actions_name():
+    def by(answer):
+        bot = type("Bot", (), {"act": lambda _, view: answer(view, view.action_mask.argmax())})
+        return agents.match("ranbhoomi", [bot, "random"], games=2).decisions
+
+    assert by(lambda view, action: f" {view.action_names[action].title()}") == by(lambda _, action: action)
+    with pytest.raises(InputError, match="unknown action 'rol'; did you mean 'roll'"):
+        by(lambda *_: "rol")
+
+
+class ChatServer(BaseHTTPRequestHandler):
+    """Gives its `script` of replies in turn. A number is an error's status."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers, body))
+        reply = self.server.script.pop(0)
+        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
+        answer = {"id": "1", "object": "chat.completion", "created": 0, "model": body["model"], "choices": [choice]}
+        self.send_response(reply if isinstance(reply, int) else 200)
+        self.send_header("Retry-After", "0")
+        self.end_headers()
+        self.wfile.write(
+            json.dumps({"error": {"message": "no such key"}} if isinstance(reply, int) else answer).encode()
+        )
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    """Give the server, a view with many choices, and a function that asks the bot."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    *_, table = tables_of(make_game("vediic"), 1)
+    view = table.view(table.actor)
+    with HTTPServer(("127.0.0.1", 0), ChatServer) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+
+        def ask(script, more=""):
+            server.script, server.requests = list(script), []
+            name = f"{CHAT_BOT}:url=http://127.0.0.1:{server.server_port}/v1,model=small:8b{more}"
+            return agents.load(name, view.game).act(view)
+
+        yield server, view, ask
+        server.shutdown()
+
+
+def test_the_chat_bot_sends_the_prompt_and_retries_an_illegal_answer_and_a_busy_server(chat, monkeypatch):
+    server, view, ask = chat
+    monkeypatch.setenv("MOCK_KEY", "made-up")
+    wanted = legal_names(view)[2]
+    assert (
+        ask(["fly away", 429, None, f"<think>no</think>So:\nAction: **{wanted}**."], ",key_variable=MOCK_KEY") == wanted
+    )
+    path, headers, first = server.requests[0]
+    assert (path, headers["Authorization"], headers["Content-Type"]) == (
+        "/v1/chat/completions",
+        "Bearer made-up",
+        "application/json",
+    )
+    assert (first.keys(), first["model"]) == ({"model", "messages"}, "small:8b")
+    assert first["messages"][-1] == {"role": "user", "content": view.prompt()}
+    last = server.requests[-1][2]["messages"]
+    assert [one["role"] for one in last] == ["system", "user", "assistant", "user", "assistant", "user"]
+    assert (last[2]["content"], wanted in last[3]["content"]) == ("fly away", True)
+
+
+def test_the_chat_bot_plays_on_at_random_after_its_attempts_but_not_after_a_refused_request(chat, capsys):
+    server, view, ask = chat
+    assert ask(["no", "never"], ",attempts=2") in legal_names(view)
+    assert "random" in capsys.readouterr().err
+    assert "Authorization" not in server.requests[0][1]
+    with pytest.raises(ConnectionError, match=r"401.*no such key"):
+        ask([401])
+
+
+def test_the_chat_bot_has_no_server_of_its_own():
+    with pytest.raises(InputError, match="needs the argument url"):
+        agents.load(str(CHAT_BOT), make_game("vediic"))
