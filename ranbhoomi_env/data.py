@@ -183,12 +183,6 @@ class Deck(DataTable):
             raise unknown("card", name, self.names)
         return self.names.index(name)
 
-    def counters(self, weapon: str) -> list[str]:
-        """Name the cards that counter a weapon: itself, those of a lower level number, and those it lists."""
-        fired = self.cards[self.number_of(weapon)]
-        listed = (weapon, *fired.countered_by)
-        return [card.name for card in self.cards if card.level < fired.level or card.name in listed]
-
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         if not 1 <= len(self.cards) <= MAX_KINDS:
