@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from agents.choiceless import is_choiceless
 from agents.network import Network, draw, evaluate, highest, pack, to_probabilities
 from agents.network_shape import MAX_OBSERVATION
 from agents.policy_files import read_policy_file
@@ -18,7 +19,8 @@ __all__ = ["PolicyAgent"]
 
 def from_name(game: Game, argument: str) -> "PolicyAgent":
     weights = read_policy_file(game, argument)
-    weights.warn_if_untrained(game)
+    if weights.untrained_for(game) and not is_choiceless([game]):
+        weights.warn_if_untrained(game)
     return PolicyAgent(game, weights.tensors)
 
 

@@ -8,13 +8,11 @@ import numpy as np
 
 from agents.network_shape import require_fit
 from agents.network_shape import shapes_for as shapes_for
-from agents.weight_files import WEIGHTS_FILE, Tensors, Weights, read_weights, write_weights
+from agents.weight_files import Tensors, Weights, read_weights, write_weights
 from gamecore.compiler import Array
 from gamecore.errors import faults_in, require
 from gamecore.files import StrPath
 from gamecore.game import Game
-
-POLICY_FILE = WEIGHTS_FILE
 
 
 def write_policy(path: StrPath, tensors: Mapping[str, Array], game: Game, training: Mapping[str, Any]) -> None:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -61,6 +63,25 @@ def test_subsampling_keeps_its_share_of_the_samples_and_the_expected_gradient(mo
     assert count == 32 * 32
     assert np.mean(counts) == pytest.approx(0.3 * count, rel=0.03)
     assert ((torch.stack(subsampled).mean(dim=0) - whole).norm(dim=1) < 0.15 * whole.norm(dim=1)).all()
+
+
+def test_a_teachers_ratings_are_learnt_as_they_are_and_not_as_its_best_action_alone():
+    """The target is the policy's own logits times 0.8, plus each rating over 0.01. It stops moving where
+    a lead of 0.002 is a logit of 1."""
+    settings = PPOSettings(game="ranbhoomi", widths=[16], site_width=0, envs=2, rollout=1, learning_rate=0.01)
+    (game,) = games = settings.games()
+    learner = PPOLearner(settings, Setup(games, [ScriptedAgent(game, "greedy")]))
+    rollout = played(tables(game, size=1), 1)
+    state = rollout.states[0, :1]
+    best, second, *_ = game.legal_actions(state)
+    ratings = np.full((1, len(game.action_names)), -np.inf, np.float32)
+    ratings[0, [best, second]] = 0.302, 0.3
+    buffer = Buffer(rollout, learner.league.policy.network, 1, 1, torch.device("cpu"))
+    buffer.relabel(SimpleNamespace(rate=lambda decisions: ratings))
+    for left in np.linspace(0.1, -0.099, 200):
+        learner.ppo.imitate(buffer, left)
+    chances = learner.agent().judge(state)[0]
+    assert [chances[best], chances[second]] == pytest.approx([np.e / (1 + np.e), 1 / (1 + np.e)], abs=0.03)
 
 
 @pytest.mark.parametrize("share", [1, 0.01])

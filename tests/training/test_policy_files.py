@@ -97,9 +97,10 @@ def notices(caplog, monkeypatch):
         ("vediic", "ppo:edition1", "standard", {}),
         ("vediic", "ppo:edition2", "simplified", {"players": 2}),
         ("ranbhoomi", "ppo", "hard", {"players": 6, "victory": "team"}),
+        ("ranbhoomi", "ppo", "easy", {}),  # nobody has a choice
     ],
 )
-def test_a_shipped_policy_says_nothing_of_rules_that_it_was_trained_for(name, agent, rules, options, notices):
+def test_a_shipped_policy_says_nothing_of_rules_that_it_needs_no_adapting_to(name, agent, rules, options, notices):
     agents.load(agent, make_game(name, rules, **options))
     assert notices() == []
 

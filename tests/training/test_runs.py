@@ -22,7 +22,7 @@ from training import loop
 from training.lineup import set_up
 from training.run_folder import RunFolder
 
-SAMPLE = Path(__file__).parent / "samples" / "run_format_1"
+SAMPLES = Path(__file__).parent / "samples"
 TINY_FILE = {key: value for key, value in TINY.items() if key != "workers"}
 
 
@@ -119,8 +119,9 @@ def test_a_run_that_is_killed_goes_on_from_its_last_checkpoint(tmp_path):
     assert steps_logged(out) == list(range(256, 256 * 40 + 1, 256))
 
 
-def test_a_stored_run_of_format_1_still_plays_and_resumes(tmp_path):
-    folder = shutil.copytree(SAMPLE, tmp_path / "old")
+@pytest.mark.parametrize("sample", ["run_format_1", "run_format_2"])
+def test_a_stored_run_of_each_format_still_plays_and_resumes(sample, tmp_path):
+    folder = shutil.copytree(SAMPLES / sample, tmp_path / "old")
     assert agents.match("vediic", [f"ppo:{folder}", "heuristic"], games=2).games == 2
     assert kreeda.train(out=folder, resume=True, workers=1).steps == 1024
     assert steps_logged(folder) == [256, 512, 768, 1024]

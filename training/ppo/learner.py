@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from agents.choiceless import is_choiceless
 from agents.network_shape import require_fit, shapes_for, widths_of
 from agents.policy import PolicyAgent
 from agents.policy_files import interface_of, read_policy_file
@@ -19,7 +20,7 @@ from training.ppo.buffer import Buffer
 from training.ppo.collector import Collector
 from training.ppo.league import League
 from training.ppo.network import Network
-from training.ppo.rollouts import Rollout, TrainingGames, require_choices
+from training.ppo.rollouts import NOTHING_TO_LEARN, Rollout, TrainingGames
 from training.ppo.settings import PPOSettings
 from training.ppo.sizes import check_sizes
 from training.ppo.update import PPO
@@ -38,7 +39,7 @@ class PPOLearner:
         widths = widths_of(setup.start.tensors) if setup.start else (settings.widths, settings.site_width)
         shapes_for(game, *widths)
         check_sizes(settings, *widths, len(game.observation_names))
-        require_choices(setup.games)
+        require(not is_choiceless(setup.games), NOTHING_TO_LEARN)
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
         self._settings, self._game, self._teacher = settings, setup.games[0], setup.teacher

@@ -69,15 +69,6 @@ class Players(NamedTuple):
     shares: Array  # cumulative
 
 
-def require_choices(variants: Sequence[Game]) -> None:
-    slots = np.arange(MOST_GAMES_WITHOUT_A_CHOICE)
-    arena = Arena(variants, [None], len(slots), seed=0)
-    arena.begin(slots, slots, slots, np.full((len(slots), MAX_SEATS), LEARNER), slots % len(variants))
-    arena.play(slots)
-    if (arena.slots["waits_for"] == OVER).all():
-        raise InputError(NOTHING_TO_LEARN)
-
-
 class TrainingGames:
     """`size` games side by side. Each draws its variant, the learner's seat and the opponents.
 

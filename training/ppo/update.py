@@ -19,8 +19,8 @@ IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are l
 IMITATION_MINIBATCH = 1024
 LAST_LEARNING_RATE = 0.02  # as shares of the first
 LAST_ENTROPY = 0.3
-TEACHER_TEMPERATURE = 0.01  # a lead of this much in the win chance makes an action e times as likely
-OWN_WEIGHT = 0.8  # of the policy's present logits in its target
+TEACHER_TEMPERATURE = 0.01  # a lead of this much in a teacher's rating adds 1 to an action's target logit
+OWN_WEIGHT = 0.8  # of the policy's present logits in that target
 
 
 class Policy(nn.Module):
