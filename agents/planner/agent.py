@@ -14,13 +14,14 @@ from agents.planner.weights import read_network
 from agents.restrictions import NOTHING_BARRED
 from agents.weight_files import Weights
 from gamecore.compiler import Array
-from gamecore.errors import InputError
+from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.game import Game, actor_of, count_within
+from gamecore.game import Game, action_number, actor_of, copy_states, count_within
 from gamecore.view import FIRST, CompiledAgent, Decisions
 
 OPTIMISM = 0.06
 MAX_EXPANSIONS = MAX_GUESSES = 10_000
+MAX_NOISE = 100
 GUESSES_FOR_PEOPLE = 4  # at least: values that are shown should not hang on one guess
 FUTILITY = 0.0005  # an offer that would be refused is rated so much below the best deed
 MOST_DEEDS = 256
@@ -52,7 +53,7 @@ class Planner(CompiledAgent):
         game: Game,
         weights: StrPath | Weights | Mapping[str, Array] | Network = "",
         *,
-        forbidden: Iterable[int] = (),
+        forbidden: Iterable[int | str] = (),
         quiet: bool = False,
         expansions: int | None = None,
         guesses: int | None = None,
@@ -69,6 +70,8 @@ class Planner(CompiledAgent):
             self.weights, self.network = read_network(game, weights)
             if not quiet:
                 self.weights.warn_if_untrained(game)
+        if not (isinstance(noise, int | float) and 0 <= noise <= MAX_NOISE):
+            raise InputError(f"noise: should be a number from 0 to {MAX_NOISE}, not {shorten(noise)}")
         usual = planning_of(game)
         self.planning = np.zeros(1, PLANNING)
         self.planning["expansions"] = count_within(
@@ -76,8 +79,7 @@ class Planner(CompiledAgent):
         )
         self.planning["guesses"] = count_within("guesses", _given_or(guesses, usual.guesses), MAX_GUESSES)
         self.planning["optimism"], self.planning["noise"], self.planning["offers"] = OPTIMISM, noise, offers
-        barred = np.isin(np.arange(len(game.action_names)), list(forbidden))
-        self.barred = barred[None] if barred.any() else NOTHING_BARRED
+        self.barred = _barred_from(game, forbidden)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"weights": None}  # its play, and so its fingerprint, does not depend on a file's place
@@ -85,7 +87,7 @@ class Planner(CompiledAgent):
     def changed(self, **planning: float) -> Self:
         """Give the same network with other `expansions`, `guesses`, `noise` or `offers`."""
         other = copy.copy(self)
-        other.weights, other.planning = self.weights, self.planning.copy()
+        other.weights, other.planning = self.weights, copy_states(self.planning)
         for name, value in planning.items():
             other.planning[name] = value
         return other
@@ -209,6 +211,16 @@ class Planner(CompiledAgent):
             one[0]: one for one in ranked[::-1]
         }
         return list(dict.fromkeys([*ranked[:MOST_DEEDS], *best_of.values()]))
+
+
+def _barred_from(game: Game, forbidden: Iterable[int | str]) -> Array:
+    barred = np.zeros((1, len(game.action_names)), np.bool_)
+    for action in [forbidden] if isinstance(forbidden, str) else forbidden:
+        number = game.action_numbers.get(action) if isinstance(action, str) else action_number(action)
+        if number is None or not 0 <= number < barred.size:
+            raise InputError(f"forbidden: {shorten(action)} is neither the name nor the number of an action")
+        barred[0, number] = True
+    return barred if barred.any() else NOTHING_BARRED
 
 
 def _given_or(value: int | None, usual: int) -> int:

@@ -31,12 +31,21 @@ def test_a_forbidden_action_is_not_played_nor_a_move_begun_that_needs_it():
     start = position({"blue": 2, "gray": 1, "orange": 1}, enlightenment=2)
     start["seats"][1]["pawns"] = ["e5", "i1"]  # on Justice's only spot
     assert "play blue" in play_turn(TWO, Planner(TWO), start)[1]
-    assert "play blue" not in play_turn(TWO, Planner(TWO, forbidden=numbers(TWO, "play blue")), start)[1]
+    assert "play blue" not in play_turn(TWO, Planner(TWO, forbidden=["play blue"]), start)[1]
 
 
 def test_with_every_action_forbidden_it_still_plays_legally():
     game = make_game("vediic", max_rounds=3)
     assert agents.match(game, [Planner(game, forbidden=range(len(game.action_names)))] * 4, games=4).games == 4
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [{"forbidden": ["fly"]}, {"forbidden": [-1]}, {"noise": float("nan")}, {"expansions": 0}, {"guesses": 1.5}],
+)
+def test_a_keyword_out_of_range_is_refused_by_name(keywords):
+    with pytest.raises(InputError, match=f"^{next(iter(keywords))}: "):
+        Planner(TWO, **keywords)
 
 
 def test_a_finished_game_has_its_true_chances_and_a_capped_one_even_ones():
