@@ -118,6 +118,11 @@ class Planner(CompiledAgent):
         chances = self._ask(states, JUDGE, new_queries(np.arange(len(states)), variants), rules)["chances"]
         return chances[:, : self.game.players if rules is None else None].copy()
 
+    def planned_chances(self, states: Array) -> Array:
+        """[state, seat]: as `win_chances`, but a seat that is to act first plays its best deeds."""
+        planned = self.changed(offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
+        return planned["chances"][:, : self.game.players].copy()
+
     def win_chances_seen_by(self, state: Array, seat: int, seed: int = 0) -> Array:
         """[seat]: the mean over guesses at what one seat cannot see."""
         return self._for_people()._ask(state, JUDGE, new_queries(FIRST, 0, seed, seat))["chances"][
