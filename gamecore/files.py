@@ -7,8 +7,9 @@ import logging
 import os
 import secrets
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from gamecore.errors import InputError, faults_in, shorten
 from gamecore.reading.typed_toml import parse_toml, refuse_deep_nesting
@@ -24,20 +25,40 @@ _unwritable: set[str] = set()
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
     """Write a whole file under a temporary name, then rename it into place. An OSError names `path`."""
+    with open_atomically(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextlib.contextmanager
+def open_atomically(path: StrPath, sole_writer: bool = False) -> Iterator[BinaryIO]:
+    """Give a stream whose content gets the name `path` once the `with` block succeeds.
+
+    A `sole_writer` always uses the same temporary name, so that a large file left by a kill is reused.
+    """
     target = Path(os.path.expanduser(path))
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    temporary = target.with_name(f".{target.name[:40]}{'' if sole_writer else '.' + secrets.token_hex(4)}.tmp")
     try:
-        with temporary.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        rename_patiently(temporary, target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+        with failures_name(target, draft=temporary):
+            with temporary.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            rename_patiently(temporary, target)
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()
+
+
+@contextlib.contextmanager
+def failures_name(path: Path, draft: Path | None = None) -> Iterator[None]:
+    """Put `path` into an OSError that names only its `draft`, or no file at all, as that of a full disk does."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is not None and str(error.filename) != str(draft):
+            raise
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 def rename_patiently(source: Path, target: Path) -> None:

@@ -147,7 +147,7 @@ def check_toml(path: StrPath, editable: bool = False) -> None:
 def list_checksums(folder: StrPath, names: Iterable[StrPath]) -> None:
     """Note files that have no room for a checksum in the folder's list, which `sha256sum -c` reads."""
     home = Path(folder).expanduser()
-    listed = _listed_in(home) | {Path(name).as_posix(): _hash_of(home / name) for name in names}
+    listed = _listed_in(home) | {Path(name).as_posix(): sha256_of(home / name) for name in names}
     lines = [f"{digest}  {name}\n" for name, digest in sorted(listed.items()) if os.path.isfile(home / name)]
     write_atomically(home / CHECKSUM_LIST, "".join(lines))
 
@@ -156,7 +156,7 @@ def check_listed(path: StrPath) -> None:
     """Check a file against its folder's list, if it is listed there."""
     with _reading(path) as file:
         listed = _listed_in(file.parent)
-        if file.name in listed and listed[file.name] != _hash_of(file):
+        if file.name in listed and listed[file.name] != sha256_of(file):
             raise DamagedFile(f"{path}: damaged: it does not match its checksum in {CHECKSUM_LIST}")
 
 
@@ -168,6 +168,6 @@ def _listed_in(folder: Path) -> dict[str, str]:
     return {name: digest for digest, _, name in (line.partition("  ") for line in lines) if name}
 
 
-def _hash_of(file: Path) -> str:
+def sha256_of(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

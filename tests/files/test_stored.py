@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,10 @@ from safetensors.numpy import save_file
 
 from gamecore import files, stored
 from gamecore.files import read_toml, write_atomically, write_if_possible
+from gamecore.records import load_record
+from gamecore.stored import DamagedFile, load_tensors
 from tests.damage import each_damage
+from tests.records.playthroughs import SAMPLES
 
 ARRAYS = {"wins": np.arange(300, dtype=np.int16).reshape(3, 100), "rates": np.linspace(0, 1, 50, dtype=np.float32)}
 FACTS = {"format": 1, "label": "अर्जुन", "rates": [0.1, 1e-9, 3.0], "options": {"players": 4}}
@@ -142,3 +146,37 @@ def test_a_full_disk_names_the_file_and_leaves_the_old_one(tmp_path, monkeypatch
     with pytest.raises(OSError, match=r"No space left on device: .*a\.csv'"):
         write_atomically(tmp_path / "a.csv", "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_stream_gets_its_name_only_when_whole_and_outlasts_a_refused_rename(tmp_path, monkeypatch):
+    refuse_renames(monkeypatch, 3)
+    with files.open_atomically(tmp_path / "table", sole_writer=True) as stream:
+        stream.write(b"whole")
+        assert not (tmp_path / "table").exists()
+    with pytest.raises(FileNotFoundError, match="elsewhere"), files.open_atomically(tmp_path / "table"):
+        (tmp_path / "elsewhere").read_bytes()
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"whole"]
+
+
+def test_a_damaged_record_is_the_same_game_or_is_named(tmp_path):
+    load_record(SAMPLES / "ranbhoomi-easy.json").save(tmp_path / "records" / "game.json")
+
+    def reopen(folder):
+        return load_record(folder / "game.json").to_json()
+
+    whole = reopen(tmp_path / "records")
+    for seed in range(20):
+        for case in each_damage(tmp_path / "records", tmp_path, seed):
+            case.check(lambda: reopen(case.folder), whole)  # noqa: B023
+
+
+def test_all_shipped_weights_carry_a_checksum_that_is_checked(tmp_path):
+    shipped = sorted(Path(__file__).parents[2].glob("*_env/players/weights/*.safetensors"))
+    assert shipped
+    for file in shipped:
+        load_tensors(file)
+        content = bytearray(file.read_bytes())
+        content[-1] ^= 1
+        (tmp_path / file.name).write_bytes(content)
+        with pytest.raises(DamagedFile, match="does not match its checksum"):
+            load_tensors(tmp_path / file.name)
