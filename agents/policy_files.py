@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from agents.network_shape import require_fit
-from agents.network_shape import shapes_for as shapes_for
 from agents.weight_files import Tensors, Weights, read_weights, write_weights
 from gamecore.compiler import Array
 from gamecore.errors import faults_in, require

@@ -57,8 +57,8 @@ class Learner(Protocol):
 
 
 def settings_class(method: str) -> type[RunSettings]:
-    return pkgutil.resolve_name(SETTINGS[method])  # type: ignore[no-any-return]
+    return pkgutil.resolve_name(SETTINGS[method])
 
 
 def learner_class(method: str) -> type[Learner]:
-    return pkgutil.resolve_name(LEARNERS[method])  # type: ignore[no-any-return]
+    return pkgutil.resolve_name(LEARNERS[method])

@@ -36,9 +36,9 @@ class PPOLearner:
             len({(one.observation_names, one.action_names) for one in setup.games}) == 1,
             "a PPO run needs one board and deck: these variants differ in observations or actions",
         )
-        widths = widths_of(setup.start.tensors) if setup.start else (settings.widths, settings.site_width)
-        shapes_for(game, *widths)
-        check_sizes(settings, *widths, len(game.observation_names))
+        widths, site_width = widths_of(setup.start.tensors) if setup.start else (settings.widths, settings.site_width)
+        shapes_for(game, widths, site_width)
+        check_sizes(settings, widths, site_width, len(game.observation_names))
         require(not is_choiceless(setup.games), NOTHING_TO_LEARN)
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
