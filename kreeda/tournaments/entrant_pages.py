@@ -1,13 +1,17 @@
 """The report's page for each entrant: what its author needs in order to improve it."""
 
+import math
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from agents.matches import worker_count
 from agents.wording import capped_games, percent_range
 from gamecore.errors import InputError
 from gamecore.records import GameRecord
-from kreeda.reports import Cell, Page
+from gamecore.showing.plain import counted
+from kreeda.reports import Cell, Item, Page
 from kreeda.tournaments.entrant_results import Appearance, EntrantResults, Rate
 from kreeda.tournaments.forfeit_log import ForfeitTally, keep_record, record_path
 from kreeda.tournaments.ladder import Ladder
@@ -16,7 +20,8 @@ from kreeda.tournaments.standings import Standing, TournamentResult
 
 FOLDER = "entrants"
 PAGE_NAME = re.compile(r"[0-9]+(-[a-z0-9-]+)?\.html")
-REVIEWS_IN_ALL, FEWEST_REVIEWS, MOST_REVIEWS = 120, 2, 12  # games, shared among the entrants
+MOST_REVIEWS = 12  # games of each entrant, by default; fewer if it has had its share of the decisions
+DECISIONS_REVIEWED = 500
 MOST_KINDS = 8
 MOST_CAUSES = 10
 ABOUT_COSTS = (
@@ -26,23 +31,34 @@ ABOUT_COSTS = (
 
 
 def write_entrant_pages(
-    ladder: Ladder, result: TournamentResult, forfeits: Sequence[ForfeitTally], folder: Path, review_games: int | None
+    ladder: Ladder,
+    result: TournamentResult,
+    forfeits: Sequence[ForfeitTally],
+    folder: Path,
+    review_games: int | None,
+    workers: int | None,
 ) -> dict[str, str]:
     """Give each entrant's page, as a path from `folder`."""
-    if review_games is None:
-        review_games = min(MOST_REVIEWS, max(FEWEST_REVIEWS, REVIEWS_IN_ALL // len(result.ranking)))
-    games, paths = ladder.games(), {}
+    enough = DECISIONS_REVIEWED / len(result.ranking) if review_games is None else math.inf
+    games = ladder.games()
     numbers = {member.label: number for number, member in enumerate(ladder.members) if not member.retired}
-    for place, standing in enumerate(result.ranking, 1):
+
+    def write(place: int, standing: Standing) -> tuple[str, str]:
         member = numbers[standing.name]
         page = _EntrantPage(ladder, result, folder, standing, place, EntrantResults(games, member))
         page.add_forfeits([one for one in forfeits if one.member == member])
-        page.add_mistakes(review_games)
+        page.add_mistakes(MOST_REVIEWS if review_games is None else review_games, enough)
         page.add_results()
         page.add_games()
         words = re.findall(r"[a-z0-9]+", standing.name.lower()[:40])
-        paths[standing.name] = f"{FOLDER}/{'-'.join([str(member), *words])}.html"
-        page.save(folder / paths[standing.name])
+        page.save(folder / (path := f"{FOLDER}/{'-'.join([str(member), *words])}.html"))
+        return standing.name, path
+
+    pool = ThreadPoolExecutor(worker_count(workers))  # the reviews are most of the work, and are compiled
+    try:
+        paths = dict(pool.map(write, range(1, len(result.ranking) + 1), result.ranking))
+    finally:
+        pool.shutdown(cancel_futures=True)
     for file in (folder / FOLDER).iterdir():
         if PAGE_NAME.fullmatch(file.name) and f"{FOLDER}/{file.name}" not in paths.values():
             file.unlink()  # a retired entrant's
@@ -80,7 +96,7 @@ class _EntrantPage(Page):
             self.section("Forfeits")
         for tally in sorted(tallies, key=lambda one: -one.count)[:MOST_CAUSES]:
             first = tally.first
-            self.heading(f"{first.kind.capitalize()}, {tally.count:,} {'time' if tally.count == 1 else 'times'}")
+            self.heading(f"{first.kind.capitalize()}, {counted(tally.count, 'time')}")
             self.paragraph(f"First in game {first.game}, in seat {first.seat}: {first.message}")
             if first.traceback:
                 self.code(first.traceback)
@@ -91,12 +107,13 @@ class _EntrantPage(Page):
         if len(tallies) > MOST_CAUSES:
             self.paragraph(f"These are the commonest of {len(tallies)} causes; forfeits.jsonl has every forfeit.")
 
-    def add_mistakes(self, count: int) -> None:
+    def add_mistakes(self, count: int, enough: float) -> None:
         if not count:
             return
         self.section("Costliest mistakes")
         try:
-            summary = summarise_mistakes((one, self._ladder.record(one.number)) for one in self._results.sample(count))
+            games = ((one, self._ladder.record(one.number)) for one in self._results.sample(count))
+            summary = summarise_mistakes(games, enough)
         except InputError as error:
             self.paragraph(f"Its games could not be reviewed: {error}")
             return
@@ -108,17 +125,18 @@ class _EntrantPage(Page):
             f"The agent planner judged {judged}, from what its seat could see."
             f" {ABOUT_COSTS if summary.kinds else 'It found no clear mistake.'}"
         )
-        rows = []
+        items = []
         for kind in summary.kinds[:MOST_KINDS]:
             worst, where = kind.worst, kind.worst_in
-            example = Cell(
-                f"{worst.played.label}. Better: {worst.better.label}.",
-                f"game {where.number}, round {worst.round}, {100 * worst.cost:.1f} points",
+            when = f"round {worst.round}" if worst.round else "the setup"
+            example = (
+                f"The worst cost {100 * worst.cost:.1f} points, in {when} of game {where.number}."
+                f" Played: {worst.played.label}. Better: {worst.better.label}."
             )
-            rows.append((Cell(kind.name, strong=True), example, kind.times, f"{100 * kind.cost / summary.games:.1f}"))
+            cost = f"{100 * kind.cost / summary.games:.1f} a game"
+            items.append(Item(f"{kind.name} ({counted(kind.times, 'time')})", example, cost, "warn"))
             self._worth_a_look.setdefault(where, "a costly mistake")
-        if rows:
-            self.table(("Kind", "The worst case", "Times", "Cost a game"), rows, text_columns=2)
+        self.items(items)
 
     def add_results(self) -> None:
         self.section("By opponent")

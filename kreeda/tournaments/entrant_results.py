@@ -71,12 +71,10 @@ class EntrantResults:
             yield Seating(name, int(there.sum()), _rate(self._deals[there], self._wins[there], there[there]))
 
     def sample(self, count: int) -> list[Appearance]:
-        """Pick games evenly, whatever their results; forfeited ones only for want of others."""
+        """Pick games at random, whatever their results; forfeited ones only for want of others."""
         rows = np.flatnonzero(~self._forfeited | self._forfeited.all())
-        steps = np.arange(min(count, len(rows)))
-        # Even steps alone could keep meeting one rotation of a deal, and so one seat.
-        stride = len(rows) // max(len(steps), 1)
-        return [self._appearance(row) for row in rows[steps * stride + steps % max(stride, 1)]]
+        picked = np.random.default_rng(self._member).choice(rows, min(count, len(rows)), replace=False)
+        return [self._appearance(row) for row in picked]
 
     def examples(self) -> list[Appearance]:
         """Give its quickest win and its quickest loss."""

@@ -1,11 +1,14 @@
 """An entrant's costliest kinds of mistake, as the coach finds them in some of its games."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gamecore.records import GameRecord
 from kreeda.coach import Mistake, mistakes_of
 from kreeda.tournaments.entrant_results import Appearance
+
+MOST_ACTIONS = 400  # of the seat in one game: a bot that dawdles makes the same mistakes from then on
 
 
 @dataclass
@@ -24,12 +27,11 @@ class MistakeSummary:
     kinds: list[MistakeKind] = field(default_factory=list)  # the costliest first
 
 
-def summarise_mistakes(games: Iterable[tuple[Appearance, GameRecord]]) -> MistakeSummary:
-    """What a stand-in played after a forfeit is left out."""
+def summarise_mistakes(games: Iterable[tuple[Appearance, GameRecord]], enough: float = math.inf) -> MistakeSummary:
+    """Review games until `enough` decisions have been judged."""
     summary, kinds = MistakeSummary(), dict[str, MistakeKind]()
     for appearance, record in games:
-        until = next((forfeit.step for forfeit in record.forfeits if forfeit.seat == appearance.seat), None)
-        decisions, mistakes = mistakes_of(record, appearance.seat, until)
+        decisions, mistakes = mistakes_of(record, appearance.seat, _end_of_review(record, appearance.seat))
         summary.games += 1
         summary.decisions += decisions
         for mistake in mistakes:
@@ -37,5 +39,14 @@ def summarise_mistakes(games: Iterable[tuple[Appearance, GameRecord]]) -> Mistak
             kind.times, kind.cost = kind.times + 1, kind.cost + mistake.cost
             if mistake.cost > kind.worst.cost:
                 kind.worst, kind.worst_in = mistake, appearance
+        if summary.decisions >= enough:
+            break
     summary.kinds = sorted(kinds.values(), key=lambda kind: -kind.cost)
     return summary
+
+
+def _end_of_review(record: GameRecord, seat: int) -> int | None:
+    """What a stand-in played after a forfeit is not the entrant's."""
+    own = [number for number, step in enumerate(record.steps) if step.actor == seat]
+    forfeits = [forfeit.step for forfeit in record.forfeits if forfeit.seat == seat]
+    return min([*forfeits, *own[MOST_ACTIONS:]], default=None)

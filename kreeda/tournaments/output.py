@@ -17,12 +17,14 @@ from kreeda.tournaments.training_plot import runs_among
 FILES = ("games.csv", "games.parquet", "results.json", "report.html", "forfeits.jsonl")
 
 
-def write_output(ladder: Ladder, result: TournamentResult, folder: Path, review_games: int | None) -> None:
+def write_output(
+    ladder: Ladder, result: TournamentResult, folder: Path, review_games: int | None, workers: int | None
+) -> None:
     with TableWriter(folder / "games") as writer:
         writer.write(games_table(ladder))
     write_atomically(folder / "results.json", json.dumps(result.to_json(), indent=1, ensure_ascii=False) + "\n")
     forfeits = log_forfeits(ladder, folder)
-    pages = write_entrant_pages(ladder, result, forfeits, folder, review_games)
+    pages = write_entrant_pages(ladder, result, forfeits, folder, review_games, workers)
     runs = runs_among(ladder.candidate(member) for member in ladder.members if not member.retired)
     leaderboard(result, forfeits, pages, runs).save(folder / "report.html")
     list_checksums(folder, [name for name in (*FILES, *pages.values()) if (folder / name).exists()])

@@ -108,7 +108,7 @@ def tournament(
             if ladder.folder:
                 from kreeda.tournaments.output import write_output  # loads pyarrow and matplotlib
 
-                write_output(ladder, result, ladder.folder, review_games)
+                write_output(ladder, result, ladder.folder, review_games, workers)
     return result
 
 

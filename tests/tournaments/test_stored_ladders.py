@@ -33,7 +33,8 @@ def test_any_damage_to_a_ladder_gives_the_unbroken_result_or_names_the_file(tmp_
     for case in each_damage("cup", tmp_path / "scratch"):
         if case.file.suffix == ".npz":  # these can all be played again, those of the dropped entrant too
             assert kreeda.tournament("ranbhoomi", out=case.folder) == whole
-        case.check(lambda case=case: kreeda.tournament("ranbhoomi", out=case.folder), whole)
+        else:
+            case.check(lambda case=case: kreeda.tournament("ranbhoomi", out=case.folder), whole)
 
 
 def test_a_batch_under_anothers_name_is_not_counted_twice():

@@ -31,7 +31,7 @@ def no_report(monkeypatch):
 
 def test_the_json_ranks_the_best_first_and_agrees_with_the_table_of_games(capsys):
     entrants = ["random", "heuristic", "greedy", "heuristic", "thief"]
-    result = json_of(capsys, "tournament", "vediic", *entrants, "--games", 998, "--out", "cup")
+    result = json_of(capsys, "tournament", "vediic", *entrants, "--games", 998, "--out", "cup", "--review-games", 0)
     ranking = {one["name"]: one for one in result["ranking"]}
     assert list(ranking)[-2:] == ["greedy", "random"]
     assert ranking["greedy"]["above_next"]
@@ -71,7 +71,9 @@ def test_two_entrants_fill_any_table_and_share_all_the_wins(options):
 
 
 def test_fifty_entrants_are_ranked_and_reported(here):
-    result = kreeda.tournament("ranbhoomi", {f"copy {n}": "greedy" for n in range(50)}, games=2000, out="cup")
+    result = kreeda.tournament(
+        "ranbhoomi", {f"copy {n}": "greedy" for n in range(50)}, games=2000, out="cup", review_games=0
+    )
     assert {one.games for one in result.ranking} == {160}
     assert sum(one.low < 1500 < one.high for one in result.ranking) >= 43
     assert "copy 49" in (here / "cup/report.html").read_text()
