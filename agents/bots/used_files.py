@@ -66,7 +66,7 @@ def used_files(main: Iterable[Path], folder: Path, start: Path, given: Iterable[
     used = UsedFiles(folder)
     places = list(dict.fromkeys([folder, *(one for one in folder.parents if one.is_relative_to(start)), start]))
     mentions = {value: "" for value in given if os.path.isabs(value)}  # each with its line
-    waiting, read, followed = list(main), set(), set()
+    waiting, read, followed = list(main), set[Path](), set[str]()
     used.modules.update(waiting)
     lists_a_folder = False
     while waiting:

@@ -21,6 +21,9 @@ from gamecore.view import Event, View
 class StandaloneBot:
     """A fault ends its process and raises InputError. A copy, in this process or a fork, starts one of its own."""
 
+    _bot: RemoteBot | None
+    _history: tuple[Event, ...] | None  # at its latest decision
+
     def __init__(self, program: Program, label: str, move_time: float | None = None) -> None:
         self._program, self._label, self._move_time = program, label, move_time
         self._forget_process()
@@ -52,8 +55,7 @@ class StandaloneBot:
 
     def _forget_process(self) -> None:
         self._owner, self._lock, self._resources = os.getpid(), threading.Lock(), contextlib.ExitStack()
-        self._bot: RemoteBot | None = None
-        self._history: tuple[Event, ...] | None = None
+        self._bot = self._history = None
 
     def _end_process(self) -> None:
         self._bot = self._history = None

@@ -41,7 +41,7 @@ def new_bot(path: StrPath = "my_bot.py") -> Path:
         raise InputError(f"{target}: a starter bot's name ends in .py or .js")
     if target.exists():
         raise InputError(f"{target}: exists already; choose another name")
-    liking = {}
+    liking: dict[str, float] = {}
     for name in reversed(game_names()):
         liking |= getattr(part_of(game_class(name), "players"), "STARTER_LIKING", {})
     write_atomically(

@@ -48,5 +48,5 @@ def summarise_mistakes(games: Iterable[tuple[Appearance, GameRecord]], enough: f
 def _end_of_review(record: GameRecord, seat: int) -> int | None:
     """What a stand-in played after a forfeit is not the entrant's."""
     own = [number for number, step in enumerate(record.steps) if step.actor == seat]
-    forfeits = [forfeit.step for forfeit in record.forfeits if forfeit.seat == seat]
+    forfeits = [forfeit.step for forfeit in record.forfeits if forfeit.seat == seat and forfeit.step is not None]
     return min([*forfeits, *own[MOST_ACTIONS:]], default=None)
