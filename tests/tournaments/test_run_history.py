@@ -8,6 +8,6 @@ def test_a_tournament_ranks_each_of_the_weights_that_a_run_kept_and_plots_them(t
     monkeypatch.chdir(tmp_path)
     tiny_run("run", "ranbhoomi", steps=768, keep_every=256, curve_games=0, benchmark_games=0)
     shutil.copy("run/history/256.safetensors", "run/history/256 (1).safetensors")
-    result = kreeda.tournament("ranbhoomi", ["run", "greedy"], games=16, out="ladder", workers=1)
+    result = kreeda.tournament("ranbhoomi", ["run", "greedy"], games=16, out="ladder", workers=1, review_games=0)
     assert {one.name for one in result.ranking} == {"run at 256", "run at 512", "run at 768", "greedy"}
-    assert "minutes of training" in (tmp_path / "ladder/report.html").read_text()
+    assert "Rating by training time" in (tmp_path / "ladder/report.html").read_text()
