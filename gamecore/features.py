@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gamecore.compiler import Array, compiled
+from gamecore.compiling.branches import seldom_run
 
 __all__ = ["feature_names", "features", "flag", "make_room"]
 
@@ -32,6 +33,7 @@ def feature_names(block: Any, owners: Iterable[str]) -> list[str]:
 @compiled
 def make_room(observation: Array, first_site: int, site_values: int, count: int) -> None:
     """Move the sites' rows up, leaving `count` zeros before them for the features that only some rules add."""
+    seldom_run()
     for index in range(first_site + site_values - 1, first_site - 1, -1):
         observation[index + count] = observation[index]
     for index in range(first_site, first_site + count):

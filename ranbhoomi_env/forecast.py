@@ -203,7 +203,9 @@ def pursuers(state: Record, rules: Record, seat: int) -> int:
     block, count = state.block[seat], 0
     if is_plain(rules, block):
         for other in range(rules.players):
-            dice = dice_to_throw(rules, state.block[other])
-            if dice <= block - state.block[other] <= dice * DIE_FACES and is_living_enemy(state, seat, other):
+            behind = block - state.block[other]
+            if rules.dice_per_throw <= behind <= rules.dice_per_throw * DIE_FACES and is_living_enemy(
+                state, seat, other
+            ):
                 count += 1 if state.hand_size[other] else 0
     return count

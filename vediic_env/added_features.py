@@ -2,6 +2,7 @@
 
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled
+from gamecore.compiling.branches import seldom_run
 from gamecore.driver import seat_after
 from gamecore.house.calls import observe_house_rule
 from vediic_env.data import COLOR_NAMES
@@ -31,6 +32,7 @@ def counts_plays(rules: Record, color: int) -> bool:
 
 @compiled
 def observe_added(state: Record, rules: Record, viewer: int, row: Array) -> None:
+    seldom_run()
     at = 0
     if rules.hand_limit != UNLIMITED:
         row[at] = state.phase == HAND_LIMIT

@@ -17,7 +17,6 @@ NONE = -1  # no seat, colour or spot
 NO_HOUSE = 0
 
 BOX_ENLIGHTENMENT = 13
-DONATION_SIZE = 3  # the book's; rules read `donation_size`
 ASCENSION_COST = 2
 MOST_ENLIGHTENMENT = 4  # with ascension
 LONGEST_OFFER_SIDE = 3

@@ -12,6 +12,7 @@ import numpy as np
 
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled, local_array, record
+from gamecore.compiling.branches import seldom_run
 from gamecore.contract import DICE, FINISHED, MAX_ACTIONS
 from gamecore.driver import seat_after
 from gamecore.house.entry_points import copy_of, invoke, overwrite, raise_fault
@@ -271,6 +272,7 @@ def fail(state: Record, rules: Record, cause: int, line: int, value: int) -> Non
 @compiled
 def observe_house_rule(state: Record, rules: Record, viewer: int, is_asking: bool, row: Array) -> None:
     """Write the features that `HouseRules.feature_names` names into zeros."""
+    seldom_run()
     seats = len(state.extra_turns)
     if is_asking:
         row[state.question] = 1

@@ -34,6 +34,25 @@ CAUSES = {
     calls.TOO_MANY_ANSWERS: "one call may ask or throw {} times at most",
 }
 BLAMED_MOMENTS = {calls.FORBIDS_ALL: "forbids", calls.WRONG_WINNER: "winner"}
+# What Numba reports, and what that means to the rule's author. The first that fits counts.
+COMPILER_CAUSES = {
+    re.escape(NOT_WHOLE): NOT_WHOLE,
+    r"Cannot unify .* for '([^\W\d]\w*)": r"\1 is given values of different types, but a variable keeps one type",
+    r"Can't unify return type": "this function returns values of different types",
+    r"Cannot infer the type of variable '(\w+)'": r"nothing shows what the list \1 is to hold",
+    r"NotDefinedError|is not defined": "a variable is used before it is set",
+    r">>> (\w+)\((.*)\)(?=(?:(?!>>>)[\s\S])*No match)": r"\1 does not work on \2",
+}
+COMPILER_NOISE = (
+    "No implementation",
+    ">>>",
+    "There are",
+    "- Of which",
+    "Overload",
+    "With arg",
+    "Rejected",
+    "Failed in",
+)
 
 _programs: dict[int, "Program"] = {}
 _lock = threading.RLock()
@@ -139,27 +158,12 @@ class Program:
 
 
 def _first_cause(report: str, error: Exception) -> str:
-    if NOT_WHOLE in report:
-        return NOT_WHOLE
-    for found in re.finditer(
-        r"No implementation of function Function\(<(?:built-in )?\w+ ([\w.]+).*\s+>>> \w+\((.*)\)", report
-    ):
-        if found[1].startswith("__") or f"'{found[1]}'" in report or "built-in" not in found[0]:
-            continue
-        return f"{found[1]} does not work on {found[2][:80]}"
-    noise = (
-        "No implementation",
-        ">>>",
-        "There are",
-        "- Of which",
-        "Overload",
-        "With argument",
-        "Rejected",
-        "Failed in",
-    )
+    report = re.sub(r"Literal\[(\w+)\]\([^()]*\)|<iv=[^>]*>", r"\1", report)
+    for pattern, cause in COMPILER_CAUSES.items():
+        if found := list(re.finditer(pattern, report)):
+            return found[-1].expand(cause)[:200]
     lines = (line.strip().removeprefix("TypingError: ") for line in report.splitlines())
-    cause = next((line for line in lines if line and not line.startswith(noise)), type(error).__name__)
-    return re.sub(r", defined at .*", "", cause)[:160]
+    return next((line for line in lines if line and not line.startswith(COMPILER_NOISE)), type(error).__name__)[:200]
 
 
 def _compiled_for_c(function: Callable[..., int], records: tuple[np.dtype[Any], ...], **options: Any) -> Any:

@@ -182,6 +182,8 @@ class Script:
                     self.imported[alias.asname or name] = getattr(allowed[source], name)
             else:
                 cause = f"a house rule for this game imports only from {house} and math, not {source or whole}"
+                if whole == house:
+                    cause = f"write: from {house} import NAME"
                 raise self.fault(statement, ADVICE.get(source or whole, cause))
 
     def attribute_of_module(self, node: ast.Attribute, required: bool = False) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled, local_array
+from gamecore.compiling.branches import seldom_run
 from gamecore.house import calls
 from gamecore.house.entry_points import copy_of
 from gamecore.streams import random_below, random_fraction
@@ -56,6 +57,7 @@ def scripted_action(state: Record, rules: Record, style: Record, legal: Array, s
 @compiled
 def answers_yes(state: Record, rules: Record, stream: Array) -> bool:
     """Try both answers to a house rule's question. The rule may read any hand, so it is asked on a guess."""
+    seldom_run()
     guess = copy_of(state)
     resample(guess, rules, state.actor, stream)
     gain = worth_of_answer(guess, rules, 1) - worth_of_answer(guess, rules, 0)

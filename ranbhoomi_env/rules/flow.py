@@ -2,6 +2,7 @@
 
 from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
+from gamecore.compiling.branches import seldom_run
 from gamecore.contract import DICE
 from gamecore.house import calls
 from ranbhoomi_env.rules import events, fights, house_calls, setup, turns
@@ -12,7 +13,7 @@ from ranbhoomi_env.state import (
     DEALT_CARD,
     DEFENCE,
     DRAWING,
-    HIT,
+    HOUSE_RULE,
     HOUSE_THROW,
     JUMP,
     LANDING,
@@ -47,18 +48,26 @@ def fitting_cards(state: Record, rules: Record) -> int:
 
 @compiled
 def legal_actions(state: Record, rules: Record, actions: Array) -> int:
-    count = legal_by_the_book(state, rules, actions)
-    return calls.keep_allowed(state, rules, actions, count) if rules.house_key else count
+    if rules.house_key:
+        return legal_under_house_rule(state, rules, actions)
+    return legal_by_the_book(state, rules, actions)
+
+
+@compiled
+def legal_under_house_rule(state: Record, rules: Record, actions: Array) -> int:
+    seldom_run()
+    if state.phase == QUESTION:
+        count = house_calls.legal_answers(state, rules, actions)
+    else:
+        count = legal_by_the_book(state, rules, actions)
+    return calls.keep_allowed(state, rules, actions, count)
 
 
 @compiled
 def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
-    """List the legal actions as if no house rule forbade any."""
     if state.phase == TURN:
         actions[0] = ROLL
         return 1
-    if state.phase == QUESTION:
-        return house_calls.legal_answers(state, rules, actions)
     actions[0] = PASS
     count = 1
     cards = fitting_cards(state, rules) & cards_held(state, rules, state.actor)
@@ -71,6 +80,18 @@ def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
 
 @compiled
 def apply(state: Record, rules: Record, choice: int) -> None:
+    """The same as `perform` and then `proceed`, but quicker for a game that has no house rule."""
+    if rules.house_key:
+        return apply_under_house_rule(state, rules, choice)
+    perform_by_the_book(state, rules, choice)
+    while goes_on_by_itself(state):
+        proceed_by_the_book(state, rules)
+    return None
+
+
+@compiled
+def apply_under_house_rule(state: Record, rules: Record, choice: int) -> None:
+    seldom_run()
     perform(state, rules, choice)
     while goes_on_by_itself(state):
         proceed(state, rules)
@@ -81,6 +102,33 @@ def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
     if rules.house_key:
         calls.count_step(state, rules)
+    if state.phase == QUESTION:
+        house_calls.answer(state, 1 if choice == house_calls.accepting(rules) else 0)
+    elif state.phase == HOUSE_THROW:
+        house_calls.answer(state, choice + 1)
+    elif state.phase == DRAWING:
+        house_calls.draw_card(state, rules, choice - DEALT_CARD)
+    else:
+        perform_by_the_book(state, rules, choice)
+    if rules.house_key:
+        house_calls.after_step(state, rules)
+
+
+@compiled
+def proceed(state: Record, rules: Record) -> None:
+    """Play one step that nobody chooses."""
+    if rules.house_key:
+        calls.count_step(state, rules)
+    if state.phase == HOUSE_RULE:
+        house_calls.run_call(state, rules)
+    else:
+        proceed_by_the_book(state, rules)
+    if rules.house_key:
+        house_calls.after_step(state, rules)
+
+
+@compiled
+def perform_by_the_book(state: Record, rules: Record, choice: int) -> None:
     phase = state.phase
     if phase == TURN:
         wait_for(state, DICE, THROW)
@@ -88,12 +136,6 @@ def perform(state: Record, rules: Record, choice: int) -> None:
         turns.throw_die(state, rules, choice + 1)
     elif phase == DEAL:
         setup.deal_card(state, rules, choice - DEALT_CARD)
-    elif phase == QUESTION:
-        house_calls.answer(state, 1 if choice == house_calls.accepting(rules) else 0)
-    elif phase == HOUSE_THROW:
-        house_calls.answer(state, choice + 1)
-    elif phase == DRAWING:
-        house_calls.draw_card(state, rules, choice - DEALT_CARD)
     elif choice == PASS:
         play_no_card(state, rules)
     elif phase == DEFENCE:
@@ -102,8 +144,6 @@ def perform(state: Record, rules: Record, choice: int) -> None:
         fights.attack(state, rules, choice - PLAY)
     else:
         fights.counter_attack(state, rules, choice - PLAY)
-    if rules.house_key:
-        house_calls.after_step(state, rules)
 
 
 @compiled
@@ -122,10 +162,8 @@ def goes_on_by_itself(state: Record) -> bool:
 
 
 @compiled
-def proceed(state: Record, rules: Record) -> None:
-    """Play one step that nobody chooses: a turn begins or is lost, a token jumps, an event or a weapon strikes."""
-    if rules.house_key:
-        calls.count_step(state, rules)
+def proceed_by_the_book(state: Record, rules: Record) -> None:
+    """A turn begins or is lost, a token jumps, an event or a weapon strikes."""
     phase = state.phase
     if phase == NEXT_TURN:
         turns.begin_turn(state, rules)
@@ -137,9 +175,5 @@ def proceed(state: Record, rules: Record) -> None:
         events.follow_event(state, rules)
     elif phase == STRIKE:
         events.suffer_event(state, rules)
-    elif phase == HIT:
-        fights.hit_targets(state, rules)
     else:
-        house_calls.run_call(state, rules)
-    if rules.house_key:
-        house_calls.after_step(state, rules)
+        fights.hit_targets(state, rules)

@@ -28,12 +28,15 @@ def dice_to_throw(rules: Record, block: int) -> int:
 
 @compiled
 def throw_die(state: Record, rules: Record, face: int) -> None:
+    if rules.dice_per_throw == 1:
+        return move(state, rules, face)
     state.dice_thrown += 1
     state.throw += face
     if state.dice_thrown >= dice_to_throw(rules, state.block[state.turn]):
         throw = state.throw
         state.dice_thrown = state.throw = 0
         move(state, rules, throw)
+    return None
 
 
 @compiled

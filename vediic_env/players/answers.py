@@ -2,6 +2,7 @@
 
 from gamecore.bits import count_of
 from gamecore.compiler import Array, Record, compiled
+from gamecore.compiling.branches import seldom_run
 from gamecore.house import calls
 from gamecore.house.entry_points import copy_of
 from gamecore.streams import random_fraction
@@ -15,6 +16,7 @@ ENLIGHTENMENT_WORTH, TURN_WORTH, RIVALS_SHARE = 8.0, 3.0, 0.25  # roughly in car
 
 @compiled
 def answers_yes(state: Record, rules: Record, style: Record, aim: Aim, stream: Array) -> bool:
+    seldom_run()
     guess = copy_of(state)  # the rule may read any hand
     resample(guess, rules, state.actor, stream)
     gain = worth_of_answer(guess, rules, style, aim, 1) - worth_of_answer(guess, rules, style, aim, 0)

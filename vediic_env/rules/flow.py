@@ -2,6 +2,7 @@
 
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled
+from gamecore.compiling.branches import seldom_run
 from gamecore.driver import reward_sole_winner
 from gamecore.house import calls
 from vediic_env.rules import dealings, house_calls, moves, offers, planets, setup, steals, turns
@@ -22,10 +23,10 @@ from vediic_env.state import (
     GRAY_MOVE,
     GREEN_MOVE,
     HAND_LIMIT,
+    HOUSE_RULE,
     HOUSE_THROW,
     MOVE,
     NEXT_PLANET,
-    NEXT_REWARD,
     NEXT_TURN,
     OFFER,
     PENALTY,
@@ -44,13 +45,23 @@ from vediic_env.state import (
 
 @compiled
 def legal_actions(state: Record, rules: Record, actions: Array) -> int:
-    count = legal_by_the_book(state, rules, actions)
-    return calls.keep_allowed(state, rules, actions, count) if rules.house_key else count
+    if rules.house_key:
+        return legal_under_house_rule(state, rules, actions)
+    return legal_by_the_book(state, rules, actions)
+
+
+@compiled
+def legal_under_house_rule(state: Record, rules: Record, actions: Array) -> int:
+    seldom_run()
+    if state.phase == QUESTION:
+        count = house_calls.legal_answers(state, rules, actions)
+    else:
+        count = legal_by_the_book(state, rules, actions)
+    return calls.keep_allowed(state, rules, actions, count)
 
 
 @compiled
 def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
-    """List the legal actions as if no house rule forbade any."""
     phase = state.phase
     if phase == TURN:
         return turns.legal_turn_actions(state, rules, actions)
@@ -70,8 +81,6 @@ def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
         return planets.legal_penalties(state, rules, actions)
     if phase == REWARD_CHOICE:
         return allow(rules, actions, allow(rules, actions, 0, ACCEPT, 0), DECLINE, 0)
-    if phase == QUESTION:
-        return house_calls.legal_answers(state, rules, actions)
     return setup.legal_setup_actions(state, rules, actions)
 
 
@@ -91,6 +100,18 @@ def chance_weights(state: Record, rules: Record, outcomes: Array, weights: Array
 
 @compiled
 def apply(state: Record, rules: Record, choice: int) -> None:
+    """The same as `perform` and then `proceed`, but quicker for a game that has no house rule."""
+    if rules.house_key:
+        return apply_under_house_rule(state, rules, choice)
+    perform_by_the_book(state, rules, choice)
+    while goes_on_by_itself(state):
+        proceed_by_the_book(state, rules)
+    return None
+
+
+@compiled
+def apply_under_house_rule(state: Record, rules: Record, choice: int) -> None:
+    seldom_run()
     perform(state, rules, choice)
     while goes_on_by_itself(state):
         proceed(state, rules)
@@ -101,6 +122,31 @@ def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
     if rules.house_key:
         calls.count_step(state, rules)
+    if state.phase == QUESTION:
+        house_calls.answer(state, 1 if rules.verb[choice] == ACCEPT else 0)
+    elif state.phase == HOUSE_THROW:
+        house_calls.answer(state, choice + 1)
+    else:
+        perform_by_the_book(state, rules, choice)
+    if rules.house_key:
+        house_calls.after_step(state, rules)
+
+
+@compiled
+def proceed(state: Record, rules: Record) -> None:
+    """Play one step that nobody chooses."""
+    if rules.house_key:
+        calls.count_step(state, rules)
+    if state.phase == HOUSE_RULE:
+        house_calls.run_call(state, rules)
+    else:
+        proceed_by_the_book(state, rules)
+    if rules.house_key:
+        house_calls.after_step(state, rules)
+
+
+@compiled
+def perform_by_the_book(state: Record, rules: Record, choice: int) -> None:
     if state.actor >= 0:
         verb = rules.verb[choice]
         perform_action(state, rules, verb, choice - rules.first_action[verb])
@@ -110,12 +156,8 @@ def perform(state: Record, rules: Record, choice: int) -> None:
         planets.move_planet(state, choice + 1)
     elif state.phase == PLANET_PLACEMENT:
         setup.place_planet(state, rules, choice + 1)
-    elif state.phase == HOUSE_THROW:
-        house_calls.answer(state, choice + 1)
     else:
         setup.make_setup_choice(state, rules, choice - (DRAWN_COLOR if state.phase == COLOR_DRAW else DRAWN_HOST))
-    if rules.house_key:
-        house_calls.after_step(state, rules)
 
 
 @compiled
@@ -153,8 +195,6 @@ def perform_action(state: Record, rules: Record, verb: int, detail: int) -> None
         planets.pay_penalty(state, rules, detail, verb == PLAY)
     elif phase == HAND_LIMIT:
         turns.pay_down_to_limit(state, rules, detail)
-    elif phase == QUESTION:
-        house_calls.answer(state, 1 if verb == ACCEPT else 0)
     else:
         planets.answer_reward(state, rules, verb == ACCEPT)
 
@@ -165,20 +205,14 @@ def goes_on_by_itself(state: Record) -> bool:
 
 
 @compiled
-def proceed(state: Record, rules: Record) -> None:
-    """Play one step that nobody chooses: a turn begins or is lost, a planet moves, a pawn is paid."""
-    if rules.house_key:
-        calls.count_step(state, rules)
+def proceed_by_the_book(state: Record, rules: Record) -> None:
+    """A turn begins or is lost, a planet moves, a pawn is paid."""
     if state.phase == NEXT_TURN:
         turns.begin_turn(state, rules)
     elif state.phase == NEXT_PLANET:
         planets.move_next_planet(state, rules)
-    elif state.phase == NEXT_REWARD:
-        planets.give_next_reward(state, rules)
     else:
-        house_calls.run_call(state, rules)
-    if rules.house_key:
-        house_calls.after_step(state, rules)
+        planets.give_next_reward(state, rules)
 
 
 @compiled

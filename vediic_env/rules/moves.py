@@ -189,7 +189,7 @@ def arrive(state: Record, rules: Record) -> None:
     state.pawn[seat, pawn] = spot
     state.moved = True
     resume_turn(state)
-    if rules.house_key:
+    if rules.house_moments:
         if has(rules.house_moments, AFTER_MOVE):
             state.pending |= bit(seat * PAWNS + pawn)
         call_for_next_pawn(state, spot)
