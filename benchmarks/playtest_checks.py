@@ -17,13 +17,15 @@ from agents.planner import Planner
 from agents.schedule import Schedule, match_schedule
 from gamecore.registry import make_game
 
-FLAWS = {  # each house rule, and words that one sentence of the summary must have
-    "dead_card": ("playing purple", "worth nothing"),
-    "dominant_card": ("nobody can do without", "playing red"),
-    "runaway_leader": ("the leader runs away",),
-    "reason_to_stall": ("play stalls", "nobody gains"),
-    "favoured_seat": ("seat 2 is favoured",),
+FLAWS = {  # each house rule: the games that it needs, and words that one sentence of the summary must have
+    "dead_card": (800, ("playing purple", "worth nothing")),
+    "dominant_card": (300, ("nobody can do without", "playing blue")),
+    "runaway_leader": (120, ("the leader runs away",)),
+    "reason_to_stall": (60, ("play stalls", "nobody gains")),
+    "favoured_seat": (120, ("seat 2 is favoured",)),
 }
+# The rule book's Vediic stalls by itself, so the flaws are planted in a short game that does not.
+SHORT = {"win_cards": 2, "donations_per_turn": 1, "victims_per_purple": 1}
 EASY = {"rules": "easy", "players": 2}
 
 
@@ -32,16 +34,20 @@ def share(count, total):
     return f"{count} of {total}, or {count / total:.1%} ({100 * low:.1f}–{100 * high:.1f})"
 
 
-def flaws(games=200, fit_minutes=0.25, only="", workers=None):
-    """Plant each flaw in Vediic with a house rule, and look for it in the summary."""
-    for name, words in FLAWS.items():
+def flaws(fit_minutes=0.1, only="", workers=None):
+    """Plant each flaw in Vediic with a house rule, and look for all five in each summary."""
+    for name, (games, _) in {**FLAWS, "none": (300, ())}.items():
         if only in name:
-            rule = Path(__file__).with_name("flaws") / f"{name}.py"
-            result = kreeda.playtest("vediic", house_rules=rule, games=games, fit_minutes=fit_minutes, workers=workers)
-            places = [n for n, text in enumerate(result.summary, 1) if all(word in text.lower() for word in words)]
-            print(
-                f"{name}: {f'sentence {places[0]}' if places else 'MISSED'}", *result.summary, sep="\n    ", flush=True
-            )
+            rule = "none" if name == "none" else Path(__file__).with_name("flaws") / f"{name}.py"
+            size = {"games": games, "fit_minutes": fit_minutes, "workers": workers}
+            summary = kreeda.playtest("vediic", **SHORT, house_rules=rule, **size).summary
+            named = [
+                f"{flaw} (sentence {number})"
+                for flaw, (_, words) in FLAWS.items()
+                for number, sentence in enumerate(summary, 1)
+                if all(word in sentence.lower() for word in words)
+            ]
+            print(f"planted {name}; named {', '.join(named) or 'none'}", *summary, sep="\n    ", flush=True)
 
 
 def coverage(runs=200, games=200, workers=None):
