@@ -37,8 +37,10 @@ def playtest(
     from kreeda.lab.playtests import run_playtest
     from kreeda.lab.settings import PlaytestSettings, read_settings_as
 
-    given = {"rules": rules or None, "vary": vary, "minutes": minutes, "boards": boards, "fit_minutes": fit_minutes}
-    given |= {"games": games, "planner": planner, "own_luck": own_luck or None, "seed": seed, "out": out}
+    given = {
+        "rules": rules or None, "vary": vary, "minutes": minutes, "boards": boards, "fit_minutes": fit_minutes,
+        "games": games, "planner": planner, "own_luck": own_luck or None, "seed": seed, "out": out,
+    }  # fmt: skip
     checked = read_settings_as(PlaytestSettings, game, flags.read_options(settings, players), given)
     with terminal.progress_bar("Playing") as progress:
         result = run_playtest(checked, workers, scheduler, progress)

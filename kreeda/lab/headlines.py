@@ -197,9 +197,9 @@ class _Flaws:
             claims = [
                 Claim(measures.MECHANICS, name, above=ESSENTIAL * self.par / 2) for name in essential[:MOST_NAMED]
             ]
-            named = [f"{one.name}{self._tried(one, f'{100 * worths[one.name].value:.0f} points')}" for one in claims]
+            costs = [f"{one.name}{self._tried(one, f'{100 * worths[one.name].value:.0f} points')}" for one in claims]
             text = (
-                f"nobody can do without {_listed(named, 'or', len(essential))}: a seat that is barred from it loses"
+                f"nobody can do without {_listed(costs, 'or', len(essential))}: a seat that is barred from it loses"
                 f" that much of its {_percent(self.par)} chance"
             )
             yield Headline(text, 0.8 * worths[essential[0]].value / self.par, claims)

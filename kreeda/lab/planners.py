@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agents.names import Entrant
 from agents.planner import Planner
@@ -79,8 +79,8 @@ class Fitter:
             share_name("training")
             from training.trainer import train
 
-            settings = {"minutes": minutes, "init": start, "seed": self.seed, "curve_games": 0, "benchmark_games": 0}
-            train(game, out=run, resume=True, workers=self.workers, **settings)
+            settings: dict[str, Any] = {"minutes": minutes, "init": start, "curve_games": 0, "benchmark_games": 0}
+            train(game, out=run, resume=True, seed=self.seed, workers=self.workers, **settings)
             self._note(path)
         return run
 

@@ -253,7 +253,8 @@ class Playtest(Study):
         for claim in claims_tried(self.analysis) if boards else ():
             assert boards
             numbers = range(len(boards.conditions))
-            verdicts, estimates = ([read(boards, n) for n in numbers] for read in (claim.verdict, claim.estimate))
+            verdicts = [claim.verdict(boards, number) for number in numbers]
+            estimates = [claim.estimate(boards, number) for number in numbers]
             yield {
                 "measure": claim.group.measure(claim.name),
                 "held": verdicts.count(HELD),

@@ -52,7 +52,7 @@ def _favourite_changes(by_round: Array) -> int:
 def weigh_decisions(game: Game, planner: Planner, seed: int, deals: Array, actions: Sequence[Array]) -> Arrays:
     """Count, in some of the games, the free choices at which the best deed is clearly better than the next best."""
     weighed, matter = np.zeros((2, len(deals)), np.int32)
-    for number in np.flatnonzero((deals < FIRST_WEIGHED) | (deals % WEIGHED_EVERY == 0)):
+    for number in np.flatnonzero((deals < FIRST_WEIGHED) | (deals % WEIGHED_EVERY == 0)).tolist():
         table, states = Table(game, seed, int(deals[number])), [game.opening_state[:0]]
         for action in actions[number].tolist():
             table.resolve_chance()

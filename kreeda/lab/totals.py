@@ -1,7 +1,7 @@
 """Playing experiments on the runner, and keeping the sums that all findings come from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import NamedTuple
 
 from agents.luck import LuckRemover
@@ -36,7 +36,7 @@ class Totals:
         self._job = Experiments(conditions)
         self._removers: defaultdict[tuple[int, str, int], LuckRemovers] = defaultdict(lambda: defaultdict(LuckRemover))
 
-    def play(self, runner: Runner, batches: Iterable[Batch]) -> Iterator[Batch]:
+    def play(self, runner: Runner, batches: Iterable[Batch]) -> Generator[Batch, None, None]:
         """Play the same deals under every variant, and yield each batch once it is counted."""
         order = sorted(range(len(self.conditions)), key=lambda variant: variant != self.baseline)
         calls = ((variant, *batch) for batch in batches for variant in order)

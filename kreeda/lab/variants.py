@@ -70,7 +70,8 @@ def option_names(game: str | Game) -> list[str]:
 
 def constants_of(game: str | Game, house_rules: Iterable[Any]) -> list[str]:
     """Name the constants that any of these house rules declares."""
-    games = [make_game(game, None, house_rules=one) for one in house_rules] + [game] * isinstance(game, Game)
+    games = [make_game(game, None, house_rules=one) for one in house_rules]
+    games += [game] if isinstance(game, Game) else []
     return list(dict.fromkeys(name for one in games if one.house_rules for name in one.house_rules.constants))
 
 
@@ -165,7 +166,7 @@ def make_variants(
     """Give every variant, and the place of the baseline: the first rules as they stand, added if need be."""
     _check_size(len(bases) * math.prod(map(len, vary.values())) + len(named))
     baseline = bases[0].changed({})
-    variants = []
+    variants: list[Variant] = []
     for base, *values in itertools.product(bases, *vary.values()):
         changes = dict(zip(vary, values, strict=True))
         source = [_rules_name(base.rules, baseline)] if len(bases) > 1 or not changes else []
