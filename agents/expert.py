@@ -6,7 +6,7 @@ On the planner's network it tries the planner's best plans in rollouts. On a PPO
 
 from agents.editions import FIRST_EDITION, names_an_edition
 from agents.network import pack
-from agents.planner.agent import Planner
+from agents.planner.agent import MAX_EFFORT, Planner
 from agents.planner.features import planning_of
 from agents.planner.rollouts import RolloutPlanner
 from agents.planner.weights import has_shipped_planner, is_planner_run
@@ -17,7 +17,6 @@ from gamecore.view import CompiledAgent
 
 DEFAULT_BUDGET = 100
 DEEPER = 3  # times the planner's expansions
-MOST_GUESSES = 10_000
 GUIDE = {
     "candidates": 8,
     "least_prior": 0.001,
@@ -47,6 +46,6 @@ def expert_on(planner: Planner, budget: int = DEFAULT_BUDGET) -> Planner:
     """Where a game's choices hang on hidden cards and not on what comes next, a simulation is one more guess."""
     usual = planning_of(planner.game)
     if not usual.rollouts:
-        return planner.changed(guesses=min(budget + usual.guesses, MOST_GUESSES))
+        return planner.changed(guesses=min(budget + usual.guesses, MAX_EFFORT))
     deeper = {"expansions": DEEPER * usual.expansions, "guesses": usual.guesses}
     return RolloutPlanner(planner.game, planner.network, rollouts=budget, **deeper).restricted(planner.barred)

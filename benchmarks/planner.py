@@ -25,6 +25,7 @@ from gamecore.registry import make_game
 from gamecore.table import Table
 from kreeda.solver import solve
 from training.selfplay import SelfPlay
+from vediic_env.state import PURPLE
 
 PAGE, SEED = Path("docs/planner.md"), 2026
 OLD_PPO = "ppo:edition2"
@@ -75,8 +76,9 @@ def expert(games=400):
     game, rows = make_game("vediic"), []
     for opponent in ("heuristic", OLD_PPO, "planner"):
         own, cost = play(game, "expert", opponent, games)
-        rows.append([f"`{opponent}`", share(own), games, f"{cost:.2g} s"])
-    return table(["`expert` against three", "wins", "games", "CPU time a game"], rows)
+        odds = (game.players - 1) * own.win_rate / (1 - own.win_rate)
+        rows.append([f"`{opponent}`", share(own), f"{400 * math.log10(odds):+.0f}", games, f"{cost:.2g} s"])
+    return table(["`expert` against three", "wins", "as Elo", "games", "CPU time a game"], rows)
 
 
 def from_nothing(games=2000):
@@ -91,13 +93,14 @@ def from_nothing(games=2000):
     return table(["CPU time of training", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], [row])
 
 
-def adapted(games=2000):
+def adapted(games=2000, seconds=TWO_CORE_MINUTE):
     rows = []
     for board in ("sri_lankan", NEW_BOARD):
         game = make_game("vediic", board=board)
-        agent = trained(game, TWO_CORE_MINUTE, init=read_planner(game))
-        rows.append([f"`{board}`", *(wins(game, agent, one, games) for one in ("heuristic", OLD_PPO)), f"{games:,}"])
-    return table(["board", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], rows)
+        agent = trained(game, seconds, init=read_planner(game))
+        results = [wins(game, agent, opponent, games) for opponent in ("heuristic", OLD_PPO)]
+        rows.append([f"`{board}`", f"{seconds} s", *results, f"{games:,}"])
+    return table(["board", "CPU time of training", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], rows)
 
 
 def self_play(game, games):
@@ -122,7 +125,7 @@ def calibration(games=1000):
     game = make_game("vediic")
     arena, planner = self_play(game, games), Planner(game)
     won = arena.rewards(np.arange(games))[:, : game.players] > 0
-    predicted, happened, numbers, answers = [], [], [], []
+    predicted, happened, numbers, answers, colors = [], [], [], [], []
     for number in range(games):
         replay, states, turn = Table(game, SEED, number), [], None
         replay.resolve_chance()
@@ -135,10 +138,12 @@ def calibration(games=1000):
             replay.play(action)
         predicted.append(planner.win_chances(join_records(states)).ravel())
         happened.append(np.tile(won[number], len(states)))
+        colors.append(np.tile(arena.states["color"][number, : game.players], len(states)))
         numbers.append(np.full(len(predicted[-1]), number))
-    predicted, happened, numbers = map(np.concatenate, (predicted, happened, numbers))
+    predicted, happened, numbers, colors = map(np.concatenate, (predicted, happened, numbers, colors))
+    tenths = enumerate(np.array_split(np.argsort(predicted), 10), 1)
     rows = []
-    for tenth, chosen in enumerate(np.array_split(np.argsort(predicted), 10), 1):
+    for tenth, chosen in (*tenths, ("all of the purple seat's", np.flatnonzero(colors == PURPLE))):
         errors = happened[chosen] - predicted[chosen]
         by_game = np.bincount(numbers[chosen], errors - errors.mean())  # a game's predictions are not independent
         margin = 196 * math.sqrt((by_game**2).sum()) / len(chosen)
@@ -176,13 +181,12 @@ def trading(games=1000):
 def levels(games=400):
     """Two seats of each level play two of the one below. The Elo step is that of their share of the wins."""
     game, rows = make_game("vediic"), []
-    for lower, upper in itertools.pairwise(range(1, TOP_LEVEL + 1)):
-        count = games // 4 if upper == TOP_LEVEL else games
-        result = agents.match(game, [f"level:{upper}"] * 2 + [f"level:{lower}"] * 2, games=count, seed=SEED, workers=1)
+    for lower, upper in itertools.pairwise(range(1, TOP_LEVEL)):
+        result = agents.match(game, [f"level:{upper}"] * 2 + [f"level:{lower}"] * 2, games=games, seed=SEED, workers=1)
         rate = sum(one.win_rate for one in result.agents[:2]) / sum(one.win_rate for one in result.agents)
-        step, low, high = (400 * math.log10(one / (1 - one)) for one in (rate, *wilson_interval(rate, count)))
-        against = "" if upper == TOP_LEVEL else wins(game, f"level:{upper}", "heuristic", games)
-        rows.append([upper, f"{step:.0f} ({low:.0f} to {high:.0f})", count, against])
+        step, low, high = (400 * math.log10(one / (1 - one)) for one in (rate, *wilson_interval(rate, games)))
+        against = wins(game, f"level:{upper}", "heuristic", games)
+        rows.append([upper, f"{step:.0f} ({low:.0f} to {high:.0f})", games, against])
     first = [1, "", games, wins(game, "level:1", "heuristic", games)]
     return table(["level", "Elo above the level below", "games", "v three `heuristic`"], [first, *rows])
 
@@ -230,7 +234,9 @@ def main():
     makers = shipped, expert, from_nothing, adapted, rule_sets, calibration, trading, levels, ranbhoomi, speed
     tables = {make.__name__: make for make in makers}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"NAME or NAME=GAMES; by default all: {', '.join(tables)}")
+    parser.add_argument(
+        "tables", nargs="*", help=f"NAME, NAME=GAMES or adapted=GAMES=SECONDS; by default all: {', '.join(tables)}"
+    )
     for asked in parser.parse_args().tables or tables:
         name, *size = asked.split("=")
         publish(PAGE, name, "\n".join(tables[name](*map(int, size))))

@@ -20,7 +20,7 @@ from gamecore.game import Game, action_number, actor_of, copy_states, count_with
 from gamecore.view import FIRST, CompiledAgent, Decisions
 
 OPTIMISM = 0.06
-MAX_EXPANSIONS = MAX_GUESSES = 10_000
+MAX_EFFORT = 10_000  # expansions, or guesses
 MAX_NOISE = 100
 GUESSES_FOR_PEOPLE = 4  # at least: values that are shown should not hang on one guess
 FUTILITY = 0.0005  # an offer that would be refused is rated so much below the best deed
@@ -74,10 +74,8 @@ class Planner(CompiledAgent):
             raise InputError(f"noise: should be a number from 0 to {MAX_NOISE}, not {shorten(noise)}")
         usual = planning_of(game)
         self.planning = np.zeros(1, PLANNING)
-        self.planning["expansions"] = count_within(
-            "expansions", _given_or(expansions, usual.expansions), MAX_EXPANSIONS
-        )
-        self.planning["guesses"] = count_within("guesses", _given_or(guesses, usual.guesses), MAX_GUESSES)
+        for name, given in (("expansions", expansions), ("guesses", guesses)):
+            self.planning[name] = count_within(name, getattr(usual, name) if given is None else given, MAX_EFFORT)
         self.planning["optimism"], self.planning["noise"], self.planning["offers"] = OPTIMISM, noise, offers
         self.barred = _barred_from(game, forbidden)
 
@@ -125,9 +123,8 @@ class Planner(CompiledAgent):
 
     def win_chances_seen_by(self, state: Array, seat: int, seed: int = 0) -> Array:
         """[seat]: the mean over guesses at what one seat cannot see."""
-        return self._for_people()._ask(state, JUDGE, new_queries(FIRST, 0, seed, seat))["chances"][
-            0, : self.game.players
-        ]
+        judged = self._for_people()._ask(state, JUDGE, new_queries(FIRST, 0, seed, seat))
+        return judged["chances"][0, : self.game.players]
 
     def deeds(self, state: Array, seed: int = 0, also: Iterable[Sequence[int]] = ()) -> list[Deed]:
         """Rate the acting seat's deeds from what it can see, best first. Each legal action begins at least one.
@@ -174,19 +171,12 @@ class Planner(CompiledAgent):
         their `average`, how many `choices` were worth a look, and whether it `is_free`: not in the middle of a deed."""
         found = self.changed(expansions=1, offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
         best = found["chances"][np.arange(len(states)), np.maximum(states["actor"], 0)]
-        return {"best": best, "is_free": found["is_at_rest"]} | {
-            key: found[key] for key in ("second_best", "average", "choices")
-        }
+        others = {name: found[name] for name in ("second_best", "average", "choices")}
+        return {"best": best, "is_free": found["is_at_rest"], **others}
 
     def _ask(self, states: Array, kind: int, queries: Array, rules: Array | None = None) -> Array:
-        answer(
-            np.ascontiguousarray(states),
-            self.game.rules if rules is None else rules,
-            self.workspace(),
-            kind,
-            queries,
-            NO_RATINGS,
-        )
+        rules = self.game.rules if rules is None else rules
+        answer(np.ascontiguousarray(states), rules, self.workspace(), kind, queries, NO_RATINGS)
         return queries
 
     def _for_people(self) -> Self:
@@ -212,9 +202,8 @@ class Planner(CompiledAgent):
                             return
 
         ranked = [actions for _, actions in sorted(deeds_from(ROOT, ()))]
-        best_of = {action: (action,) for action in self.game.legal_actions(state)} | {
-            one[0]: one for one in ranked[::-1]
-        }
+        best_of: dict[int, tuple[int, ...]] = {action: (action,) for action in self.game.legal_actions(state)}
+        best_of |= {actions[0]: actions for actions in reversed(ranked)}
         return list(dict.fromkeys([*ranked[:MOST_DEEDS], *best_of.values()]))
 
 
@@ -226,7 +215,3 @@ def _barred_from(game: Game, forbidden: Iterable[int | str]) -> Array:
             raise InputError(f"forbidden: {shorten(action)} is neither the name nor the number of an action")
         barred[0, number] = True
     return barred if barred.any() else NOTHING_BARRED
-
-
-def _given_or(value: int | None, usual: int) -> int:
-    return usual if value is None else value

@@ -1,19 +1,16 @@
 """The self-play loop: play games with a snapshot of the network while the last games are being fitted."""
 
 import math
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from agents.arena import Arena
 from agents.planner.agent import Planner
-from agents.planner.features import features_of, planning_of
+from agents.planner.features import features_of
 from agents.planner.network import UNIT_SCALE, Network, aligned, pack_dense, whole
 from agents.planner.weights import has_shipped_planner, read_planner, stored_tensors
 from agents.weight_files import WEIGHTS_FILE, Weights, write_weights
@@ -21,39 +18,18 @@ from gamecore.compiler import Array
 from gamecore.compiling.threads import available_cores
 from gamecore.errors import InputError
 from gamecore.files import StrPath
-from gamecore.game import Game, copy_states, join_records
+from gamecore.game import Game, join_records
 from gamecore.view import CompiledAgent
-from training.method import FIRST_TRAINING_GAME
+from training.selfplay.experience import SAMPLES_PER_TASK, Collector, Experience
 from training.selfplay.fitting import RUN, dense_tensors, fit, move_average, new_model, random_tensors
-from training.selfplay.games import PLAY, SAMPLE, play_games
+from training.selfplay.settings import SelfPlaySettings
 
-GAMES_PER_TASK = 2**12  # game numbers that are set aside for each
-SAMPLES_PER_TASK = 768
-ROOM_FOR_SAMPLES = 8192
-GAMES_AGAINST_OPPONENTS = 4  # in one task
 NEW_LEARNING_RATE, ADAPTING_LEARNING_RATE = 0.002, 0.0005
 WARM_UP = 4  # iterations
 AVERAGED_SHARE, MOST_AVERAGED = 0.1, 200  # the weights that it hands out are the mean over its latest iterations
-NO_ACTIONS = np.zeros(0, np.int16)
+USUAL_SETTINGS = SelfPlaySettings()
 STATE_PARTS = ("parameters", "momentum", "variance")
 COUNTERS = ("iterations", "games", "decisions", "positions")
-
-
-@dataclass(frozen=True)
-class SelfPlaySettings:
-    learning_rate: float | None = None  # at the start; by default lower for weights that are being adapted
-    trace_decay: float = 0.7  # the λ of TD(λ)
-    samples_per_iteration: int = 12_288
-    batch_size: int = 512
-    reuse: float = 1.0  # how often each sample is fitted
-    noise: float = 0.004  # the scale of Gumbel noise on each deed's win chance, at even chances
-    offer_share: float = 0.25  # of the games, in which seats make offers
-
-
-class Experience(NamedTuple):
-    samples: Array
-    rows: Array
-    totals: dict[str, float]
 
 
 class SelfPlay:
@@ -73,33 +49,26 @@ class SelfPlay:
         shares: Sequence[float] | None = None,
         opponents: Sequence[CompiledAgent] = (),
         self_play: float | None = None,
-        settings: SelfPlaySettings = SelfPlaySettings(),
+        settings: SelfPlaySettings = USUAL_SETTINGS,
     ) -> None:
         self.variants, self.seed, self.threads, self.settings = list(variants), seed, threads, settings
-        self.opponents = list(opponents)
-        self.self_play = 1.0 if not opponents else self_play or 0.0
         self.iterations = self.games = self.decisions = self.positions = 0
         self._start = init if isinstance(init, Weights) else None
         self._learning_rate = settings.learning_rate or (ADAPTING_LEARNING_RATE if init else NEW_LEARNING_RATE)
         self._features = features_of(variants[0])
         if any(features_of(variant).spans != self._features.spans for variant in variants):
-            raise InputError(
-                "these variants have observations of different sizes, so one planner cannot learn them all"
-            )
-        self._model = new_model(
-            self._features, (init.tensors if isinstance(init, Weights) else init) or random_tensors(seed)
-        )
+            raise InputError("one planner cannot learn variants whose observations differ in size")
+        tensors = init.tensors if isinstance(init, Weights) else init
+        self._model = new_model(self._features, tensors or random_tensors(seed))
         self._round_table()
         self._average = self._model.parameters.copy()
-        self._rules = join_records([variant.rules for variant in variants])
-        self._openings = join_records([variant.opening_state for variant in variants])
-        self._shares = np.cumsum(shares or [1] * len(variants), dtype=np.float64)
-        self._shares /= self._shares[-1]
+        self_play = (self_play or 0.0) if opponents else 1.0
+        self._collector = Collector(self.variants, shares, list(opponents), self_play, seed, settings)
         self._tasks = -(-settings.samples_per_iteration // SAMPLES_PER_TASK)
         self._player = self._snapshot()  # the network that plays the games which the next iteration fits
         self._experience: list[Experience] = []
-        self._rooms, self._pool = threading.local(), ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
-        self._fit([self._play(self._player, 0, least_samples=1)], learning_rate=0.0)  # compiles
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
+        self._fit([self._collector.collect(self._player, 0, least_samples=1)], learning_rate=0.0)  # compiles
 
     def iterate(self, progress: float) -> dict[str, float]:
         """Fit the last games while playing the next. `progress` goes from 0 to 1, and lowers the learning rate."""
@@ -163,7 +132,7 @@ class SelfPlay:
 
     def _play_iteration(self, number: int) -> list[Experience]:
         tasks = range(number * self._tasks, (number + 1) * self._tasks)
-        return list(self._pool.map(self._play, [self._player] * self._tasks, tasks))
+        return list(self._pool.map(self._collector.collect, [self._player] * self._tasks, tasks))
 
     def _fit(self, played: Sequence[Experience], learning_rate: float) -> float:
         samples, rows = join_records([one.samples for one in played]), np.concatenate([one.rows for one in played])
@@ -177,49 +146,6 @@ class SelfPlay:
         averaged = min(1 + AVERAGED_SHARE * self.iterations, MOST_AVERAGED)
         move_average(self._average, self._model.parameters, 1 / averaged)
         return float(loss)
-
-    def _play(self, network: Network, task: int, least_samples: int = SAMPLES_PER_TASK) -> Experience:
-        """Play one task's games. They depend on the task's number, and not on the thread."""
-        learner = Planner(self.variants[0], network, expansions=1, guesses=1, noise=4 * self.settings.noise)
-        search, first_game = learner.workspace(), FIRST_TRAINING_GAME + task * GAMES_PER_TASK
-        play = np.zeros(1, PLAY)
-        play["seed"], play["discount"] = self.seed, planning_of(self.variants[0]).discount
-        for name in ("trace_decay", "noise", "offer_share"):
-            play[name] = getattr(self.settings, name)
-        room = self._room()
-        rng, wins, against = np.random.default_rng([self.seed, task, 1]), 0.0, 0
-        if rng.random() < self.self_play:
-            play_games(
-                self._openings, self._rules, self._shares, search, play, first_game, least_samples, NO_ACTIONS, 0, *room
-            )
-        while play["samples"][0] < least_samples and (against or not play["games"][0]) and against < GAMES_PER_TASK:
-            game = self.variants[int(np.searchsorted(self._shares, rng.random()))]
-            slots = np.arange(GAMES_AGAINST_OPPONENTS)
-            numbers, seats = first_game + against + slots, rng.integers(game.players, size=len(slots))
-            opponent = self.opponents[rng.integers(len(self.opponents))]
-            arena = Arena([game], [opponent, learner], len(slots), self.seed, keep_actions=True)
-            arena.begin(slots, numbers, numbers, (np.arange(game.players) == seats[:, None]).astype(np.int64))
-            arena.play(slots)
-            rewards = arena.rewards(slots)[:, : game.players]
-            for slot, number, seat in zip(slots.tolist(), numbers.tolist(), seats.tolist(), strict=True):
-                variant = np.array(game.opening_state), game.rules, self._shares[-1:]
-                play_games(*variant, search, play, number, 0, arena.actions(slot), seat, *room)
-                best = rewards[slot] == rewards[slot].max()
-                wins += rewards[slot].any() * best[seat] / best.sum()
-            against += len(slots)
-        done = play[0]
-        totals = {"games": done.games, "decisions": done.samples, "capped": done.capped, "rounds": done.rounds}
-        totals |= {"positions": search.evaluator.accumulator["positions"][0], "games_against": against, "wins": wins}
-        samples, rows = copy_states(room[1][: done.samples]), room[2][: done.rows].copy()
-        return Experience(samples, rows, {key: float(n) for key, n in totals.items()})
-
-    def _room(self) -> tuple[Array, Array, Array]:
-        """Give this thread's room for a game in play, its samples and their slots. Fresh memory would cost a tenth."""
-        if not hasattr(self._rooms, "room"):
-            players = max(variant.players for variant in self.variants)
-            rows = np.empty((ROOM_FOR_SAMPLES * players, self._features.width), np.int16)
-            self._rooms.room = np.empty(2, self._openings.dtype), np.empty(ROOM_FOR_SAMPLES, SAMPLE), rows
-        return self._rooms.room
 
 
 def adapt(
@@ -242,9 +168,7 @@ def adapt(
     began, progress = time.monotonic(), 0.0
     while progress < 1:
         run.iterate(progress)
-        progress = (
-            run.games / max(games, 1) if games is not None else (time.monotonic() - began) / max(seconds or 0, 1e-9)
-        )
+        progress = (time.monotonic() - began if games is None else run.games) / max(games or seconds or 0, 1e-9)
     if out is None:
         return run.weights()
     path = Path(out) if Path(out).suffix == ".safetensors" else Path(out, WEIGHTS_FILE)
