@@ -88,3 +88,12 @@ def test_a_damaged_batch_of_the_first_format_is_played_again():
     whole = kreeda.tournament("ranbhoomi", out=shutil.copytree("cup", "whole"))
     Path("cup/batches/deal-000000000.npz").write_bytes(b"PK")
     assert kreeda.tournament("ranbhoomi", out="cup") == whole
+
+
+def test_a_ladder_runs_its_house_rule_only_when_it_is_given_the_file_again(monkeypatch):
+    rule = str(Path(__file__).parents[2] / "examples" / "house_rules" / "catch_up.py")
+    first = kreeda.tournament("vediic", ["random", "greedy"], games=4, max_rounds=3, house_rules=rule, out="cup")
+    monkeypatch.setattr("gamecore.house.option._given", {})  # as in a new process
+    with pytest.raises(InputError, match=r"need the house rule 'catch_up\.py'"):
+        kreeda.tournament("vediic", out="cup")
+    assert kreeda.tournament("vediic", out="cup", house_rules=rule) == first

@@ -42,7 +42,9 @@ def start(*arguments):
 def test_faulty_bots_come_last_with_their_faults_logged_and_leave_no_process(here):
     faulty = {"Crash": "error", "Parent": "timeout", "Exit": "exit", "Illegal": "illegal"}
     entrants = [*map(bot_here, faulty), "random", "heuristic"]
-    result = kreeda.tournament("vediic", entrants, games=24, move_time=1, out="cup", workers=2, max_rounds=30)
+    result = kreeda.tournament(
+        "vediic", entrants, games=24, move_time=1, out="cup", workers=2, max_rounds=30, review_games=0
+    )
     assert [one.name for one in result.ranking[:2]] == ["heuristic", "random"]
     assert all((one.forfeits, one.win_rate) == (one.games, 0) for one in result.ranking[2:])
     log = [json.loads(line) for line in (here / "cup/forfeits.jsonl").read_text().splitlines()]
@@ -72,7 +74,9 @@ def test_after_a_kill_and_a_resume_the_results_are_those_of_an_unbroken_run(here
             wait_until(lambda: any(here.glob("broken/batches/*.npz")) or tournament.poll() is not None)
         finally:
             tournament.kill()
-    resumed, unbroken = (kreeda.tournament("ranbhoomi", entrants, out=out, **settings) for out in ("broken", "whole"))
+    resumed, unbroken = (
+        kreeda.tournament("ranbhoomi", entrants, out=out, review_games=1, **settings) for out in ("broken", "whole")
+    )
     assert 0 < resumed.new_games < 96
     for file in ("results.json", "games.csv", "report.html"):
         assert (here / "broken" / file).read_bytes() == (here / "whole" / file).read_bytes()
