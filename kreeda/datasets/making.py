@@ -15,10 +15,10 @@ from agents.matches import MAX_GAMES, Progress, worker_count
 from agents.names import entrant
 from gamecore import __version__
 from gamecore.errors import InputError, faults_in
-from gamecore.files import StrPath
+from gamecore.files import StrPath, open_atomically
 from gamecore.game import Game, count_within
 from gamecore.registry import game_class, make_game
-from gamecore.stored import store_json
+from gamecore.stored import sha256_of, store_json
 from gamecore.streams import checked_seed
 from kreeda.datasets.sources import PlayedGame, games_of_match, games_of_records, record_files
 from kreeda.datasets.writer import DecisionWriter
@@ -44,6 +44,7 @@ class Dataset:
     action_names: tuple[str, ...]
     variants: list[dict[str, Any]]  # the "rules" and "options" that the column `variant` numbers
     game_version: int  # of its observations and actions
+    sha256: str  # of the table's file
     format: int = FORMAT
     version: str = __version__
 
@@ -88,13 +89,14 @@ def dataset(
         deals = -(-count_within("games", DEFAULT_GAMES if games is None else games, MAX_GAMES) // played.players)
         source, total = games_of_match(played, entrants, deals, seed, threads), deals * played.players
 
-    with _claimed(folder), _written_at_last(folder / TABLE) as file, contextlib.closing(source):
+    with _claimed(folder), open_atomically(folder / TABLE, sole_writer=True) as file, contextlib.closing(source):
         writer, endings = _write(file, source, files, observation, forced, total, progress)
+        file.flush()
         first = writer.variants[0]
         variants = [{"rules": one.rule_set, "options": one.resolved_options()} for one in writer.variants]
         result = Dataset(
             folder / TABLE, first.name, total, writer.decisions, dict(endings), seed, writer.observer.form,
-            writer.observer.names, first.action_names, variants, first.version,
+            writer.observer.names, first.action_names, variants, first.version, sha256_of(Path(file.name)),
         )  # fmt: skip
         store_json(folder / DESCRIPTION, {key: value for key, value in result.to_json().items() if key != "path"})
     return result
@@ -139,19 +141,3 @@ def _claimed(folder: Path) -> Iterator[None]:
             yield
     except Timeout:
         raise InputError(f"{folder}: another dataset is being written there") from None
-
-
-@contextlib.contextmanager
-def _written_at_last(path: Path) -> Iterator[BinaryIO]:
-    """The file gets its name only once it is whole."""
-    temporary = path.with_name(f".{path.name}.tmp")
-    try:
-        with temporary.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), error.filename or str(path)) from None
-    finally:
-        temporary.unlink(missing_ok=True)

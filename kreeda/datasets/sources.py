@@ -1,5 +1,6 @@
 """Where a dataset's games come from: a match that is played now, or records."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
@@ -17,6 +18,7 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.records import load_record
+from gamecore.stored import sha256_of
 from gamecore.table import Table
 
 DEALS_PER_CHUNK = 32
@@ -71,7 +73,10 @@ def _chunks(
 
 
 def record_files(given: StrPath | Sequence[StrPath]) -> list[Path]:
-    """List the files that are named, and the JSON files in the folders that are named, each once."""
+    """List the files that are named, and the JSON files in the folders that are named, each once.
+
+    A copy under another name is left out, since its game would count twice.
+    """
     found: dict[Path, Path] = {}
     for name in [given] if isinstance(given, str | os.PathLike) else given:
         path = Path(name).expanduser()
@@ -81,11 +86,16 @@ def record_files(given: StrPath | Sequence[StrPath]) -> list[Path]:
         if not files:
             raise InputError(f"records: {name} holds no .json file")
         found |= {file.resolve(): file for file in files}
-    return list(found.values())
+    originals: dict[str, Path] = {}
+    for file in sorted(found.values(), key=lambda file: len(file.name)):  # a copy has the longer name
+        if (original := originals.setdefault(sha256_of(file), file)) != file:
+            logging.getLogger("kreeda").warning("kreeda: %s: is a copy of %s, so it is left out", file, original)
+    kept = set(originals.values())
+    return [file for file in found.values() if file in kept]
 
 
 def _may_be_a_record(file: Path) -> bool:
-    return file.suffix.lower() == ".json" and not file.name.startswith((".", "_"))
+    return file.suffix.lower() == ".json" and not file.name.startswith((".", "_")) and file.is_file()
 
 
 def games_of_records(

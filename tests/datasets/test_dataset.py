@@ -1,4 +1,6 @@
+import hashlib
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from gamecore import InputError
 from gamecore.records import Forfeit, GameRecord, load_record
 from kreeda.datasets import dataset, writer
 from tests.commands import json_of, run
+from tests.damage import each_damage
 from tests.records.playthroughs import SAMPLES
 from vediic_env import vediic_v0
 
@@ -95,6 +98,36 @@ def test_a_dataset_is_never_overwritten_and_a_failed_one_leaves_no_table(tmp_pat
     assert (tmp_path / "out" / "decisions.parquet").read_bytes() == written
     with pytest.raises(InputError, match="not empty"):
         dataset("ranbhoomi", "greedy", games=1, out=tmp_path)
+
+
+def test_a_damaged_or_copied_record_changes_no_row_or_is_named(tmp_path):
+    kreeda.match("ranbhoomi", ["random", "greedy"], games=2, board="short", record=tmp_path / "records")
+
+    def rows_from(folder):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        return rows_of(dataset("ranbhoomi", records=folder, out=tmp_path / "out").path)
+
+    whole = rows_from(tmp_path / "records")
+    for case in each_damage(tmp_path / "records", tmp_path, ways=("cut short", "block zeroed", "bit flipped")):
+        case.check(lambda: rows_from(case.folder), whole)  # noqa: B023
+    for case in each_damage(tmp_path / "records", tmp_path, ways=["duplicated"]):
+        assert rows_from(case.folder) == whole
+
+
+def test_the_table_outlasts_a_refused_rename_and_its_description_holds_its_checksum(tmp_path, monkeypatch):
+    refused = set()
+
+    def replace(source, target, real=os.replace):
+        if target not in refused:
+            refused.add(target)
+            raise PermissionError(13, "Access is denied", str(source))
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    table = dataset("ranbhoomi", "random", games=1, out=tmp_path).path
+    assert table in refused
+    described = json.loads((tmp_path / "_dataset.json").read_text(encoding="utf-8"))
+    assert described["sha256"] == hashlib.sha256(table.read_bytes()).hexdigest()
 
 
 @pytest.mark.parametrize(
