@@ -87,7 +87,8 @@ class Catalog:
 
     def _add_agent(self, agent: str) -> None:
         label, name = split_label(agent)
-        if plain_name(label) in (PERSON, *NAMED_AGENTS, *ARGUMENTS) or label in self.own_agents:
+        taken = {PERSON, *NAMED_AGENTS} - {"planner"}  # a user's bot could go by that label before ours existed
+        if plain_name(label) in taken or label in self.own_agents:
             raise InputError(f"{agent}: there is a player called {label!r} already; label it, as in LABEL={name}")
         faults = [fault_of(name, game) for rules in self.rules.values() for game in rules.values()]
         if all(faults):

@@ -87,6 +87,6 @@ def _agents(catalog: Catalog, game: Game) -> list[dict[str, Any]]:
     )
     own = {label: "Your agent" for label, name in catalog.own_agents.items() if not fault_of(name, game)}
     return [
-        {"name": name, "level": title, "own": name in own, "in_menu": name not in named or not levels}
+        {"name": name, "level": title, "own": name in own, "in_menu": name in own or name not in named or not levels}
         for name, title in (levels | named | own).items()
     ]
