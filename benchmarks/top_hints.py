@@ -1,10 +1,11 @@
 """What the review says of a player who follows every top hint, against three `heuristic`.
 
 The review charges such a player nothing, by its definition. So this also gives a figure that need not be 0: how far
-the chart, which knows every card and does not look ahead, moves across that player's own deeds.
+the chart, which knows every card and looks afresh from each position, moves across that player's own deeds.
 """
 
 import argparse
+import itertools
 import json
 import statistics
 import time
@@ -16,7 +17,6 @@ from gamecore.registry import make_game
 from gamecore.table import Table
 from kreeda.coach import review
 from kreeda.coach.hints import hint
-from kreeda.coach.judges import judge_of
 from kreeda.presenter import presenter_class
 
 
@@ -25,7 +25,7 @@ def measure(name: str, games: int, seed: int) -> dict:
     presenter, rival = presenter_class(name)(game, [""] * game.players), agents.load("heuristic", game)
     wins, mistakes, decisions, own, chart, hint_times, review_times = 0, 0, 0, [], [], [], []
     for number in range(games):
-        table, seat, moved = Table(game, seed, number), number % game.players, 0.0
+        table, seat = Table(game, seed, number), number % game.players
         table.resolve_chance()
         while not table.over:
             if table.actor != seat:
@@ -34,10 +34,6 @@ def measure(name: str, games: int, seed: int) -> dict:
             start = time.process_time()
             deed = [game.action_numbers[action] for action in hint(presenter, table.state)["choices"][0]["actions"]]
             hint_times.append(time.process_time() - start)
-            if len(game.legal_actions(table.state)) > 1:
-                states = table.state, presenter.after(table.state, deed)
-                before, after = (judge_of(game).win_chances(presenter, state)[0, seat] for state in states)
-                moved += after - before
             for action in deed:
                 table.play(action)
         start = time.process_time()
@@ -46,7 +42,8 @@ def measure(name: str, games: int, seed: int) -> dict:
         wins += result.chart[-1].win[seat] == 1
         mistakes, decisions = mistakes + len(result.mistakes), decisions + result.decisions
         own.append(100 * result.swings[seat]["own"])
-        chart.append(100 * moved)
+        own_steps = [(one, after) for one, after in itertools.pairwise(result.chart) if after.cause == seat]
+        chart.append(100 * sum(after.win[seat] - one.win[seat] for one, after in own_steps))
     return {
         "games": games,
         "wins": [wins / games, *wilson_interval(wins / games, games)],

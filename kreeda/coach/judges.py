@@ -82,7 +82,7 @@ class PlannerJudge(Judge):
             self.caveat = f"It was not trained for this game's {changes}, so its figures are rougher."
 
     def win_chances(self, presenter: Presenter, states: Array) -> Array:
-        return self._planner.win_chances(states) @ _sides(presenter, states[:1])
+        return self._planner.planned_chances(states) @ _sides(presenter, states[:1])
 
     def deeds(self, presenter: Presenter, state: Array, also: Sequence[Actions] = ()) -> dict[tuple[int, ...], Array]:
         sides = _sides(presenter, state)

@@ -133,13 +133,15 @@ def review(
     presenter, seat = _presenter_of(record, names), _checked_seat(record, seat)
     judge, states = judge_of(record.game), _states_of(presenter, record)
     decisions = list(_decisions(presenter, record, states, range(record.game.players)))
-    swings = _luck(presenter, record, states)
+    luck = _luck(presenter, record, states)
+    swings: dict[int, tuple[int | str, Array]] = {step + 1: (LUCK, got - mean) for step, (mean, got) in luck.items()}
     swings |= {one.step + len(one.played): (actor_of(one.state), one.chances - one.best_chances) for one in decisions}
     steps, nothing = sorted({0, len(record.steps), *swings}), np.zeros(record.game.players)
     chart = []
     for step, win in zip(steps, judge.win_chances(presenter, join_records([states[n] for n in steps])), strict=True):
         cause, swing = swings.get(step, (None, nothing))
-        chart.append(Point(step, win.round(4).tolist(), cause, swing.round(4).tolist()))
+        chances = luck[step][0] if step in luck else win  # the judge looks ahead only from a seat's decision
+        chart.append(Point(step, chances.round(4).tolist(), cause, swing.round(4).tolist()))
     own = [decision for decision in decisions if actor_of(decision.state) == seat]
     titles = record.game.seat_names(record.final_state, names)
     about = judge.name, judge.caveat, judge.playouts
@@ -186,17 +188,17 @@ def _decisions(
         start = end
 
 
-def _luck(presenter: Presenter, record: GameRecord, states: list[Array]) -> dict[int, tuple[int | str, Array]]:
-    """By the step that it leads to: what each outcome was worth to each seat, over the mean of all outcomes."""
-    swings: dict[int, tuple[int | str, Array]] = {}
+def _luck(presenter: Presenter, record: GameRecord, states: list[Array]) -> dict[int, tuple[Array, Array]]:
+    """For each step of chance, give every seat's chance to win: the mean over all outcomes, and after the real one."""
+    luck = {}
     for number, (actor, outcome) in enumerate(record.steps):
         if actor < 0:
             weights = record.game.chance_weights(states[number])
             outcomes = join_records([presenter.after(states[number], [one]) for one in weights])
             chances = judge_of(record.game).win_chances(presenter, outcomes)
             mean = np.average(chances, axis=0, weights=list(weights.values()))
-            swings[number + 1] = LUCK, chances[list(weights).index(outcome)] - mean
-    return swings
+            luck[number] = mean, chances[list(weights).index(outcome)]
+    return luck
 
 
 def _mistakes(presenter: Presenter, decisions: list[Decision]) -> list[Mistake]:
