@@ -94,6 +94,11 @@ def test_a_pawn_shows_its_reach_and_costs_and_the_spots_that_will_pay(page, clie
     assert "with green" in page.get_attribute("[data-reach=d4]", "aria-label")
     assert has(page, "[data-next=c9]")  # Venus moves to house 2, whose main tile is blue
     assert has(page, ".spot[data-spot=g3][data-justice]")
+    assert not page.is_visible("#notice")
+    assert "Venus pays here when the round ends" in page.text_content(".spot[data-spot=c9] > title")
+    assert "Mercury trades here now" in page.text_content(".spot[data-spot=g3] > title")
+    press(page, "Rules")
+    assert "A red dashed ring: a planet that is retrograde" in page.inner_text("dialog")
 
 
 def test_donating_and_exchanging_by_cards_can_be_taken_back_until_the_last(page, client):

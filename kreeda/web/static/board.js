@@ -79,7 +79,7 @@ export class Board {
   /** A finger cannot hover, so a tap shows a part's tooltip. */
   explain(target) {
     const tooltip = target.closest("g:has(> title)")?.querySelector("title");
-    if (tooltip && !target.closest(".layer")) notify(tooltip.textContent, 4);
+    if (tooltip && !target.closest("[role=button]")) notify(tooltip.textContent, 4);
   }
 
   /** Enter presses a mark, and an arrow key goes to the nearest one in its direction. */

@@ -86,6 +86,7 @@ export class Screen {
   /** Bring a new question into view. No key that is still being pressed may open the curtain. */
   announce(mode) {
     holdPresses(TIME_TO_NOTICE[mode]);
+    scrollTo(0, 0); // the board too, if there is room for both
     this.prompt.scrollIntoView({ block: "nearest" });
     if (mode === "curtain") this.prompt.focus({ preventScroll: true });
   }
