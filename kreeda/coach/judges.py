@@ -12,6 +12,7 @@ from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.game import Game, actor_of, copy_states, join_records
 from gamecore.showing.plain import listed
+from gamecore.stored import DamagedFile
 from kreeda.coach.playouts import Playouts
 from kreeda.presenter import Actions, Presenter
 
@@ -133,5 +134,7 @@ class PlayoutJudge(Judge):
 def judge_of(game: Game) -> Judge:
     try:
         return PlannerJudge(game)
+    except DamagedFile:
+        raise
     except InputError:
         return PlayoutJudge(game)
