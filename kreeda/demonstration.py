@@ -1,5 +1,6 @@
 """`demo`: a short real training on each game, by each method."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ class Demonstration(NamedTuple):
 DEMONSTRATIONS = (
     Demonstration("vediic", "vediic", "ppo", 0.52, 1, {"self_play": 0}),
     Demonstration("ranbhoomi", "ranbhoomi", "ppo", 0.13, 1, {"self_play": 0}),  # mostly luck, so it has less to learn
-    Demonstration("vediic-planner", "vediic", "planner", 0.35, 0.2, {}),
+    Demonstration("vediic-planner", "vediic", "planner", 0.35, 0.1, {}),
 )
 
 
@@ -51,7 +52,7 @@ def demo(
         RunFolder(Path(out, one.folder)).require_unused()
     runs = []
     for one in chosen:
-        benchmark_games = games if one.share_of_games == 1 else max(1, round(games * one.share_of_games))
+        benchmark_games = math.ceil(games * one.share_of_games)
         with training_output.progress(Path(out, one.folder)) as progress:
             run = train(
                 one.game,

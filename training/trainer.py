@@ -154,4 +154,4 @@ def _curve_title(settings: RunSettings, game: Game) -> str:
     if yardstick.endswith(".safetensors"):
         yardstick = f"a frozen {yardstick.partition(':')[0]}"
     table = f"one seat against {game.players - 1} × {os.path.basename(yardstick)}"
-    return f"{settings.method} in {game.name}, {game.rule_set} rules: {table}, {settings.curve_games:,} games a point"
+    return f"{settings.method} in {game.name}, {game.rule_set} rules\n{table}, {settings.curve_games:,} games a point"
