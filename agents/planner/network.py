@@ -127,8 +127,8 @@ def update_sums(table: Array, slots: Array, summed: Array, accumulator: Record, 
         any_changed |= changed
         while changed:
             at = np.uint64(seat), np.uint64(block + lowest(changed))
-            sums = sums + load(table, np.int64(slots[at]) * UNITS, UNITS)
-            sums = sums - load(table, np.int64(summed[at]) * UNITS, UNITS)
+            sums = sums + load(table, np.int64(slots[at]) * UNITS, UNITS)  # type: ignore[arg-type]
+            sums = sums - load(table, np.int64(summed[at]) * UNITS, UNITS)  # type: ignore[arg-type]
             changed = without_lowest(changed)
         store(summed, first, rows)
     store(accumulator.sums, seat * UNITS, sums)

@@ -208,7 +208,7 @@ def back_up(nodes: Array, planning: Record, at: int) -> None:
     if node.actor >= 0:
         best = first
         for child in range(first, end):
-            best = child if merit(nodes[child], node.actor) > merit(nodes[best], node.actor) else best
+            best = child if merit(nodes[child], node.actor) > merit(nodes[best], node.actor) else best  # type: ignore[assignment]
         chances, node.is_futile = load(nodes[best].chances, 0, MAX_SEATS), nodes[best].is_futile
         if node.needs_consent:  # it is judged as it stands, as the seat that is asked will judge it
             is_open = False

@@ -81,7 +81,7 @@ class Collector:
         """Play a few games with the learner in one seat, then go through them for samples; give its wins."""
         game, slots = self.variants[int(np.searchsorted(self._shares, rng.random()))], np.arange(GAMES_PER_ARENA)
         numbers, seats = first_game + slots, rng.integers(game.players, size=len(slots))
-        opponent = self.opponents[rng.integers(len(self.opponents))]
+        opponent = self.opponents[int(rng.integers(len(self.opponents)))]
         arena = Arena([game], [opponent, learner], len(slots), self.seed, keep_actions=True)
         arena.begin(slots, numbers, numbers, (np.arange(game.players) == seats[:, None]).astype(np.int64))
         arena.play(slots)

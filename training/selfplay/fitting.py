@@ -54,7 +54,8 @@ class Model(NamedTuple):
 
 def new_model(features: Features, tensors: Mapping[str, Array]) -> Model:
     floats = aligned((4, features.rows + DENSE_ROWS, UNITS), np.float32)
-    model = Model(*floats, aligned((features.rows, UNITS), np.int16), np.zeros(floats.shape[1], np.bool_))
+    table, is_used = aligned((features.rows, UNITS), np.int16), np.zeros(floats.shape[1], np.bool_)
+    model = Model._make((*floats, table, is_used))
     model.parameters[: features.rows] = table_of(features, tensors)
     for name, tensor in dense_tensors(features, model.parameters).items():
         tensor[:] = tensors[name]
@@ -102,7 +103,7 @@ def add_gradients(model: Model, run: Array, rows: Array) -> float:
     players, loss = np.int64(run[0].players), 0.0
     for step in range(len(run)):
         for seat in range(players):
-            add_rows(model, rows, step * players + seat, players if step else 0, sums[seat * UNITS :])
+            add_rows(model, rows, step * players + seat, players if step else 0, sums[seat * UNITS :])  # type: ignore[arg-type]
             forward(model, sums[seat * UNITS :], units[seat * UNITS :], parts[seat * PARTS :])
         loss += backward_through_head(model, run[step], parts)
         for seat in range(players):
@@ -127,10 +128,10 @@ def add_rows(model: Model, rows: Array, at: int, back: int, sums: Array) -> None
         while changed:
             slot = np.uint64(first - at * width + lowest(changed))
             row = np.int64(rows[np.uint64(at), slot])
-            summed = summed + load(table, row * UNITS, UNITS)
-            prefetch_row(model.gradients, row)
+            summed = summed + load(table, row * UNITS, UNITS)  # type: ignore[arg-type]
+            prefetch_row(model.gradients, row)  # type: ignore[arg-type]
             if back:
-                summed = summed - load(table, np.int64(rows[np.uint64(at - back), slot]) * UNITS, UNITS)
+                summed = summed - load(table, np.int64(rows[np.uint64(at - back), slot]) * UNITS, UNITS)  # type: ignore[arg-type]
             changed = without_lowest(changed)
     store(sums, 0, summed)
 
@@ -211,7 +212,7 @@ def add_row_gradients(model: Model, rows: Array, players: int, steps: int, error
                 row = np.int64(rows[np.uint64(at), np.uint64(block) + slot])
                 if row != EMPTY:
                     error = load(errors, (step + 1) * UNITS, UNITS) - load(errors, since[slot] * UNITS, UNITS)
-                    store(gradients, row * UNITS, load(gradients, row * UNITS, UNITS) + error)
+                    store(gradients, row * UNITS, load(gradients, row * UNITS, UNITS) + error)  # type: ignore[arg-type]
                     model.is_used[np.uint64(row)] = True
                 since[slot] = step + 1
                 ended = without_lowest(ended)

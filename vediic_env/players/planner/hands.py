@@ -53,7 +53,7 @@ def takeable(state: Record, stage: int) -> Lanes:
 @compiled
 def pawns_left(state: Record, seat: int) -> int:
     on_board = np.int64(state.pawn[seat, 0] != NONE) + (state.pawn[seat, 1] != NONE)
-    return PAWNS if state.round_number == 0 else on_board  # type: ignore[return-value]
+    return PAWNS if state.round_number == 0 else on_board
 
 
 @compiled

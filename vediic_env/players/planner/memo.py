@@ -55,7 +55,7 @@ def planets_key(state: Record) -> int:
     key = np.int64(state.justice + 1)
     for planet in range(COLORS):
         key = key << 4 | state.house[planet]
-    return key << 1 | (state.phase == PLANET_PLACEMENT and state.due == 1)  # type: ignore[return-value]
+    return key << 1 | (state.phase == PLANET_PLACEMENT and state.due == 1)
 
 
 @compiled

@@ -39,7 +39,7 @@ def penalties(memo: Record, later: int, color: int, spot: int) -> int:
 def best_pay(memo: Record, later: int, color: int, spots: int) -> int:
     own = memo.favours[later, color] & spots
     two = own | memo.pays_two[later] & spots
-    return np.int64((two | memo.pays_one[later] & spots) != 0) + (two != 0) + (own & memo.pays_two[later] != 0)  # type: ignore[return-value]
+    return np.int64((two | memo.pays_one[later] & spots) != 0) + (two != 0) + (own & memo.pays_two[later] != 0)
 
 
 @compiled
@@ -178,5 +178,5 @@ def write_ascent(state: Record, rules: Record, memo: Record, seat: int, ways: La
     size = memo.size_after_pay[seat] if later else state.hand_size[seat]
     in_the_way = size if pawns_left(state, seat) == 1 else 7
     is_ready, moved = state.enlightenment[seat] >= ASCENSION_COST, has_moved(memo.stage[seat])
-    put(slots, f.LAST_PAWN, (in_the_way, roughly(access(ways, gates)), 1 + is_ready, later + moved))
+    put(slots, f.LAST_PAWN, (in_the_way, roughly(access(ways, gates)), 1 + is_ready, later + moved))  # type: ignore[arg-type]
     return gates

@@ -85,14 +85,14 @@ def packed(counts: Lanes) -> int:
 def packed_counters(counters: Array) -> int:
     key = 0
     for counter in range(f.COUNTERS):
-        key = key << 4 | min(np.int64(counters[counter]), 15)  # type: ignore[assignment]
+        key = key << 4 | min(np.int64(counters[counter]), 15)  # type: ignore[operator]
     return key
 
 
 @compiled
 def turn_key(state: Record) -> int:
     key = np.int64(state.round_number) << 16 | packed_counters(state.table_counters)
-    return (key << 8 | state.turn) << 1 | is_between_rounds(state)  # type: ignore[return-value]
+    return (key << 8 | state.turn) << 1 | is_between_rounds(state)
 
 
 @compiled
@@ -215,7 +215,7 @@ def write_options(state: Record, rules: Record, seat: int, slots: Array) -> None
         np.int64(rules.offers_per_turn == 0),
     )
     for number in range(len(options)):
-        put_nth(slots, f.OPTION, number, (options[number],))
+        put_nth(slots, f.OPTION, number, (options[number],))  # type: ignore[arg-type]
     for counter in range(f.COUNTERS):
         put_nth(slots, f.SEAT_COUNTER, counter, (state.seat_counters[seat, counter],))
         put_nth(slots, f.TABLE_COUNTER, counter, (state.table_counters[counter],))
