@@ -8,12 +8,13 @@ import stat
 import tempfile
 import zipfile
 import zlib
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from agents.bots.used_files import digest_of, is_clutter
 from gamecore.errors import InputError, shorten
 
 MAX_ZIP_FILES = 2000
+MAX_ZIP_DEPTH = 32  # folders within folders
 MAX_ZIP_BYTES = 500_000_000  # packed, and unpacked
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, ValueError)
 
@@ -26,6 +27,10 @@ def _scratch() -> "tempfile.TemporaryDirectory[str]":
 def scratch_folder(fingerprint: str) -> Path:
     """Name a folder for this content, which lasts as long as this process."""
     return Path(_scratch().name, fingerprint[:16]).resolve()
+
+
+def is_from_a_zip(path: Path) -> bool:
+    return path.is_relative_to(Path(_scratch().name).resolve())
 
 
 def unpacked(archive: Path) -> Path:
@@ -53,6 +58,8 @@ def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
     ]
     if len(files) > MAX_ZIP_FILES:
         raise InputError(f"holds {len(files):,} files, more than the limit of {MAX_ZIP_FILES:,}")
+    if any(len(parts) > MAX_ZIP_DEPTH + 1 for _, parts in files):
+        raise InputError(f"holds folders within folders deeper than the limit of {MAX_ZIP_DEPTH}")
     if sum(member.file_size for member, _ in files) > MAX_ZIP_BYTES:  # zipfile reads no more than is declared
         raise InputError(f"unpacks to more than the limit of {MAX_ZIP_BYTES:,} bytes")
     folder.mkdir(parents=True)
@@ -71,6 +78,7 @@ def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
 
 def _parts_of(name: str) -> list[str]:
     parts = re.split(r"[/\\]", name)
-    if not parts[0] or ".." in parts or ":" in parts[0]:
+    # On Windows a part such as "C:" starts the path afresh, wherever it stands.
+    if not parts[0] or ".." in parts or any(PureWindowsPath(part).drive for part in parts):
         raise InputError(f"holds {shorten(name)}, which would lie outside its folder")
     return [part for part in parts if part not in ("", ".")]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.bots.archives import unpacked
+from agents.bots.archives import is_from_a_zip, unpacked
 from agents.bots.sources import ACT, PYTHON_SUFFIXES, is_python, read_source
 from agents.bots.used_files import UsedFiles, files_below, is_clutter, is_output_folder, parse, used_files
 from agents.weight_files import WEIGHTS_FILE
@@ -130,7 +130,7 @@ def main_file(submission: Path) -> Path:
     if not bots:
         raise InputError("holds no bot: no Python with a function or method act, JavaScript, program or checkpoint")
     if bots[0].suffix.lower() == ".zip":
-        if submission.is_relative_to(unpacked(bots[0]).parent):
+        if is_from_a_zip(submission):
             raise InputError("holds only another zip; hand in that one")
         with faults_in(bots[0].name):
             return main_file(bots[0])
