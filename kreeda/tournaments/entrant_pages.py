@@ -15,10 +15,11 @@ from kreeda.reports import Cell, Item, Page
 from kreeda.tournaments.entrant_results import Appearance, EntrantResults, Rate
 from kreeda.tournaments.forfeit_log import ForfeitTally, keep_record, record_path
 from kreeda.tournaments.ladder import Ladder
-from kreeda.tournaments.mistakes import MistakeSummary, summarise_mistakes
+from kreeda.tournaments.mistakes import MistakeSummary, ReviewCache, summarise_mistakes
 from kreeda.tournaments.standings import Standing, TournamentResult
 
 FOLDER = "entrants"
+REVIEWS_FILE = "reviews.json"
 PAGE_NAME = re.compile(r"[0-9]+(-[a-z0-9-]+)?\.html")
 MOST_REVIEWS = 12  # games of each entrant, by default; fewer if it has had its share of the decisions
 DECISIONS_REVIEWED = 500
@@ -40,14 +41,14 @@ def write_entrant_pages(
 ) -> dict[str, str]:
     """Give each entrant's page, as a path from `folder`."""
     enough = DECISIONS_REVIEWED / len(result.ranking) if review_games is None else math.inf
-    games = ladder.games()
+    games, reviews = ladder.games(), ReviewCache(folder / FOLDER / REVIEWS_FILE)
     numbers = {member.label: number for number, member in enumerate(ladder.members) if not member.retired}
 
     def write(place: int, standing: Standing) -> tuple[str, str]:
         member = numbers[standing.name]
         page = _EntrantPage(ladder, result, folder, standing, place, EntrantResults(games, member))
         page.add_forfeits([one for one in forfeits if one.member == member])
-        page.add_mistakes(MOST_REVIEWS if review_games is None else review_games, enough)
+        page.add_mistakes(reviews, MOST_REVIEWS if review_games is None else review_games, enough)
         page.add_results()
         page.add_games()
         words = re.findall(r"[a-z0-9]+", standing.name.lower()[:40])
@@ -59,6 +60,7 @@ def write_entrant_pages(
         paths = dict(pool.map(write, range(1, len(result.ranking) + 1), result.ranking))
     finally:
         pool.shutdown(cancel_futures=True)
+    reviews.save()
     for file in (folder / FOLDER).iterdir():
         if PAGE_NAME.fullmatch(file.name) and f"{FOLDER}/{file.name}" not in paths.values():
             file.unlink()  # a retired entrant's
@@ -107,13 +109,14 @@ class _EntrantPage(Page):
         if len(tallies) > MOST_CAUSES:
             self.paragraph(f"These are the commonest of {len(tallies)} causes; forfeits.jsonl has every forfeit.")
 
-    def add_mistakes(self, count: int, enough: float) -> None:
+    def add_mistakes(self, reviews: ReviewCache, count: int, enough: float) -> None:
         if not count:
             return
         self.section("Costliest mistakes")
         try:
-            games = ((one, self._ladder.record(one.number)) for one in self._results.sample(count))
-            summary = summarise_mistakes(games, enough)
+            games = self._results.sample(count)
+            judged = ((one, reviews.review(self._ladder.record(one.number), one.seat)) for one in games)
+            summary = summarise_mistakes(judged, enough)
         except InputError as error:
             self.paragraph(f"Its games could not be reviewed: {error}")
             return
@@ -131,7 +134,7 @@ class _EntrantPage(Page):
             when = f"round {worst.round}" if worst.round else "the setup"
             example = (
                 f"The worst cost {100 * worst.cost:.1f} points, in {when} of game {where.number}."
-                f" Played: {worst.played.label}. Better: {worst.better.label}."
+                f" Played: {worst.played}. Better: {worst.better}."
             )
             cost = f"{100 * kind.cost / summary.games:.1f} a game"
             items.append(Item(f"{kind.name} ({counted(kind.times, 'time')})", example, cost, "warn"))

@@ -71,10 +71,13 @@ class EntrantResults:
             yield Seating(name, int(there.sum()), _rate(self._deals[there], self._wins[there], there[there]))
 
     def sample(self, count: int) -> list[Appearance]:
-        """Pick games at random, whatever their results; forfeited ones only for want of others."""
+        """Pick games at random, whatever their results; forfeited ones only for want of others.
+
+        Each game keeps its lot as more are played, so most picks, and their reviews, last from run to run.
+        """
         rows = np.flatnonzero(~self._forfeited | self._forfeited.all())
-        picked = np.random.default_rng(self._member).choice(rows, min(count, len(rows)), replace=False)
-        return [self._appearance(row) for row in picked]
+        lots = np.random.default_rng(self._member).random(len(self._rows))[rows]
+        return [self._appearance(row) for row in rows[lots.argsort()[:count]]]
 
     def examples(self) -> list[Appearance]:
         """Give its quickest win and its quickest loss."""

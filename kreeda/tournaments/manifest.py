@@ -60,6 +60,7 @@ class Manifest(Schema):
     games: Whole = DEFAULT_GAMES
     move_time: float = MOVE_TIME
     memory: Whole = MEMORY
+    review_games: Whole | None = None
     members: list[Member] = []
     stage: Stage | None = None  # the latest
     earlier_stages: list[Stage] = []

@@ -72,7 +72,7 @@ def tournament(
         _first(move_time, settings.move_time, kept.move_time), _first(memory, settings.memory, kept.memory)
     )
     worker_count(workers)  # a mistake shows before any bot is loaded
-    review_games = _first(review_games, settings.review_games)
+    review_games = _first(review_games, settings.review_games, kept.review_games)
     if review_games is not None and action_number(review_games) not in range(MAX_REVIEW_GAMES + 1):
         raise InputError(f"review_games: should be from 0 to {MAX_REVIEW_GAMES:,}, not {shorten(review_games)}")
     home = str(Path(file or "").expanduser().parent)
@@ -95,7 +95,8 @@ def tournament(
                     f"The earlier games, and their forfeits, stand as played with {kept.move_time:g} s a move and"
                     f" {kept.memory:,} MB; for one limit throughout, use a new folder"
                 )
-            request = {"games": games, "move_time": limits.move_time, "memory": limits.memory}
+            request: dict[str, Any] = {"games": games, "move_time": limits.move_time, "memory": limits.memory}
+            request["review_games"] = None if review_games is None else action_number(review_games)
             ladder.manifest = ladder.manifest.model_copy(update=request | {"skipped": _stored(admission.skipped)})
             job = BatchJob(ladder.game, field, ladder.seed, limits)
             stage, chunks = ladder.plan(list(field), games, job.batch_size)

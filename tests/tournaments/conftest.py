@@ -14,3 +14,9 @@ def one_keeper():
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def no_reviews_unless_asked(monkeypatch):
+    """Reviews are most of a small tournament's time. A test of them gives `review_games`."""
+    monkeypatch.setattr("kreeda.tournaments.entrant_pages.MOST_REVIEWS", 0)

@@ -15,6 +15,7 @@ from agents.names import isolated_entrant
 from gamecore import InputError
 from gamecore.records import load_record
 from gamecore.registry import make_game
+from kreeda.coach import mistakes_of
 from tests.commands import json_of, run
 from tests.tournaments.helpers import FIRST_LEGAL, LAST_LEGAL, bot, write
 
@@ -117,6 +118,8 @@ def test_of_a_folders_several_files_the_bot_is_the_one_that_the_others_serve():
     [
         ({"../stray.py": ""}, "outside its folder"),
         ({"a\\..\\..\\stray.py": ""}, "outside its folder"),
+        ({"ben/D:/stray.py": ""}, "outside its folder"),
+        ({"a/" * 1200 + "deep.txt": ""}, "deeper than the limit of 32"),
         ({"HERE/stray.py": ""}, "outside its folder"),
         ({f"{number}.txt": "" for number in range(2000)}, "2,001 files, more than the limit of 2,000"),
         ({"zeros": "0" * 2_000_000}, "unpacks to more than the limit of 1,000,000 bytes"),
@@ -133,6 +136,17 @@ def test_a_zip_past_a_limit_or_with_a_path_out_of_its_folder_is_refused_before_a
     with pytest.raises(InputError, match=rf"^ben\.zip: .*{words}"):
         isolated_entrant("ben.zip", make_game("ranbhoomi"))
     assert [file.name for file in here.rglob("*")] == ["ben.zip"]
+
+
+def test_the_marks_that_windows_puts_on_downloads_do_not_spoil_a_zip():
+    write_zip("ben.zip", {"bot.py": LAST_LEGAL, "bot.py:Zone.Identifier": "[ZoneTransfer]"})
+    assert main_file(Path("ben.zip")).read_text() == LAST_LEGAL
+
+
+def test_a_zip_in_a_zip_is_refused_unopened():
+    write_zip("ben.zip", {"inner.zip": "opening this would be another error"})
+    with pytest.raises(InputError, match="holds only another zip"):
+        main_file(Path("ben.zip"))
 
 
 def test_check_bot_takes_a_folder(capsys):
@@ -166,3 +180,20 @@ def test_an_entrants_page_has_its_results_forfeits_mistakes_and_games(here, monk
     records = re.findall(r'href="\.\./(records/[^"]+)"', page)
     assert records
     assert all("<b>" in load_record(Path("cup", record)).agents for record in records)
+
+
+def test_a_ladder_reviews_a_game_once_unless_the_stored_review_is_damaged(monkeypatch):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    judged = []
+    monkeypatch.setattr("kreeda.tournaments.mistakes.mistakes_of", lambda *of: judged.append(of) or mistakes_of(*of))
+
+    def pages_after(*entrants, **settings):
+        kreeda.tournament("vediic", entrants, out="cup", workers=1, **settings)
+        return {file.name: file.read_text() for file in Path("cup/entrants").glob("*.html")}
+
+    first = pages_after("random", "greedy", players=2, games=4, max_rounds=4, review_games=1)
+    assert len(judged) == 2
+    assert (pages_after(), len(judged)) == (first, 2)
+    stored = Path("cup/entrants/reviews.json")
+    stored.write_text(stored.read_text().replace('"decisions": ', '"decisions": 9'))
+    assert (pages_after(), len(judged)) == (first, 4)

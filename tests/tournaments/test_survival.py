@@ -74,9 +74,7 @@ def test_after_a_kill_and_a_resume_the_results_are_those_of_an_unbroken_run(here
             wait_until(lambda: any(here.glob("broken/batches/*.npz")) or tournament.poll() is not None)
         finally:
             tournament.kill()
-    resumed, unbroken = (
-        kreeda.tournament("ranbhoomi", entrants, out=out, review_games=1, **settings) for out in ("broken", "whole")
-    )
+    resumed, unbroken = (kreeda.tournament("ranbhoomi", entrants, out=out, **settings) for out in ("broken", "whole"))
     assert 0 < resumed.new_games < 96
     for file in ("results.json", "games.csv", "report.html"):
         assert (here / "broken" / file).read_bytes() == (here / "whole" / file).read_bytes()
