@@ -93,6 +93,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     monkeypatch.setattr(trainer, "TrainingLoop", tiny_loop)
+    monkeypatch.setattr("kreeda.tournaments.entrant_pages.MOST_REVIEWS", 0)
     for agent in (mcts, expert):
         monkeypatch.setattr(agent, "DEFAULT_BUDGET", SIMULATIONS)
     for weights in ROOT.glob("*_env/players/weights"):  # the shipped policies' recipes
