@@ -14,6 +14,7 @@ from agents.weight_files import read_weights
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.schema import plain_name
+from gamecore.stored import DamagedFile
 from kreeda.jobs.fingerprints import fingerprint, fingerprint_of_data, fingerprint_of_entrant, stored_edition
 from kreeda.jobs.folders import read_manifest
 from kreeda.lab.planners import PLANNER, POLICY, Fitter, announce, as_entrant
@@ -134,5 +135,7 @@ def adapted_agent(fitter: Fitter, name: str, variant: Variant, start: Entrant | 
 def _agent_if_it_fits(name: str, game: Game) -> Entrant | None:
     try:
         return entrant(name, game)
+    except DamagedFile:
+        raise
     except InputError:
         return None

@@ -18,7 +18,7 @@ from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.stored import checksum
+from gamecore.stored import DamagedFile, checksum
 from kreeda.jobs.folders import Journal, claimed_folder
 from kreeda.lab import measures
 from kreeda.lab.analysis import Analysis
@@ -128,8 +128,11 @@ def _starting_weights(game: Game, settings: PlaytestSettings) -> Weights | None:
     """Where no shipped weights fit a variant's board or deck, the planner starts from nothing."""
     if settings.planner:
         return read_planner(game, str(settings.planner).removeprefix("planner:"))
-    with contextlib.suppress(InputError):
+    try:
         return read_planner(game)
+    except InputError as error:
+        if isinstance(error, DamagedFile):
+            raise
     if settings.fit_minutes == 0:
         cause = "no shipped planner fits these rules" if has_shipped_planner(game) else f"{game.name} ships no planner"
         raise InputError(f"fit_minutes: {cause}, so it needs some time to learn them")

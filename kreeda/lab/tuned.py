@@ -172,7 +172,8 @@ class Tuning:
         else:
             outcome = f"It is confirmed by {fresh}."
         final = f", and of {len(self._finalists)} finalists" * bool(self._finalists)
-        return [f"The best of {len(self._tried):,} trials of {self._games:,} games{final}: {pick}.", outcome]
+        capped = [f"{sentences.capped_sentence(self._analysis, PICKED)}."] * self._analysis.is_mostly_capped(PICKED)
+        return [*capped, f"The best of {len(self._tried):,} trials of {self._games:,} games{final}: {pick}.", outcome]
 
     def _items(self) -> Iterator[Item]:
         checks = {one.goal.text: one for one in self._outcomes(CHECK)}

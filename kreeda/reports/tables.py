@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from gamecore.files import StrPath, rename_patiently
+from gamecore.files import StrPath, failures_name, rename_patiently
 
 ROWS_PER_GROUP = 16_384
 FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
@@ -38,7 +38,7 @@ class TableWriter:
 
     def __exit__(self, error_type: object, *_: object) -> None:
         try:
-            with self._open:
+            with failures_name(self._targets[0].parent), self._open:
                 if error_type is None:
                     self._flush()
             if error_type is None and self._schema is not None:
@@ -51,11 +51,12 @@ class TableWriter:
     def write(self, columns: Mapping[str, Any] | pa.Table) -> None:
         """Add rows, as an array or list for each column. Every part has the first one's columns."""
         part = columns if isinstance(columns, pa.Table) else pa.table(dict(columns))
-        if self._schema is None:
-            self._begin(part)
-        self._parts.append(part.cast(self._schema))
-        if sum(map(len, self._parts)) >= ROWS_PER_GROUP:
-            self._flush()
+        with failures_name(self._targets[0].parent):
+            if self._schema is None:
+                self._begin(part)
+            self._parts.append(part.cast(self._schema))
+            if sum(map(len, self._parts)) >= ROWS_PER_GROUP:
+                self._flush()
 
     def _begin(self, first: pa.Table) -> None:
         self._schema = first.schema

@@ -1,12 +1,17 @@
 """Whichever file of a folder is damaged, the result is the unbroken one, or one line names the file."""
 
+import errno
 import shutil
 
 import pytest
 
 import kreeda
+from agents.editions import edition_file
+from gamecore import InputError
+from gamecore.registry import make_game
+from kreeda.reports import TableWriter
 from kreeda.runner import Chunk, Runner
-from tests.damage import each_damage
+from tests.damage import damage, each_damage
 
 RACE = {"rules": "easy", "players": 2, "board": {"throne": 9, "events": []}, "games": 4, "workers": 1}
 RUNS = {
@@ -15,7 +20,11 @@ RUNS = {
     "playtest": lambda out: kreeda.playtest("ranbhoomi", **RACE, fit_minutes=1e-6, out=out),
 }
 # Results, reports, tables and examples are written anew by every run. The study's stand for the others'.
-READ_BACK = {"study": ["**/*"], "tuning": ["tuning.json", "chunks/*/*"], "playtest": ["playtest.json", "planners/*"]}
+READ_BACK = {
+    "study": ["**/*"],
+    "tuning": ["tuning.json", "chunks/*/*", "confirmation/study.json"],
+    "playtest": ["playtest.json", "planners/variant0.*", "chunks/games/*-table0-*"],
+}
 
 
 @pytest.mark.parametrize("kind", RUNS)
@@ -45,3 +54,23 @@ def test_a_chunk_under_another_name_or_from_another_run_is_played_again(tmp_path
     shutil.copy(tmp_path / "theirs/c.npz", tmp_path / "ours/c.npz")
     assert played("ours", "1") == ["1a", "1b", "1c"]
     assert ["b.npz" in caplog.messages[0], "c.npz" in caplog.messages[1]] == [True, True]
+
+
+@pytest.mark.parametrize("method", ["planner", "ppo"])
+def test_damaged_shipped_weights_are_named_and_not_taken_for_a_misfit(method, tmp_path, monkeypatch):
+    copy = shutil.copy(edition_file(make_game("ranbhoomi"), method, ""), tmp_path / "shipped.safetensors")
+    damage(copy, "bit flipped")
+    monkeypatch.setattr("agents.weight_files.edition_file", lambda *_: copy)
+    run, minutes = (kreeda.playtest, "fit_minutes") if method == "planner" else (kreeda.study, "retrain")
+    with pytest.raises(InputError, match=r"shipped\.safetensors: damaged"):
+        run("ranbhoomi", games=4, workers=1, **{minutes: 1e-6})
+
+
+def test_a_full_disk_under_a_table_names_its_folder(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pyarrow.parquet.ParquetWriter.write_table", full)
+    with pytest.raises(OSError, match="No space") as failure, TableWriter(tmp_path / "games") as writer:
+        writer.write({"game": [1]})
+    assert failure.value.filename == str(tmp_path)

@@ -114,3 +114,8 @@ def test_promising_trials_play_more_games_and_rows_say_what_they_change():
     assert [(one["options"], one["games"]) for one in finalists] == [(one["options"], 300) for one in best_two]
     assert result.best == min(finalists, key=lambda trial: trial["loss"])["options"]
     assert all(f">{row}<" in result.page().html() for row in ("no change", "exact_finish=false", "back_jump=own"))
+
+
+def test_a_pick_whose_games_are_all_capped_says_so_first():
+    result = kreeda.tune("ranbhoomi", **EASY, vary="max_rounds=1", games=2, check_with="none")
+    assert "10 of 10 games hit the round cap" in str(result).splitlines()[0]
