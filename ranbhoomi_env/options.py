@@ -12,7 +12,11 @@ from gamecore.reading.amounts import number_or_list
 from gamecore.schema import Schema, Whole, one_of, plain_keys, plain_name
 from ranbhoomi_env.data import SIDE_NAMES, Board, Deck, Side, check_sides
 
-RULE_SETS: dict[str, dict[str, Any]] = {"easy": {"hand_size": 0}, "hard": {}}
+RULE_SETS: dict[str, dict[str, Any]] = {
+    "easy": {"hand_size": 0},
+    "hard": {},
+    "balanced": {"exact_finish": False},  # ours, not the rule book's: see docs/findings.md
+}
 VICTORY_NAMES = ("first", "team", "ranking")
 ALTERNATE = "alternate"
 AUTO = "auto"

@@ -15,6 +15,8 @@ RULE_SETS: dict[str, dict[str, Any]] = {
     "simplified": {"orange": False, "retrograde": False},
     "standard": {},
     "extended": {"ascension": True},
+    # Ours, not the rule book's: docs/findings.md says what each change is for.
+    "balanced": {"donations_per_turn": 1, "win_cards": 2, "favoritism": 1, "starting_cards": 0},
 }
 COLOR_METHODS = ("random", "pick")
 CHARITY_NAMES = ("open", "after_turn", "none")

@@ -68,6 +68,7 @@ class Fitter:
             share_name("training")
             from training.selfplay import adapt  # few studies train
 
+            adapt(games[0], games=1, init=start, threads=self.workers)  # compiles, before the clock starts
             adapt(games, seconds, init=start, seed=self.seed, threads=self.workers, out=path)
             self._note(path)
         return read_planner(games[0], path)
