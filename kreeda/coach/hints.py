@@ -23,7 +23,8 @@ def hint(presenter: Presenter, state: Array) -> dict[str, Any]:
 
 def action_values(presenter: Presenter, state: Array) -> dict[str, float]:
     """Give each legal action, best first, the seat's chance to win after the best deed that it begins."""
-    names, values = presenter.game.action_names, {}
+    names = presenter.game.action_names
+    values: dict[str, float] = {}
     for deed, chances in judge_of(presenter.game).deeds(presenter, state).items():
         values.setdefault(names[deed[0]], round(float(chances[actor_of(state)]), 4))
     return values

@@ -59,7 +59,8 @@ class Judge(ABC):
         self, presenter: Presenter, state: Array, also: Sequence[Actions] = ()
     ) -> dict[tuple[int, ...], Array]:
         """As `deeds`, but each ends where a person's does. One that stops short, such as half an offer, is left out."""
-        seat, whole = actor_of(state), {}
+        seat = actor_of(state)
+        whole: dict[tuple[int, ...], Array] = {}
         guess = presenter.game.resampled(state, seat, SEED)
         deeds = self.deeds(presenter, state, also)
         for deed, chances in deeds.items():
@@ -116,10 +117,8 @@ class PlayoutJudge(Judge):
         guesses = [presenter.game.resampled(state, seat, SEED + number) for number in range(self.GUESSES)]
         own = [self._completed(presenter, guesses[0], start) for start in presenter.plans(guesses[0])]
         deeds = list(dict.fromkeys([*own, *map(tuple, also)]))
-        chances = sum(
-            self._playouts.win_rates(join_records([presenter.after(guess, deed) for deed in deeds]), count, n * count)
-            for n, guess in enumerate(guesses)
-        ) / np.float64(self.GUESSES)
+        afters = [join_records([presenter.after(guess, deed) for deed in deeds]) for guess in guesses]
+        chances = np.mean([self._playouts.win_rates(after, count, n * count) for n, after in enumerate(afters)], axis=0)
         return {deeds[index]: chances[index] for index in np.argsort(-chances[:, seat], kind="stable")}
 
     def _completed(self, presenter: Presenter, state: Array, start: Actions) -> tuple[int, ...]:

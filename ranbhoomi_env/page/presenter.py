@@ -36,7 +36,7 @@ class RanbhoomiPresenter(Presenter):
 
     def forecast(self, state: Array, viewer: int | None) -> list[str]:
         now = state[0]
-        seat = viewer if viewer in range(self.game.players) else int(now.turn)
+        seat = int(now.turn) if viewer is None or viewer < 0 else viewer
         dice = self._dice(state, seat)
         throws = range(dice, dice * DIE_FACES + 1) if is_racing(now, seat) else ()
         return [f"A throw of {throw} {self._landing(state, seat, throw)}." for throw in throws]

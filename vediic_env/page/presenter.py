@@ -80,7 +80,7 @@ class VediicPresenter(Presenter):
     def _coming(self, state: Array, viewer: int | None) -> Iterator[tuple[str, str, list[str]]]:
         """Give what is sure to come once the planets have moved, as (kind, colour, spots)."""
         now, rules, options = state[0], self.game.rules[0], self.game.options
-        seat = viewer if viewer in range(self.game.players) else int(now.turn)
+        seat = int(now.turn) if viewer is None or viewer < 0 else viewer
         if now.round_number >= options.max_rounds:  # the planets do not move again
             return
         for planet, color in enumerate(COLOR_NAMES):
