@@ -274,6 +274,8 @@ def test_a_double_tap_does_not_open_the_curtain(page, client):
     move_a_pawn(page)
     assert press_twice(page, "End turn", landing_on="text=Show my cards") == "curtain"
     assert not shows_a_hand(page)
+    press(page, "Game")
+    assert page.locator("dialog a").all_inner_texts() == ["All games"]  # a download would hold Ben's hand
 
 
 def test_enter_twice_does_not_open_the_curtain(page, client):

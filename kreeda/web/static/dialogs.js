@@ -20,9 +20,12 @@ export function showRules(table, look) {
 }
 
 export function showMenu(table) {
-  const { view, people } = table;
-  const viewer = view.open ? "all" : people.includes(view.actor) ? view.actor : (table.holder ?? people[0]);
-  const download = h("a.button", { href: `api/games/${table.id}/record?viewer=${viewer}`, download: true }, "Download");
+  const { view } = table;
+  const isLocked = table.isShared && table.isCovered && view.hides_cards !== false; // the file holds a hand
+  const address = `api/games/${table.id}/record?viewer=${table.viewer}`;
+  const download = isLocked
+    ? h("span.quiet", "Show your cards first to download.")
+    : h("a.button", { href: address, download: true }, "Download");
   const stop = async () => {
     box.close();
     const warning = "The game ends here with no winner, and every hand is shown. This cannot be undone.";
