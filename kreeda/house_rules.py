@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -175,7 +175,7 @@ def check_house_rules(
     return HouseRuleCheck(played, agents, games, capped, rounds, functions, example, [*warnings, *sorted(leaks)], seed)
 
 
-def _replayed(game: Game, seed: int, deal: int, actions: Sequence[int]) -> Table:
+def _replayed(game: Game, seed: int, deal: int, actions: Iterable[int]) -> Table:
     """As `replay_actions`, without checking again what compiled agents chose."""
     table = replay_actions(game, seed, deal, ())
     for action in actions:

@@ -66,7 +66,7 @@ def register(key: int, entry_point: EntryPoint) -> None:
 
 
 def entry_point_of(key: int) -> EntryPoint:
-    return _process.by_slot[int(slot_of(key))]  # type: ignore[no-any-return]
+    return _process.by_slot[int(slot_of(key))]
 
 
 @compiled
@@ -100,7 +100,7 @@ def raise_fault(key: int, cause: int, line: int, value: int) -> None:
 
 
 def shared_words() -> Array:
-    return _process.words  # type: ignore[no-any-return]
+    return _process.words
 
 
 type_callable(shared_words)(lambda context: lambda: types.Array(types.int64, 1, "C"))

@@ -47,7 +47,7 @@ def _dispatcher(script: Script) -> ast.stmt:
             call = f"{moment}({', '.join([CONTEXT, '0', *given])})"  # the rule's own `table` is only a name
             kept = f"__keep(__call, {call})" if moment in ONLY_READ else call
             dispatcher.body.append(_placed(ast.parse(f"if __call.moment == {number}: {kept}").body[0], function))
-    return dispatcher  # type: ignore[no-any-return]
+    return dispatcher
 
 
 def _placed(tree: Any, where: ast.AST | None) -> Any:

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from gamecore.states import Sentence, copy_states
 LARGEST_CONSTANT = 10**9
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
-script_of = functools.lru_cache(64)(Script)
+script_of: Callable[[str, str, type[HouseTable]], Script] = functools.lru_cache(64)(Script)
 
 
 class HouseRules:
