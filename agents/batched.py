@@ -1,8 +1,6 @@
 """A user's bot with `act_batch`, as an agent that decides whole batches."""
 
-import contextlib
 import hashlib
-import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from agents.bots.loading import describe_error
+from agents.bots.printing import prints_to_stderr
 from gamecore import driver
 from gamecore.compiler import Array, kernel
 from gamecore.errors import InputError, shorten
@@ -46,7 +45,7 @@ class BatchedBot(CompiledAgent):
         if not len(batch):
             return np.empty(0, np.int64)
         try:
-            with self._lock, contextlib.redirect_stdout(sys.stderr):
+            with self._lock, prints_to_stderr():
                 if self._bot is None:
                     self._bot = self.make()
                 answer = self._bot.act_batch(batch)

@@ -1,7 +1,5 @@
 """Playing a schedule of games among any agents. The result does not depend on how it is split."""
 
-import contextlib
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +8,7 @@ import numpy as np
 from agents.arena import Arena
 from agents.batched import BatchFault
 from agents.bots.loading import describe_error
+from agents.bots.printing import prints_to_stderr
 from agents.names import Entrant
 from agents.processes.pipes import Fault
 from agents.processes.referee import ForfeitReport, Referee
@@ -167,7 +166,7 @@ def play_with_bots(table: Table, seated: Sequence[Entrant]) -> None:
     """Play one game in this process. A bot's fault stops it, with a message that names the bot."""
     agents: dict[int, Agent] = {}
     table.resolve_chance()
-    with contextlib.redirect_stdout(sys.stderr):
+    with prints_to_stderr():
         while not table.over:
             seat = table.actor
             try:

@@ -19,6 +19,7 @@ from typing import Any
 
 from agents.bots.archives import scratch_folder
 from agents.bots.naming import BotName
+from agents.bots.printing import prints_to_stderr
 from agents.bots.scope import Scope
 from agents.bots.sources import is_notebook, read_source
 from agents.bots.used_files import UsedFiles, module_files, used_files
@@ -96,7 +97,7 @@ class LoadedBot:
         if _imported.get(key, ("",))[0] != self.data_fingerprint:
             importlib.invalidate_caches()  # its files may be newer than Python's listing of their folder
             scope = Scope(self.files, None if self.name.is_module else Path(self.name.source))
-            with scope, contextlib.redirect_stdout(sys.stderr):
+            with scope, prints_to_stderr():
                 if self.name.is_module:
                     module = importlib.import_module(self.name.source)
                 else:

@@ -1,5 +1,9 @@
 """Bots with `act_batch`, in this process. tests/tournaments has them in their own."""
 
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -109,3 +113,26 @@ def test_a_batched_bot_is_an_envs_opponent_and_a_plain_agent():
     table.resolve_chance()
     view = table.view(table.actor)
     assert agents.load(LinearBatched, table.game).act(view) == Linear().act(view)
+
+
+def test_stdout_is_given_back_after_two_bots_have_thought_at_once():
+    stdout, began = sys.stdout, [threading.Event(), threading.Event()]
+
+    class Waiting(Keeper):
+        def __init__(self, number, wait):
+            super().__init__()
+            self.number, self.wait = number, wait
+
+        def act_batch(self, batch):
+            began[self.number].set()
+            self.wait(60)
+            return super().act_batch(batch)
+
+    def play(bot):
+        agents.match("vediic", [bot, "random"], games=2, max_rounds=1)
+
+    with ThreadPoolExecutor(2) as pool:  # the first to begin is the first to end
+        first = pool.submit(play, Waiting(0, began[1].wait))
+        began[0].wait(60)
+        pool.submit(play, Waiting(1, first.result)).result()
+    assert sys.stdout is stdout
