@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -165,18 +166,20 @@ class _EntrantPage(Page):
             (
                 Cell(record_path(one.number), link=f"../{record_path(one.number)}"),
                 Cell(one.outcome, games[one]),
-                ", ".join(name for seat, name in enumerate(record.agents) if seat != one.seat),
                 one.seat,
                 one.rounds,
+                ", ".join(name for seat, name in enumerate(record.agents) if seat != one.seat),
             )
             for one, record in kept.items()
         ]
-        self.table(("Record", "Result", "Against", "Seat", "Rounds"), rows, text_columns=3)
+        self.table(("Record", "Result", "Seat", "Rounds", "Against"), rows, text_columns=5)
         first = next(iter(kept))
         self.paragraph("In the tournament's folder, these commands tell a game and give the coach's review of it:")
-        self.code(
-            f"kreeda replay {record_path(first.number)}\nkreeda review {record_path(first.number)} --seat {first.seat}"
-        )
+        rule = self._ladder.game.house_rules
+        arguments = shlex.join([record_path(first.number), *(["--house-rules", rule.name] if rule else [])])
+        self.code(f"kreeda replay {arguments}\nkreeda review {arguments} --seat {first.seat}")
+        if rule:
+            self.paragraph(f"They need the house rule's file, {rule.name}, there too.")
 
     def _record_of(self, game: Appearance) -> GameRecord | None:
         try:
