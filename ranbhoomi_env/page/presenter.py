@@ -25,7 +25,11 @@ from ranbhoomi_env.rules.turns import block_after_throw, dice_to_throw
 class RanbhoomiPresenter(Presenter):
     static = Path(__file__).with_name("static")
     summary = "Race through the war of Kurukshetra to the throne, with divine weapons to strike and to counter."
-    rule_summaries = {"easy": "No cards: a race that the die decides.", "hard": "Everyone holds weapon cards."}
+    rule_summaries = {
+        "easy": "No cards: a race that the die decides.",
+        "hard": "Everyone holds weapon cards.",
+        "balanced": "Our own variant, not the rule book's: no exact throw for the throne, which evens the sides.",
+    }
 
     option_words = {"sides": (ALTERNATE,), "cards": ("shuffled:1",)}
 

@@ -255,8 +255,8 @@ def test_the_rule_files_and_bots_that_the_server_was_started_with_are_offered(tm
     bots = [f"{name.lower()}={tmp_path / 'bots.py'}:{name}" for name in ("First", "Broken")]
     with serving(tmp_path / "games", Catalog([tmp_path / "quick.toml"], bots)) as client:
         [ranbhoomi] = [game for game in client.get("/api/catalog").json()["games"] if game["name"] == "ranbhoomi"]
-        assert [rules["name"] for rules in ranbhoomi["rules"]] == ["easy", "hard", "quick.toml"]
-        assert ranbhoomi["rules"][2]["players"] == [2, 3, 4, 5, 6]
+        assert [rules["name"] for rules in ranbhoomi["rules"]] == ["easy", "hard", "balanced", "quick.toml"]
+        assert ranbhoomi["rules"][-1]["players"] == [2, 3, 4, 5, 6]
         assert Remote(client, "ranbhoomi", ("first", "person", "random"), rules="quick.toml").play_on()["round"] == 2
         broken = Remote(client, players=("broken", "person"))
         assert "no idea" in refusal(broken.post("/advance", {"step": broken.view["step"]}), 502)
