@@ -16,7 +16,7 @@ from gamecore.game import Game
 from gamecore.view import CompiledAgent
 
 DEFAULT_BUDGET = 100
-DEEPER = 3  # times the planner's expansions
+DEEPER = 2  # times the planner's expansions
 GUIDE = {
     "candidates": 8,
     "least_prior": 0.001,

@@ -19,10 +19,11 @@ from gamecore.files import StrPath
 from gamecore.game import Game, action_number, actor_of, copy_states, count_within
 from gamecore.view import FIRST, CompiledAgent, Decisions
 
-OPTIMISM = 0.06
+OPTIMISM = 0.12
 MAX_EFFORT = 10_000  # expansions, or guesses
 MAX_NOISE = 100
 GUESSES_FOR_PEOPLE = 4  # at least: values that are shown should not hang on one guess
+EXPANSIONS_FOR_PEOPLE = 12  # at most, since each deed gets a search of its own
 FUTILITY = 0.0005  # an offer that would be refused is rated so much below the best deed
 MOST_DEEDS = 256
 
@@ -118,7 +119,7 @@ class Planner(CompiledAgent):
 
     def planned_chances(self, states: Array) -> Array:
         """[state, seat]: as `win_chances`, but a seat that is to act first plays its best deeds."""
-        planned = self.changed(offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
+        planned = self._for_people().changed(offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
         return planned["chances"][:, : self.game.players].copy()
 
     def win_chances_seen_by(self, state: Array, seat: int, seed: int = 0) -> Array:
@@ -180,7 +181,8 @@ class Planner(CompiledAgent):
         return queries
 
     def _for_people(self) -> Self:
-        return self.changed(guesses=max(GUESSES_FOR_PEOPLE, self.planning["guesses"][0]))
+        guesses, expansions = self.planning["guesses"][0], self.planning["expansions"][0]
+        return self.changed(guesses=max(guesses, GUESSES_FOR_PEOPLE), expansions=min(expansions, EXPANSIONS_FOR_PEOPLE))
 
     def _list_deeds(self, state: Array, seat: int, seed: int) -> list[tuple[int, ...]]:
         search = self.changed(expansions=1, guesses=1, thorough=True).workspace()

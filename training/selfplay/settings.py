@@ -11,4 +11,4 @@ class SelfPlaySettings:
     batch_size: int = 512
     reuse: float = 1.0  # how often each sample is fitted
     noise: float = 0.004  # the scale of Gumbel noise on each deed's win chance, at even chances
-    offer_share: float = 0.25  # of the games, in which seats make offers
+    offer_share: float = 1.0  # of the games, in which seats make offers; with fewer, it overrates a leader's chances

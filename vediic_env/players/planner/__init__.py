@@ -14,7 +14,7 @@ register_features(
     situations=deeds.situation,
     pruning=deeds.worth_trying,
     stepping=deeds.advance,
-    expansions=12,
+    expansions=26,
     guesses=1,
     discount=0.004,
 )
