@@ -66,6 +66,7 @@ def round_ends(table):
 class Table(HouseTable):
     own_moments = OWN_MOMENTS
     drop_forbidden = forbidding.drop_forbidden
+    alike_nouns = frozenset({"colour", "planet"})
     example = EXAMPLE
 
     @staticmethod

@@ -1,17 +1,16 @@
 """The option `house_rules`: giving a file, and naming one in stored options without running it."""
 
 import hashlib
-import io
 import os
-import tokenize
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
+from gamecore.errors import InputError, faults_in, require, shorten
+from gamecore.files import StrPath, read_text
+from gamecore.reading.settings_files import typed_path
 from gamecore.schema import Schema, plain_keys, plain_name
 
 KEY = "house_rules"
@@ -77,25 +76,11 @@ def give(file: RuleFile) -> RuleFile:
 
 def read_rule(path: StrPath) -> RuleFile:
     """Read a file as editors save it. Its hash does not depend on the encoding, line endings or trailing spaces."""
-    file = Path(os.fspath(path).strip()).expanduser()
-    try:
-        with file.open("rb") as opened:
-            content = opened.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{KEY}: {file}: {(error.strerror or 'cannot be read').lower()}") from None
-    lines = _decoded(content).replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").split("\n")
-    if len(content) > MAX_BYTES or len(lines) > MAX_LINES:
-        raise InputError(f"{file}: a house rule has {MAX_LINES:,} lines and {MAX_BYTES:,} bytes at most")
+    file = typed_path(path)
+    with faults_in(KEY):
+        lines = read_text(file, MAX_BYTES).replace("\u00a0", " ").split("\n")
+    require(len(lines) <= MAX_LINES, f"{file}: a house rule has {MAX_LINES:,} lines at most")
     return RuleFile(file.name, "\n".join(line.rstrip() for line in lines).rstrip() + "\n", file.resolve())
-
-
-def _decoded(content: bytes) -> str:
-    if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode(tokenize.detect_encoding(io.BytesIO(content).readline)[0])
-    except (SyntaxError, UnicodeDecodeError):
-        return content.decode("cp1252", "replace")
 
 
 def take_file(options: dict[str, Any]) -> RuleFile | None:

@@ -19,6 +19,7 @@ from gamecore.errors import InputError
 from gamecore.house import calls, entry_points
 from gamecore.house.calls import CALL, FIRST_OWN_CAUSE, RAISED
 from gamecore.house.guards import GUARDS, NOT_WHOLE, RULE_OPTIONS
+from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.rewriting import DISPATCH, MEMBER_PREFIX, checked_arguments, rewritten
 from gamecore.house.script import Member, Script
 from gamecore.house.table import Context, Within, stop
@@ -30,7 +31,7 @@ CAUSES = {
     calls.NOBODY_PLAYED: "ends the game before any seat has had a decision",
     calls.WRONG_WINNER: "winner should give a seat that is in the game, or None, not {}",
     calls.ENDLESS_LOOP: "this loop does not end: one call may go round {:,} times",
-    calls.RAISED: "this failed in play: a division by zero, an index past the end, an empty list or a None",
+    calls.RAISED: "this failed in play: a division by zero, an index past the end, an empty list or a missing value",
     calls.TOO_MANY_ANSWERS: "one call may ask or throw {} times at most",
 }
 BLAMED_MOMENTS = {calls.FORBIDS_ALL: "forbids", calls.WRONG_WINNER: "winner"}
@@ -40,6 +41,7 @@ COMPILER_CAUSES = {
     r"Cannot unify .* for '([^\W\d]\w*)": r"\1 is given values of different types, but a variable keeps one type",
     r"Can't unify return type": "this function returns values of different types",
     r"Cannot infer the type of variable '(\w+)'": r"nothing shows what the list \1 is to hold",
+    r"use of getiter with parameters \(u?int": "a loop cannot go over a number: write range(...) round it",
     r"NotDefinedError|is not defined": "a variable is used before it is set",
     r">>> (\w+)\((.*)\)(?=(?:(?!>>>)[\s\S])*No match)": r"\1 does not work on \2",
 }
@@ -73,7 +75,7 @@ class _Watched(Context):
 
 
 def program_for(
-    script: Script, values: Mapping[str, Any], names: Mapping[str, int], state: np.dtype[Any], rules: np.dtype[Any]
+    script: Script, values: Mapping[str, Any], names: QuotedNames, state: np.dtype[Any], rules: np.dtype[Any]
 ) -> "Program":
     """Compile a rule, unless this process or the disk cache has it already."""
     module = rewritten(script, values, names)

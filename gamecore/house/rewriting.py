@@ -10,11 +10,11 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gamecore.errors import unknown
+from gamecore.errors import InputError
 from gamecore.house.calls import FIRST_OWN_CAUSE
+from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.script import ONLY_READ, Script, locals_of, moments_of, parameters_of
 from gamecore.house.table import Quoted, Within
-from gamecore.schema import plain_name
 
 CONTEXT = "__context"
 DISPATCH = "__dispatch"
@@ -27,7 +27,7 @@ def checked_arguments(script: Script) -> list[tuple[str, str]]:
     return [(name, argument) for name, member in script.members.items() for argument in member.kinds]
 
 
-def rewritten(script: Script, values: Mapping[str, Any], names: Mapping[str, int]) -> ast.Module:
+def rewritten(script: Script, values: Mapping[str, Any], names: QuotedNames) -> ast.Module:
     """Give the file's functions, and one more that calls the right one for a moment."""
     rewriter = _Rewriter(script, values, names)
     functions = [rewriter.rewrite(copy.deepcopy(function)) for function in script.functions.values()]
@@ -69,13 +69,17 @@ def _call(function: str, arguments: Sequence[ast.expr], where: ast.AST) -> ast.C
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, script: Script, values: Mapping[str, Any], names: Mapping[str, int]) -> None:
+    def __init__(self, script: Script, values: Mapping[str, Any], names: QuotedNames) -> None:
         self.script, self.values, self.names = script, values, names
         self.numbers = list(numbers_among(values))
         self.locals: set[str] = set()
+        self.nouns: dict[str, str] = {}  # of the arguments of the moment in hand
+        self.returned: str | None = None  # the noun that it gives
+        self.wanted: str | None = None  # the noun that the expression in hand should be
 
     def rewrite(self, function: ast.FunctionDef) -> ast.FunctionDef:
-        self.locals = locals_of(function)
+        self.locals, self.nouns = locals_of(function), self.script.nouns_of_arguments(function)
+        self.returned = "seat" if function.name == "winner" else None
         arguments = [ast.arg(name) for name in (CONTEXT, *parameters_of(function))]
         function.args, function.returns = ast.arguments([], arguments, None, [], [], None, []), None
         function.body = [one for statement in function.body for one in self.visit(statement)]
@@ -88,7 +92,7 @@ class _Rewriter(ast.NodeTransformer):
             return [ast.copy_location(ast.Pass(), node)]
         if isinstance(node, ast.AnnAssign):
             node = ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
-        self.generic_visit(node)
+        node = self.visit_Return(node) if isinstance(node, ast.Return) else self.generic_visit(node)
         note_line = _placed(ast.parse(f"__at({CONTEXT}, {node.lineno})").body[0], node)
         if isinstance(node, ast.While):  # its condition comes next
             node.body.append(note_line)
@@ -98,10 +102,10 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if isinstance(node.value, str):
-            if plain_name(node.value) not in self.names:
-                known = [name.replace("_", " ") for name in self.names]
-                raise self.script.fault(node, unknown("name in quotes", node.value, known))
-            return ast.copy_location(ast.Constant(self.names[plain_name(node.value)]), node)
+            try:
+                return ast.copy_location(ast.Constant(self.names.number(node.value, self.wanted)), node)
+            except InputError as error:
+                raise self.script.fault(node, error) from None
         if not (node.value is None or (isinstance(node.value, int | float) and abs(node.value) < 2**63)):
             raise self.script.fault(node, f"{ast.unparse(node)[:40]} cannot be compiled")
         return node
@@ -113,6 +117,8 @@ class _Rewriter(ast.NodeTransformer):
             kind, place = type(self.values[node.id]).__name__, self.numbers.index(node.id)
             return _expression(f"__{kind}({CONTEXT}.rules.house_constants[{place}])", node)
         value = self.values.get(node.id, self.script.imported.get(node.id))
+        if node.id in self.script.imported and node.id in self.names and self.names.number(node.id) == value:
+            value = node.id  # so that it is checked like the name in quotes
         return self._literal(value, node) if isinstance(value, int | float | str | tuple) else node
 
     def _literal(self, value: Any, where: ast.AST) -> Any:
@@ -125,6 +131,26 @@ class _Rewriter(ast.NodeTransformer):
         if value is None and node.attr in self.script.members:
             return _call(MEMBER_PREFIX + node.attr, [], node)
         return self.generic_visit(node)
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        sides = [node.left, *node.comparators]
+        noun = next((self.nouns[one.id] for one in sides if isinstance(one, ast.Name) and one.id in self.nouns), None)
+        node.left, *node.comparators = (self._visit_as(noun, side) for side in sides)
+        return node
+
+    def visit_Return(self, node: ast.Return) -> ast.Return:
+        node.value = node.value and self._visit_as(self.returned, node.value)
+        return node
+
+    def _visit_as(self, noun: str | None, node: ast.expr) -> Any:
+        """Visit an expression. If it is a name, or a tuple or list of names, each must be one for the noun."""
+        if isinstance(node, ast.Tuple | ast.List):
+            node.elts = [self._visit_as(noun, item) for item in node.elts]
+            return node
+        self.wanted = noun if isinstance(node, ast.Constant | ast.Name) else None
+        visited = self.visit(node)
+        self.wanted = None
+        return visited
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> Any:
         return self.generic_visit(ast.copy_location(ast.ListComp(node.elt, node.generators), node))
@@ -158,7 +184,8 @@ class _Rewriter(ast.NodeTransformer):
         kind = self.script.members[method].kinds[argument]
         if isinstance(kind, Quoted):
             return ast.Constant(self.script.listed[kind.listed_in].index(self.script.text_of(node)))
-        value = self.visit(ast.copy_location(node, node if hasattr(node, "lineno") else call))
+        placed = ast.copy_location(node, node if hasattr(node, "lineno") else call)
+        value = self._visit_as(kind.noun if isinstance(kind, Within) else None, placed)
         if not isinstance(kind, Within):
             return ast.Call(_expression("__bool", call), [value], [])
         end = f"{CONTEXT}.rules.{kind.end} + {kind.beyond}" if isinstance(kind.end, str) else kind.end

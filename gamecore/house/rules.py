@@ -13,6 +13,7 @@ from gamecore.errors import InputError, shorten
 from gamecore.house import calls
 from gamecore.house.option import RuleFile
 from gamecore.house.program import Change, program_for
+from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.rewriting import numbers_among
 from gamecore.house.script import Script, moments_of
 from gamecore.house.table import HouseTable, Quoted, Within
@@ -67,9 +68,7 @@ class HouseRules:
         """Compile the rule for a prepared game, and write it into the game's rules record."""
         table, rules = self._script.table, game.rules[0]
         self._vocabulary = table.vocabulary(game)
-        listed = (*self._vocabulary.values(), game.action_names)
-        names = {plain_name(name): number for words in listed for number, name in enumerate(words)}
-        names = {plain_name(name): number for name, number in table.other_names(game).items()} | names
+        names = QuotedNames(table, game)
         self._program = program_for(self._script, self._values, names, game.state_dtype, game.rules.dtype)
         numbers = list(numbers_among(self._values).values())
         rules.house_key = self._program.key

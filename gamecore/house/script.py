@@ -35,8 +35,9 @@ LIST_METHODS = ("append", "count", "index", "pop", "sort")
 IGNORED_IMPORTS = ("__future__", "typing")
 MOST_LISTED = {"questions": 16, "sayings": 1000, "seat_counters": MOST_COUNTERS, "table_counters": MOST_COUNTERS}
 LONGEST_TEXT = 200
+NO_MEMORY = "a house rule keeps no variables between calls: use table.set_counter"
 REFUSED: dict[type | tuple[type, ...], str] = {
-    (ast.Global, ast.Nonlocal): "a house rule keeps no variables between calls: use table.set_counter",
+    (ast.Global, ast.Nonlocal): NO_MEMORY,
     (ast.Dict, ast.DictComp, ast.Set, ast.SetComp): "dicts and sets cannot be compiled: use a tuple or a list",
     (ast.Lambda, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef): "define functions at the top of the file",
     (ast.Import, ast.ImportFrom): "imports belong at the top of the file",
@@ -48,6 +49,8 @@ REFUSED: dict[type | tuple[type, ...], str] = {
 }  # fmt: skip
 ADVICE = {
     "print": "print cannot be compiled: table.say adds a sentence to the narration",
+    "str": 'str cannot be compiled: write plain text, in which table.say fills in "{seat}"',
+    "table": "table should be this function's first argument",
     "random": "a house rule's only luck is table.throw_die(), so that games can be replayed",
 }
 
@@ -210,7 +213,9 @@ class Script:
         for name, function in self.functions.items():
             arguments = function.args
             if name not in moments and name not in called:
-                raise self.fault(function, f"{unknown('moment', name, moments)} (and no function here calls it)")
+                meant = name.replace("start", "begin")  # by its letters, `turn_start` is nearest to `turn_ends`
+                hint = str(unknown("moment", meant, moments)).replace(meant, name, 1)
+                raise self.fault(function, f"{hint} (and no function here calls it)")
             if (
                 function.decorator_list
                 or arguments.vararg
@@ -219,9 +224,12 @@ class Script:
                 or arguments.defaults
             ):
                 raise self.fault(function, f"{name} should have plain arguments, with no defaults, stars or decorators")
-            if name in moments and not 1 <= len(parameters_of(function)) <= 1 + len(moments[name]):
+            if name in moments and not _may_stand_for(parameters_of(function), ["table", *moments[name]]):
                 raise self.fault(function, f"this should begin: def {name}({', '.join(['table', *moments[name]])}):")
             self._check_body(function)
+        for node in ast.walk(self.functions["winner"]) if "winner" in self.functions else ():
+            if isinstance(node, ast.Return) and _may_be_a_truth(node.value):
+                raise self.fault(node, "winner should give a seat, or None: False and True would be seats 0 and 1")
         if not self.moments:
             raise self.fault(0, f"has no function for any moment; choose from {', '.join(moments)}")
         for moment in self.moments:
@@ -247,7 +255,11 @@ class Script:
         called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
         for node in [*function.args.args, *nodes]:
             self._refuse_unsafe(node)
+        constants = dict(self.assignments).keys() - parameters_of(function)
         for node in nodes:
+            is_assigned = isinstance(node, ast.Name | ast.Subscript) and isinstance(node.ctx, ast.Store)
+            if is_assigned and (name := ast.unparse(node).partition("[")[0]) in constants:
+                raise self.fault(node, f"{name} cannot be changed, for {NO_MEMORY}")
             if isinstance(node, ast.Name) and node.id not in known:
                 raise self.fault(node, ADVICE.get(node.id) or unknown("name", node.id, known).args[0].split("; ch")[0])
             if isinstance(node, ast.Name) and node.id in self._callees(function) and id(node) not in called:
@@ -260,6 +272,8 @@ class Script:
             raise self.fault(node, f"{node.attr} cannot be assigned to: the table is changed only through its methods")
         if node.attr in LIST_METHODS and is_called and ast.unparse(node.value) != "table":
             return
+        if node.attr not in self.members and hasattr(str, node.attr):
+            raise self.fault(node, f".{node.attr} is for text, but actions and names in quotes are numbers here")
         if node.attr not in self.members:
             raise self.fault(node, unknown("part of the table", node.attr, self.members))
         member = self.members[node.attr]
@@ -267,6 +281,13 @@ class Script:
             arguments = "" if member.is_property else f"({', '.join(member.kinds)})"
             raise self.fault(node, f"write table.{node.attr}{arguments}")
         self.used.add(node.attr)
+
+    def nouns_of_arguments(self, function: ast.FunctionDef) -> dict[str, str]:
+        """Say what a moment's arguments are, such as a seat, where the table's methods have one of that name."""
+        kinds = (item for member in self.members.values() for item in member.kinds.items())
+        nouns = {name: kind.noun for name, kind in kinds if isinstance(kind, Within)}
+        pairs = zip(parameters_of(function)[1:], moments_of(self.table).get(function.name, ()), strict=False)
+        return {own: nouns[name] for own, name in pairs if name in nouns and own not in _assigned_in(function)}
 
     def arguments_of(self, call: ast.Call, name: str) -> dict[str, ast.expr]:
         """Give the arguments in a call of a table's method by name, with the defaults filled in."""
@@ -313,8 +334,28 @@ def parameters_of(function: ast.FunctionDef) -> list[str]:
 
 
 def locals_of(function: ast.FunctionDef) -> set[str]:
-    stored = (node for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-    return {*parameters_of(function), *(node.id for node in stored)}
+    return {*parameters_of(function), *_assigned_in(function)}
+
+
+def _assigned_in(function: ast.FunctionDef) -> set[str]:
+    return {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
+def _may_stand_for(given: Sequence[str], arguments: Sequence[str]) -> bool:
+    """Arguments are passed by place, so one that has the name of another would quietly get the wrong value."""
+    in_place = (name == meant or name not in arguments for name, meant in zip(given, arguments, strict=False))
+    return 1 <= len(given) <= len(arguments) and all(in_place)
+
+
+def _may_be_a_truth(node: ast.expr | None) -> bool:
+    match node:
+        case ast.Constant(bool()) | ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("any" | "all" | "bool")):
+            return True
+        case ast.IfExp(_, one, other):
+            return _may_be_a_truth(one) or _may_be_a_truth(other)
+        case ast.BoolOp(_, values):
+            return any(map(_may_be_a_truth, values))
+    return False
 
 
 def _public_names(module: ModuleType) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from gamecore.errors import InputError, faults_in, require, shorten, unknown
 from gamecore.files import StrPath
 from gamecore.reading.data_tables import DataTable, overlay
-from gamecore.reading.settings_files import Configurable, SettingsFile, looks_like_path, read_settings_file
+from gamecore.reading.settings_files import Configurable, SettingsFile, looks_like_path, read_settings_file, typed_path
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
 
 RULE_FILE_FORMAT = 1
@@ -30,7 +30,7 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
         if not looks_like_path(rules):
             raise unknown(f"{game.name} rule set", rules, game.rule_sets)
         source = os.fspath(rules)  # type: ignore[arg-type]
-        base, written = read_rule_file(game, Path(source))
+        base, written = read_rule_file(game, typed_path(source))
     given = plain_keys(overrides, game.options_schema.model_fields)
     for key in game.data_options:
         # Readers of strangers' options keep paths out by this key's plain name, so no other may stand for it.
@@ -107,7 +107,7 @@ def _with_files_read(game: type[Configurable], option: str, value: Any, files_re
     """Replace a data file's path with its table. A `base` is opened only if it is a Path, which no JSON gives."""
     if looks_like_path(value):
         require(files_read < MOST_FILES_IN_A_CHAIN, f"{value}: these files name each other in a circle")
-        return _with_files_read(game, option, _read_data_file(game, option, Path(value)), files_read + 1)
+        return _with_files_read(game, option, _read_data_file(game, option, typed_path(value)), files_read + 1)
     if isinstance(value, Mapping) and isinstance(base := value.get("base"), os.PathLike | Mapping):
         return {**value, "base": _with_files_read(game, option, base, files_read)}
     return value

@@ -85,6 +85,11 @@ def beside(folder: StrPath, name: StrPath) -> str:
     return str(Path(folder, os.path.expanduser(os.fspath(name).strip(" \u00a0").translate(WINDOWS_SEPARATORS))))
 
 
+def typed_path(name: StrPath) -> Path:
+    """Give the file that a flag or keyword names, on whichever system that was typed."""
+    return Path(name if os.path.isfile(name) else beside("", name))
+
+
 def looks_like_path(name: object, folder: StrPath = "") -> bool:
     """Tell a file's name from a built-in one. A bare word is a file's only if `folder` has that file."""
     if isinstance(name, str):

@@ -60,7 +60,7 @@ def _chunks(
 
     warm_up(game, entrants)
     firsts = range(0, deals, DEALS_PER_CHUNK)
-    if threads == 1 or any(one.compiled is None for one in entrants):
+    if threads == 1 or any(one.holds_interpreter for one in entrants):
         yield from map(play, firsts)
         return
     ahead: deque[Future[tuple[Schedule, Outcomes]]] = deque()

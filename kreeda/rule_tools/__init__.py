@@ -10,6 +10,7 @@ from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game
 from gamecore.reading.data_tables import DataTable
 from gamecore.reading.rule_files import data_kind, option_of, read_versioned, warnings_withheld
+from gamecore.reading.settings_files import typed_path
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
 from kreeda.house_rules import HouseRuleCheck, check_house_rules
@@ -109,7 +110,7 @@ def rules(
         return check_house_rules(check, game, rules=rules, **options)
     if check is not None:
         with warnings_withheld():  # the result has them
-            result = Rules(_checked(game, Path(check), rules, options))
+            result = Rules(_checked(game, typed_path(check), rules, options))
     elif game is None:
         raise InputError(f"name a game ({', '.join(game_names())}), or a file to check")
     else:

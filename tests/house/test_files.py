@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+import kreeda
 from gamecore import InputError
 from gamecore.house import option
 from gamecore.records import load_record, replay_actions
 from gamecore.registry import make_game
+from kreeda.console.flags import read_options
 from kreeda.house_rules import check_house_rules, new_rule
 from tests.house.changes import EXAMPLES, RULES
 from tests.records.playthroughs import random_game
@@ -31,7 +33,10 @@ def test_options_at_their_defaults_resolve_as_in_the_first_releases():
     assert make_game("vediic", hand_limit=7).resolved_options() == options | {"hand_limit": 7}
 
 
-@pytest.mark.parametrize(("encoding", "ending"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "  \n")])
+@pytest.mark.parametrize(
+    ("encoding", "ending"),
+    [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r"), ("utf-32", "\n"), ("utf-8", "  \n")],
+)
 def test_a_file_as_editors_save_it_is_the_same_rule(tmp_path, encoding, ending):
     saved = tmp_path / CATCH_UP.name
     saved.write_bytes(CATCH_UP.read_text().replace("\n", ending).encode(encoding))
@@ -39,6 +44,23 @@ def test_a_file_as_editors_save_it_is_the_same_rule(tmp_path, encoding, ending):
         make_game("vediic", house_rules=saved).resolved_options()
         == make_game("vediic", house_rules=CATCH_UP).resolved_options()
     )
+
+
+def test_files_are_found_by_paths_as_typed_on_windows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("sub").mkdir()
+    Path("sub", CATCH_UP.name).write_text(CATCH_UP.read_text())
+    Path("sub", "rules.toml").write_text('game = "vediic"\nwin_cards = 4\nboard = "sri_lankan"')
+    typed = read_options([r"house_rules=sub\catch_up.py", r"board=sub\rules.toml"])
+    game = make_game("vediic", r"sub\rules.toml", **typed)
+    assert (game.house_rules.name, game.options.win_cards, len(game.options.board.spots)) == ("catch_up.py", 4, 44)
+    assert kreeda.rules(check=r"sub\rules.toml").game.options.win_cards == 4
+
+
+def test_a_file_that_is_not_plain_text_is_refused_as_such(tmp_path):
+    (tmp_path / "rule.py").write_text(r"{\rtf1 def round_ends(table):}")
+    with pytest.raises(InputError, match=r"rule\.py: not a text file"):
+        make_game("vediic", house_rules=tmp_path / "rule.py")
 
 
 def test_a_constant_is_set_like_an_option_and_kept_when_others_change():

@@ -7,9 +7,11 @@ import pytest
 import kreeda
 from gamecore import InputError
 from gamecore.compiler import JIT_ENABLED
+from gamecore.house.quoted_names import QuotedNames
 from gamecore.registry import make_game
 from ranbhoomi_env import ranbhoomi_v0
 from tests.house.changes import RULES
+from vediic_env.house import GRAY, RED, Table
 
 FAULTY = RULES / "faulty.py"
 
@@ -92,6 +94,9 @@ def refusal(tmp_path, text):
         ("table.take_from_bnk(0, 1, 1)", "did you mean 'take_from_bank'?"),
         ("table.take_from_bank(0, 'pink', 1)", "unknown name in quotes 'pink'"),
         ("table.take_from_bank(0, YELLOW, 1)", "unknown name 'YELLOW'"),
+        ("table.hand('blue', 0)", "'blue' is no seat: seats are numbers"),
+        ("table.take_from_bank(0, 'e5')", "'e5' is no colour"),
+        ("table.move_pawn(0, 0, 'red')", "'red' is no spot"),
         ("table.take_from_bank(0)", "write table.take_from_bank(seat, color, count)"),
         ("table.players()", "write table.players"),
         ("peek = table.hand", "write table.hand(seat, color)"),
@@ -120,6 +125,17 @@ def test_a_mistake_in_a_function_is_refused_before_any_game(tmp_path, body, caus
         ("def round_ends(table, seat):\n    pass", "line 1: this should begin: def round_ends(table):"),
         ("def round_ends(table):\n    round_ends(table)", "line 1: round_ends calls itself"),
         ("def winner(table):\n    table.skip_turn(0)", "line 2: winner may only read the table"),
+        ("def after_reward(table, planet):\n    pass", "line 1: this should begin: def after_reward(table, seat,"),
+        ("def forbids(seat, action):\n    pass", "line 1: this should begin: def forbids(table, seat, action):"),
+        ("def winner(table):\n    return False", "line 2: winner should give a seat, or None"),
+        ("def winner(table):\n    return table.round > 5 and 1", "line 2: winner should give a seat, or None"),
+        ("def winner(table):\n    return 'blue'", "line 2: 'blue' is no seat"),
+        ("from vediic_env.house import RED\ndef turn_ends(table, who):\n    who == RED", "line 3: 'RED' is no seat"),
+        ("def forbids(table, seat, action):\n    return action in ('end', 'play')", "line 2: 'play' is no action"),
+        ("def turn_starts(table):\n    pass", "line 1: unknown moment 'turn_starts'; did you mean 'turn_begins'?"),
+        ("USED = 0\ndef round_ends(table):\n    USED = 1", "line 3: USED cannot be changed"),
+        ("USED = [0, 0]\ndef round_ends(table):\n    USED[0] += 1", "use table.set_counter"),
+        ("def forbids(table, seat, action):\n    return action.startswith('play')", "line 2: .startswith is for text"),
         ("import random", "line 1: a house rule's only luck is table.throw_die()"),
         (
             "from ranbhoomi_env.house import START",
@@ -135,8 +151,22 @@ def test_a_mistake_in_the_file_is_refused(tmp_path, text, message):
     assert message in refusal(tmp_path, text)
 
 
+def test_a_card_is_not_the_action_that_plays_it(tmp_path):
+    (tmp_path / "rule.py").write_text("def forbids(table, seat, action):\n    return action == 'nagastra'\n")
+    with pytest.raises(InputError, match=r"line 2: 'nagastra' is no action: .* such as 'play nagastra'"):
+        make_game("ranbhoomi", house_rules=tmp_path / "rule.py")
+
+
+def test_a_planet_and_its_colour_may_stand_for_each_other():
+    names = QuotedNames(Table, make_game("vediic"))
+    assert names.number("Mars", "colour") == names.number("red", "planet") == RED
+    assert names.number("grey", "planet") == names.number("Moon", "colour") == GRAY
+
+
 @pytest.mark.skipif(not JIT_ENABLED, reason="needs the compiler")
 def test_code_that_cannot_be_compiled_is_refused_with_its_line(tmp_path):
+    message = refusal(tmp_path, "def round_ends(table):\n    for seat in table.players:\n        pass\n")
+    assert message.startswith("rule.py, line 2: cannot be compiled: a loop cannot go over a number")
     message = refusal(tmp_path, "def round_ends(table):\n    half = table.round / 2\n    table.skip_turn(half)\n")
     assert message.startswith("rule.py, line 3: cannot be compiled: the table takes whole numbers")
 
