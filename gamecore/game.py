@@ -1,5 +1,6 @@
 """A game as Python sees it: one subclass for each game, one instance for each set of options."""
 
+import contextlib
 import json
 import operator
 from abc import ABC, abstractmethod
@@ -13,13 +14,14 @@ import numpy as np
 from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES
-from gamecore.errors import InputError, shorten
+from gamecore.errors import InputError, faults_in, shorten
 from gamecore.files import StrPath
 from gamecore.house import option as house_option
 from gamecore.house.rules import HouseRules, constant_names
 from gamecore.house.table import HouseTable
 from gamecore.limits import check_limits, claims_name
 from gamecore.reading.rule_files import overlay_options, resolve_options
+from gamecore.reading.settings_files import looks_like_path
 from gamecore.schema import Schema, plain_keys
 from gamecore.showing import plain
 from gamecore.showing.svg import short_name
@@ -127,8 +129,10 @@ class Game(ABC):
         self.rule_set, self.options = resolve_options(type(self), rules, options)
         stored = self.options.house_rules
         if file or stored:
-            file = file or house_option.find(stored)
-            self.house_rules = HouseRules(file, table, {**(stored.constants if stored else {}), **changed})
+            with faults_in(rules) if looks_like_path(rules) else contextlib.nullcontext():
+                file = file or house_option.find(stored)
+                kept = house_option.stored_constants(stored, file, constant_names(file, table, fields))
+            self.house_rules = HouseRules(file, table, kept | changed)
             reference = house_option.Reference(**self.house_rules.reference())
             self.options = self.options.model_copy(update={house_option.KEY: reference})
 

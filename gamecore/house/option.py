@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from gamecore.errors import InputError, faults_in, require, shorten
+from gamecore.errors import InputError, faults_in, require, shorten, unknown
 from gamecore.files import StrPath, read_text
 from gamecore.reading.settings_files import typed_path
 from gamecore.schema import Schema, plain_keys, plain_name
@@ -111,6 +111,17 @@ def give_again(stored: Mapping[str, Any], path: StrPath) -> None:
             f" its hash is {file.hash}, not {shorten(stored.get('hash'))}"
         )
     give(file)
+
+
+def stored_constants(stored: Reference | None, file: RuleFile, declared: Sequence[str]) -> dict[str, Any]:
+    """Give the constants that a rule file or stored options hold for this rule. Another rule's do not carry over."""
+    if stored is None or (stored.hash != file.hash and typed_path(stored.name).name != file.name):
+        return {}
+    constants = plain_keys(stored.constants, declared)
+    for name in constants:
+        if name not in declared and stored.hash in ("", file.hash):  # else an edit may have taken it away
+            raise unknown(f"constant of {file.name}:", name, declared)
+    return constants
 
 
 def find(reference: Reference) -> RuleFile:

@@ -97,10 +97,22 @@ def test_a_record_cannot_name_a_file_to_load(key, forget):
 def test_a_rule_file_that_names_a_house_rule_does_not_load_it(tmp_path, forget):
     (tmp_path / "rules.toml").write_text(f"win_cards = 4\nhouse_rules = {json.dumps(str(CATCH_UP))}\n")
     forget()
-    with pytest.raises(InputError, match="runs only if you give its file"):
+    with pytest.raises(InputError, match=r"rules\.toml: house_rules: .* runs only if you give its file"):
         make_game("vediic", tmp_path / "rules.toml")
     assert not option._given
     assert make_game("vediic", tmp_path / "rules.toml", house_rules=CATCH_UP).options.win_cards == 4
+
+
+def test_a_rule_files_constants_are_checked_and_go_only_to_the_rule_that_it_names(tmp_path):
+    rules, other = tmp_path / "rules.toml", tmp_path / "other.py"
+    other.write_text(CATCH_UP.read_text())
+    rules.write_text('house_rules = { name = "catch_up.py", constants = { LEAD = 1 } }')
+    assert make_game("vediic", rules, house_rules=CATCH_UP).house_rules.constants == {"lead": 1}
+    assert make_game("vediic", rules, house_rules=CATCH_UP, lead=3).house_rules.constants == {"lead": 3}
+    assert make_game("vediic", rules, house_rules=other).house_rules.constants == {"lead": 2}
+    rules.write_text('house_rules = { name = "catch_up.py", constants = { leed = 1 } }')
+    with pytest.raises(InputError, match=r"rules\.toml: unknown constant of catch_up\.py: 'leed'; did you mean 'lead'"):
+        make_game("vediic", rules, house_rules=CATCH_UP)
 
 
 def test_options_with_their_files_make_the_game_again_until_the_file_changes(tmp_path, forget):

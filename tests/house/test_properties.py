@@ -15,7 +15,9 @@ from gamecore.records import GameRecord, load_record, replay_actions
 from gamecore.registry import make_game
 from gamecore.table import Table
 from tests.core.playing import varied_choice
-from tests.house.changes import RULES, TWENTY
+from tests.house.changes import RANBHOOMI, RULES, TWENTY
+from tests.ranbhoomi import rule_book as book
+from tests.ranbhoomi.test_properties import crowded_table
 from tests.vediic.rule_book import Referee
 from tests.vediic.test_properties import crowded_position
 
@@ -117,6 +119,36 @@ def test_vediics_masks_are_the_rule_books(variant):
     assert checked > 20
 
 
+def by_ranbhoomis_book(position, actor):
+    """The new weapon is of level 1, so that it counters every weaker one, and only itself counters it."""
+    phase, weapon, seat = position["progress"]["phase"], position["progress"]["weapon"], position["seats"][actor]
+    if phase == "turn":
+        return {"roll"}
+    if phase == "defence":
+        weapon = book.EVENTS[book.ENEMY[seat["side"]]][seat["block"]]
+    if phase == "attack":
+        cards = {*book.WEAPONS, "pashupata"}
+    elif weapon == "pashupata" or (phase, seat["block"]) == ("defence", 80):
+        cards = {weapon}
+    else:
+        cards = book.counters(weapon) | ({"pashupata"} if book.CARDS[weapon][0] > 1 else set())
+    return {"pass", *(f"play {card}" for card in cards.intersection(seat["cards"]))}
+
+
+@pytest.mark.parametrize("variant", RANBHOOMI)
+def test_ranbhoomis_masks_are_the_rule_books(variant):
+    game, phases = game_of(variant), set()
+    for seed in range(8):
+        table = crowded_table(game, seed, random.Random(seed))
+        for _ in each_step(table, seed):
+            if table.actor >= 0:
+                position = game.position(table.state)
+                legal = {game.action_names[action] for action in game.legal_actions(table.state)}
+                assert legal == by_ranbhoomis_book(position, table.actor)
+                phases.add(position["progress"]["phase"])
+    assert phases == {"turn", "defence", "attack", "counter"}
+
+
 @pytest.mark.parametrize("variant", UPHEAVALS)
 def test_a_rule_is_told_in_plain_python_as_it_runs_compiled(variant):
     table, told = eventful_table(game_of(variant), 4), Counter()
@@ -127,6 +159,14 @@ def test_a_rule_is_told_in_plain_python_as_it_runs_compiled(variant):
         sentences = table.game.narrate(table.state, choice)
         told.update(sentence.text.startswith("House rule") for sentence in sentences)
     assert told[True] > 10
+
+
+@pytest.mark.parametrize("variant", UPHEAVALS)
+def test_the_text_board_shows_a_seats_counters(variant):
+    table = eventful_table(game_of(variant), 0)
+    table.resolve_chance()
+    table.state["seat_counters"][0, 1, 0] = 37
+    assert "points 37" in table.game.describe(table.state)
 
 
 def games_of(game, agent, deals):

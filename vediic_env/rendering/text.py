@@ -42,7 +42,8 @@ def _seat(scene: Scene, number: int) -> str:
     pawns = " ".join(f"{spot or '-':<2}" for spot in seat["pawns"])
     name = scene.names[number].ljust(max(map(len, scene.names)))
     turn, skip = ">" if number == scene.actor else " ", "  skips a turn" * seat["skip"]
-    return f"{turn} {number} {name}  {pawns}  Enlightenment {seat['enlightenment']}  {hand}{skip}"
+    notes = "".join(f"  {note}" for note in scene.house_notes(number))
+    return f"{turn} {number} {name}  {pawns}  Enlightenment {seat['enlightenment']}  {hand}{skip}{notes}"
 
 
 def _cards(cards: Mapping[str, int]) -> str:
