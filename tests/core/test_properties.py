@@ -43,7 +43,7 @@ def test_the_acting_seat_alone_has_legal_actions_and_every_observation_is_in_its
 
 def positions_and_what_the_book_allows(game):
     """Yield the decisions of a random game after its setup, each with the actions that our own referee allows."""
-    options, referee, allowed = game.resolved_options(), None, None
+    options, referee, allowed = game.every_option(), None, None
     for table in each_state(game, seed=1, limit=250):
         position = game.position(table.state)
         if game.name == "vediic":
