@@ -12,15 +12,36 @@ import time
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
 
 import kreeda
 from agents.sb3 import SB3VecEnv
 from vediic_env import vediic_v0
 
 ENVS, HORIZON, MINIBATCH = 512, 32, 512
-IMITATION_SHARE = 0.25  # of the time
-IMITATION_RATE, LEARNING_RATE = 2e-3, 5e-4
+IMITATION_SHARE = 0.15  # of the time
+IMITATION_RATE, LEARNING_RATE = 4e-3, 7e-4
 SHAPING = 4 / 3  # a win pays 1 and a loss -1/3, so this is what a sure win is worth
+
+
+class BoardFeatures(BaseFeaturesExtractor):
+    """A small MLP, and a score for each move, which is its spot's features times a query from the MLP.
+
+    All spots then share what is learnt about any. SB3's default MLP has to learn each by itself, which is far slower.
+    """
+
+    def __init__(self, observation_space, spots: int, spot_features: int, pawns: int, width: int = 160) -> None:
+        super().__init__(observation_space, width + pawns * spots)
+        self.first_spot, self.spot_features = observation_space.shape[0] - spots * spot_features, spot_features
+        self.trunk = nn.Sequential(nn.Linear(self.first_spot, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
+        self.queries = nn.Linear(width, pawns * spot_features)
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        hidden = self.trunk(observation[:, : self.first_spot])
+        spots = observation[:, self.first_spot :].unflatten(1, (-1, self.spot_features))
+        scores = self.queries(hidden).unflatten(1, (-1, self.spot_features)) @ spots.mT
+        return torch.cat([scores.flatten(1), hidden], dim=1)
 
 
 class Bot:
@@ -49,11 +70,17 @@ def imitate(model: MaskablePPO, seconds: float, seed: int) -> None:
 
 def train(minutes: float, seed: int = 0, threads: int = 2) -> MaskablePPO:
     envs = SB3VecEnv(vediic_v0.vector_env(ENVS, "heuristic", shaping=SHAPING, threads=threads))
-    network = {"net_arch": {"pi": [256, 128], "vf": [32]}, "activation_fn": torch.nn.ReLU}
+    layout = envs.envs.game.layout
+    board = {"spots": layout.sites, "spot_features": layout.site_features, "pawns": layout.site_groups}
+    network = {"features_extractor_class": BoardFeatures, "features_extractor_kwargs": board, "net_arch": []}
     model = MaskablePPO(
         "MlpPolicy", envs, n_steps=HORIZON, batch_size=MINIBATCH, n_epochs=1, gamma=1.0, gae_lambda=0.7,
-        ent_coef=0.005, policy_kwargs=network, stats_window_size=2000, seed=seed, device="cpu",
+        ent_coef=0.005, policy_kwargs=network | {"ortho_init": False}, seed=seed, device="cpu",
     )  # fmt: skip
+    with torch.no_grad():  # at first, each move's logit is its own score, and the value ignores the scores
+        moves = torch.arange(layout.site_groups * layout.sites)
+        model.policy.action_net.weight[:, moves] = model.policy.value_net.weight[:, moves] = 0
+        model.policy.action_net.weight[layout.first_site_action + moves, moves] = 1
     began = time.monotonic()
     imitate(model, IMITATION_SHARE * 60 * minutes, seed + 2)
 
