@@ -134,10 +134,10 @@ def our_ppo(name, **changes):
 
 def planner_self_play(game, threads=1):
     """Count the positions that the planner judges while it trains from its shipped weights, fitting included."""
-    from agents.planner.weights import read_weights
+    from agents.planner.weights import read_planner
     from training.selfplay import SelfPlay
 
-    training = SelfPlay([game], threads=threads, init=read_weights(game))
+    training = SelfPlay([game], threads=threads, init=read_planner(game))
 
     def play():
         before = training.positions

@@ -95,14 +95,14 @@ def test_a_tuning_gives_its_pick_and_its_confirmation():
 
 def test_a_ladder_keeps_its_entrants_results_and_plays_on():
     Path("ladder/games.csv").unlink()
-    result = kreeda.tournament("vediic", out="ladder", games=9, workers=1)
+    result = kreeda.tournament("vediic", out="ladder", games=9, workers=1, review_games=0)
     assert (result.games, result.new_games) == (9, 3)
     assert {one.name: one.games for one in result.ranking} == {"ppo": 9, "expert:2": 9, "bot/middle.py": 9}
     assert_games_as_stored("ladder")
 
 
 def test_a_tournament_file_still_describes_its_tournament():
-    result = kreeda.tournament("cup.toml", drop=["bot/middle.py"], workers=1).to_json()
+    result = kreeda.tournament("cup.toml", drop=["bot/middle.py"], workers=1, review_games=0).to_json()
     assert sorted(one["name"] for one in result["ranking"]) == ["expert:2", "ppo"]
     assert holds(result, {"games": 6, "seed": 2, "move_time": 30, "options": {"players": 3, "max_rounds": 8}})
 
