@@ -14,7 +14,7 @@ import numpy as np
 from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES
-from gamecore.errors import InputError, faults_in, shorten
+from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.files import StrPath
 from gamecore.house import option as house_option
 from gamecore.house.rules import HouseRules, constant_names
@@ -22,7 +22,7 @@ from gamecore.house.table import HouseTable
 from gamecore.limits import check_limits, claims_name
 from gamecore.reading.rule_files import overlay_options, resolve_options
 from gamecore.reading.settings_files import looks_like_path
-from gamecore.schema import Schema, plain_keys
+from gamecore.schema import Schema, plain_keys, plain_name
 from gamecore.showing import plain
 from gamecore.showing.svg import short_name
 from gamecore.states import Sentence as Sentence
@@ -126,7 +126,13 @@ class Game(ABC):
             for name in plain_keys({key: 0}, constants)
             if name in constants
         }
-        self.rule_set, self.options = resolve_options(type(self), rules, options)
+        try:
+            self.rule_set, self.options = resolve_options(type(self), rules, options)
+        except InputError as error:  # what was taken for an option may be a misspelt constant
+            for key in options if constants else ():
+                if str(error).startswith(f"unknown option {plain_name(key)!r}"):
+                    raise unknown("option", plain_name(key), [*fields, *constants]) from None
+            raise
         stored = self.options.house_rules
         if file or stored:
             with faults_in(rules) if looks_like_path(rules) else contextlib.nullcontext():

@@ -40,6 +40,8 @@ class Reference(Schema):
 def _read_reference(value: object) -> object:
     if means_no_rule(value):
         return None
+    require(not isinstance(value, list | tuple), "a game takes one file, so put all the rules' functions into it")
+    require(isinstance(value, str | os.PathLike | Mapping | Reference), f"should name a .py file, not {shorten(value)}")
     return {"name": os.fspath(value)} if isinstance(value, str | os.PathLike) else value
 
 

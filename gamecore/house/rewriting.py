@@ -97,7 +97,9 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.While):  # its condition comes next
             node.body.append(note_line)
         if isinstance(node, ast.For | ast.While):
-            node.body.insert(0, _placed(ast.parse(f"if __spend({CONTEXT}, 1, {node.lineno}): break").body[0], node))
+            is_counted = isinstance(node, ast.For) and ast.unparse(node.iter).startswith("__range(")
+            check = f"if __spend({CONTEXT}, {0 if is_counted else 1}, {node.lineno}): break"
+            node.body.insert(0, _placed(ast.parse(check).body[0], node))
         return [note_line, node]
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:

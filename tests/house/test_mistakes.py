@@ -171,7 +171,27 @@ def test_code_that_cannot_be_compiled_is_refused_with_its_line(tmp_path):
     assert message.startswith("rule.py, line 3: cannot be compiled: the table takes whole numbers")
 
 
-@pytest.mark.parametrize(("options", "cause"), [({"fault": 1.5}, "should be a whole number"), ({"falt": 1}, "'falt'")])
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"fault": 1.5}, "should be a whole number"),
+        ({"falt": 1}, "'falt'; did you mean 'fault'"),
+    ],
+)
 def test_a_wrong_constant_is_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         make_game("ranbhoomi", house_rules=FAULTY, **options)
+
+
+@pytest.mark.parametrize(("value", "cause"), [([FAULTY, FAULTY], "takes one file"), (True, r"should name a \.py file")])
+def test_anything_but_one_file_is_refused(value, cause):
+    with pytest.raises(InputError, match=f"house_rules: .*{cause}"):
+        make_game("ranbhoomi", house_rules=value)
+
+
+def test_a_call_may_loop_as_often_as_the_manual_says(tmp_path):
+    rule = tmp_path / "rule.py"
+    rule.write_text("PASSES = 100_000\ndef setup_ends(table):\n    for _ in range(PASSES):\n        pass\n")
+    ranbhoomi_v0.env(house_rules=rule).reset(seed=0)
+    with pytest.raises(InputError, match="line 3: this loop does not end"):
+        ranbhoomi_v0.env(house_rules=rule, passes=100_001).reset(seed=0)
