@@ -92,7 +92,10 @@ class _Rewriter(ast.NodeTransformer):
             return [ast.copy_location(ast.Pass(), node)]
         if isinstance(node, ast.AnnAssign):
             node = ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
-        node = self.visit_Return(node) if isinstance(node, ast.Return) else self.generic_visit(node)
+        if isinstance(node, ast.Return):
+            node.value = node.value and self._visit_as(self.returned, node.value)
+        else:
+            self.generic_visit(node)
         note_line = _placed(ast.parse(f"__at({CONTEXT}, {node.lineno})").body[0], node)
         if isinstance(node, ast.While):  # its condition comes next
             node.body.append(note_line)
@@ -138,10 +141,6 @@ class _Rewriter(ast.NodeTransformer):
         sides = [node.left, *node.comparators]
         noun = next((self.nouns[one.id] for one in sides if isinstance(one, ast.Name) and one.id in self.nouns), None)
         node.left, *node.comparators = (self._visit_as(noun, side) for side in sides)
-        return node
-
-    def visit_Return(self, node: ast.Return) -> ast.Return:
-        node.value = node.value and self._visit_as(self.returned, node.value)
         return node
 
     def _visit_as(self, noun: str | None, node: ast.expr) -> Any:

@@ -23,7 +23,7 @@ from gamecore.states import Sentence, copy_states
 LARGEST_CONSTANT = 10**9
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
-script_of: Callable[[str, str, type[HouseTable]], Script] = functools.lru_cache(64)(Script)
+script_of: Callable[[str, str, type[HouseTable]], Script] = functools.lru_cache(64)(Script)  # type: ignore[assignment]
 
 
 class HouseRules:
