@@ -151,10 +151,6 @@ class Planner(CompiledAgent):
         ]
         return [deeds[index] for index in np.lexsort((is_futile, -chances[:, seat]))]
 
-    def action_values(self, state: Array, seed: int = 0) -> dict[int, float]:
-        """Give each legal action the value of the best deed that it begins."""
-        return {deed.actions[0]: deed.value for deed in reversed(self.deeds(state, seed))}
-
     def regrets(self, states: Array, actions: Array, seed: int = 0) -> Array:
         """[state, 2]: the acting seat's chance to win after the better of its own choice and the action played, and
         after the action played. An offer that would be refused loses nothing."""
