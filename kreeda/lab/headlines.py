@@ -148,7 +148,7 @@ class _Flaws:
             yield Headline(f"play stalls: {_listed(signs)}", severity, [claim for claim, *_ in found])
 
     def _ways_to_win(self) -> Iterator[Headline]:
-        patterns = self.analysis.patterns[self.variant]
+        patterns = [one for one in self.analysis.patterns[self.variant][:1] if len(one.deeds) > 1]
         usual = f"{_percent(patterns[0].share.value)} of winning turns go {patterns[0]}" if patterns else ""
         if flaw := self._above(measures.ONE_TURN_WINS, LIMITS[measures.ONE_TURN_WINS]):
             claim, share = flaw
