@@ -84,7 +84,7 @@ class SB3VecEnv(VecEnv):
             raise InputError(f"{attr_name}: the games share one env, so it cannot be set for only some of them")
         setattr(self.envs, attr_name, value)
 
-    def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:  # type: ignore[type-arg]
+    def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         """It does `Monitor`'s work, and `evaluate_policy` asks in this way whether to trust `episode`."""
         return [wrapper_class is Monitor] * len(list(self._get_indices(indices)))
 

@@ -110,7 +110,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         """Write later steps straight into these arrays: observation, action_mask, rewards, terminated, truncated."""
         self._buffers.use(buffers)
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:  # type: ignore[override]
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
         """Start a new game in every slot: a seed's first games, or else the next ones."""
         for key in ("position", "dice", "reset_mask"):
             if key in (options or {}):

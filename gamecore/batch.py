@@ -108,7 +108,7 @@ class Batch:
         if has_choice.any():
             slots = slots[has_choice]
             numbers, steps = self._next_numbers[slots] - self.num_envs, self._steps - self._first_steps[slots]
-            seeds = stream_start(stream_start(self._seed, numbers, CHANCE_STREAMS), steps, 0)  # type: ignore[arg-type]
+            seeds = stream_start(stream_start(self._seed, numbers, CHANCE_STREAMS), steps, 0)
             decisions = Decisions(self._states, self.game.rules, slots, np.zeros_like(slots), np.asarray(seeds))
             actions[has_choice] = chooser.choose(decisions)
         return actions

@@ -20,7 +20,7 @@ def checked_illegal_mode(illegal: str) -> str:
     return illegal
 
 
-class Actions(spaces.Discrete):  # type: ignore[type-arg]
+class Actions(spaces.Discrete):
     """Samples under a mask of booleans too. Gymnasium's own space takes only `int8`, and SB3 expects booleans."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
