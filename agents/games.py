@@ -58,10 +58,11 @@ def shared_wins(rewards: Array, capped: Array, forfeited: Array) -> Array:
 
     Nobody wins a capped game, unless all the others forfeited it.
     """
-    scores = np.where(forfeited, -np.inf, rewards)
-    decided = ~capped | ((~forfeited).sum(axis=1) == 1)
-    best = (scores == scores.max(axis=1, keepdims=True)) & ~forfeited & decided[:, None]
-    return best / np.maximum(best.sum(axis=1, keepdims=True), 1)
+    present = ~np.ascontiguousarray(forfeited.T)  # by seat first: NumPy is slow to sum many short rows
+    scores = np.where(present, np.ascontiguousarray(rewards.T), -np.inf)
+    decided = ~capped | (present.sum(axis=0) == 1)
+    best = (scores == scores.max(axis=0)) & present & decided
+    return np.ascontiguousarray((best / np.maximum(best.sum(axis=0), 1)).T)
 
 
 def play_games(

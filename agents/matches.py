@@ -148,8 +148,9 @@ def _play_match(
         if recorder:
             recorder.write(schedule, outcomes)
         chunk = slice(schedule.deals[0], schedule.deals[-1] + 1)
-        by_agent.add(chunk, outcomes.wins, luck, schedule.seatings.argsort(axis=1))
-        by_seat.add(chunk, outcomes.wins, luck, np.sort(schedule.seatings, axis=1))
+        wins = outcomes.wins
+        by_agent.add(chunk, wins, luck, schedule.seatings.argsort(axis=1))
+        by_seat.add(chunk, wins, luck, np.arange(players)[None])
         for index, of_game in outcomes.forfeits.items():
             for forfeit in of_game:
                 agent = schedule.seatings[index, forfeit.seat]

@@ -1,5 +1,6 @@
 """A game's pack: all that belongs to it beyond its rules, each part loaded when it is first needed."""
 
+import functools
 import importlib.util
 import pkgutil
 from dataclasses import KW_ONLY, dataclass
@@ -38,11 +39,14 @@ class Pack:
 
     def load(self, part: Part) -> Any:
         name = getattr(self, part)
-        if name is None:
-            return None
-        module, _, attribute = name.partition(":")
-        package = importlib.import_module(self.game.__module__).__package__
-        return pkgutil.resolve_name(f"{importlib.util.resolve_name(module, package)}:{attribute}")
+        return None if name is None else _resolve(name, self.game)
+
+
+@functools.cache  # a match asks for the players at every chunk of games
+def _resolve(name: str, game: type[Game]) -> Any:
+    module, _, attribute = name.partition(":")
+    package = importlib.import_module(game.__module__).__package__
+    return pkgutil.resolve_name(f"{importlib.util.resolve_name(module, package)}:{attribute}")
 
 
 def pack_of(game: Game | type[Game]) -> Pack:
