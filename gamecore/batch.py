@@ -23,7 +23,6 @@ __all__ = ["Batch", "BatchStep"]
 
 MAX_GAMES = 1_000_000
 GAMES_PER_CLAIM = 64
-BUSY_LINES = 8
 
 
 class BatchStep(NamedTuple):
@@ -204,7 +203,6 @@ def _step(
         driver.clear(rewards[first:end].reshape(-1))
         for slot in range(first, end):
             state, ending = states[slot], 0
-            _fetch_state(states, slot + 2)
             _fetch_next_row(full, slot, 0)
             if actions[slot] != NO_ACTION:
                 driver.play_action(state, rules[0], luck[slot], actions[slot])
@@ -228,13 +226,6 @@ def _step(
                 contract.observe(state, rules[0], seats[slot], full[slot])
         _copy(legal[first:end].reshape(-1), masks[first:end].reshape(-1))  # the caller may write to its own
         first = claim(counter, GAMES_PER_CLAIM)
-
-
-@compiled
-def _fetch_state(states: Array, slot: int) -> None:
-    """The processor does not foresee which parts of a large state will be read. A game's busiest fields come first."""
-    for line in range(min(states.itemsize // CACHE_LINE + 1, BUSY_LINES)):
-        prefetch(states, slot * states.itemsize + line * CACHE_LINE)
 
 
 @compiled
