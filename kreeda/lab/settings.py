@@ -118,7 +118,7 @@ def _read_study_file(path: Path, kind: type[Settings]) -> dict[str, Any]:
         if "base" in written:
             raise InputError("this is a rule file, not a study file: give it after the game's name, as --rules")
         if not isinstance(written.get("game"), str):
-            raise InputError('game: a study file names its game, as in game = "vediic"')
+            raise InputError(f'game: a study file names its game, as in game = "{game_names()[-1]}"')
         game = game_class(written["game"])
         names = option_names(game.name)
         # An option such as `players` may stand among the settings.
