@@ -1,5 +1,7 @@
 """Stored ladders and studies know their agents by fingerprint. The expected ones were noted at each release."""
 
+from pathlib import Path
+
 import pytest
 
 import kreeda
@@ -8,8 +10,9 @@ from agents.names import entrant
 from gamecore.registry import make_game
 from kreeda.jobs.fingerprints import fingerprint_of_entrant
 from tests.training.runs import tiny_run
-from tests.training.test_runs import SAMPLE
 from training.settings_files import read_settings
+
+SAMPLE = Path(__file__).parents[1] / "training" / "samples" / "run_format_1"
 
 
 @pytest.mark.parametrize(
