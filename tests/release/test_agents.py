@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import kreeda
-from agents.editions import shipped_policies
 from agents.names import entrant
 from gamecore.registry import make_game
 from kreeda.jobs.fingerprints import fingerprint_of_entrant
@@ -68,11 +67,10 @@ def test_the_scripts_and_searches_of_0_2_0_keep_their_fingerprints(game):
 
 
 @pytest.mark.parametrize("game", IMPROVING_SINCE_0_2_0)
-def test_the_trained_agents_of_0_2_0_stay_under_their_names_or_as_editions(game):
+def test_the_trained_agents_of_0_2_0_stay_as_an_edition(game):
     played = make_game(game)
     for name, released in IMPROVING_SINCE_0_2_0[game].items():
-        names = [f"{name}:{edition}".rstrip(":") for edition in shipped_policies(played)]
-        assert released in [fingerprint_of(one, played) for one in names], name
+        assert fingerprint_of(f"{name}:edition2", played) == released, name
 
 
 def test_a_settings_file_may_name_an_edition(tmp_path):
