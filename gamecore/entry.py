@@ -1,7 +1,6 @@
 """The functions of a game's versioned entry module, such as `mygame_v0.env`."""
 
 from collections.abc import Mapping, Sequence
-from importlib.metadata import entry_points
 from typing import Any
 
 import gymnasium
@@ -15,9 +14,8 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.gym import SeatEnv
-from gamecore.namesakes import share_name
 from gamecore.observer import Observer
-from gamecore.registry import AGENTS_GROUP, game_class
+from gamecore.registry import from_agents, game_class
 from gamecore.showing.display import render_metadata
 from gamecore.view import Agent
 
@@ -112,11 +110,7 @@ class Entry:
         `opponents` is an agent, a list with one for each other seat, or a dict of agents with their weights.
         `rules` and `players` may be lists, from which each game draws. `agents.vector.SeatVectorEnv` has the rest.
         """
-        found = next(iter(entry_points(group=AGENTS_GROUP, name="vector_env")), None)
-        if found is None:
-            raise InputError("cannot make a vector env: this version of Kreeda is not installed; run pip install")
-        share_name("agents")
-        return found.load()(
+        return from_agents("vector_env")(
             self._variants(rules, options), num_envs, opponents, seed, seat=seat, teacher=teacher, shaping=shaping,
             gamma=gamma, observation=observation, illegal=illegal, autoreset_mode=autoreset_mode, threads=threads,
             buffers=buffers,

@@ -40,9 +40,13 @@ def make_game(game: str | Game, rules: StrPath | None = None, /, **options: Any)
     return game.with_options(**plain_keys(options, game.options_schema.model_fields)) if options else game
 
 
-def agent_maker(name: object, game: Game) -> Callable[[], Any]:
-    """Resolve an agent's name through the package that offers the `kreeda.agents` entry point."""
+def from_agents(name: str) -> Any:
+    """Load what the package `agents`, which this one may not import, offers under an entry point."""
     share_name("agents")
-    for entry in entry_points(group=AGENTS_GROUP, name="maker"):
-        return entry.load()(name, game)
-    raise InputError(f"cannot look up the agent {name!r}: Kreeda is not installed; run pip install")
+    for entry in entry_points(group=AGENTS_GROUP, name=name):
+        return entry.load()
+    raise InputError("cannot find Kreeda's agents: this version of Kreeda is not installed; run pip install")
+
+
+def agent_maker(name: object, game: Game) -> Callable[[], Any]:
+    return from_agents("maker")(name, game)

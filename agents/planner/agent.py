@@ -151,18 +151,6 @@ class Planner(CompiledAgent):
         ]
         return [deeds[index] for index in np.lexsort((is_futile, -chances[:, seat]))]
 
-    def regrets(self, states: Array, actions: Array, seed: int = 0) -> Array:
-        """[state, 2]: the acting seat's chance to win after the better of its own choice and the action played, and
-        after the action played. An offer that would be refused loses nothing."""
-        slots, seats = np.arange(len(states)), states["actor"]
-        own = self._ask(states, CHOOSE, new_queries(slots, 0, seed))["action"]
-        queries = new_queries(np.tile(slots, 2), 0, seed, np.tile(seats, 2))
-        queries["deed"][:, 0] = np.concatenate([own, actions])
-        self.changed(offers=False)._ask(states, PLAN, queries)
-        best, played = queries["chances"][np.arange(len(queries)), queries["seat"]].reshape(2, -1)
-        played = np.where(queries["is_futile"][len(states) :], best, played)
-        return np.stack([np.maximum(best, played), played], axis=1)
-
     def choice_spreads(self, states: Array) -> dict[str, Array]:
         """Look one deed ahead in each state, face up: the actor's chance after its `best` and `second_best` action,
         their `average`, how many `choices` were worth a look, and whether it `is_free`: not in the middle of a deed."""

@@ -6,16 +6,11 @@ from kreeda.console import flags
 
 
 def playtest(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="vediic, ranbhoomi, or a study file.")],
-    rules: Annotated[
-        list[str] | None, typer.Option(help="A rule set or rule file. Repeat it to compare others with the first.")
-    ] = None,
+    game: flags.Subject,
+    rules: flags.RulesToCompare = None,
     settings: flags.Settings = None,
     players: flags.Players = None,
-    vary: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OPTION=VALUES", help="Such as house_rules=none,mine.py; repeat it for a grid."),
-    ] = None,
+    vary: flags.Vary = None,
     minutes: Annotated[float | None, typer.Option(help="For fitting and playing together; by default 10.")] = None,
     boards: Annotated[
         int | None, typer.Option(metavar="N", help="Try each headline finding on N shuffled boards or decks.")
@@ -25,9 +20,9 @@ def playtest(
     ] = None,
     games: Annotated[int | None, typer.Option(help="Play so many of each variant, whatever the clock says.")] = None,
     planner: Annotated[str | None, typer.Option(metavar="RUN", help="Start from this run's planner.")] = None,
-    own_luck: Annotated[bool, typer.Option("--own-luck", help="Give each variant other deals and dice.")] = False,
+    own_luck: flags.OwnLuck = False,
     seed: Annotated[int | None, typer.Option(help="Chooses the deals; by default 0.")] = None,
-    out: Annotated[str | None, typer.Option(help="A folder for the report and the games; resumes there.")] = None,
+    out: flags.ReportFolder = None,
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
     as_json: flags.AsJson = False,

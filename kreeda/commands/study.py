@@ -6,16 +6,11 @@ from kreeda.console import flags
 
 
 def study(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="vediic, ranbhoomi, or a study file.")],
-    rules: Annotated[
-        list[str] | None, typer.Option(help="A rule set or rule file. Repeat it to compare others with the first.")
-    ] = None,
+    game: flags.Subject,
+    rules: flags.RulesToCompare = None,
     settings: flags.Settings = None,
     players: flags.Players = None,
-    vary: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OPTION=VALUES", help="Such as win_cards=2,3,4 or win_cards=2..4; repeat it for a grid."),
-    ] = None,
+    vary: flags.Vary = None,
     agents: Annotated[
         list[str] | None, typer.Option(help="Who plays; several share the seats. By default heuristic.")
     ] = None,
@@ -35,9 +30,9 @@ def study(
     retrain: Annotated[
         float | None, typer.Option(metavar="MINUTES", help="First adapt ppo, or --agents planner, to each variant.")
     ] = None,
-    own_luck: Annotated[bool, typer.Option("--own-luck", help="Give each variant other deals and dice.")] = False,
+    own_luck: flags.OwnLuck = False,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
-    out: Annotated[str | None, typer.Option(help="A folder for the report and the games; resumes there.")] = None,
+    out: flags.ReportFolder = None,
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
     as_json: flags.AsJson = False,

@@ -11,6 +11,18 @@ from gamecore.reading.values import read_value
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="vediic or ranbhoomi.")]
 Rules = Annotated[str | None, typer.Option(help="A rule set's name or a rule file.")]
+Subject = Annotated[str, typer.Argument(metavar="GAME", help="vediic, ranbhoomi, or a study file.")]
+RulesToCompare = Annotated[
+    list[str] | None, typer.Option(help="A rule set or rule file. Repeat it to compare others with the first.")
+]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="OPTION=VALUES", help="Such as win_cards=2..4 or house_rules=none,mine.py; repeat it for a grid."
+    ),
+]
+OwnLuck = Annotated[bool, typer.Option("--own-luck", help="Give each variant other deals and dice.")]
+ReportFolder = Annotated[str | None, typer.Option(help="A folder for the report and the games; resumes there.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="OPTION=VALUE", help="Change an option; repeatable.")
 ]

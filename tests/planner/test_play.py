@@ -143,13 +143,6 @@ def test_the_public_functions_take_an_env_a_view_or_a_position():
         win_chances(TWO)
 
 
-def test_passing_up_a_win_is_regretted():
-    state = TWO.load_position(position({"blue": 1, "red": 1, "orange": 1}, pawns=("e5", "a9"), enlightenment=2))
-    actions = np.array(numbers(TWO, "donate", "move 0 c7"))
-    (best, donated), (_, left) = Planner(TWO).regrets(join_records([state, state]), actions)
-    assert best == donated == 1 > left
-
-
 @pytest.mark.parametrize("name", ["level", "level:0", "level:11", "level:easy", "level:1.5", "level:" + "9" * 5000])
 def test_a_level_out_of_range_is_refused(name):
     with pytest.raises(InputError, match="from 1 to 10"):
