@@ -89,13 +89,16 @@ def shows(turn: Iterable[str], deeds: Sequence[str]) -> bool:
 
 
 def commonest_run(turns: Counter[Deeds], fewest: int) -> Deeds:
-    """Find the subsequence that accounts for the most deeds, its length times the turns that show it (PrefixSpan)."""
+    """Find the subsequence that accounts for the most deeds, its length times the turns that show it (PrefixSpan).
+
+    A single deed, such as the throw that every turn has, says little, so it is given only if no longer run recurs.
+    """
     best: Deeds = ()
     most_deeds = 0
 
     def extend(prefix: Deeds, rests: Counter[Deeds]) -> None:
         nonlocal best, most_deeds
-        if len(prefix) * rests.total() > most_deeds:
+        if len(prefix) > 1 and len(prefix) * rests.total() > most_deeds:
             best, most_deeds = prefix, len(prefix) * rests.total()
         after: defaultdict[str, Counter[Deeds]] = defaultdict(Counter)
         for rest, times in rests.items() if len(prefix) < LONGEST_PATTERN else ():
@@ -107,4 +110,5 @@ def commonest_run(turns: Counter[Deeds], fewest: int) -> Deeds:
                 extend((*prefix, deed), longer)
 
     extend((), turns)
-    return best
+    singles = Counter(deed for turn in turns.elements() for deed in dict.fromkeys(turn))
+    return best or tuple(deed for deed, times in singles.most_common(1) if times >= fewest)
