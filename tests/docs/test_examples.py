@@ -8,12 +8,14 @@ import importlib.util
 import re
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import typer.main
 
 from agents import expert, mcts
+from agents.planner.features import planning_of
 from gamecore.game import subclasses
 from kreeda.cli import build_app, main
 from tests.commands import run
@@ -84,6 +86,10 @@ def install_dozen(monkeypatch):
     monkeypatch.setitem(sys.modules, "dozen", dozen)
 
 
+def one_deed_ahead(game):
+    return replace(planning_of(game), expansions=1, guesses=1)
+
+
 def tiny_loop(folder, settings, *others):
     return TrainingLoop(folder, settings.model_copy(update=TRAINING), *others)
 
@@ -96,6 +102,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setattr("kreeda.tournaments.entrant_pages.MOST_REVIEWS", 0)
     for agent in (mcts, expert):
         monkeypatch.setattr(agent, "DEFAULT_BUDGET", SIMULATIONS)
+    monkeypatch.setattr("agents.planner.agent.planning_of", one_deed_ahead)
     for weights in ROOT.glob("*_env/players/weights"):  # the shipped policies' recipes
         link = tmp_path / weights.relative_to(ROOT)
         link.parent.mkdir(parents=True)

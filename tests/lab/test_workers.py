@@ -5,6 +5,7 @@ import json
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -49,7 +50,9 @@ def test_a_killed_study_resumes(unbroken, tmp_path):
     assert saved == {file: file.stat().st_mtime_ns for file in saved}
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same(unbroken):
+@pytest.fixture(scope="module")
+def two_workers():
+    """Give a scheduler's address, and the process of one of its workers."""
     from distributed import Client, LocalCluster
 
     local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
@@ -60,13 +63,25 @@ def test_a_cluster_that_loses_a_worker_gives_the_same(unbroken):
         doomed, _ = (stack.enter_context(process(*worker)) for _ in range(2))
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
+        yield address, doomed
 
-        def kill_midway(done, total):
-            if done > total / 4:
-                doomed.kill()
 
-        assert_same(kreeda.study("ranbhoomi", **STUDY, scheduler=address, progress=kill_midway), unbroken)
-        assert doomed.poll() is not None
+def test_a_cluster_that_loses_a_worker_gives_the_same(unbroken, two_workers):
+    address, doomed = two_workers
+
+    def kill_midway(done, total):
+        if done > total / 4:
+            doomed.kill()
+
+    assert_same(kreeda.study("ranbhoomi", **STUDY, scheduler=address, progress=kill_midway), unbroken)
+    assert doomed.poll() is not None
+
+
+def test_a_cluster_plays_a_playtest_of_a_house_rule_as_one_machine_does(two_workers):
+    rule = Path(__file__).parents[2] / "examples/house_rules/draw_on_own_event.py"
+    small = {"house_rules": rule, "board": "short", "players": 2, "games": 20, "fit_minutes": 0}
+    remote = kreeda.playtest("ranbhoomi", **small, scheduler=two_workers[0])
+    assert_same(remote, kreeda.playtest("ranbhoomi", **small, workers=1))
 
 
 def test_an_address_without_a_scheduler_is_refused(monkeypatch):
