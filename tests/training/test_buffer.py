@@ -66,8 +66,7 @@ def test_subsampling_keeps_its_share_of_the_samples_and_the_expected_gradient(mo
 
 
 def test_a_teachers_ratings_are_learnt_as_they_are_and_not_as_its_best_action_alone():
-    """The target is the policy's own logits times 0.8, plus each rating over 0.01. It stops moving where
-    a lead of 0.002 is a logit of 1."""
+    """Expected regret less 0.001 times the entropy is least where a lead of 0.001 is a logit of 1."""
     settings = PPOSettings(game="ranbhoomi", widths=[16], site_width=0, envs=2, rollout=1, learning_rate=0.01)
     (game,) = games = settings.games()
     learner = PPOLearner(settings, Setup(games, [ScriptedAgent(game, "greedy")]))
@@ -75,7 +74,7 @@ def test_a_teachers_ratings_are_learnt_as_they_are_and_not_as_its_best_action_al
     state = rollout.states[0, :1]
     best, second, *_ = game.legal_actions(state)
     ratings = np.full((1, len(game.action_names)), -np.inf, np.float32)
-    ratings[0, [best, second]] = 0.302, 0.3
+    ratings[0, [best, second]] = 0.301, 0.3
     buffer = Buffer(rollout, learner.league.policy.network, 1, 1, torch.device("cpu"))
     buffer.relabel(SimpleNamespace(rate=lambda decisions: ratings))
     for left in np.linspace(0.1, -0.099, 200):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from training.ppo.buffer import Buffer, Minibatch
 from training.ppo.choices import Choices
-from training.ppo.network import Network, log_softmax, sums
+from training.ppo.network import Network, sums
 from training.ppo.optimiser import Muon
 from training.ppo.settings import PPOSettings
 
@@ -19,8 +19,9 @@ IMITATION_SPEED = 2.5  # its learning rate, as a multiple of PPO's: labels are l
 IMITATION_MINIBATCH = 1024
 LAST_LEARNING_RATE = 0.02  # as shares of the first
 LAST_ENTROPY = 0.3
-TEACHER_TEMPERATURE = 0.01  # a lead of this much in a teacher's rating adds 1 to an action's target logit
-OWN_WEIGHT = 0.8  # of the policy's present logits in that target
+TEACHER_TEMPERATURE = 0.001  # a lead of this much in a teacher's rating is worth 1 in an action's logit
+UNRATED_REGRET = 0.01  # of an action that the teacher does not think worth a look
+REGRET_WEIGHT = 50  # beside the value's squared error
 
 
 class Policy(nn.Module):
@@ -97,14 +98,16 @@ class PPO(MaskablePPO):
     def _imitation_loss(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
         """Give the values, and the cross-entropy to the teacher's action.
 
-        Many of a rating teacher's choices are near ties, which would be noise as labels. So there the
-        target is the policy itself, tilted toward the actions that are rated higher.
+        Many of a rating teacher's choices are near ties, which would be noise as labels. So there the loss
+        is the policy's expected regret by those ratings.
         """
         if batch.teacher_values is None:
             values, log_probs, _ = self.policy.evaluate_actions(batch.observations, batch.actions)
             return values, -log_probs.mean()
         choices = batch.observations[0]
         log_probs, values = self.policy.network(choices)
-        tilted = OWN_WEIGHT * log_probs.detach() + batch.teacher_values / TEACHER_TEMPERATURE
-        target = log_softmax(tilted, choices.decision, len(values)).exp()
-        return values, -(target * log_probs).sum() / len(values)
+        probs, is_rated = log_probs.exp(), batch.teacher_values.isfinite()
+        ratings, weights = batch.teacher_values.where(is_rated, 0), is_rated * (probs.detach() + 1e-9)
+        usual = sums(weights * ratings, choices.decision, len(values)) / sums(weights, choices.decision, len(values))
+        regrets = (usual.index_select(0, choices.decision) - ratings).where(is_rated, UNRATED_REGRET)
+        return values, (probs * (regrets + TEACHER_TEMPERATURE * log_probs)).sum() * REGRET_WEIGHT / len(values)
