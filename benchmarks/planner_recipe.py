@@ -39,6 +39,16 @@ VEDIIC_CHANGES = {
     "justice": ["purple"],
     "max_rounds": [15],
 }
+# What designers try against the one-turn win and purple's edge.
+FAIRER = {"donations_per_turn": 1, "win_cards": 2, "favoritism": 1, "starting_cards": 0}
+FAIRER_STILL = [
+    {},
+    {"retrograde": False},
+    {"plays_per_turn": {"purple": 1}},
+    {"justice": "purple"},
+    {"donations_per_turn": 2, "win_cards": 3},
+    {"donations_per_turn": 2, "win_cards": 3, "retrograde": False},
+]
 RANBHOOMI_CHANGES = {
     "hand_size": [3, 7, [4, 5, 5, 6]],
     "dice_per_throw": [2],
@@ -60,9 +70,9 @@ def vediic():
     tables = {2: 4, 3: 1.5, 4: 3, 5: 0.7, 6: 1.5}
     rule_sets = {"standard": 1, "simplified": 0.8, "extended": 0.6}
     return [
-        (45, {}),
+        (70, {}),
         (6, {"board": "sri_lankan"}),
-        (3, {"donations_per_turn": 1, "favoritism": 1}),
+        *((1.5, FAIRER | change) for change in FAIRER_STILL),
         (0.5, {"players": 7}),
         *((a * b, {"rules": name, "players": n}) for name, a in rule_sets.items() for n, b in tables.items()),
         *((0.25, {"board": next(boards)}) for _ in range(60)),
@@ -90,12 +100,15 @@ def main():
     parser.add_argument("--minutes", type=float, default=40, help="of CPU time")
     parser.add_argument("--init", help="weights to go on from")
     parser.add_argument("--learning-rate", type=float, default=0.0012)
+    parser.add_argument("--trace-decay", type=float, default=0.8)
+    parser.add_argument("--offer-share", type=float, default=1.0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
     shares, tables = zip(*{"vediic": vediic, "ranbhoomi": ranbhoomi}[given.game](), strict=True)
     games = [make_game(given.game, options.pop("rules", None), **options) for options in tables]
-    init, settings = given.init and read_planner(games[0], given.init), SelfPlaySettings(given.learning_rate)
+    init = given.init and read_planner(games[0], given.init)
+    settings = SelfPlaySettings(given.learning_rate, given.trace_decay, offer_share=given.offer_share)
     run = SelfPlay(games, shares=shares, seed=given.seed, threads=given.threads, init=init, settings=settings)
     before = init.facts.get("training", {}) if init else {}
     began, seconds, saved, rows = time.process_time(), 0.0, 0.0, []

@@ -1,4 +1,4 @@
-"""Fitting the value network to its targets: cross-entropy, backpropagation and Adam, in compiled code.
+"""Fitting the value network to its targets: cross-entropy, backpropagation and AdamW, in compiled code.
 
 All parameters lie in rows of one array: the table, and after it the dense layers. Adam steps only the rows that
 a minibatch has used. The forward pass reads the table as whole numbers, as the planner does.
@@ -30,6 +30,8 @@ from gamecore.compiling.processor import CACHE_LINE, prefetch
 from gamecore.contract import MAX_SEATS
 
 BETA_1, BETA_2, EPSILON = np.float32(0.9), np.float32(0.995), np.float32(1e-3)  # gradients are sums, not means
+DENSE_PACE = np.float32(0.25)  # of the learning rate: every sample moves these layers, and at full pace their units die
+WEIGHT_DECAY = np.float32(0.03)
 TINY = np.float32(1e-20)  # keeps a dead unit's moments from becoming denormal, which is slow
 RUN = 8  # consecutive samples that go into a minibatch together
 HALF = UNITS // 2
@@ -237,11 +239,13 @@ def adam_step(model: Model, learning_rate: float) -> None:
 
 @compiled
 def step_row(model: Model, row: int, learning_rate: float) -> None:
+    rate = learning_rate if row < len(model.table) else learning_rate * DENSE_PACE
     for first in range(row * UNITS, (row + 1) * UNITS, PART):
         gradient = load(model.gradients, first, PART)
         momentum = load(model.momentum, first, PART) * BETA_1 + gradient * (1 - BETA_1)
         variance = load(model.variance, first, PART) * BETA_2 + gradient * gradient * (1 - BETA_2)
-        weights = load(model.parameters, first, PART) - momentum * learning_rate / (sqrt(variance) + EPSILON)
+        weights = load(model.parameters, first, PART)
+        weights = weights - (momentum / (sqrt(variance) + EPSILON) + weights * WEIGHT_DECAY) * rate
         store(model.gradients, first, zeros(PART))
         store(model.momentum, first, momentum + TINY)
         store(model.variance, first, variance + TINY)

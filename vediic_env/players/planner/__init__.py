@@ -14,7 +14,7 @@ register_features(
     situations=deeds.situation,
     pruning=deeds.worth_trying,
     stepping=deeds.advance,
-    expansions=26,
+    expansions=12,
     guesses=1,
     discount=0.004,
 )

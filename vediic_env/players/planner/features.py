@@ -80,6 +80,7 @@ PAWN_TO_OWN = add("pawn_to_own", DISTANCES, DISTANCES, DISTANCES, 2, copies=PAWN
 # Options that the rest does not show, and a house rule's counters. Each is empty under the rule book's rules.
 OPTION = add("option", 12, copies=12, rare=True)
 CAPPED_CARDS = add("capped_cards", 3, 4, copies=COLORS, rare=True)  # plays allowed in a turn, and cards held
+COLOR_AND_FAVORITISM = add("color_and_favoritism", 5, COLORS, rare=True)
 SEAT_COUNTER = add("seat_counter", 12, copies=COUNTERS, rare=True)
 TABLE_COUNTER = add("table_counter", 12, copies=COUNTERS, rare=True)
 NEAR_HAND_LIMIT = add("near_hand_limit", 8, 2, rare=True)

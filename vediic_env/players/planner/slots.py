@@ -156,6 +156,8 @@ def write_table(state: Record, rules: Record, memo: Record, seat: int, slots: Ar
     moved, charity = has_moved(stage), takeable(state, stage)
     put(slots, f.SEATING, (rules.players - 2, memo.starts_after[seat], stage))
     put(slots, f.COLOR_AND_HOST, (state.color[seat] + 1, state.justice + 1))
+    favoritism = unless_usual(rules.favoritism, 2)
+    put(slots, f.COLOR_AND_FAVORITISM, (favoritism, color * (favoritism > 0)))
     put(slots, f.OWN_PLANET_TURNS, (color, memo.rounds_to_retrograde[color]))
     put(slots, f.JUSTICE_TURNS, (memo.rounds_to_retrograde[host], memo.need[seat], stage == DONE))
     put(slots, f.BANK, (state.bank[color], state.bank[PURPLE], state.bank[YELLOW], moved))
