@@ -26,10 +26,6 @@ def shipped_weights(game: Game, method: str) -> dict[str, Path]:
     return {file.stem[len(stem) + 1 :]: file for file in files}
 
 
-def shipped_policies(game: Game) -> dict[str, Path]:
-    return shipped_weights(game, "ppo")
-
-
 def edition_file(game: Game, method: str, edition: str) -> Path | None:
     """Find an edition's file, or today's for an empty name. A game that ships no weights has none."""
     names = [f"edition{number}" for number in range(FIRST_EDITION[method], THIS_EDITION + 1)]

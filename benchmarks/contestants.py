@@ -1,6 +1,6 @@
 """What `speed.py` times. Each function sets up, and returns one that plays a while and counts decisions.
 
-Every loop with observations also picks a random legal action from the mask, inside the timing.
+Every loop with observations also picks a random legal action, inside the timing.
 """
 
 import functools
@@ -224,7 +224,6 @@ def maedn_game(game, observe=None):
             continue
         if observe:
             observe(state)
-            state.legal_actions_mask()
         legal = state.legal_actions()
         state.apply_action(legal[int(random.random() * len(legal))])
         decisions += 1
@@ -260,8 +259,8 @@ def maedn_playouts(game, playouts=200):
     return play
 
 
-def pgx_batch(env, steps):
-    """Give two ways: one jitted call a step, or one for all the steps."""
+def pgx_batch(env, steps, has_dice=True):
+    """Give two ways: one jitted call a step, or one for all the steps. Without dice, a step needs no new keys."""
     import jax
     import jax.numpy as jnp
     from pgx.experimental import auto_reset
@@ -272,7 +271,8 @@ def pgx_batch(env, steps):
         key, pick_key, step_key = jax.random.split(key, 3)
         totals = jnp.cumsum(state.legal_action_mask, axis=1)
         tickets = jax.random.uniform(pick_key, (BATCH, 1)) * totals[:, -1:]
-        return step_all(state, jnp.argmax(totals > tickets, axis=1), jax.random.split(step_key, BATCH)), key
+        step_keys = jax.random.split(step_key, BATCH) if has_dice else first_keys
+        return step_all(state, jnp.argmax(totals > tickets, axis=1), step_keys), key
 
     def player(jitted, calls):
         latest = [first_state, jax.random.PRNGKey(1)]
@@ -288,5 +288,6 @@ def pgx_batch(env, steps):
     def advance_all(*start):
         return jax.lax.fori_loop(0, steps, lambda _, latest: advance(*latest), start)
 
-    first_state = jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.PRNGKey(0), BATCH))
+    first_keys = jax.random.split(jax.random.PRNGKey(0), BATCH)
+    first_state = jax.jit(jax.vmap(env.init))(first_keys)
     return [player(jax.jit(advance), steps), player(jax.jit(advance_all), 1)]

@@ -63,10 +63,11 @@ def set_up():
     )
     plays = {
         "PettingZoo connect_four_v3": c.aec(connect_four_v3.env(), 500),
+        "PettingZoo connect_four_v3 without wrappers": c.aec(connect_four_v3.raw_env(), 500),
         "OpenSpiel maedn from Python": fastest(c.maedn_from_python(maedn)),
         "OpenSpiel maedn playouts in C++": c.maedn_playouts(maedn),
         "Pgx backgammon": fastest(c.pgx_batch(backgammon, 2)),
-        "Pgx connect_four": fastest(c.pgx_batch(four, 50)),
+        "Pgx connect_four": fastest(c.pgx_batch(four, 50, has_dice=False)),
         "EnvPool Backgammon-v1": fastest(c.envpool_batch("Backgammon-v1", 4)),
         "EnvPool ConnectFour-v1": fastest(c.envpool_batch("ConnectFour-v1", 4)),
         "PettingZoo tutorial PPO": c.connect_four_ppo(),

@@ -64,7 +64,9 @@ class Buffers:
             raise unknown("buffer", name, self._forms)
         shape, dtype = self._forms[name]
         try:
-            array = buffer if isinstance(buffer, np.ndarray) else np.from_dlpack(buffer)
+            # NumPy 2.0 makes every DLPack array read-only, so a torch tensor is asked itself.
+            own = buffer.numpy() if type(buffer).__module__.startswith("torch") else buffer
+            array = own if isinstance(own, np.ndarray) else np.from_dlpack(own)
         except (AttributeError, BufferError, RuntimeError, TypeError):
             raise InputError(f"buffers: {name} should be a NumPy array or a tensor on the CPU") from None
         both_flags = array.dtype in (np.bool_, np.int8) and np.dtype(dtype) in (np.bool_, np.int8)

@@ -139,6 +139,8 @@ def _fill_layout(layout: Record, game: Game, seat: int, features: Iterable[Featu
             raise InputError(f"the compact observation of these rules is past the limit of {MAX_BYTES:,} bytes")
         names += (f"{feature.name} x{256**digit}" if digit else feature.name for digit in range(width))
         if isinstance(feature, Constant):
+            if not 0 <= feature.value <= feature.high <= 255:
+                raise ValueError(f"{game.name}: the compact feature {feature.name!r} is past its bound or its byte")
             layout.add[at], high = feature.value, feature.high
         else:
             high = (MAX_SEATS - 1 if isinstance(feature, Seat) else feature.high) + feature.optional
@@ -165,6 +167,8 @@ def _copy_from_state(layout: Record, game: Game, feature: Number | Seat, part: s
     layout.highest[part] = (game.players - 1 if isinstance(feature, Seat) else feature.high) + feature.optional
     layout.copied = part.stop
     if isinstance(feature, Seat):
+        if layout.seat_count == len(layout.seat_bytes):
+            raise ValueError(f"{game.name}: at most {len(layout.seat_bytes)} compact features may name a seat")
         layout.seat_bytes[layout.seat_count] = part.start
         layout.seat_count += 1
 

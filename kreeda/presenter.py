@@ -101,7 +101,10 @@ class Presenter:
         return False
 
     def is_same_turn(self, earlier: Array, later: Array) -> bool:
-        """Whether a seat, which acts in both states, is still in the turn that it was in."""
+        """Whether a seat, which acts in both states, is still in the turn that it was in.
+
+        Kreeda no longer calls this; it stays for programs that do.
+        """
         return False
 
     def plans(self, state: Array) -> list[Actions]:

@@ -16,7 +16,7 @@ RULE_SETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "extended": {"ascension": True},
     # Ours, not the rule book's: docs/findings.md says what each change is for.
-    "balanced": {"donations_per_turn": 1, "win_cards": 2, "favoritism": 1, "starting_cards": 0},
+    "balanced": {"donations_per_turn": 1, "win_cards": 2, "justice": "purple", "starting_cards": 0},
 }
 COLOR_METHODS = ("random", "pick")
 CHARITY_NAMES = ("open", "after_turn", "none")

@@ -134,6 +134,10 @@ class Analysis:
         option = self.listeners[self.baseline].shuffled_option
         return DATA_WORDS.get(option, option)
 
+    def were_boards_tried(self, *variants: int) -> bool:
+        """Only the baseline is played on shuffled boards."""
+        return bool(self.boards) and set(variants) <= {self.baseline}
+
     def rests_on(self, group: Group, *variants: int) -> list[str]:
         """Name the reconstructed parts from which a group's measures follow directly."""
         direct = {
@@ -144,26 +148,30 @@ class Analysis:
     @cached_property
     def untrained(self) -> str:
         """Say which trained agents met rules that they were not trained for, if any did."""
-        if self.is_playtest:  # which tells of its own fit
-            return ""
         agents: set[str] = set()
         variants: list[str] = []
-        for variant, condition in zip(self.variants, self.totals.conditions, strict=True):
-            if found := {one.label for one in condition.lineup.levels[MAIN] if untrained_options(one, variant.game)}:
+        for number, variant in enumerate(self.variants):
+            playing = self.totals.conditions[number].lineup.levels[MAIN]
+            if self.is_playtest:
+                found = {one.label for one in playing if self.fits[number].plays_untrained}
+            else:
+                found = {one.label for one in playing if untrained_options(one, variant.game)}
+            if found:
                 agents, variants = agents | found, [*variants, variant.title]
         if not agents:
             return ""
         listed = variants if len(variants) <= 3 else [*variants[:2], f"{len(variants) - 2} more variants"]
+        cure = "give it more --fit-minutes" if self.is_playtest else "add --retrain, or use `kreeda playtest`"
         return (
             f"{' and '.join(sorted(agents))} was not trained for {' or '.join(listed)}, so what is found there may be"
-            " its weakness and not the rules' (add --retrain, or use `kreeda playtest`)."
+            f" its weakness and not the rules' ({cure})."
         )
 
     def warnings(self) -> Iterator[str]:
         if self.untrained:
             yield self.untrained
         for variant, fit in zip(self.variants, self.fits, strict=False):
-            if doubt := fit.doubt():
+            if not fit.plays_untrained and (doubt := fit.doubt()):
                 yield f"With {variant.title}, {doubt}."
         for number, variant in enumerate(self.variants):
             for level in self.levels:
@@ -179,9 +187,9 @@ class Analysis:
             yield f"The limit of {self.games:,} games came first: intervals are up to {widest:.2f} points wide."
         if self.games < FEW_GAMES:
             yield f"{self.games:,} games are few: only very large effects show, and intervals are approximate."
-        if self.settings.retrain and len(self.variants) > 1:
+        if (self.settings.retrain or any(fit.games for fit in self.fits)) and len(self.variants) > 1:
             yield (
-                "Each variant's policy comes from one training run, and the intervals leave out the luck of that run."
+                "Each variant's agent comes from one training run, and the intervals leave out the luck of that run."
                 " Trust a difference that the second level confirms, or that another seed repeats."
             )
         if not self.agents(CHECK):

@@ -77,13 +77,18 @@ def headlines(analysis: Analysis) -> list[Headline]:
             is_worse = any(claim[:2] in changed and flaw.severity > known.get(claim, 0) for claim in flaw.claims)
             if is_worse or flaw.severity >= FOUNDATION:
                 told.append(flaw._replace(severity=flaw.severity + NEW_IN_VARIANT))
-            elif any(claim not in known for claim in flaw.claims):
+            elif any(claim not in known and not _also_in_baseline(analysis, claim) for claim in flaw.claims):
                 told.append(flaw)
     for number, fit in enumerate(analysis.fits):
-        if fit.untrained_for and fit.doubt():
+        if fit.untrained_for and not fit.plays_untrained and fit.doubt():
             told.append(Headline(f"With {analysis.variants[number].title}, {fit.doubt()}.", UNSURE_PLANNER))
     told += [*own, *_comparisons(analysis)]
     return sorted(told, key=lambda headline: -headline.severity)[:MOST_SENTENCES]
+
+
+def _also_in_baseline(analysis: Analysis, claim: Claim) -> bool:
+    """The baseline's own headline names only the worst seat, colour or side, though others may be as unfair."""
+    return bool(claim.group.subject) and claim.verdict(analysis.totals, analysis.baseline) == HELD
 
 
 def claims_tried(analysis: Analysis) -> list[Claim]:
@@ -149,7 +154,9 @@ class _Flaws:
 
     def _ways_to_win(self) -> Iterator[Headline]:
         patterns = [one for one in self.analysis.patterns[self.variant][:1] if len(one.deeds) > 1]
-        usual = f"{_percent(patterns[0].share.value)} of winning turns go {patterns[0]}" if patterns else ""
+        usual = (
+            f"{_percent(patterns[0].share.value)} of games end with a turn that goes {patterns[0]}" if patterns else ""
+        )
         if flaw := self._above(measures.ONE_TURN_WINS, LIMITS[measures.ONE_TURN_WINS]):
             claim, share = flaw
             text = f"{_percent(share)} of games are won in one turn, from nothing{self._tried(claim)}"

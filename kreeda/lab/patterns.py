@@ -1,4 +1,4 @@
-"""How games are won: the runs of deeds that recur in winning turns, found from the games themselves."""
+"""How games are won: the runs of deeds that recur in their last turns, found from the games themselves."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ Deeds = tuple[str, ...]
 
 
 class Pattern(NamedTuple):
-    """Deeds that a winning turn holds in this order, perhaps with others between them."""
+    """Deeds that a game's last turn holds in this order, perhaps with others between them."""
 
     deeds: Deeds
     share: Estimate  # of finished games; a game counts for the first pattern that it shows

@@ -19,6 +19,7 @@ from kreeda.lab.estimates import Estimate
 PLANNER, POLICY = "planner", "ppo"
 LEVELLED_OFF = 0.16  # the largest gain that may remain unseen, as a part of a fair share: 4 points among four
 FEWEST_TRAINING_GAMES = 2000  # on new rules; fewer may gain nothing only because they are few
+MORE_TIME = "so give it more minutes, in a new folder"  # a folder keeps the weights that played its games
 
 
 class Fit(NamedTuple):
@@ -35,22 +36,28 @@ class Fit(NamedTuple):
     def last_gain(self) -> Estimate | None:
         return self.over_start if self.kept_start else self.over_halfway
 
+    @property
+    def plays_untrained(self) -> bool:
+        return bool(self.untrained_for) and (self.kept_start or not self.games)
+
     def doubt(self) -> str:
         """Say why the planner may not have levelled off, or nothing if it has."""
         new = " and ".join(self.untrained_for)
         if not self.games:
-            return f"the planner was not fitted, and was never trained for this {new}" if new else ""
+            return f"the planner was not fitted, and was never trained for the change in {new}" if new else ""
+        if self.plays_untrained:
+            return f"fitting made the planner worse, so it played without having learnt the change in {new}"
         if new and self.games < FEWEST_TRAINING_GAMES:
-            return f"the planner had only {self.games:,} games to learn this {new}, so give it more minutes"
+            return f"the planner had only {self.games:,} games to learn the change in {new}, {MORE_TIME}"
         low, high = self.last_gain.interval() if self.last_gain else (0, 1)
+        if self.last_gain and high < 0 and not self.kept_start:
+            return f"the planner's last stage of fitting lost {-100 * self.last_gain.value:.1f} points, {MORE_TIME}"
         if high < LEVELLED_OFF * self.par:
             return ""
         if self.last_gain and low > 0:
-            return (
-                f"the planner has not levelled off: its last stage of fitting gained {100 * self.last_gain.value:.1f}"
-                " points, so give it more minutes"
-            )
-        return "the games were too few to show that the planner has levelled off, so give it more minutes"
+            gain = f"{100 * self.last_gain.value:.1f} points"
+            return f"the planner has not levelled off: its last stage of fitting gained {gain}, {MORE_TIME}"
+        return f"the games were too few to show that the planner has levelled off, {MORE_TIME}"
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ NOT_FOR_PLAYTESTS = ("agents", "check_with", "precision", "card_games", "skill_g
 
 # Parts of the minutes. The rest goes to the games.
 FITTING, CHECKING_THE_FIT, FITTING_TO_BOARDS, BOARDS = 0.25, 0.08, 0.05, 0.2
+LEAST_PLAYING = 0.05
 # Games are played in passes, each with the same mix of experiments. These are a small pass's deals.
 MAIN_DEALS, LEVEL_DEALS, SKILL_DEALS, RESTRICTED_GAMES = 20, 5, 2, 44
 LARGEST_PASS = 10  # small ones
@@ -87,8 +88,8 @@ def run_playtest(
 ) -> Playtest:
     if refused := [name for name in NOT_FOR_PLAYTESTS if getattr(settings, name) not in (None, (), 0)]:
         raise InputError(f"{refused[0]}: is a setting of a study; a playtest chooses its own agents and sizes")
-    if (settings.fit_minutes or 0) >= settings.minutes and not settings.games:
-        raise InputError(f"fit_minutes: should leave some of the {settings.minutes:g} minutes for games")
+    if _playing_seconds(settings) < 60 * settings.minutes * LEAST_PLAYING and not settings.games:
+        raise InputError(f"fit_minutes: should leave more of the {settings.minutes:g} minutes for games")
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
     shuffled = _shuffled(variants[baseline].game, settings.boards)
     starts = [_starting_weights(one.game, settings) for one in variants]
@@ -115,6 +116,16 @@ def run_playtest(
         if shuffled and claims_tried(analysis):
             analysis = replace(analysis, boards=run.try_boards(analysis, shuffled, weights[baseline]))
     return publish(Playtest(analysis, folder, rows.kept))
+
+
+def _fitting_seconds(settings: PlaytestSettings) -> float:
+    return 60 * (FITTING * settings.minutes if settings.fit_minutes is None else settings.fit_minutes)
+
+
+def _playing_seconds(settings: PlaytestSettings) -> float:
+    fitting, has_boards = _fitting_seconds(settings), bool(settings.boards)
+    seconds = 60 * settings.minutes * (1 - CHECKING_THE_FIT * bool(fitting) - BOARDS * has_boards)
+    return seconds - fitting * (1 + has_boards * FITTING_TO_BOARDS / FITTING)
 
 
 def _shuffled(game: Game, count: int) -> list[Game]:
@@ -159,15 +170,14 @@ class _Run:
 
     @property
     def fit_seconds(self) -> float:
-        settings = self.settings
-        return 60 * (FITTING * settings.minutes if settings.fit_minutes is None else settings.fit_minutes)
+        return _fitting_seconds(self.settings)
 
     def fit(self, variants: Sequence[Variant], starts: Sequence[Weights | None]) -> tuple[list[Weights], list[Fit]]:
         """Fit in two stages, and play the result against the weights before each. Keep the start if it is better."""
         chosen, fits = [], []
         for number, (variant, start) in enumerate(zip(variants, starts, strict=True)):
             game = variant.game
-            fit = Fit(1 / game.players, start.untrained_for(game) if start else ["game"])
+            fit = Fit(1 / game.players, start.untrained_for(game) if start else ["rules"])
             if start and not self.fit_seconds:
                 chosen.append(start)
                 fits.append(fit)
@@ -187,10 +197,8 @@ class _Run:
     def play(self, totals: Totals) -> None:
         mix = {(TABLE, MAIN): MAIN_DEALS, (TABLE, CHECK): LEVEL_DEALS, (TABLE, WEAK): LEVEL_DEALS}
         mix |= {(SKILL, MAIN): SKILL_DEALS} | _restricted_deals(totals)
-        others = CHECKING_THE_FIT * bool(self.fit_seconds) + (FITTING_TO_BOARDS + BOARDS) * bool(self.settings.boards)
-        seconds = 60 * self.settings.minutes * (1 - others) - self.fit_seconds
         announce("Playing")
-        self._play_passes("games", totals, mix, seconds, self.settings.games)
+        self._play_passes("games", totals, mix, _playing_seconds(self.settings), self.settings.games)
 
     def try_boards(self, analysis: Analysis, games: Sequence[Game], weights: Weights) -> Totals:
         """Play on each shuffled board what the baseline's headlines rest on, with one planner fitted to them all."""

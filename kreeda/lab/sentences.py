@@ -142,7 +142,7 @@ def _item(analysis: Analysis, finding: Finding, of_fairness: bool) -> Item:
         figures = f"{change(group, second.size)} ({change(group, low)} to {change(group, high)})"
         details.append(f"With {analysis.agents(CHECK)[0]} players: {figures}.")
     involved = [finding.variant] if of_fairness else [finding.variant, analysis.baseline]
-    if not analysis.boards:
+    if not analysis.were_boards_tried(*involved):
         details += [f"Depends on the reconstructed {part}." for part in analysis.rests_on(group, *involved)]
     tags = {AGREES: ("confirmed", "good"), DISAGREES: ("depends on play", "bad"), UNCHECKED: ("found", "good")}
     text = imbalance_sentence(finding) if of_fairness else difference_sentence(finding)
@@ -201,9 +201,12 @@ def as_lines(items: Iterable[Item]) -> Iterator[str]:
 def caveats(analysis: Analysis) -> Iterator[str]:
     for part in analysis.reconstructions(*range(len(analysis.variants))):
         if analysis.boards and part == analysis.shuffled_part:
-            yield f"The {part} is a reconstruction, so each headline finding was also tried on shuffled {part}s."
+            whose = f" about {analysis.variants[analysis.baseline].title}" * (len(analysis.variants) > 1)
+            yield f"The {part} is a reconstruction, so each headline finding{whose} was also tried on shuffled {part}s."
         else:
             advice = f" Add --boards 8 to try them on shuffled {part}s." * analysis.is_playtest
+            if getattr(analysis.settings, "boards", 0):
+                advice = f" No shuffled {part} was tried, since the summary has no finding about the baseline."
             yield (
                 f"The {part} is a reconstruction, and the published game's may differ. Any figure here may shift with"
                 f" the real {part}; those that follow from it directly are marked.{advice}"

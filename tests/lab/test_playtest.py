@@ -6,7 +6,9 @@ import pytest
 
 import kreeda
 from gamecore.records import load_record
+from kreeda.lab.estimates import Estimate
 from kreeda.lab.experiments import Condition
+from kreeda.lab.planners import Fit
 from tests.commands import json_of, run
 
 # Half of the first blocks kill a Pandava unless it holds "doom". Nothing calls for "dud".
@@ -81,6 +83,27 @@ def test_intervals_without_luck_are_narrower_and_hold_the_exact_win_rate():
     assert without_luck.high - without_luck.low < 0.7 * (plain.high - plain.low)
 
 
+@pytest.mark.parametrize(
+    ("gain", "kept_start", "doubt"),
+    [
+        (0.0, False, ""),
+        (0.08, False, "not levelled off"),
+        (-0.08, False, "lost 8.0"),
+        (-0.08, True, "made the planner worse"),
+    ],
+)
+def test_only_a_fit_that_neither_gains_nor_loses_has_levelled_off(gain, kept_start, doubt):
+    within_two_points = Estimate(gain, 0.01**2, 2000)
+    found = Fit(0.25, ["house_rules"], 5000, within_two_points, within_two_points, kept_start).doubt()
+    assert doubt in found
+    assert bool(found) == bool(doubt)
+
+
+def test_a_planner_that_never_learnt_a_variant_is_the_first_thing_that_the_summary_tells():
+    result = kreeda.playtest("ranbhoomi", board="short", players=2, vary="hand_size=2", games=12, fit_minutes=0)
+    assert "was not trained for hand_size=2" in result.summary[0]
+
+
 def test_headline_findings_are_tried_on_shuffled_decks(capsys, tmp_path):
     deadly = "".join(f'[[events]]\nblock = {n}\nside = "kaurava"\nspecial = "death"\n' for n in range(1, 7))
     (tmp_path / "deadly.toml").write_text(f"throne = 12\n{deadly}")  # no Pandava outlives its first throw
@@ -97,6 +120,7 @@ def test_headline_findings_are_tried_on_shuffled_decks(capsys, tmp_path):
     [
         ("--minutes 0", "minutes"),
         ("--minutes 1 --fit-minutes 2", "fit_minutes"),
+        ("--minutes 10 --fit-minutes 7 --boards 8", "fit_minutes"),
         ("--boards 1000", "boards"),
         ("--rules easy --boards 2", "no reconstructed board or deck"),
         ("--planner nowhere", "nowhere"),

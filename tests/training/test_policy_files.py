@@ -8,7 +8,7 @@ import pytest
 
 import agents
 from agents import weight_files
-from agents.editions import shipped_policies
+from agents.editions import shipped_weights
 from agents.policy_files import interface_of, read_policy, read_policy_file, write_policy
 from agents.weight_files import read_tensors, write_weights
 from gamecore import InputError
@@ -64,7 +64,7 @@ def test_one_flipped_bit_in_the_weights_is_noticed(policy):
 
 
 def test_the_shipped_weights_are_at_most_eight_megabytes():
-    folders = {shipped_policies(make_game(game))[""].parent for game in ("vediic", "ranbhoomi")}
+    folders = {shipped_weights(make_game(game), "ppo")[""].parent for game in ("vediic", "ranbhoomi")}
     assert 0 < sum(path.stat().st_size for folder in folders for path in folder.glob("*.safetensors")) <= 8_000_000
 
 

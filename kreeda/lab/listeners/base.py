@@ -118,7 +118,7 @@ class Listener:
         return {}
 
     def deeds(self) -> Sequence[Mechanic]:
-        """Name the deeds in which a winning turn is told. By default each is an action's first word."""
+        """Name the deeds in which a game's last turn is told. By default each is an action's first word."""
         verbs = dict.fromkeys(name.partition(" ")[0] for name in self.game.action_names)
         return [Mechanic(verb, [verb]) for verb in verbs]
 

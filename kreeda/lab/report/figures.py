@@ -70,7 +70,7 @@ class Figures:
             self.page.table(["", *columns], rows)
 
     def dependence(self, group: Group, *variants: int) -> str:
-        parts = [] if self.analysis.boards else self.analysis.rests_on(group, *variants)
+        parts = [] if self.analysis.were_boards_tried(*variants) else self.analysis.rests_on(group, *variants)
         return "".join(f" Depends on the reconstructed {part}." for part in parts)
 
     def batches(self) -> list[Sequence[int]]:

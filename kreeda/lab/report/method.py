@@ -10,6 +10,7 @@ from kreeda.lab.lineups import MAIN
 
 def paragraphs(analysis: Analysis) -> Iterator[str]:
     played, settings = analysis.totals.games, analysis.settings
+    is_trained = bool(settings.retrain) or any(fit.games for fit in analysis.fits)
     yield (
         f"Each variant was played {analysis.games:,} times, and each game had a deal of its own, so games are"
         " independent. Win rates are among finished games, and a shared win is split. Rates have Wilson intervals;"
@@ -22,6 +23,8 @@ def paragraphs(analysis: Analysis) -> Iterator[str]:
             f"The baseline is {analysis.variants[analysis.baseline].title}. Each variant {luck}, and differences are"
             f" taken game by game. Their intervals are widened for {len(analysis.differences):,} comparisons"
             " (Bonferroni): if no variant changed anything, at most one study in twenty would report a difference."
+            + " That leaves out the luck of training an agent for each variant."
+            * is_trained
         )
     yield (
         f"The intervals of the imbalances are widened for {len(analysis.imbalances):,} comparisons with a fair share"

@@ -54,13 +54,13 @@ class Questions(Figures):
         for number in self.in_detail:
             if not (patterns := analysis.patterns[number]):
                 continue
-            page.heading("The winning turn" + f" with {self.names[number]}" * (len(self.names) > 1))
+            page.heading("The last turn" + f" with {self.names[number]}" * (len(self.names) > 1))
             examples = [example_of(analysis, number, pattern) for pattern in patterns]
             rows = [
                 [Cell(str(one), f"kreeda replay {example.file}"), _cell(measures.CAPPED, one.share)]
                 for one, example in zip(patterns, examples, strict=True)
             ]
-            page.table(["Deeds in this order, perhaps with others between", "share of wins"], rows)
+            page.table(["Deeds in this order, perhaps with others between", "share of games"], rows)
             page.items(examples[0].last_turn(), folded_under="Read one such turn")
         page.heading("Sudden wins and stalling")
         self.table([measures.ONE_TURN_WINS, measures.EARLY_WINS, measures.HELD_BACK, measures.STALLED, measures.CAPPED])
