@@ -16,6 +16,7 @@ from agents.names import entrant
 from agents.planner import Planner
 from agents.schedule import Schedule, match_schedule
 from gamecore.registry import make_game
+from kreeda.lab.planners import as_entrant
 
 FLAWS = {  # each house rule: the games that it needs, and words that one sentence of the summary must have
     "dead_card": (800, ("playing purple", "worth nothing")),
@@ -26,6 +27,15 @@ FLAWS = {  # each house rule: the games that it needs, and words that one senten
 }
 # The rule book's Vediic stalls by itself, so the flaws are planted in a short game that does not.
 SHORT = {"win_cards": 2, "donations_per_turn": 1, "victims_per_purple": 1}
+SHORT_WIN, NO_GIFTS = {"donations_per_turn": 1, "win_cards": 2}, {"starting_cards": 0, "favoritism": 1}
+CANDIDATES = (  # for Vediic's balanced rules, each with its games
+    ({"justice": "purple"}, 2500),
+    ({"justice": "purple", "favoritism": 1}, 2500),
+    (NO_GIFTS, 1500),
+    (NO_GIFTS | {"plays_per_turn": {"purple": 1}}, 1500),
+    (NO_GIFTS | {"retrograde": False}, 1500),
+    (NO_GIFTS | {"donations_per_turn": 2, "win_cards": 3}, 1500),
+)
 EASY = {"rules": "easy", "players": 2}
 
 
@@ -124,10 +134,22 @@ def balanced(game="vediic", rules="balanced", games=2000, fit_minutes=1.0, seed=
             print(f"    {name}: {one['value']:.1%} ({100 * one['low']:.1f}–{100 * one['high']:.1f})")
 
 
+def candidates(expansions=3, seed=5):
+    """Screen other rule sets for `balanced`, among shipped planners with a shallow search."""
+    for changes, games in CANDIDATES:
+        game, deals = make_game("vediic", **SHORT_WIN | changes), np.arange(games)
+        planner = as_entrant(Planner(game, expansions=expansions, quiet=True))
+        played = play_games(game, [planner], Schedule(deals, deals, np.zeros((games, game.players), np.int64)), seed)
+        colors = played.final_states["color"][:, : game.players]
+        by_seat, by_color = played.wins.mean(axis=0), [played.wins[colors == one].mean() for one in np.unique(colors)]
+        seats, colours = (f"{min(rates):.0%} to {max(rates):.0%}" for rates in (by_seat, by_color))
+        print(f"{changes}: seats {seats}, colours {colours}, median {np.median(played.rounds):g} rounds", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for check in (flaws, coverage, null, luck, balanced):
+    for check in (flaws, coverage, null, luck, balanced, candidates):
         command = commands.add_parser(check.__name__, help=check.__doc__)
         command.set_defaults(check=check)
         for name, default in zip(check.__code__.co_varnames, check.__defaults__, strict=False):
