@@ -4,6 +4,8 @@ On the planner's network it tries the planner's best plans in rollouts. On a PPO
 `edition2`, it is a tree search that the policy guides.
 """
 
+import os
+
 from agents.editions import FIRST_EDITION, names_an_edition
 from agents.network import pack
 from agents.planner.agent import MAX_EFFORT, Planner
@@ -12,10 +14,11 @@ from agents.planner.rollouts import RolloutPlanner
 from agents.planner.weights import has_shipped_planner, is_planner_run
 from agents.policy_files import read_policy
 from agents.search.agent import SearchAgent, read_budget
+from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.view import CompiledAgent
 
-DEFAULT_BUDGET = 100
+POLICY_BUDGET, PLANNER_BUDGET = 100, 300  # simulations a decision, unless the name says
 DEEPER = 2  # times the planner's expansions
 GUIDE = {
     "candidates": 8,
@@ -30,19 +33,21 @@ GUIDE = {
 
 def from_name(game: Game, argument: str) -> CompiledAgent:
     simulations, _, run = argument.partition(":")
-    budget = read_budget("expert", simulations, DEFAULT_BUDGET)
-    if _names_a_planner(game, run):
-        return expert_on(Planner(game, run), budget)
+    if not run and (names_an_edition(simulations) or (not simulations.isdecimal() and os.path.isdir(simulations))):
+        raise InputError(f"expert:{simulations}: the budget comes first, as in expert:100:{simulations}")
+    if names_a_planner(game, run):
+        return expert_on(Planner(game, run), read_budget("expert", simulations, PLANNER_BUDGET))
+    budget = read_budget("expert", simulations, POLICY_BUDGET)
     return SearchAgent(game, pack(game, read_policy(game, run)), budget=budget, **GUIDE)
 
 
-def _names_a_planner(game: Game, run: str) -> bool:
+def names_a_planner(game: Game, run: str) -> bool:
     if names_an_edition(run):
         return int(run.removeprefix("edition")) >= FIRST_EDITION["planner"] and has_shipped_planner(game)
     return is_planner_run(run) if run else has_shipped_planner(game)
 
 
-def expert_on(planner: Planner, budget: int = DEFAULT_BUDGET) -> Planner:
+def expert_on(planner: Planner, budget: int = PLANNER_BUDGET) -> Planner:
     """Where a game's choices hang on hidden cards and not on what comes next, a simulation is one more guess."""
     usual = planning_of(planner.game)
     if not usual.rollouts:

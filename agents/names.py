@@ -21,7 +21,7 @@ from agents.scripted import ScriptedAgent, styles_of
 from agents.weight_files import method_of
 from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.files import StrPath
-from gamecore.game import Game
+from gamecore.game import Game, game_of
 from gamecore.reading.settings_files import WINDOWS_SEPARATORS, beside
 from gamecore.schema import plain_name
 from gamecore.view import Agent, CompiledAgent
@@ -89,10 +89,7 @@ class Instance:
 
 def load(name: str, env: Any) -> Agent:
     """Make the agent of this name, for any of our envs or for a game."""
-    game = getattr(getattr(env, "unwrapped", env), "game", env)
-    if not isinstance(game, Game):
-        raise InputError(f"agents.load needs one of Kreeda's envs, not {shorten(env)}")
-    return entrant(name, game).make()
+    return entrant(name, game_of(env, "agents.load")).make()
 
 
 def maker(name: object, game: Game) -> Callable[[], Agent]:

@@ -327,6 +327,14 @@ def action_number(action: object) -> int | None:
         return None
 
 
+def game_of(env: Any, asker: str) -> Game:
+    """Give the game of an env, a wrapped env or a view. A game gives itself."""
+    game = getattr(getattr(env, "unwrapped", env), "game", env)
+    if not isinstance(game, Game):
+        raise InputError(f"{asker} needs one of Kreeda's envs, not {shorten(env)}")
+    return game
+
+
 def count_within(name: str, value: object, most: int) -> int:
     number = action_number(value)
     if number is None or not 1 <= number <= most:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from agents.editions import shipped_weights
+from agents.expert import names_a_planner
 from agents.names import entrant, policy_in
 from agents.scripted import strongest_script
 from agents.weight_files import Weights, weights_path
@@ -73,5 +73,5 @@ def weights_in(agent: str, game: Game) -> tuple[str, Path] | None:
     if not lead:
         return None
     method = lead.partition(":")[0]
-    is_policy = method == "ppo" or (method == "expert" and (where or not shipped_weights(game, "planner")))
+    is_policy = method == "ppo" or (method == "expert" and not names_a_planner(game, where))
     return lead, weights_path(game, "ppo" if is_policy else "planner", where)

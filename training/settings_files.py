@@ -1,6 +1,7 @@
 """Reading a run's settings: a file, if there is one, with keywords or flags laid over it."""
 
 import contextlib
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -77,6 +78,8 @@ def _with_method(table: dict[str, Any], stored: str | None) -> dict[str, Any]:
     init = table.get("init")
     init_method, where = _split_init(init) if isinstance(init, str) and _is_set(init) else (None, "")
     if where and not init_method:
+        if where.partition(":")[0] in ("expert", "level") and not os.path.exists(where):
+            raise InputError(f"init: {where} has no weights of its own; start from planner or planner:RUN_FOLDER")
         init_method = DEFAULT_METHOD if names_an_edition(where) else table.get("method") or stored or method_of(where)
     method = plain_name(table.get("method") or init_method or stored or DEFAULT_METHOD)
     if method not in SETTINGS:

@@ -1,12 +1,14 @@
 """What the planner makes of a position: every seat's chance to win, and the value of each deed."""
 
+import os
 from typing import Any
 
 from agents.planner.agent import Deed, Planner
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.game import Game
+from gamecore.game import Game, game_of
+from gamecore.streams import checked_seed
 from gamecore.view import View
 
 
@@ -16,7 +18,7 @@ def win_chances(where: Any, position: Any = None, *, planner: StrPath | Planner 
     With a `position`, `where` is any env or game with its rules. `planner` names a run; by default the shipped one.
     """
     game, state, viewer = _read(where, position)
-    judge = _planner(game, planner)
+    judge, seed = _planner(game, planner), checked_seed(seed)
     return list(
         (judge.win_chances(state)[0] if viewer is None else judge.win_chances_seen_by(state, viewer, seed)).tolist()
     )
@@ -27,18 +29,22 @@ def deed_values(where: Any, position: Any = None, *, planner: StrPath | Planner 
     game, state, viewer = _read(where, position)
     if viewer is not None and viewer != state["actor"][0]:
         raise InputError(f"seat {viewer} is not to act")
-    return _planner(game, planner).deeds(state, seed)
+    return _planner(game, planner).deeds(state, checked_seed(seed))
 
 
 def _planner(game: Game, given: StrPath | Planner) -> Planner:
-    return Planner(game, given.network if isinstance(given, Planner) else given)
+    """A planner may be of other rules than those that it judges. A name is a run's, with or without "planner:"."""
+    if isinstance(given, Planner):
+        judge = Planner(game, given.network)
+        judge.planning = given.planning
+        return judge
+    kind, _, run = str(given).partition(":")
+    return Planner(game, run if kind == "planner" and not os.path.exists(given) else given or "")
 
 
 def _read(where: Any, position: Any) -> tuple[Game, Array, int | None]:
     env = getattr(where, "unwrapped", where)
-    game = getattr(env, "game", env)
-    if not isinstance(game, Game):
-        raise InputError(f"the planner judges one of Kreeda's envs, a view or a game, not {shorten(where)}")
+    game = game_of(env, "the planner")
     if position is not None:
         return game, game.load_position(position), None
     if isinstance(where, View):

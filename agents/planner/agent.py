@@ -16,7 +16,7 @@ from agents.weight_files import Weights
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
-from gamecore.game import Game, action_number, actor_of, copy_states, count_within
+from gamecore.game import Game, action_number, actor_of, copy_states, count_within, game_of
 from gamecore.view import FIRST, CompiledAgent, Decisions
 
 OPTIMISM = 0.12
@@ -44,14 +44,14 @@ def from_name(game: Game, argument: str) -> "Planner":
 class Planner(CompiledAgent):
     """Plays the deed after which its chance to win is highest, on guesses at what it cannot see.
 
-    `weights` name a run's folder or a file, or by default the shipped ones. A decision lists the deeds of up to
-    `expansions` positions on each of its `guesses`. It neither plays nor plans on a `forbidden` action while it has
-    another. `noise` is the scale of Gumbel noise on the logit of each action's value.
+    `game` is a game or one of its envs. `weights` name a run's folder or a file, or by default the shipped ones. A
+    decision lists the deeds of up to `expansions` positions on each of its `guesses`. It neither plays nor plans on a
+    `forbidden` action while it has another. `noise` is the scale of Gumbel noise on the logit of each action's value.
     """
 
     def __init__(
         self,
-        game: Game,
+        game: Any,
         weights: StrPath | Weights | Mapping[str, Array] | Network = "",
         *,
         forbidden: Iterable[int | str] = (),
@@ -61,7 +61,7 @@ class Planner(CompiledAgent):
         noise: float = 0.0,
         offers: bool = True,
     ) -> None:
-        self.game = game
+        self.game = game = game_of(game, "Planner")
         self.weights = weights if isinstance(weights, Weights) else None
         if isinstance(weights, Network):
             self.network = weights
@@ -71,6 +71,10 @@ class Planner(CompiledAgent):
             self.weights, self.network = read_network(game, weights)
             if not quiet:
                 self.weights.warn_if_untrained(game)
+        if len(self.network.table) != features_of(game).rows:  # compiled code checks no index
+            raise InputError("this planner's network was made for another game, or for rules with other features")
+        if not isinstance(offers, bool | np.bool_):
+            raise InputError(f"offers: should be True or False, not {shorten(offers)}")
         if not (isinstance(noise, int | float) and 0 <= noise <= MAX_NOISE):
             raise InputError(f"noise: should be a number from 0 to {MAX_NOISE}, not {shorten(noise)}")
         usual = planning_of(game)
@@ -106,10 +110,13 @@ class Planner(CompiledAgent):
         return queries["action"].copy()
 
     def rate(self, decisions: Decisions) -> Array:
-        """[decision, action]: the actor's chance to win after each action that is worth a look, and else -inf."""
+        """[decision, action]: the actor's chance to win after each action that is worth a look, and else -inf.
+
+        These ratings teach policies, which cannot foresee a yes, so offers are left out.
+        """
         ratings = np.full((len(decisions.slots), len(self.game.action_names)), -np.inf, np.float32)
         queries = new_queries(decisions.slots, decisions.variants, decisions.seeds)
-        answer(decisions.states, decisions.rules, self.workspace(), CHOOSE, queries, ratings)
+        answer(decisions.states, decisions.rules, self.changed(offers=False).workspace(), CHOOSE, queries, ratings)
         return ratings
 
     def win_chances(self, states: Array, rules: Array | None = None, variants: Array | int = 0) -> Array:
@@ -195,7 +202,7 @@ class Planner(CompiledAgent):
 
 def _barred_from(game: Game, forbidden: Iterable[int | str]) -> Array:
     barred = np.zeros((1, len(game.action_names)), np.bool_)
-    for action in [forbidden] if isinstance(forbidden, str) else forbidden:
+    for action in forbidden if isinstance(forbidden, Iterable) and not isinstance(forbidden, str) else [forbidden]:
         number = game.action_numbers.get(action) if isinstance(action, str) else action_number(action)
         if number is None or not 0 <= number < barred.size:
             raise InputError(f"forbidden: {shorten(action)} is neither the name nor the number of an action")

@@ -1,30 +1,28 @@
 """`level:1` to `level:10`, or `level:N:RUN_FOLDER`: opponents in even steps from a beginner to `expert`.
 
-A lower level looks less far ahead, and leans more on the game's prior, which counts what a seat has and is blind to
-position and threats. It also mixes up choices that seem close. So it errs as a beginner does, not at random.
+The levels below `planner` look one deed ahead. A lower one leans more on the game's prior, which counts what a seat
+has and is blind to position and threats. It also mixes up choices that seem close. So it errs as a beginner does.
 """
 
 from agents.expert import expert_on
 from agents.planner.agent import Planner
-from agents.planner.features import planning_of
 from agents.planner.network import DENSE, aligned
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
 
-# For each level but the last: the weight of the network beside the prior, the scale of the noise on an action's
-# logit, and the share of the planner's expansions.
+# For each level below `planner`: the weight of the network beside the prior, and the scale of the noise on an
+# action's logit.
 LEVELS = (
-    (0.15, 0.12, 0),
-    (0.2, 0.11, 0),
-    (0.27, 0.105, 0),
-    (0.35, 0.095, 0),
-    (0.46, 0.085, 0),
-    (0.63, 0.072, 0),
-    (0.8, 0.055, 0),
-    (0.95, 0.035, 0.12),
-    (1, 0, 1),
+    (0.15, 0.12),
+    (0.2, 0.11),
+    (0.27, 0.105),
+    (0.35, 0.095),
+    (0.46, 0.085),
+    (0.63, 0.072),
+    (0.8, 0.055),
+    (0.95, 0.035),
 )
-TOP_LEVEL = len(LEVELS) + 1
+PLANNER_LEVEL, TOP_LEVEL = len(LEVELS) + 1, len(LEVELS) + 2
 
 
 def from_name(game: Game, argument: str) -> Planner:
@@ -35,11 +33,13 @@ def from_name(game: Game, argument: str) -> Planner:
 
 
 def at_level(planner: Planner, level: int) -> Planner:
-    return expert_on(planner) if level == TOP_LEVEL else weakened(planner, *LEVELS[level - 1])
+    if level < PLANNER_LEVEL:
+        return weakened(planner, *LEVELS[level - 1])
+    return expert_on(planner) if level == TOP_LEVEL else planner
 
 
-def weakened(planner: Planner, insight: float, noise: float, depth: float) -> Planner:
-    weaker = planner.changed(noise=noise, expansions=max(1, round(depth * planning_of(planner.game).expansions)))
+def weakened(planner: Planner, insight: float, noise: float) -> Planner:
+    weaker = planner.changed(noise=noise, expansions=1)
     dense = aligned((1,), DENSE)
     dense[:] = planner.network.dense
     dense["head"] *= insight

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from agents.planner import features
 from agents.planner.agent import Planner
+from agents.planner.features import AT_REST
 from agents.planner.playing import child_for, needs_new_tree, noisy_best
 from agents.planner.queries import LONGEST_DEED
 from agents.planner.search import NO_NODE, ROOT, Search, begin_tree, expand, guess_hidden, merit, rate_actions
@@ -159,7 +161,8 @@ def roll_out(
                 search.listing[0].seat, at = state.actor, ROOT
                 expand(rules, search, at)
                 worth += nodes[ROOT].chances[seat] - expected
-            has_acted |= state.round_number == last_round and state.actor == seat and nodes[at].children > 1
+            if state.round_number == last_round and state.actor == seat:
+                has_acted |= features.situation(state, rules) == AT_REST  # an answer or a penalty is not its turn
             if state.actor < 0:
                 choice = driver.draw_outcome(state, rules, luck)
             else:

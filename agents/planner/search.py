@@ -23,7 +23,7 @@ from gamecore.streams import random_fraction, stream_start
 
 MAX_NODES = 8192
 ROOT, NO_NODE = 0, -1
-LEAST_GAIN = 0.001  # that a seat is expected to consent for
+LEAST_GAIN = 0.001  # that a seat makes an offer for, or is expected to consent for
 LEAST_CHANCE = 1e-30
 
 NODE = record(
@@ -36,7 +36,7 @@ NODE = record(
     choice=np.int16,  # the action or outcome that led here
     actor=np.int16,
     is_open=np.bool_,  # a position at or below it can still be expanded
-    is_futile=np.bool_,  # the deed cannot be finished, or would be refused
+    is_futile=np.bool_,  # the deed cannot be finished, or is an offer that one side would not want
     is_paused=np.bool_,  # the game's `advance` stopped early
     needs_consent=np.bool_,
 )
@@ -184,9 +184,9 @@ def expand(rules: Record, search: Search, at: int) -> None:
                 store(node.chances, 0, load(planning.origin, 0, MAX_SEATS))
         index = first if index == at else index + 1
     for index in range(planning.nodes - 1, first - 1, -1):
-        back_up(nodes, planning, index)
+        back_up(nodes, planning, listing.seat, index)
     while at != NO_NODE:
-        back_up(nodes, planning, at)
+        back_up(nodes, planning, listing.seat, at)
         nodes[at].expansions += 1
         at = nodes[at].parent
 
@@ -198,7 +198,12 @@ def merit(node: Record, seat: int) -> float:
 
 
 @compiled
-def back_up(nodes: Array, planning: Record, at: int) -> None:
+def gains(node: Record, planning: Record, seat: int) -> bool:
+    return node.chances[seat] >= planning.origin[seat] + LEAST_GAIN
+
+
+@compiled
+def back_up(nodes: Array, planning: Record, seat: int, at: int) -> None:
     node = nodes[np.uint64(at)]
     if node.children == 0:
         return
@@ -212,7 +217,9 @@ def back_up(nodes: Array, planning: Record, at: int) -> None:
         chances, node.is_futile = load(nodes[best].chances, 0, MAX_SEATS), nodes[best].is_futile
         if node.needs_consent:  # it is judged as it stands, as the seat that is asked will judge it
             is_open = False
-            if nodes[best].chances[node.actor] < planning.origin[node.actor] + LEAST_GAIN:
+            # Without a gain of its own, an offer would only put off bad news that the search has found.
+            is_idle = planning.offers and not gains(nodes[best], planning, seat)
+            if is_idle or not gains(nodes[best], planning, node.actor):
                 chances, node.is_futile = load(planning.origin, 0, MAX_SEATS), True
     else:
         chances, weight = zeros(MAX_SEATS), np.float32(0)

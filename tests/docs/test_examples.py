@@ -100,8 +100,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     monkeypatch.setattr(trainer, "TrainingLoop", tiny_loop)
     monkeypatch.setattr("kreeda.tournaments.entrant_pages.MOST_REVIEWS", 0)
-    for agent in (mcts, expert):
-        monkeypatch.setattr(agent, "DEFAULT_BUDGET", SIMULATIONS)
+    for agent, budget in ((mcts, "DEFAULT_BUDGET"), (expert, "POLICY_BUDGET"), (expert, "PLANNER_BUDGET")):
+        monkeypatch.setattr(agent, budget, SIMULATIONS)
     monkeypatch.setattr("agents.planner.agent.planning_of", one_deed_ahead)
     for weights in ROOT.glob("*_env/players/weights"):  # the shipped policies' recipes
         link = tmp_path / weights.relative_to(ROOT)

@@ -5,6 +5,8 @@ import pytest
 
 import agents
 from agents.planner import Planner, deed_values, win_chances
+from agents.planner.levels import weakened
+from agents.planner.rollouts import RolloutPlanner
 from gamecore import InputError
 from gamecore.game import join_records
 from gamecore.registry import make_game
@@ -41,7 +43,15 @@ def test_with_every_action_forbidden_it_still_plays_legally():
 
 @pytest.mark.parametrize(
     "keywords",
-    [{"forbidden": ["fly"]}, {"forbidden": [-1]}, {"noise": float("nan")}, {"expansions": 0}, {"guesses": 1.5}],
+    [
+        {"forbidden": ["fly"]},
+        {"forbidden": [-1]},
+        {"noise": float("nan")},
+        {"expansions": 0},
+        {"guesses": 1.5},
+        {"offers": "no"},
+        {"forbidden": 2.5},
+    ],
 )
 def test_a_keyword_out_of_range_is_refused_by_name(keywords):
     with pytest.raises(InputError, match=f"^{next(iter(keywords))}: "):
@@ -90,12 +100,31 @@ def test_an_offer_that_was_declined_is_not_made_again_in_that_turn(name):
     assert len(set(offers)) == len(offers)
 
 
-def test_it_offers_only_what_it_would_accept_in_the_others_place():
+def test_it_offers_only_what_raises_its_own_chance_and_what_it_would_accept_in_the_others_place():
     game = make_game("vediic", open_hands=True, max_rounds=12)
-    planner, offers = Planner(game, quiet=True), offers_made(game, "planner", 2)
-    assert len(offers) > 5
+    planner, offers = Planner(game, quiet=True), offers_made(game, "planner", 4)
+    assert len(offers) > 10
     for _, _, state in offers:
         assert Table(game, state=state).ask(planner) == game.action_numbers["accept"]
+        answered = join_records([state, state])
+        game.apply(answered[:1], game.action_numbers["accept"])
+        game.apply(answered[1:], game.action_numbers["decline"])
+        with_trade, without = planner.win_chances(answered)[:, state["turn"][0]]
+        assert with_trade > without
+
+
+def test_a_bad_offer_that_would_be_accepted_is_rated_at_its_loss():
+    state = TWO.load_position(position({"yellow": 1, "purple": 1, "blue": 1}, rivals=[{"red": 2}]))
+    gift = numbers(TWO, "give yellow", "give purple", "give blue", "want red", "seat +1")
+    deeds = Planner(TWO).deeds(state, also=[gift])
+    assert next(deed.value for deed in deeds if deed.actions == tuple(gift)) < deeds[0].value - 0.02
+
+
+def test_rollouts_find_what_a_network_that_only_counts_cards_cannot_see():
+    game = make_game("vediic", players=2, win_cards=1, offers_per_turn=0, max_rounds=15)
+    blind = weakened(Planner(game, quiet=True), insight=0, noise=0)
+    tried = RolloutPlanner(game, blind.network, rollouts=9, expansions=1)
+    assert agents.match(game, [tried, blind], games=200).agents[0].low > 0.5
 
 
 @pytest.mark.parametrize(
@@ -141,6 +170,25 @@ def test_the_public_functions_take_an_env_a_view_or_a_position():
         deed_values(env.view("player_1"))
     with pytest.raises(InputError, match="give a position"):
         win_chances(TWO)
+
+
+def test_a_planner_may_be_given_by_its_name_and_made_from_an_env():
+    env = vediic_v0.env(players=2)
+    env.reset(seed=0)
+    for planner in ("planner", "planner:edition3", "edition3", Planner(env)):
+        assert win_chances(env, planner=planner) == win_chances(env)
+
+
+def test_another_games_planner_and_a_negative_seed_are_refused():
+    with pytest.raises(InputError, match="another game"):
+        deed_values(TWO, position({"red": 1}), planner=Planner(make_game("ranbhoomi")))
+    with pytest.raises(InputError, match="seed"):
+        deed_values(TWO, position({"red": 1}), seed=-1)
+
+
+def test_an_expert_without_its_budget_is_shown_how_to_be_named():
+    with pytest.raises(InputError, match="as in expert:100:edition2"):
+        agents.load("expert:edition2", TWO)
 
 
 @pytest.mark.parametrize("name", ["level", "level:0", "level:11", "level:easy", "level:1.5", "level:" + "9" * 5000])

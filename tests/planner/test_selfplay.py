@@ -11,6 +11,7 @@ from gamecore.contract import FINISHED
 from gamecore.registry import make_game
 from tests.planner.tables import every_state
 from training.selfplay import SelfPlay, SelfPlaySettings, adapt
+from training.selfplay.experience import Collector
 from training.selfplay.games import SAMPLE, write_targets
 
 SMALL = SelfPlaySettings(samples_per_iteration=1536)
@@ -36,6 +37,18 @@ def test_a_target_is_the_backup_plus_lambda_times_the_next_surprise_and_a_round_
     settings = SimpleNamespace(trace_decay=np.float32(0.5), discount=np.float32(0.1))
     write_targets(states[-2], game.rules[0], samples, settings)
     assert samples["target"][:, 0] == pytest.approx([0.9 * (0.55 + 0.5 * (0.9 - 0.6)) + 0.05, 0.8 + 0.5 * 0.2, 0.9])
+
+
+def test_a_declined_offer_leaves_the_target_at_what_the_position_was_worth():
+    """With λ = 0 a target is the value after one deed, and after a refusal the position is the same as before."""
+    game = make_game("vediic", open_hands=True, max_rounds=12)
+    rival = Planner(game, forbidden=["accept"], offers=False, expansions=1, quiet=True)
+    collector = Collector([game], None, [rival], 0.0, 0, SelfPlaySettings(trace_decay=0.0))
+    samples, rows, _ = collector.collect(rival.network, task=0)
+    slots = rows.reshape(len(samples), -1)
+    refused = (slots[1:] == slots[:-1]).all(axis=1) & (samples["round_number"][1:] > 0)
+    assert refused.sum() > 5
+    assert samples["target"][:-1][refused] == pytest.approx(samples["value"][:-1][refused], abs=1e-6)
 
 
 @pytest.mark.parametrize("opponents", [(), ("heuristic",)])

@@ -6,8 +6,9 @@ import torch
 
 from agents.scripted import ScriptedAgent
 from gamecore.contract import CAPPED, FINISHED
+from gamecore.errors import InputError
 from gamecore.registry import make_game
-from tests.training.runs import random_network
+from tests.training.runs import random_network, tiny_run
 from tests.training.test_rollouts import played, tables
 from training.method import Setup
 from training.ppo import precision
@@ -81,6 +82,25 @@ def test_a_teachers_ratings_are_learnt_as_they_are_and_not_as_its_best_action_al
         learner.ppo.imitate(buffer, left)
     chances = learner.agent().judge(state)[0]
     assert [chances[best], chances[second]] == pytest.approx([np.e / (1 + np.e), 1 / (1 + np.e)], abs=0.03)
+
+
+def test_a_teachers_weight_lowers_an_advantage_by_the_regret_of_its_action():
+    game = make_game("vediic")
+    playing = tables(game, size=1)
+    rollout = played(playing, 3)
+    ratings = np.full((3, len(game.action_names)), 0.3, np.float32)
+    ratings[np.arange(3), rollout.steps["action"][0, :3]] = 0.4, 0.25, -np.inf
+    buffer = Buffer(rollout, playing.league.policy.network, 1, 1, torch.device("cpu"))
+    (before,) = buffer.get(3)
+    buffer.charge_regrets(SimpleNamespace(rate=lambda decisions: ratings), weight=2)
+    (after,) = buffer.get(3)
+    lost = (before.advantages - after.advantages) * advantages(rollout.steps, 1, 1)[0, :3].std()
+    assert lost.tolist() == pytest.approx([0, 2 * 0.05, 2 * 0.01], abs=1e-4)
+
+
+def test_a_teachers_weight_is_refused_if_the_teacher_gives_no_ratings(tmp_path):
+    with pytest.raises(InputError, match="teacher_weight: needs a teacher that rates"):
+        tiny_run(tmp_path, teacher="heuristic", teacher_weight=1)
 
 
 @pytest.mark.parametrize("share", [1, 0.01])

@@ -186,6 +186,7 @@ def test_any_setting_can_be_given_on_the_command_line(tmp_path):
         ("ranbhoomi --init ppo:{run}", "a policy for vediic_v0 cannot play ranbhoomi_v0"),
         ("vediic --method plannr", "did you mean 'planner'"),
         ("vediic --method ppo --init planner", "use --teacher planner"),
+        ("vediic --init expert", "start from planner"),
         ("vediic --method planner --set envs=4", "a setting of the method ppo"),
         ("vediic --set learning_rat=0.1", "did you mean 'learning_rate'"),
         ("vediic --minutes 1 --set minutes=2", "minutes is given twice"),

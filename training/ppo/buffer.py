@@ -1,7 +1,7 @@
 """A rollout as PPO learns from it: advantages along each seat's own steps, and shuffled minibatches."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -10,13 +10,20 @@ from torch import Tensor
 from agents.network import Network
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import CAPPED, MAX_SEATS
-from gamecore.view import CompiledAgent
+from gamecore.view import CompiledAgent, Decisions
 from training.ppo.choices import Choices, list_choices
 from training.ppo.rollouts import Rollout
 
 VALUE_PRIORITY = 0.35  # for the value loss, which even a certain action has; a wholly unexpected action adds 1
 MIN_PRIORITY = 0.15  # as a share of the mean; it keeps the importance weights small
 LABELS_AT_ONCE = 256  # Ctrl-C cannot stop a searching teacher in the middle of them
+UNRATED_REGRET = 0.01  # of an action that the teacher does not think worth a look
+
+
+@runtime_checkable
+class Rater(Protocol):
+    def rate(self, decisions: Decisions) -> Array:
+        """[decision, action]: the actor's chance to win after each action, or -inf for one that it does not rate."""
 
 
 class Minibatch(NamedTuple):
@@ -46,22 +53,34 @@ class Buffer:
         self._weights = np.ones(len(self._steps), np.float32)
         estimates = advantages(rollout.steps, gamma, gae_lambda).ravel()
         self._returns = self._steps["value"] + estimates
-        self._advantages = (estimates - estimates[self._samples].mean()) / (estimates[self._samples].std() + 1e-8)
+        self._spread = estimates[self._samples].std() + 1e-8
+        self._advantages = (estimates - estimates[self._samples].mean()) / self._spread
         self.values = self._steps["value"][self._samples]
         self.returns = self._returns[self._samples]
 
     def relabel(self, teacher: CompiledAgent) -> None:
         """Take the teacher's actions for the policy's, and its value of every action if it gives those."""
-        for first in range(0, len(self._samples), LABELS_AT_ONCE):
-            samples = self._samples[first : first + LABELS_AT_ONCE]
-            decisions = self._rollout.decisions(samples)
-            if hasattr(teacher, "rate"):
+        for samples, decisions in self._decisions_in_parts():
+            if isinstance(teacher, Rater):
                 values = teacher.rate(decisions)
                 if self._teacher_values is None:
                     self._teacher_values = np.empty((len(self._steps), values.shape[1]), np.float32)
                 self._teacher_values[samples], self._actions[samples] = values, values.argmax(axis=1)
             else:
                 self._actions[samples] = teacher.choose(decisions)
+
+    def charge_regrets(self, teacher: Rater, weight: float) -> None:
+        """Lower each advantage by what its action lost in the teacher's eyes, times `weight`."""
+        for samples, decisions in self._decisions_in_parts():
+            ratings = teacher.rate(decisions)
+            taken, best = ratings[np.arange(len(samples)), self._actions[samples]], ratings.max(axis=1, initial=0)
+            regrets = np.where(np.isfinite(taken), best - taken, UNRATED_REGRET)
+            self._advantages[samples] -= weight * regrets / self._spread
+
+    def _decisions_in_parts(self) -> Iterator[tuple[Array, Decisions]]:
+        for first in range(0, len(self._samples), LABELS_AT_ONCE):
+            samples = self._samples[first : first + LABELS_AT_ONCE]
+            yield samples, self._rollout.decisions(samples)
 
     def subsample(self, share: float) -> None:
         """Keep about this share of the samples, by prioritised sampling.

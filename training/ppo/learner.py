@@ -16,7 +16,7 @@ from agents.weight_files import Tensors
 from gamecore.errors import require
 from gamecore.view import CompiledAgent
 from training.method import Row, Setup, State
-from training.ppo.buffer import Buffer
+from training.ppo.buffer import Buffer, Rater
 from training.ppo.collector import Collector
 from training.ppo.league import League
 from training.ppo.network import Network
@@ -40,6 +40,10 @@ class PPOLearner:
         shapes_for(game, widths, site_width)
         check_sizes(settings, widths, site_width, len(game.observation_names))
         require(not is_choiceless(setup.games), NOTHING_TO_LEARN)
+        require(
+            not settings.teacher_weight or isinstance(setup.teacher, Rater),
+            "teacher_weight: needs a teacher that rates every action, such as planner or level:8",
+        )
 
     def __init__(self, settings: PPOSettings, setup: Setup) -> None:
         self._settings, self._game, self._teacher = settings, setup.games[0], setup.teacher
@@ -74,7 +78,11 @@ class PPOLearner:
             if self._teacher and self._imitating:  # DAgger: what the teacher would have done where the policy went
                 buffer.relabel(self._teacher)
                 return self.ppo.imitate(buffer, 1 - warm_done)
-            return self.ppo.reinforce(buffer, min(1.0, (1 - done) / (1 - self._warm_until)))
+            left = min(1.0, (1 - done) / (1 - self._warm_until))
+            buffer.subsample(settings.fitted_share)
+            if settings.teacher_weight and isinstance(self._teacher, Rater):
+                buffer.charge_regrets(self._teacher, settings.teacher_weight * left)
+            return self.ppo.reinforce(buffer, left)
 
         row = self._collector.fit_while_playing(fit)
 

@@ -18,6 +18,7 @@ class PPOSettings(RunSettings):
     # The warm start and the league.
     warm_start: Whole = Field(1_000_000, ge=0)
     warm_share: float = Field(0.25, gt=0, le=1)  # the most of the run that the warm start may take
+    teacher_weight: float = Field(0.0, ge=0, le=100)  # of the teacher's ratings in an advantage, after the warm start
     snapshot_steps: Whole = Field(1_500_000, ge=1)
     # The network.
     widths: Annotated[tuple[Width, ...], Listed] = Field((256, 256, 128), min_length=1, max_length=8)

@@ -9,7 +9,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor, nn
 
-from training.ppo.buffer import Buffer, Minibatch
+from training.ppo.buffer import UNRATED_REGRET, Buffer, Minibatch
 from training.ppo.choices import Choices
 from training.ppo.network import Network, sums
 from training.ppo.optimiser import Muon
@@ -20,7 +20,6 @@ IMITATION_MINIBATCH = 1024
 LAST_LEARNING_RATE = 0.02  # as shares of the first
 LAST_ENTROPY = 0.3
 TEACHER_TEMPERATURE = 0.001  # a lead of this much in a teacher's rating is worth 1 in an action's logit
-UNRATED_REGRET = 0.01  # of an action that the teacher does not think worth a look
 REGRET_WEIGHT = 50  # beside the value's squared error
 
 
@@ -75,7 +74,6 @@ class PPO(MaskablePPO):
 
     def reinforce(self, buffer: Buffer, left: float) -> dict[str, float]:
         """`left` is the share of the run still to come."""
-        buffer.subsample(self._settings.fitted_share)
         self.rollout_buffer, self._current_progress_remaining = buffer, left
         self.ent_coef = self._settings.entropy * (LAST_ENTROPY + (1 - LAST_ENTROPY) * left)
         self.train()

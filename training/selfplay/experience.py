@@ -67,6 +67,8 @@ class Collector:
             variants = self._openings, self._rules, self._shares
             play_games(*variants, search, play, first_game, least_samples, NO_ACTIONS, 0, *room)
         else:
+            play["offer_share"] = makes_offers = rng.random() < play["offer_share"][0]
+            learner = learner.changed(offers=makes_offers)
             while play["samples"][0] < least_samples and len(wins) < GAMES_PER_TASK:
                 wins += self._play_opponents(learner, search, play, first_game + len(wins), rng)
         done, positions = play[0], search.evaluator.accumulator["positions"][0]

@@ -98,6 +98,8 @@ def play_game(
         else:
             choice = noisy_best(nodes, at, totals.noise, stream)
         at = child_for(nodes, at, choice)
+        if at != NO_NODE and nodes[at].needs_consent and totals.samples > first:
+            samples[totals.samples - 1].has_backup = False  # it counted on a yes, and the real answer is to come
         game[1] = state
         if features.advance(state, rules, choice):
             begin_tree(state, rules, search, True)
