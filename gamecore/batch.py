@@ -23,6 +23,7 @@ __all__ = ["Batch", "BatchStep"]
 
 MAX_GAMES = 1_000_000
 GAMES_PER_CLAIM = 64
+STATES_AHEAD, BUSY_LINES = 3, 8
 
 
 class BatchStep(NamedTuple):
@@ -203,6 +204,7 @@ def _step(
         driver.clear(rewards[first:end].reshape(-1))
         for slot in range(first, end):
             state, ending = states[slot], 0
+            _fetch_state(states, slot + STATES_AHEAD)
             _fetch_next_row(full, slot, 0)
             if actions[slot] != NO_ACTION:
                 driver.play_action(state, rules[0], luck[slot], actions[slot])
@@ -226,6 +228,13 @@ def _step(
                 contract.observe(state, rules[0], seats[slot], full[slot])
         _copy(legal[first:end].reshape(-1), masks[first:end].reshape(-1))  # the caller may write to its own
         first = claim(counter, GAMES_PER_CLAIM)
+
+
+@compiled
+def _fetch_state(states: Array, slot: int) -> None:
+    """A large batch's states outgrow the cache. Most steps touch only a state's first fields."""
+    for line in range(BUSY_LINES):
+        prefetch(states, slot * states.strides[0] + line * CACHE_LINE)
 
 
 @compiled
