@@ -107,7 +107,9 @@ def _comparisons(analysis: Analysis) -> Iterator[Headline]:
         variant: sorted((f for f in analysis.differences if f.variant == variant and f.significant), key=clarity)[::-1]
         for variant in ([] if analysis.is_mostly_capped(analysis.baseline) else compared)
     }
-    for variant in sorted(found, key=lambda one: -len(found[one]))[:MOST_COMPARED]:
+    by_changes = sorted(found, key=lambda one: -len(found[one]))
+    room = MOST_COMPARED - (len(by_changes) > MOST_COMPARED)
+    for variant in by_changes[:room]:
         start = f"With {analysis.variants[variant].title}, against {analysis.variants[analysis.baseline].title},"
         of_each_kind = list({finding.group: None for finding in found[variant]})[:MOST_COMPARED]
         changes = [next(one for one in found[variant] if one.group is group) for group in of_each_kind]
@@ -118,6 +120,10 @@ def _comparisons(analysis: Analysis) -> Iterator[Headline]:
             seats = [f.detectable for f in analysis.differences if f.variant == variant and f.group is measures.SEATS]
             seen = could_see(measures.SEATS, "a change in a seat's win rate", max(seats, default=1))
             yield Headline(f"{start} no difference was found; {seen}.", COMPARISON)
+    if others := by_changes[room:]:
+        differing = [f"“{analysis.variants[one].title}”" for one in others if found[one]]
+        named = _listed(differing[:MOST_NAMED], "and", len(differing)) if differing else "none"
+        yield Headline(f"Of the other {len(others)} variants, a difference was found in {named}.", COMPARISON)
 
 
 class _Flaws:

@@ -181,6 +181,16 @@ def test_one_turn_wins_holding_back_and_the_last_turn_are_as_the_game_went():
     assert 0 < sum(from_nothing) < 12
 
 
+def test_a_win_from_a_head_start_is_not_from_nothing(tmp_path):
+    rule = tmp_path / "head_start.py"
+    rule.write_text("def setup_ends(table):\n    table.add_enlightenment(2, 1)\n")
+    game = make_game("vediic", win_cards=2, donations_per_turn=1, house_rules=rule)  # so no turn gives two
+    heard = Condition(game, lineup_for(game, (), None), SEED).play(TABLE, MAIN, 0, 20)
+    series = {one.group.key: one for one in listener_for(game).series(heard)}
+    assert heard["wins"][:, 2].any()
+    assert not series["won_in_one_turn"].pairs[:, 0, 0].any()
+
+
 def test_wins_before_everyone_has_moved_are_counted_at_their_exact_share():
     # The first seat reaches a throne on block 4 with half of all throws.
     race = {"rules": "easy", "players": 2, "exact_finish": False, "board": {"throne": 4, "events": []}}

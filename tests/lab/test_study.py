@@ -216,6 +216,14 @@ def test_a_study_file_finds_an_experts_run_beside_it(tmp_path):
     assert agent.endswith(f"=expert:10:{tmp_path / 'run'}")
 
 
+def test_the_summary_accounts_for_variants_that_it_has_no_room_to_compare():
+    boards = {f"throne on {block}": {"board": {"throne": block, "events": []}} for block in (10, 20, 30, 40, 50)}
+    small = {"games": 200, "skill_games": 0, "check_with": "none"}
+    summary = kreeda.study("ranbhoomi", rules="easy", players=2, variants=boards, **small).summary
+    assert any(sentence.startswith("Of the other 3 variants, a difference was found in “") for sentence in summary)
+    assert all(name in " ".join(summary) for name in boards)  # a longer race takes more rounds
+
+
 def test_a_house_rules_constants_vary_only_where_that_rule_is_played(tmp_path):
     (tmp_path / "head_start.py").write_text("STEPS = 1\n\n\ndef setup_ends(table):\n    table.move_to(0, STEPS)\n")
     (tmp_path / "study.toml").write_text(

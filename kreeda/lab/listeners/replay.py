@@ -31,7 +31,7 @@ COURSE = record(
     # The latest turn.
     last_mover=np.int32,
     last_turn_began=np.int32,  # after so many actions
-    began_with_nothing=np.int32,  # its mover stood no higher than when the first turn began
+    began_with_nothing=np.int32,  # its mover stood no higher than the lowest seat did when the first turn began
     last_deeds=(np.int16, MOST_DEEDS_KEPT),  # the newest last
 )
 
@@ -106,7 +106,7 @@ def _replay_one(
     course: Record,
     tally: Record,
 ) -> None:
-    opening, furthest = local_array(MAX_SEATS, np.int64), local_array(MAX_SEATS, np.int64)
+    furthest, nothing = local_array(MAX_SEATS, np.int64), 0
     course.first_leader = course.latest_leader = NOBODY
     played = standstill = could_score_in = scored_in = 0
     while not driver.is_over(state.actor) and (state.actor < 0 or played < len(actions)):
@@ -117,10 +117,11 @@ def _replay_one(
         hear(state, rules, choice, tally)
         if earlier_turns == 0:
             for seat in range(rules.players):
-                opening[seat] = furthest[seat] = standing(state, rules, seat)
+                furthest[seat] = standing(state, rules, seat)
+                nothing = min(nothing, furthest[seat]) if seat else furthest[seat]  # a head start is something
         if is_action and tally.turns > 0:
             if tally.turns != earlier_turns:
-                _begin_turn(state, rules, opening, course)
+                _begin_turn(state, rules, nothing, course)
                 course.last_turn_began = played - 1
             could_score, scores = _note_action(state, rules, choice, deeds, course)
             if could_score and could_score_in != tally.turns:
@@ -138,11 +139,11 @@ def _replay_one(
 
 
 @compiled
-def _begin_turn(state: Record, rules: Record, opening: Array, course: Record) -> None:
+def _begin_turn(state: Record, rules: Record, nothing: int, course: Record) -> None:
     mover = np.int64(state.actor)
     course.last_mover = mover
     course.seats_moved |= 1 << mover
-    course.began_with_nothing = standing(state, rules, mover) <= opening[mover]  # type: ignore[arg-type]
+    course.began_with_nothing = standing(state, rules, mover) <= nothing  # type: ignore[arg-type]
     driver.clear(course.last_deeds)
 
 
