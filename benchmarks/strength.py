@@ -42,7 +42,7 @@ def row(game, agent, opponent, games):
 
 
 def vediic_policy():
-    opponents = "greedy", "heuristic", "hoarder", "thief", "ppo:edition1"
+    opponents = "greedy", "heuristic", "hoarder", "thief", "ppo:edition2", "ppo:edition1"
     pairs = [("heuristic", "greedy"), *(("ppo", name) for name in opponents), ("haggler", "ppo")]
     rows = [row("vediic", agent, opponent, 8000) for agent, opponent in pairs]
     return [*HEADER, *rows, row("vediic", "lopsided=benchmarks.lopsided:Lopsided", "ppo", 2000)]
