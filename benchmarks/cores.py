@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
@@ -15,8 +16,16 @@ LARGE_BATCH = 32_768
 MOST_OTHER_WORK = 0.1  # of one core
 
 
+def separate_batches(game, cores):
+    """A batch env for each core. They never wait for each other, so their gain is all that the machine gives."""
+    plays = [contestants.batch(game, LARGE_BATCH // cores, 20, 1, "compact") for _ in range(cores)]
+    pool = ThreadPoolExecutor(cores)
+    return lambda: sum(pool.map(lambda play: play(), plays))
+
+
 def contests(game, cores):
     return {
+        "for reference: two separate batch envs": separate_batches(game, cores),
         "batch env, compact": contestants.batch(game, LARGE_BATCH, 5, cores, "compact"),
         "batch env": contestants.batch(game, LARGE_BATCH, 2, cores),
         "match": contestants.matches(game, "heuristic", 2048 if game.name == "vediic" else 16_384, cores),
