@@ -8,11 +8,12 @@ import psutil
 
 from benchmarks import contestants
 from benchmarks.pages import publish
-from benchmarks.speed import GAMES, PAGE, hardware, pin, rate, verdict
+from benchmarks.speed import GAMES, PAGE, hardware, pin, rate, spread, verdict
 from gamecore.registry import make_game
 
 AIM = 1.7
 LARGE_BATCH = 32_768
+REFERENCE = "for reference: two separate batch envs"
 MOST_OTHER_WORK = 0.1  # of one core
 
 
@@ -25,7 +26,7 @@ def separate_batches(game, cores):
 
 def contests(game, cores):
     return {
-        "for reference: two separate batch envs": separate_batches(game, cores),
+        REFERENCE: separate_batches(game, cores),
         "batch env, compact": contestants.batch(game, LARGE_BATCH, 5, cores, "compact"),
         "batch env": contestants.batch(game, LARGE_BATCH, 2, cores),
         "match": contestants.matches(game, "heuristic", 2048 if game.name == "vediic" else 16_384, cores),
@@ -57,6 +58,7 @@ def main():
     found = [gains(name, repeats) for name in GAMES]
     lines = [f"Median (lowest–highest) of {repeats} repeats, on {hardware()}.", ""]
     lines += ["| two cores beside one | aim | Vediic | Ranbhoomi |", "|---|--:|--:|--:|"]
+    lines.append(f"| {REFERENCE} | | {' | '.join(spread(each.pop(REFERENCE), '×') for each in found)} |")
     lines += [f"| {what} | {AIM}× | {' | '.join(verdict(each[what], AIM) for each in found)} |" for what in found[0]]
     publish(PAGE, "cores", "\n".join(lines))
 

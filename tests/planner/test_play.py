@@ -95,7 +95,7 @@ def offers_made(game, name, games):
 
 @pytest.mark.parametrize("name", ["planner", "level:2"])
 def test_an_offer_that_was_declined_is_not_made_again_in_that_turn(name):
-    offers = [offer[:2] for offer in offers_made(make_game("vediic", offers_per_turn=6, max_rounds=12), name, 4)]
+    offers = [offer[:2] for offer in offers_made(make_game("vediic", offers_per_turn=6, max_rounds=12), name, 40)]
     assert len(offers) > len({turn for turn, _ in offers}) > 10
     assert len(set(offers)) == len(offers)
 
