@@ -7,6 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 from gymnasium import spaces
+from numpy import empty  # a lookup in `np` is slow enough to show in a step
 from pettingzoo import AECEnv
 
 from gamecore import contract, driver
@@ -26,6 +27,7 @@ __all__ = ["GameEnv"]
 Observation = dict[str, Array]
 
 MASK_TYPE = np.dtype(np.int8)
+USUAL_ACTION_TYPES = (np.int64, int)
 
 _STEPS: dict[tuple[Any, ...], Callable[..., int]] = {}  # by the types of their arguments
 
@@ -52,7 +54,11 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         self._table: Table | None = None
         self._legal = b""  # a private copy of the mask, empty unless a seat is to act
         self._unseen: Observation | None = None  # the acting seat's, until it is handed out
-        self._sizes = len(self.observation_names), len(game.action_names)
+        self._row_size, self._mask_size = len(self.observation_names), len(game.action_names)
+        self._step: Callable[..., int] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_step": None}  # machine code cannot be copied or pickled
 
     @classmethod
     def from_state(cls, game: Game, state: Array, seed: int) -> "GameEnv":
@@ -89,7 +95,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def _begin(self, table: Table) -> None:
         if table.dice:
             table.resolve_chance()
-        self._table, self._forfeit = table, None
+        self._table, self._forfeit, self._step = table, None, None
         self._unlogged: list[int] = []
         self._follow_table()
         self.agents = self.possible_agents.copy()
@@ -107,7 +113,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         self._scripted = bool(self._table.dice)
 
     def step(self, action: Any) -> None:
-        number = action if type(action) is int else action_number(action)
+        number = int(action) if type(action) in USUAL_ACTION_TYPES else action_number(action)
         if number is None or not 0 <= number < len(self._legal) or not self._legal[number]:
             self._step_without_legal_action(action)
         elif self._scripted:
@@ -120,8 +126,9 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
 
     def _advance(self, action: int) -> None:
         observer, game = self._observer, self.game
-        observation, mask = np.empty(self._sizes[0], observer.dtype), np.empty(self._sizes[1], MASK_TYPE)
-        step = _STEPS.get((type(game), game.rules.dtype, observer.is_compact)) or _compile_step(game, observer)
+        observation, mask = empty(self._row_size, observer.dtype), empty(self._mask_size, MASK_TYPE)
+        if (step := self._step) is None:
+            step = self._step = _compile_step(game, observer)
         actor = step(self._state, game.rules, observer.layouts, self._luck, action, observation, mask)
         if actor >= 0:
             self.agent_selection = self.possible_agents[actor]
@@ -168,9 +175,8 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         if not self.agents:
             raise InputError("no game is in progress: call reset()")
         agent = self.agent_selection
-        observation = self.observe(agent) if observe else None
-        ended = self.terminations[agent], self.truncations[agent]
-        return observation, self._cumulative_rewards[agent], *ended, self.infos[agent]
+        observation, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return observation, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         while self.agents and max_iter > 0:
@@ -221,12 +227,12 @@ def _compile_step(game: Game, observer: Observer) -> Callable[..., int]:
     """Give the step's machine code itself. Numba would check the arguments' types at every call, which takes
     longer than the step. That is safe only because the env makes every one of those arguments."""
     step = _step_compact if observer.is_compact else _step_full
-    if JIT_ENABLED:
+    kinds = type(game), game.rules.dtype, observer.is_compact
+    if JIT_ENABLED and kinds not in _STEPS:
         arrays = np.empty(1, observer.dtype), np.empty(1, MASK_TYPE)
         sample = game.new_state(), game.rules, observer.layouts, np.empty(1, np.uint64), NO_ACTION, *arrays
-        step = step.compile(tuple(map(numba.typeof, sample)))  # type: ignore[attr-defined]
-    _STEPS[type(game), game.rules.dtype, observer.is_compact] = step
-    return step
+        _STEPS[kinds] = step.compile(tuple(map(numba.typeof, sample)))  # type: ignore[attr-defined]
+    return _STEPS.get(kinds, step)
 
 
 @kernel
