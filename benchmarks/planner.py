@@ -17,7 +17,6 @@ from agents.intervals import wilson_interval
 from agents.planner import Planner
 from agents.planner.levels import TOP_LEVEL
 from agents.planner.weights import read_planner
-from benchmarks import contestants
 from benchmarks.pages import publish
 from gamecore.contract import CAPPED
 from gamecore.game import join_records
@@ -207,31 +206,8 @@ def ranbhoomi(games=40_000):
     return table(["measure", "result"], rows)
 
 
-def speed(rounds=5):
-    """The two take turns, so that they share the machine's load."""
-    game = make_game("vediic")
-    run, batch = SelfPlay([game], seed=SEED, init=read_planner(game)), contestants.batch(game, contestants.BATCH, 300)
-
-    def iterate():
-        return run.iterate(0.5)["positions"]
-
-    def rate(work):
-        began = time.process_time()
-        return work() / (time.process_time() - began)
-
-    iterate(), batch()
-    positions, decisions = np.median([(rate(iterate), rate(batch)) for _ in range(rounds)], axis=0)
-    row = [
-        f"{positions:,.0f}",
-        f"{positions * run.games / run.positions:.0f}",
-        f"{decisions:,.0f}",
-        f"{positions / decisions:.2f}",
-    ]
-    return table(["positions judged", "games", "decisions of the batch env", "positions for each"], [row])
-
-
 def main():
-    makers = shipped, expert, from_nothing, adapted, rule_sets, calibration, trading, levels, ranbhoomi, speed
+    makers = shipped, expert, from_nothing, adapted, rule_sets, calibration, trading, levels, ranbhoomi
     tables = {make.__name__: make for make in makers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
