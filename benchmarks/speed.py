@@ -19,6 +19,7 @@ ALL_CORES = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set
 PAGE, CHART = Path("docs/speed.md"), Path("docs/images/speed.svg")
 GAMES = ("vediic", "ranbhoomi")
 SLICE_SECONDS = 0.25
+WARM_UP_PASSES = 2  # the first goes on compiling, and may end no game, which has code of its own to compile
 
 # What is compared: our measure, the peer's, and the ratio that we aim for.
 COMPARISONS = [
@@ -106,10 +107,10 @@ def fastest(ways):
 
 def measure(plays, repeats):
     rates = {name: [] for name in plays}
-    for _ in range(repeats + 1):
+    for _ in range(WARM_UP_PASSES + repeats):
         for name, play in plays.items():
             rates[name].append(rate(play))
-    return {name: values[1:] for name, values in rates.items()}  # the first pass compiles
+    return {name: values[WARM_UP_PASSES:] for name, values in rates.items()}
 
 
 def ratios(rates, game, ours, peer):
