@@ -9,6 +9,7 @@ import numpy as np
 from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, CHANCE_STREAMS, DICE, DIE_FACES
+from gamecore.diary import Diary
 from gamecore.driver import is_chance, is_over
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, action_number, actor_of, copy_states
@@ -19,14 +20,6 @@ from gamecore.view import Agent, CompiledAgent, Decisions, Event, View, action_o
 class Step(NamedTuple):
     actor: int  # a seat, or one of the contract's names for chance
     choice: int  # an action's or an outcome's number
-
-
-class _Narration(NamedTuple):
-    """As much of a game as a seat has been told."""
-
-    state: Array
-    sentences: list[str]
-    counts: list[int]  # of the sentences, after each number of steps
 
 
 class Table:
@@ -58,7 +51,7 @@ class Table:
         kernels.seed_streams(np.uint64(seed), deal, self.game_number, self.luck, self._agent_streams)
         self._witnesses: dict[int, Sequence[int]] = {}  # by step, for outcomes that not all saw
         self._histories: list[list[Event]] = [[] for _ in range(game.players)]
-        self._narrations: dict[int, _Narration] = {}
+        self._diaries: dict[int, Diary] = {}
         self._generators: dict[int, np.random.Generator] = {}
 
     @property
@@ -119,20 +112,14 @@ class Table:
             events.append(Event(step.actor if step.actor >= 0 else None, name))
         return events
 
-    def narration(self, seat: int, steps: int) -> list[str]:
-        """Tell the first `steps` steps as a seat saw them."""
-        told = self._narrations.setdefault(seat, _Narration(copy_states(self.first_state), [], [0]))
-        for _, choice in self.steps[len(told.counts) - 1 : steps]:
-            told.sentences.extend(sentence.text for sentence in self.game.narrate(told.state, choice, seat))
-            told.counts.append(len(told.sentences))
-            self.game.apply(told.state, choice)
-        return told.sentences[: told.counts[steps]]
-
     def view(self, seat: int) -> View:
         if seat not in self._generators:
             self._generators[seat] = np.random.default_rng(bot_seed(self.seed, self.game_number, seat))
-        history, steps = self.history(seat), len(self.steps)
-        return View(self.game, self.state, seat, history, self._generators[seat], lambda: self.narration(seat, steps))
+            self._diaries[seat] = Diary(self.game, self.first_state, seat)
+        diary = self._diaries[seat]
+        for number in range(len(diary), len(self.steps)):
+            diary.note(self.steps[number].choice, is_seen=seat in self._witnesses.get(number, (seat,)))
+        return View(self.game, self.state, seat, self.history(seat), self._generators[seat], diary.narrator())
 
 
 def checked_dice(dice: object) -> list[int]:

@@ -38,6 +38,7 @@ class View:
     """One seat's knowledge at one moment. It keeps no hidden card, not even privately.
 
     `narrator` tells the game up to this moment as the seat saw it, which takes too long to do unasked.
+    It must hold no more than the seat may know.
     """
 
     def __init__(
@@ -58,7 +59,7 @@ class View:
         self._narrator = narrator
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_narrator": self.narration().copy}  # the words, and not the game that they tell of
+        return vars(self) | {"_narrator": self.narration().copy}  # a narrator may be a line to another process
 
     @cached_property
     def observation(self) -> Array:

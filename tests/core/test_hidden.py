@@ -1,14 +1,20 @@
 """Nothing that a seat may not know reaches it, by any road."""
 
+import gc
 import random
+import types
 from collections import Counter
 
 import numpy as np
 import pytest
 
+from agents.names import entrant
 from gamecore.aec import GameEnv
 from gamecore.contract import DICE
+from gamecore.game import Game
+from gamecore.narration import narrate
 from gamecore.table import Table
+from gamecore.view import Decisions
 from tests.core.playing import (
     PLAYER_COUNTS,
     each_state,
@@ -61,6 +67,51 @@ def test_other_hidden_cards_change_nothing_that_a_seat_is_shown(name, rules, pla
                 assert all_it_is_shown(game, twin, viewer) == shown
                 compared += 1
     assert compared >= 10
+
+
+def held_by(thing):
+    """Yield all that an object refers to, through closures and the bases of arrays too, but not code or games."""
+    seen, waiting = {}, [thing]
+    while waiting:
+        one = waiting.pop()
+        if id(one) not in seen and not isinstance(one, type | types.ModuleType | Game):
+            seen[id(one)] = one
+            yield one
+            waiting += (one.__closure__ or ()) if isinstance(one, types.FunctionType) else gc.get_referents(one)
+            waiting += [one.base] if isinstance(one, np.ndarray) else []
+
+
+def contents_of(thing):
+    held = list(held_by(thing))
+    assert not any(isinstance(one, Table | GameEnv) for one in held)
+    return [one.tobytes() for one in held if isinstance(one, np.ndarray)], [one for one in held if type(one) is str]
+
+
+@every_game
+def test_all_that_a_view_or_a_batch_holds_is_the_same_whatever_the_hidden_cards_and_the_dice_to_come(name):
+    game, compared = short_game(name), 0
+
+    def handed(state, luck):
+        table, batches = Table(game, state=state), []
+        table.luck += np.uint64(luck)
+        seat = table.actor
+        table.take_step(game.legal_actions(state)[0])
+        bot = types.SimpleNamespace(act_batch=lambda batch: batches.append(batch) or batch.action_mask.argmax(axis=1))
+        entrant(bot, game).compiled.choose(Decisions.single(game, state, seed=1))
+        return table.view(seat), batches
+
+    for state in hidden_card_states(game, 12):
+        for twin in with_other_hidden_cards(game, state, int(state["actor"][0]), random.Random(0))[:1]:
+            assert contents_of(handed(twin, 1)) == contents_of(handed(state, 2))
+            compared += 1
+    assert compared >= 5
+
+
+@pytest.mark.parametrize(("name", "rules", "players"), TABLES_WITH_SECRETS[::3])
+def test_a_view_tells_the_game_that_was_played_though_it_holds_only_guesses(name, rules, players):
+    *_, table = each_state(short_game(name, rules, players), seed=players, limit=400)
+    for seat in (0, players - 1):
+        assert table.view(seat).narration() == [line.text for line in narrate(table, seat)]
 
 
 @every_game
