@@ -1,4 +1,4 @@
-"""A bot that asks a language model, through any server with an OpenAI-style chat API.
+"""A bot that asks a language model, through any server with an OpenAI-style chat API. It needs the extra `chat`.
 
     kreeda match ranbhoomi examples/bots/chat.py:url=http://127.0.0.1:8080/v1,model=NAME random --games 2
 
@@ -6,23 +6,21 @@ For a server that wants a key, add `key_variable=NAME`: the environment variable
 In a tournament, raise --move-time to what the model needs.
 """
 
-import json
 import os
 import re
 import sys
 import time
-import urllib.error
-import urllib.request
-from typing import Any
+
+import openai
+from openai.types.chat import ChatCompletionMessageParam as Message
 
 from gamecore.view import View
 
-INSTRUCTIONS = "You play a board game. Think briefly if that helps, then put the action alone on your last line."
-BUSY = (408, 429, 500, 502, 503, 504)
-ATTEMPTS_WHEN_BUSY = 4
-LONGEST_WAIT = 30.0  # seconds
-
-Message = dict[str, str]
+INSTRUCTIONS = "You play a board game. Think briefly if that helps, then end with the line `Action: NAME`."
+UNFINISHED = ("length", "content_filter", "tool_calls", "function_call", "abort", "model_length")
+LABEL = re.compile(r"^[\W_]*((my|the|final|chosen) )*(action|answer|move|choice|decision)[*_ ]*:", re.IGNORECASE)
+LIST_ITEM = re.compile(r"\s*([-*+•]|\d+[.)])\s")
+LONGEST_ERROR = 300
 
 
 class Bot:
@@ -34,64 +32,87 @@ class Bot:
         temperature: float | None = None,
         attempts: int = 3,
         timeout: float = 120.0,
+        retries: int = 6,
     ) -> None:
         if not url.startswith(("http://", "https://")):
-            raise ValueError(f"url should begin with http:// or https://, not {url!r}")
-        if key_variable and not os.environ.get(key_variable):
-            raise ValueError("the environment variable that key_variable names is not set")
-        self.url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self.key_variable, self.attempts, self.timeout = key_variable, attempts, timeout
-        # Some models refuse any temperature but their own, so none is sent unless it is asked for.
-        self.settings = {"model": model} | ({} if temperature is None else {"temperature": temperature})
+            raise ValueError("url should begin with http:// or https://")
+        self.url, self.model = url.rstrip("/").removesuffix("/chat/completions"), model
+        self.key_variable, self.temperature = key_variable, temperature
+        self.attempts, self.timeout, self.retries = attempts, timeout, retries
+        if key_variable and not re.fullmatch(r"[!-~]+", self.key()):
+            raise ValueError("the environment variable that key_variable names should hold a key, and nothing else")
+
+    def key(self) -> str:
+        """It is read at each use, so that no copy or pickle of the bot holds it."""
+        return os.environ.get(self.key_variable, "").strip()
 
     def act(self, view: View) -> str:
         legal = [view.action_names[action] for action in view.action_mask.nonzero()[0]]
         if len(legal) == 1:
             return legal[0]
-        messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": view.prompt()}]
+        prompt = view.prompt()
+        messages: list[Message] = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": prompt}]
         for _ in range(self.attempts):
-            reply = self.ask(messages)
-            if action := action_in(reply, legal):
+            reply, is_finished = self.ask(messages)
+            if is_finished and (action := action_in(reply, legal, prompt)):
                 return action
-            correction = f"That is not a legal action. Answer with exactly one of: {'; '.join(legal)}"
+            fault = "That did not end with a legal action." if is_finished else "That was cut off."
+            correction = f"{fault} Answer only `Action: NAME`, with one of: {'; '.join(legal)}"
             messages += [{"role": "assistant", "content": reply or "..."}, {"role": "user", "content": correction}]
         print(f"No legal answer in {self.attempts} attempts, so this action is random.", file=sys.stderr)
         return legal[view.rng.integers(len(legal))]
 
-    def ask(self, messages: list[Message]) -> str:
-        answer = self.post(self.settings | {"messages": messages})
+    def ask(self, messages: list[Message]) -> tuple[str, bool]:
+        """Give the model's reply, and whether it came to its end."""
         try:
-            return answer["choices"][0]["message"].get("content") or ""  # a refusal has none
-        except (KeyError, IndexError, TypeError, AttributeError):
-            raise ConnectionError(f"{self.url} sent no chat completion, but {str(answer)[:200]}") from None
+            return self.complete(messages)
+        except Exception as error:
+            said = f"{error} {error.__cause__ or ''}"
+        # A server may quote the key. Raised out here, this error is not chained to the one that holds it.
+        said = said.replace(self.key(), "[key]") if self.key() else said
+        raise ConnectionError(f"{self.url}: {said[:LONGEST_ERROR].strip()}")
 
-    def post(self, body: dict[str, Any]) -> Any:
-        request = urllib.request.Request(self.url, json.dumps(body).encode(), {"Content-Type": "application/json"})
-        if self.key_variable:
-            request.add_unredirected_header("Authorization", f"Bearer {os.environ[self.key_variable]}")
-        for attempt in range(1, ATTEMPTS_WHEN_BUSY + 1):
-            try:
-                with urllib.request.urlopen(request, timeout=self.timeout) as response:
-                    return json.load(response)
-            except urllib.error.HTTPError as error:
-                with error:
-                    said = error.read(1000).decode(errors="replace")
-                if error.code not in BUSY or "insufficient_quota" in said or attempt == ATTEMPTS_WHEN_BUSY:
-                    raise ConnectionError(f"{self.url} answered {error.code}: {said}") from None
-                asked = error.headers.get("Retry-After", "")
-                time.sleep(min(float(asked) if asked.isdecimal() else 2.0**attempt, LONGEST_WAIT))
-            except (OSError, ValueError) as error:
-                raise ConnectionError(f"{self.url} gave no answer in JSON: {error}") from None
+    def complete(self, messages: list[Message]) -> tuple[str, bool]:
+        # Left without a key, the client would send this server the one in OPENAI_API_KEY.
+        key, headers = (self.key(), {}) if self.key_variable else ("none", {"Authorization": openai.omit})
+        with openai.OpenAI(base_url=self.url, api_key=key, timeout=self.timeout, max_retries=self.retries) as client:
+            for retry in range(self.retries + 1):
+                time.sleep(2 ** (retry - 2) if retry else 0)
+                response = client.chat.completions.with_raw_response.create(
+                    model=self.model,
+                    messages=messages,
+                    temperature=openai.omit if self.temperature is None else self.temperature,  # some models take none
+                    extra_headers=headers,
+                )
+                choices = getattr(response.parse(), "choices", None)
+                # The client retries by status, but a gateway that has sent its 200 can only put a fault in the body.
+                if choices and choices[0].message and choices[0].finish_reason != "error":
+                    return text_of(choices[0].message.content), choices[0].finish_reason not in UNFINISHED
+        raise ConnectionError(f"sent no chat completion, but {response.text}")
+
+
+def text_of(content: str | list[dict[str, str]] | None) -> str:
+    """A refusal has no content, and some servers send a list of parts with the thinking among them."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content or ""
+
+
+def action_in(reply: str, legal: list[str], prompt: str) -> str | None:
+    """Give the action that a reply's last line chooses. One that it only mentions, lists or asks about is none."""
+    answer = reply.rpartition("</think>")[2]
+    lines = [line for line in answer.splitlines() if words_of(line) and not line.startswith("```")]
+    if not lines or "<think>" in answer or re.search(r"\?|~~", LABEL.sub("", lines[-1])):
         return None
+    *_, before, last = "", *lines
+    follows_a_heading = before.rstrip("*_ ").endswith(":") and not LABEL.match(before)
+    if not LABEL.match(last) and before and (follows_a_heading or LIST_ITEM.match(last)):
+        return None
+    # The prompt lists each action as "- name: what it does", and a model may copy the whole line.
+    listed = {line[2:].partition(":")[0]: line for line in prompt.rpartition("legal actions:")[2].splitlines()}
+    said = words_of(LABEL.sub("", last))
+    return next((name for name in legal if said in (words_of(name), words_of(listed[name]))), None)
 
 
-def action_in(reply: str, legal: list[str]) -> str | None:
-    """Find the action on a reply's last line, whatever quotes, marks or "Action:" a model has put round it."""
-    lines = [line for line in reply.rpartition("</think>")[2].splitlines() if re.search(r"\w", line)]
-    by_words = {_words(name): name for name in legal}
-    parts = [lines[-1], *lines[-1].split(":")] if lines else []
-    return next((by_words[_words(part)] for part in parts if _words(part) in by_words), None)
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", text.casefold()))
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())

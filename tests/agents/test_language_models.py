@@ -3,12 +3,14 @@
 import json
 import pickle
 import threading
+import traceback
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 import agents
+from examples.bots.chat import action_in
 from gamecore import InputError
 from gamecore.narration import narrate
 from gamecore.registry import make_game
@@ -69,21 +71,27 @@ def test_a_bot_may_answer_with_an_actions_name():
         by(lambda *_: "rol")
 
 
+def completion(content, finish_reason="stop"):
+    choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": content}}
+    return {"id": "1", "object": "chat.completion", "created": 0, "model": "small", "choices": [choice]}
+
+
 class ChatServer(BaseHTTPRequestHandler):
-    """Gives its `script` of replies in turn. A number is an error's status."""
+    """Gives its `script` of replies in turn: a body, its content alone, an error's status, or ... to hang up."""
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers, body))
-        reply = self.server.script.pop(0)
-        choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
-        answer = {"id": "1", "object": "chat.completion", "created": 0, "model": body["model"], "choices": [choice]}
-        self.send_response(reply if isinstance(reply, int) else 200)
-        self.send_header("Retry-After", "0")
+        reply, status = self.server.script.pop(0), 200
+        if reply is ...:
+            return
+        if isinstance(reply, int):
+            reply, status = {"error": {"message": f"no such key: {self.headers['Authorization']}"}}, reply
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After", "0.01")
         self.end_headers()
-        self.wfile.write(
-            json.dumps({"error": {"message": "no such key"}} if isinstance(reply, int) else answer).encode()
-        )
+        self.wfile.write(json.dumps(reply if isinstance(reply, dict) else completion(reply)).encode())
 
     def log_message(self, *_):
         pass
@@ -127,13 +135,54 @@ def test_the_chat_bot_sends_the_prompt_and_retries_an_illegal_answer_and_a_busy_
     assert (last[2]["content"], wanted in last[3]["content"]) == ("fly away", True)
 
 
-def test_the_chat_bot_plays_on_at_random_after_its_attempts_but_not_after_a_refused_request(chat, capsys):
+def test_the_chat_bot_plays_on_at_random_after_its_attempts_but_not_after_a_refused_request(chat, capsys, monkeypatch):
     server, view, ask = chat
+    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-server")
     assert ask(["no", "never"], ",attempts=2") in legal_names(view)
     assert "random" in capsys.readouterr().err
     assert "Authorization" not in server.requests[0][1]
     with pytest.raises(ConnectionError, match=r"401.*no such key"):
         ask([401])
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ("pass", "pass"),
+        ("I keep my cards.\n\n**Pass**", "pass"),
+        ("<think>pass</think>\n**Final answer:** `play gada`.", "play gada"),
+        ("Action:\n```\nplay gada\n```", "play gada"),
+        ("- pass: Do not attack", "pass"),
+        ("I choose play gada.\nRejected: pass", None),
+        ("I choose play gada.\nRejected:\npass", None),
+        ("I could:\n- play gada\n- pass", None),
+        ("pass: too timid", None),
+        ("Action: pass?", None),
+        ("Action: not pass", None),
+        ("<think>Perhaps\npass", None),
+        ("", None),
+    ],
+)
+def test_the_chat_bot_plays_only_an_action_that_the_reply_chooses(reply, action):
+    prompt = "The legal actions:\n- pass: Do not attack\n- play gada\nAnswer with one."
+    assert action_in(reply, ["pass", "play gada"], prompt) == action
+
+
+def test_the_chat_bot_asks_again_after_a_cut_off_reply_and_every_kind_of_busy_signal(chat):
+    server, view, ask = chat
+    weighed, wanted = legal_names(view)[:2]
+    parts = [{"type": "thinking", "thinking": weighed}, {"type": "text", "text": wanted}]
+    script = [completion(weighed, "length"), 529, 409, ..., {"error": {"code": 429, "message": "busy"}}, parts]
+    assert (ask(script), server.script) == (wanted, [])
+    assert "cut off" in server.requests[-1][2]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize("key", ["made-up-12345\r\n", "made-up-12345\nsecond line", "made-up-12345é"])
+def test_the_chat_bots_key_is_in_none_of_its_errors(chat, monkeypatch, key):
+    monkeypatch.setenv("ANY_NAME", key)
+    with pytest.raises((ConnectionError, ValueError), match=r"401.*Bearer \[key\]|should hold a key") as raised:
+        chat[2]([401], ",key_variable=ANY_NAME")
+    assert "made-up-12345" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_the_chat_bot_has_no_server_of_its_own():
