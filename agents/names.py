@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.batched import BatchedBot
+from agents.bots.keys import require_no_key
 from agents.bots.loading import LoadedBot, is_bot
 from agents.bots.naming import BotName
 from agents.bots.programs import COMMAND_PREFIX, Program, command_program, command_words, file_program, is_command_name
@@ -143,6 +144,7 @@ def isolated_entrant(given: object, game: Game, folder: StrPath = ".") -> Entran
 
 
 def _resolve(name: str, game: Game, folder: Path) -> CompiledAgent | Program:
+    require_no_key(name)
     if is_command_name(name):
         return command_program(name, folder)
     kind, _, argument = name.partition(":")
@@ -174,6 +176,7 @@ def agent_beside(name: str, folder: StrPath, keep_label: bool = False) -> str:
 
     With `keep_label`, a name that this changes is labelled with what was typed.
     """
+    require_no_key(name)
     label, typed = split_label(name)
     moved = _with_paths_from(typed, Path(folder).expanduser().absolute())
     if moved is None:

@@ -1,10 +1,12 @@
 """What `resume` may be asked for: the run as it was begun, or the same run made longer."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
+from agents.bots.naming import BotName
 from agents.editions import FIRST_EDITION, shipped_weights
 from agents.names import agent_beside, split_label
 from agents.weight_files import digest_of
@@ -74,4 +76,6 @@ def _agent(name: str, game: Game) -> object:
         shipped = {digest_of(file) for method in FIRST_EDITION for file in shipped_weights(game, method).values()}
         digest = digest_of(trained[1])
         return trained[0], "shipped" if digest in shipped else digest
-    return name if names_an_object(name) else plain_name(agent_beside(split_label(name)[1], Path.cwd()))
+    if names_an_object(name):
+        return name
+    return plain_name(str(replace(BotName.parse(agent_beside(split_label(name)[1], Path.cwd())), found={})))

@@ -1,11 +1,13 @@
 """Unpacking a bot's zip: within limits, and only into a folder of its own."""
 
+import contextlib
 import functools
 import lzma
 import re
 import shutil
 import stat
 import tempfile
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
@@ -16,6 +18,7 @@ from gamecore.errors import InputError, shorten
 MAX_ZIP_FILES = 2000
 MAX_ZIP_DEPTH = 32  # folders within folders
 MAX_ZIP_BYTES = 500_000_000  # packed, and unpacked
+UTF8_FLAG = 0x800
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, ValueError)
 
 
@@ -50,7 +53,7 @@ def unpacked(archive: Path) -> Path:
 
 
 def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
-    places = [(member, _parts_of(member.filename)) for member in archive.infolist()]
+    places = [(member, _parts_of(_name_of(member))) for member in archive.infolist()]
     files = [
         (member, parts)
         for member, parts in places
@@ -74,6 +77,15 @@ def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
             while block := packed.read(2**20):
                 file.write(block)
         target.chmod(0o700 if mode & stat.S_IXUSR else 0o600)
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """The `zip` command and macOS write UTF-8 without its flag, and macOS parts an accent from its letter."""
+    name = member.filename
+    if not member.flag_bits & UTF8_FLAG:
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name)
 
 
 def _parts_of(name: str) -> list[str]:

@@ -9,6 +9,7 @@ import inspect
 import linecache
 import os
 import pickle
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -18,15 +19,19 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from agents.bots.archives import scratch_folder
+from agents.bots.keys import without_keys
 from agents.bots.naming import BotName
+from agents.bots.notebooks import run_cells
 from agents.bots.printing import prints_to_stderr
 from agents.bots.scope import Scope
-from agents.bots.sources import is_notebook, read_source
+from agents.bots.sources import code_of, read_script
 from agents.bots.used_files import UsedFiles, module_files, used_files
 from gamecore.errors import InputError, unknown
 
 METHODS = ("act", "act_batch")
 WORDS = {"true": True, "false": False, "none": None}
+PATH_TYPES = {"Path", "PosixPath", "WindowsPath", "PathLike"}
+LIKE_A_PATH = re.compile(r"[/\\]|\.[A-Za-z]\w*$")
 MOST_BYTES_CARRIED = 100_000_000
 
 _imported: dict[tuple[str, Path], tuple[str, Scope, ModuleType]] = {}  # the latest version of each source
@@ -53,12 +58,20 @@ def locate(name: BotName, start: Path) -> tuple[BotName, UsedFiles]:
         name, folder, main = replace(name, source=str(file)), file.parent, [file]
     name = name.with_files_in(start, folder)
     files = used_files(main, folder, start, name.arguments.values())
+    places = {Path(place) for key, (place, typed) in name.found.items() if _may_stay_as_typed(key, typed, files)}
+    if len(places) == 1 and not used_files(main, folder, start).data:
+        files.working_folder = places.pop()  # it has no paths of its own, so the one that was typed decides
     if name.is_module and main:
         files.module_names.add(name.source.partition(".")[0])
     elif name.is_module:  # it is installed, and so is imported like any library
         for file in next(filter(None, (module_files(Path(entry), name.source) for entry in sys.path)), [])[-1:]:
             files.data |= {file, *used_files([file], file.parent, start).data}
     return name, files
+
+
+def _may_stay_as_typed(key: str, typed: str, files: UsedFiles) -> bool:
+    as_text = re.compile(rf"""\b{key}\s*(:[^=,)\n]*\bstr\b|=\s*["'])""")
+    return not LIKE_A_PATH.search(typed) or any(as_text.search(code_of(file)) for file in files.modules)
 
 
 class LoadedBot:
@@ -73,7 +86,7 @@ class LoadedBot:
         except (Exception, SystemExit) as error:
             raise InputError(f"{name}: cannot be imported: {describe_error(error)}") from error
         self.kind = self._find_class()
-        self._arguments = _read_arguments(self.kind, self.name.arguments, name)
+        self._arguments = _read_arguments(self.kind, self.name, str(self.typed))
 
     def __call__(self) -> "ScopedBot":
         with self.scope:
@@ -99,9 +112,11 @@ class LoadedBot:
             scope = Scope(self.files, None if self.name.is_module else Path(self.name.source))
             with scope, prints_to_stderr():
                 if self.name.is_module:
+                    scope.main_name = self.name.source
                     module = importlib.import_module(self.name.source)
                 else:
                     module = _import_file(Path(self.name.source), self.data_fingerprint, scope)
+                scope.stay_here()
             _imported[key] = self.data_fingerprint, scope, module
         return _imported[key][1:]
 
@@ -187,28 +202,39 @@ def _load_again(name: BotName, start: str, fingerprint: str, contents: dict[Path
         str(copy_of(word)) if os.path.isabs(word) and copy_of(word).exists() else word
         for word in (name.source, *name.arguments.values())
     )
-    moved = BotName(source, name.class_name, dict(zip(name.arguments, values, strict=True)))
+    found = {
+        key: (str(copy_of(place)), typed)
+        for key, (place, typed) in name.found.items()
+        if not typed.startswith(("/", "~"))
+    }
+    moved = BotName(source, name.class_name, dict(zip(name.arguments, values, strict=True)), found)
     return LoadedBot(str(moved), str(copy_of(start)))
 
 
 def _import_file(path: Path, fingerprint: str, scope: Scope) -> ModuleType:
     # Named by content, so that two bots called bot.py, or an edited one, are never mixed up.
     module = ModuleType(f"kreeda_bot_{fingerprint[:16]}")
-    source = read_source(path)
-    module.__file__ = str(path)
-    if is_notebook(path):
-        vars(module)["display"] = print
-    linecache.cache[str(path)] = len(source), None, source.splitlines(True), str(path)  # for tracebacks
+    script, file = read_script(path), str(path)
+    module.__file__ = file
+    linecache.cache[file] = len(script.code), None, script.code.splitlines(True), file  # for tracebacks
     scope.add(module)
-    exec(compile(source, str(path), "exec"), vars(module))
+    scope.main_name = module.__name__
+    if script.is_from_cells:
+        import cloudpickle
+
+        cloudpickle.register_pickle_by_value(module)  # a cell may send its bot to a worker, as it can from Jupyter
+        run_cells(script.code, file, vars(module))
+    else:
+        exec(compile(script.code, file, "exec"), vars(module))
     return module
 
 
-def _read_arguments(kind: Callable[..., Any], given: dict[str, str], name: str) -> dict[str, Any]:
+def _read_arguments(kind: Callable[..., Any], bot: BotName, name: str) -> dict[str, Any]:
+    given = bot.arguments
     try:
         parameters = dict(inspect.signature(kind).parameters)
     except (TypeError, ValueError):
-        return {key: _value(text, None) for key, text in given.items()}
+        return {key: _value(bot, key, None) for key in given}
     if _is_lone_method(kind):
         parameters.pop(next(iter(parameters), ""), None)  # the view
     named = {key: one for key, one in parameters.items() if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
@@ -219,26 +245,38 @@ def _read_arguments(kind: Callable[..., Any], given: dict[str, str], name: str) 
     for key, parameter in named.items():
         if key not in given and parameter.default is parameter.empty:
             raise InputError(f"{name}: needs the argument {key}; give it a default, or add :{key}=VALUE to the name")
-    return {key: _value(text, named.get(key)) for key, text in given.items()}
+    return {key: _value(bot, key, named.get(key)) for key in given}
 
 
-def _value(text: str, parameter: inspect.Parameter | None) -> Any:
-    """Read a number, true, false or none as such, unless the bot says that it wants text or a path."""
-    if parameter and (parameter.annotation in (Path, "Path") or isinstance(parameter.default, Path)):
-        return Path(text)
-    if parameter and (parameter.annotation in (str, "str") or isinstance(parameter.default, str)):
-        return text
+def _value(bot: BotName, key: str, parameter: inspect.Parameter | None) -> Any:
+    """Give text as it was typed and a path as an absolute one. Where the bot asks for neither, go by its looks."""
+    path = bot.arguments[key]
+    typed = bot.found[key][1] if key in bot.found else path
+    wanted = _types_of(parameter) if parameter else set()
+    if "None" in wanted and typed.lower() == "none":
+        return None
+    if wanted & PATH_TYPES:
+        return path if "str" in wanted else Path(path)
+    if wanted - {"None"} == {"str"}:
+        return typed
     for number in (int, float):
         with contextlib.suppress(ValueError):
-            return number(text)
-    return WORDS.get(text.lower(), text)
+            return number(typed)
+    return WORDS.get(typed.lower(), path if LIKE_A_PATH.search(typed) and "str" not in wanted else typed)
+
+
+def _types_of(parameter: inspect.Parameter) -> set[str]:
+    """Name the types in an annotation, whether it is an object or a string, and that of the default."""
+    written = inspect.formatannotation(parameter.annotation).replace("Optional", "None").replace("Literal['", "str ")
+    names = set(re.findall(r"\w+", written)) | {type(parameter.default).__name__}
+    return names & {"str", "int", "float", "bool", "None", *PATH_TYPES}
 
 
 def describe_error(error: BaseException) -> str:
     """Say in one line what a bot raised, and where."""
     if isinstance(error, InputError):
-        return str(error)
+        return without_keys(str(error))
     frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "<frozen" not in frame.filename]
     where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    text = " ".join(str(error).split())
+    text = " ".join(without_keys(str(error)).split())
     return f"{type(error).__name__}: {text}{'' if isinstance(error, SyntaxError | ImportError) else where}"

@@ -12,13 +12,15 @@ from gamecore.files import StrPath
 KEY = r"\s*[^\W\d]\w*\s*="
 FIRST_ARGUMENT = re.compile(rf":(?={KEY})")
 NEXT_ARGUMENT = re.compile(rf"[,:](?={KEY})")  # so a value may hold both, as an address does
+TYPED_FROM = "/././"  # in a name whose paths were made absolute: still a path, and what follows is as it was typed
 
 
 @dataclass(frozen=True)
 class BotName:
     source: str  # a file, a folder or a module
     class_name: str = ""
-    arguments: dict[str, str] = field(default_factory=dict)
+    arguments: dict[str, str] = field(default_factory=dict)  # those that were found to name a file are absolute
+    found: dict[str, tuple[str, str]] = field(default_factory=dict)  # for each of those: the folder, and what was typed
 
     @classmethod
     def parse(cls, name: str) -> "BotName":
@@ -32,10 +34,12 @@ class BotName:
             if key in arguments:
                 raise InputError(f"{name}: the argument {key} is given twice")
             arguments[key] = value
-        return cls(source, class_name, arguments)
+        parts = {key: value.partition(TYPED_FROM) for key, value in arguments.items()}
+        return cls(source, class_name, arguments)._with({key: (a, b) for key, (a, mark, b) in parts.items() if mark})
 
     def __str__(self) -> str:
-        arguments = ",".join(f"{key}={value}" for key, value in self.arguments.items())
+        values = self.arguments | {key: TYPED_FROM.join(parts) for key, parts in self.found.items()}
+        arguments = ",".join(f"{key}={value}" for key, value in values.items())
         return ":".join(filter(None, (self.source, self.class_name, arguments)))
 
     @property
@@ -46,10 +50,23 @@ class BotName:
 
     def with_files_in(self, *folders: StrPath) -> "BotName":
         """Make absolute each argument that names a file, from the first of `folders` that has it."""
-        return replace(self, arguments={key: _found_in(value, folders) for key, value in self.arguments.items()})
+        found = {
+            key: (os.path.abspath(folder), value)
+            for folder in reversed(folders)
+            for key, value in self.arguments.items()
+            if key not in self.found and _path(folder, value) != value and _names_a_file(folder, value)
+        }
+        return self._with(found)
+
+    def _with(self, found: dict[str, tuple[str, str]]) -> "BotName":
+        paths = {key: _path(folder or "/", typed) for key, (folder, typed) in found.items()}
+        return replace(self, arguments=self.arguments | paths, found=self.found | found)
 
 
-def _found_in(value: str, folders: tuple[StrPath, ...]) -> str:
-    path = os.path.expanduser(value.replace("\\", "/"))
-    exists = os.path.exists if "/" in path else os.path.isfile  # a plain word may be a folder's name by chance
-    return next((os.path.abspath(Path(folder, path)) for folder in folders if exists(Path(folder, path))), value)
+def _path(folder: StrPath, value: str) -> str:
+    return os.path.abspath(Path(folder, os.path.expanduser(value.replace("\\", "/"))))
+
+
+def _names_a_file(folder: StrPath, value: str) -> bool:
+    is_plain_word = not re.search(r"[/\\]|^~$", value)  # which may be a folder's name by chance
+    return (os.path.isfile if is_plain_word else os.path.exists)(_path(folder, value))

@@ -10,6 +10,7 @@ from pathlib import Path
 from agents.bots.archives import unpacked
 from agents.bots.loading import locate
 from agents.bots.naming import BotName
+from agents.bots.notebooks import with_written_files
 from agents.bots.sources import is_python
 from agents.bots.submissions import is_javascript, is_program, speaks_the_protocol
 from agents.bots.used_files import UsedFiles, fingerprint_of_files, used_files
@@ -70,6 +71,8 @@ def file_program(name: BotName, file: Path, start: Path, submission: Path) -> Pr
         name, start = name.with_files_in(start), submission if submission.is_dir() else unpacked(submission)
     if is_python(file) and not (file.suffix == ".py" and not name.class_name and speaks_the_protocol(file)):
         source = name.source if file == submission else str(file)
+        if (placed := with_written_files(file)) != file:
+            name, source = name.with_files_in(start), str(placed)
         return Program(str(start), name=str(replace(name, source=source)))
     if name.class_name or name.arguments:
         raise InputError(f"{name}: only a Python bot has a class and arguments; give others theirs with cmd:")

@@ -38,6 +38,7 @@ class Scope:
         self._added_paths: list[str] = []  # by the bot's own code
         self._others: set[str] = set()
         self._depth = self._outer_count = 0
+        self.main_name = ""  # of the module that was `__main__` when the bot's author ran it
 
     def _comes_first(self, name: str, main: Path | None) -> bool:
         file = self._folder / f"{name}.py"
@@ -51,6 +52,10 @@ class Scope:
         """From inside the scope, list a module that no import statement has loaded."""
         self._names.add(module.__name__)
         sys.modules[module.__name__] = self.modules[module.__name__] = module
+
+    def stay_here(self) -> None:
+        """From inside the scope, keep the working folder to which the bot's code has moved."""
+        self._working_folder = Path.cwd()
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if name not in self._first:
@@ -80,6 +85,8 @@ class Scope:
         if len(sys.modules) != self._outer_count:
             self._others, self._outer_count = set(sys.modules), len(sys.modules)
         sys.modules.update(self.modules)
+        self._outer_main = sys.modules["__main__"]
+        sys.modules["__main__"] = _Main(self, self._outer_main)
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
@@ -90,6 +97,7 @@ class Scope:
             self._lock.release()
 
     def _leave(self) -> None:
+        sys.modules["__main__"] = self._outer_main
         if len(sys.path) != len(self._added_paths) + len(self._usual_path):
             added = [entry for entry in sys.path if entry not in self._usual_path]
             self._added_paths = list(dict.fromkeys(map(os.path.abspath, added)))
@@ -112,6 +120,25 @@ class Scope:
             if "." not in name and (home := _home_of(module)) in homes and not is_ours(home / name):
                 self._names.add(name)
         self.modules = {name: module for name, module in new.items() if name.partition(".")[0] in self._names}
+
+
+class _Main(ModuleType):
+    """Stands for `__main__`, where a pickle that `python bot.py` made looks for its classes.
+
+    To other threads, and to a process that one of them starts, it is still the program's own.
+    """
+
+    def __init__(self, scope: Scope, outer: ModuleType) -> None:
+        vars(self).update({key: getattr(outer, key, None) for key in ("__name__", "__spec__")})
+        self.__scope, self.__outer, self.__thread = scope, outer, threading.get_ident()
+
+    def __getattr__(self, name: str) -> object:
+        scope = self.__scope
+        homes = [sys.modules.get(scope.main_name), self.__outer][:: 1 if threading.get_ident() == self.__thread else -1]
+        # Its author may also have run one of the modules that it imports.
+        homes += [sys.modules.get(module) for module in sorted(scope._first)]
+        found = [vars(home)[name] for home in homes if home and name in vars(home) and not name.startswith("__")]
+        return found[0] if found else getattr(self.__outer, name)
 
 
 def _take_out(packages: Iterable[str]) -> dict[str, ModuleType]:

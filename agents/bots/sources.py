@@ -1,17 +1,17 @@
 """A bot's Python, from a file as people hand it in: a script in any encoding, `.py.txt`, or a notebook."""
 
+import contextlib
 import importlib.util
 import re
 from pathlib import Path
 
+from agents.bots.cells import Script, script_of_cells, script_of_export
 from gamecore.errors import InputError
 from gamecore.files import StrPath, read_json, read_text
 
 PYTHON_SUFFIXES = (".py", ".pyw", ".py.txt", ".ipynb")
 MAX_SOURCE_BYTES = 100_000_000  # a notebook holds its pictures, and a script may hold its weights
 ACT = re.compile(r"\bdef\s+act(_batch)?\b")
-MAGIC_LINE = re.compile(r"^([ \t]*)(?:%[A-Za-z]|![^=]).*$", re.MULTILINE)
-PYTHON_CELL_MAGICS = ("%%writefile", "%%file", "%%time", "%%capture")
 
 
 def is_python(file: StrPath) -> bool:
@@ -23,8 +23,21 @@ def is_notebook(file: StrPath) -> bool:
 
 
 def read_source(file: Path) -> str:
-    if is_notebook(file):
-        return _code_cells(file)
+    return read_script(file).code
+
+
+def code_of(file: Path) -> str:
+    """Give no code for a file that cannot be read: loading it will say why."""
+    with contextlib.suppress(InputError):
+        return read_source(file) if file.is_file() else ""
+    return ""
+
+
+def read_script(file: Path) -> Script:
+    return script_of_cells(_code_cells(file), ACT) if is_notebook(file) else script_of_export(_text_of(file), ACT)
+
+
+def _text_of(file: Path) -> str:
     try:
         if file.stat().st_size <= MAX_SOURCE_BYTES and "\0" not in (
             text := importlib.util.decode_source(file.read_bytes())
@@ -35,18 +48,9 @@ def read_source(file: Path) -> str:
     return read_text(file, MAX_SOURCE_BYTES)  # as Notepad saves it, or else with the cause named
 
 
-def _code_cells(file: Path) -> str:
+def _code_cells(file: Path) -> list[str]:
     notebook = read_json(file, MAX_SOURCE_BYTES)
     try:
-        cells = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+        return ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
     except (KeyError, TypeError):
         raise InputError(f"{file}: not a Jupyter notebook") from None
-    return "\n\n".join(map(_without_magics, cells)) + "\n"
-
-
-def _without_magics(cell: str) -> str:
-    """Leave out what is meant for IPython or the shell, such as `!pip install`."""
-    if cell.lstrip().startswith("%%"):
-        magic, _, body = cell.lstrip().partition("\n")
-        cell = body if magic.split()[0] in PYTHON_CELL_MAGICS else ""
-    return MAGIC_LINE.sub(lambda line: f"{line[1]}pass" if line[1] else "", cell)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.bots.archives import is_from_a_zip, unpacked
-from agents.bots.sources import ACT, PYTHON_SUFFIXES, is_python, read_source
+from agents.bots.sources import ACT, PYTHON_SUFFIXES, code_of, is_python
 from agents.bots.used_files import UsedFiles, files_below, is_clutter, is_output_folder, parse, used_files
 from agents.weight_files import WEIGHTS_FILE
 from gamecore.errors import InputError, faults_in
@@ -63,7 +63,7 @@ def _holds_any(item: Path, files: Iterable[Path]) -> bool:
 
 def _is_library(item: Path) -> bool:
     """Of something that a neighbour imports: whether that is all that it is for."""
-    return not (item / "bot.py").is_file() if item.is_dir() else not ACT.search(_code_of(item))
+    return not (item / "bot.py").is_file() if item.is_dir() else not ACT.search(code_of(item))
 
 
 def _reason_to_skip(item: Path) -> str:
@@ -91,7 +91,7 @@ def _reason_to_skip(item: Path) -> str:
 
 def _may_be_a_bot(file: Path) -> bool:
     """A script that cannot be one, such as one that trains, is never run. A faulty one is, for its error."""
-    code = _code_of(file)
+    code = code_of(file)
     tree = parse(code)
     if not code or tree is None or ACT.search(code) or speaks_the_protocol(file):
         return True
@@ -140,7 +140,7 @@ def main_file(submission: Path) -> Path:
 def _likely_bots(files: list[Path]) -> list[Path]:
     """Give the files of the likeliest kind that there is, without those that the others import."""
     python = [file for file in files if is_python(file) and not file.name.startswith(("test_", "_"))]
-    players = [file for file in python if ACT.search(_code_of(file))]
+    players = [file for file in python if ACT.search(code_of(file))]
     used = {file: _uses(file).modules - {file.resolve()} for file in python if _may_be_a_bot(file)}
     heirs = [
         file for file in used if label_of(file).lower() in MAIN_NAMES and used[file] & set(map(Path.resolve, players))
@@ -185,7 +185,7 @@ def is_program(file: Path) -> bool:
 
 
 def speaks_the_protocol(file: Path) -> bool:
-    code = _code_of(file)
+    code = code_of(file)
     if is_python(file):
         return "ready" in code and "legal" in code and "stdin" in code and "Bot" not in code and not ACT.search(code)
     return "ready" in code or "stdin" in code
@@ -203,9 +203,3 @@ def _first_bytes(file: Path, count: int = 4) -> bytes:
             with file.open("rb") as content:
                 return content.read(count)
     return b""
-
-
-def _code_of(file: Path) -> str:
-    with contextlib.suppress(InputError):
-        return read_source(file) if file.is_file() else ""
-    return ""

@@ -19,6 +19,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from agents.batched import batch_of, read_actions
+from agents.bots.keys import without_keys
 from agents.bots.loading import LoadedBot, describe_error
 from agents.bots.programs import Program
 from agents.bots.used_files import fingerprint_of_files
@@ -190,5 +191,5 @@ def _failure(error: BaseException) -> Message:
         trace = trace.tb_next  # our own calls, above the bot's
     return {
         "error": describe_error(error)[:LONGEST_ERROR],
-        "traceback": "".join(traceback.format_exception(type(shown), shown, trace))[-LONGEST_TRACEBACK:],
+        "traceback": without_keys("".join(traceback.format_exception(type(shown), shown, trace)))[-LONGEST_TRACEBACK:],
     }

@@ -12,6 +12,7 @@ from numbers import Real
 
 import psutil
 
+from agents.bots.keys import without_keys
 from agents.bots.programs import Program
 from agents.processes.launcher import Launcher
 from gamecore.errors import InputError, shorten
@@ -50,8 +51,8 @@ class Fault(Exception):
     """What a bot did wrong: its kind is error, timeout, exit, flood, memory, illegal or protocol."""
 
     def __init__(self, kind: str, message: str, traceback: str = "") -> None:
-        super().__init__(message)
-        self.kind, self.message, self.traceback = kind, message, traceback
+        self.kind, self.message, self.traceback = kind, without_keys(message), without_keys(traceback)
+        super().__init__(self.message)
         self.output = ""  # the end of what it had printed
 
 
@@ -82,6 +83,9 @@ class BotProcess:
         self._status: int | None = None
         self.printed = b""  # the end of its stderr
         self.peak_memory = 0
+
+    def last_output(self) -> str:
+        return without_keys(self.printed.decode(errors="replace"))
 
     def tell(self, line: bytes) -> None:
         """Send a line that needs no answer."""

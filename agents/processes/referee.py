@@ -87,7 +87,7 @@ class Referee:
                 entrant, program=replace(entrant.program, fingerprint=fingerprint, is_batched=bot.is_batched)
             )
         except Fault as fault:
-            last_words = bot.process.printed.decode(errors="replace").strip().splitlines()[-1:]
+            last_words = bot.process.last_output().strip().splitlines()[-1:]
             cause = ": ".join([fault.message, *(last_words if fault.kind == "exit" else [])])
             if entrant.program.name and cause.startswith(source := BotName.parse(entrant.program.name).source):
                 cause = BotName.parse(entrant.name).source + cause.removeprefix(source)  # as the user named it
@@ -228,7 +228,7 @@ class _OneRow(CompiledAgent):
 def _stop_after(fault: Fault, bot: RemoteBot | None) -> None:
     if bot:
         bot.process.stop()
-        fault.output = bot.process.printed.decode(errors="replace")
+        fault.output = bot.process.last_output()
 
 
 @contextlib.contextmanager

@@ -4,7 +4,11 @@ import copy
 import os
 import pickle
 import shutil
+import subprocess
 import sys
+import unicodedata
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +116,68 @@ def test_a_wrong_argument_is_refused_before_any_game(arguments, words):
         entrant(f"net.py{arguments}", GAME)
 
 
+@pytest.mark.parametrize(
+    "parameter", ["word: str", "word=''", "word: 'str | None' = None", "word: Optional[str] = None"]
+)
+@pytest.mark.parametrize("typed", ["llama3", "org/model", "notes.txt", "./notes.txt", "007", "true", ".", "~"])
+def test_text_reaches_a_bot_as_typed_even_if_a_file_has_that_name(parameter, typed):
+    for file in ("llama3", "org/model/weights", "notes.txt", "007"):
+        write(f"plans/{file}", "")
+    write("plans/a/bot.py", f"from typing import Optional\ndef act(view, {parameter}): return word")
+    from_a_file = agent_beside(f"a/bot.py:word={typed}", "plans")
+    assert answer_of(from_a_file) == pickle.loads(pickle.dumps(entrant(from_a_file, GAME).bot))().act(None) == typed
+    os.chdir("plans")
+    assert answer_of(f"a/bot.py:word={typed}") == answer_of(f"a:word={typed}") == typed
+
+
+def test_without_a_type_a_word_or_number_is_no_path_and_with_one_a_path_always_is(here):
+    write("bot.py", "from pathlib import Path\ndef act(view, a, b, c: Path | None = None): return a, b, c")
+    write("greedy", "")
+    write("3", "")
+    assert answer_of("bot.py:a=greedy,b=3,c=3") == ("greedy", 3, here / "3")
+
+
+def test_a_path_that_a_bot_takes_as_text_leads_to_its_file_and_counts_as_its_data():
+    write("bots/net.py", "def act(view, weights: str): return weights, open(weights).read()")
+    seen = set()
+    for content in ("1", "2"):
+        write("runs/a.pt", content)
+        assert answer_of("bots/net.py:weights=runs/a.pt") == ("runs/a.pt", content)
+        seen.add(data_of("bots/net.py:weights=runs/a.pt"))
+    assert len(seen) == 2
+
+
+@pytest.mark.parametrize("script", ["bot.py", "model.py"])
+def test_each_bot_gets_its_own_class_from_a_pickle_that_its_script_made(script):
+    main = sys.modules["__main__"]
+    for pick in (1, 2):
+        model = f"import pickle\nclass Net:\n    pick = {pick}\n"
+        model += "if __name__ == '__main__':\n    open('net.pkl', 'wb').write(pickle.dumps(Net()))"
+        write(f"v{pick}/model.py", model)
+        head = model if script == "bot.py" else "import pickle, model"
+        write(f"v{pick}/bot.py", bot_that_returns("pickle.loads(open('net.pkl', 'rb').read()).pick", head))
+        subprocess.run([sys.executable, "-S", script], cwd=f"v{pick}", check=True)
+    assert [answer_of(f"v{pick}/bot.py") for pick in (1, 2, 1)] == [1, 2, 1]
+    assert sys.modules["__main__"] is main
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("भार.txt", "भार.txt".encode()),
+        ("größe.txt", unicodedata.normalize("NFD", "größe.txt").encode()),
+        ("größe.txt", "größe.txt".encode("cp437")),
+    ],
+    ids=["zip", "macOS", "Windows"],
+)
+def test_a_zips_names_are_kept_though_no_flag_says_how_they_are_written(name, stored):
+    with zipfile.ZipFile("ben.zip", "w") as archive:
+        archive.writestr("bot.py", bot_that_returns(f"open({name!r}).read()"))
+        archive.writestr("?" * len(stored), "found")
+    Path("ben.zip").write_bytes(Path("ben.zip").read_bytes().replace(b"?" * len(stored), stored))
+    assert answer_of("ben.zip") == "found"
+
+
 def test_a_file_with_only_a_function_is_a_bot():
     write("plain.py", "def act(view, pick=3):\n    return pick")
     assert (answer_of("plain.py"), answer_of("plain.py:pick=4")) == (3, 4)
@@ -124,7 +190,7 @@ def test_a_file_with_only_a_function_is_a_bot():
         ("expert:10:run", "expert:10:{}/run"),
         ("planner:runs\\a", "planner:{}/runs/a"),
         ("me=level:4:run", "me=level:4:{}/run"),
-        ("net.py:Bot:weights=a.pt,depth=2", "{0}/net.py:Bot:weights={0}/a.pt,depth=2"),
+        ("net.py:Bot:weights=a.pt,depth=2", "{0}/net.py:Bot:weights={0}/././a.pt,depth=2"),
         ("net:Bot", "{}/net.py:Bot"),
         ("cmd:node --no-warnings hari.js", "cmd:node --no-warnings {}/hari.js"),
         *((name, name) for name in ("ppo", "ppo:edition1", "expert:10", "level:4", "heuristic:noise=0.5", "x.y:Bot")),
