@@ -181,7 +181,7 @@ def agent_beside(name: str, folder: StrPath, keep_label: bool = False) -> str:
     moved = _with_paths_from(typed, Path(folder).expanduser().absolute())
     if moved is None:
         return name
-    return f"{label.replace(':', ' ')}={moved}" if keep_label or label != typed else moved
+    return f"{label.replace(':', ' ').replace('=', ' ')}={moved}" if keep_label or label != typed else moved
 
 
 def _with_paths_from(name: str, folder: Path) -> str | None:

@@ -202,6 +202,11 @@ def test_any_agents_paths_start_from_the_folder_of_the_file_that_names_it(here, 
     assert agent_beside(typed, "plans") == meant.format(here / "plans")
 
 
+def test_a_name_with_arguments_still_plays_when_it_is_labelled_with_what_was_typed():
+    write("plans/plain.py", "def act(view, pick): return pick")
+    assert answer_of(agent_beside("plain.py:pick=4", "plans", keep_label=True)) == 4
+
+
 def data_of(name):
     found = isolated_entrant(name, GAME)
     return fingerprint_of_data(found)
