@@ -6,13 +6,12 @@ On the planner's network it tries the planner's best plans in rollouts. On a PPO
 
 import os
 
+from agents import policy
 from agents.editions import FIRST_EDITION, names_an_edition
-from agents.network import pack
 from agents.planner.agent import MAX_EFFORT, Planner
 from agents.planner.features import planning_of
 from agents.planner.rollouts import RolloutPlanner
 from agents.planner.weights import has_shipped_planner, is_planner_run
-from agents.policy_files import read_policy
 from agents.search.agent import SearchAgent, read_budget
 from gamecore.errors import InputError
 from gamecore.game import Game
@@ -38,7 +37,7 @@ def from_name(game: Game, argument: str) -> CompiledAgent:
     if names_a_planner(game, run):
         return expert_on(Planner(game, run), read_budget("expert", simulations, PLANNER_BUDGET))
     budget = read_budget("expert", simulations, POLICY_BUDGET)
-    return SearchAgent(game, pack(game, read_policy(game, run)), budget=budget, **GUIDE)
+    return SearchAgent(game, policy.from_name(game, run).network, budget=budget, **GUIDE)
 
 
 def names_a_planner(game: Game, run: str) -> bool:

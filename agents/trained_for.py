@@ -4,10 +4,11 @@ import hashlib
 import json
 import os
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from gamecore.game import Game
+from gamecore.reading.data_tables import DataTable
 
 ADAPTING_MINUTES = 2
 
@@ -19,7 +20,7 @@ def values_seen(variants: Iterable[Mapping[str, Any]], game: Game) -> Seen:
     seen: Seen = {}
     for options in variants:
         for name, field in game.options_schema.model_fields.items():
-            value = _stand_in(options.get(name, field.get_default(call_default_factory=True)))
+            value = _stand_in(options.get(name, field.get_default(call_default_factory=True)), field.annotation)
             if value not in seen.setdefault(name, []):
                 seen[name].append(value)
     return seen
@@ -38,19 +39,23 @@ def unseen_options(seen: Seen, game: Game) -> list[str]:
     return [name for name, (value,) in met.items() if value not in seen[name] and name not in game.setup_options]
 
 
-def _stand_in(value: Any) -> Any:
+def _stand_in(value: Any, kind: Any) -> Any:
     """A board, a deck or a house rule is known by a hash, so that a weight file need not hold it."""
     if not isinstance(value, Mapping | list | tuple):
         return value
-    content = _without_blanks(value)
+    if isinstance(kind, type) and issubclass(kind, DataTable):
+        optional = {name for name, field in kind.rows.schema.model_fields.items() if field.default is None}
+        content = _pruned(value, lambda key, item: item is not None if key in optional else item)
+    else:  # here 0 is a choice like any other
+        content = _pruned(value, lambda _, item: item or isinstance(item, int | float))
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16] if content else None
 
 
-def _without_blanks(value: Any) -> Any:
+def _pruned(value: Any, is_used: Callable[[str, Any], object]) -> Any:
     """A key that a later release adds to a table leaves the hash as it was, until it is used."""
     if isinstance(value, Mapping):
-        return {key: _without_blanks(item) for key, item in value.items() if item}
-    return [_without_blanks(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: _pruned(item, is_used) for key, item in value.items() if is_used(key, item)}
+    return [_pruned(item, is_used) for item in value] if isinstance(value, list | tuple) else value
 
 
 def adapting_command(agent: str, game: Game) -> str:

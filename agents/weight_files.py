@@ -24,7 +24,7 @@ MAX_FILE_BYTES = 1_000_000_000
 
 Tensors = dict[str, Array]
 
-_warned_of: set[Path] = set()
+_warned_of: set[tuple[object, ...]] = set()
 
 
 class Weights(NamedTuple):
@@ -51,10 +51,12 @@ class Weights(NamedTuple):
         return trained_for.unseen_options(self.options_seen(game), game)
 
     def warn_if_untrained(self, game: Game) -> None:
-        """Say so once for each file. A worker leaves it to the process that started it."""
-        if self.path in _warned_of or multiprocessing.parent_process() or not (unseen := self.untrained_for(game)):
+        """Say so once for each file and set of options. A worker leaves it to the process that started it."""
+        if multiprocessing.parent_process() or not (unseen := self.untrained_for(game)):
             return
-        _warned_of.add(self.path)
+        if (notice := (self.path, *unseen)) in _warned_of:
+            return
+        _warned_of.add(notice)
         logging.getLogger("kreeda").warning(
             "kreeda: %s was not trained for this choice of %s, and may play weakly. To adapt it: %s",
             self.name,

@@ -143,3 +143,25 @@ def test_a_policy_keeps_what_it_knows_of_each_feature_and_ignores_those_that_are
         assert game.added_features != trained.added_features
         found = read_policy(game, tmp_path)["trunk.0.weight"].T.tolist()
         assert found == [columns.get(name, [0] * 8) for name in game.observation_names[: len(found)]]
+
+
+def test_a_zero_or_an_empty_list_that_changes_the_rules_is_not_taken_for_no_value(tmp_path):
+    def untrained(trained, played):
+        write_weights(tmp_path / "file", "ppo", {"weight": np.zeros(1)}, [trained])
+        return weight_files.read_any_weights(tmp_path / "file").untrained_for(played)
+
+    for before, after in [({}, {"purple": 0}), ({"purple": 0}, {}), ({"red": 1}, {"red": 1, "purple": 0})]:
+        games = (make_game("vediic", plays_per_turn=caps) for caps in (before, after))
+        assert untrained(*games) == ["plays_per_turn"]
+    usual = make_game("ranbhoomi")
+    board = usual.resolved_options()["board"]
+    next(one for one in board["events"] if one["weapon"] and one["countered_only_by"] is None)["countered_only_by"] = []
+    assert untrained(usual, make_game("ranbhoomi", board=board)) == ["board"]
+
+
+def test_a_search_on_a_policy_gives_the_notice_too_and_so_do_further_rules(policy, notices):
+    agents.load(f"expert:2:{policy}", make_game("vediic", favoritism=1))
+    agents.load(f"ppo:{policy}", make_game("vediic", exchange_cost=4))
+    first, second = notices()
+    assert "of favoritism," in first
+    assert "of exchange_cost," in second
