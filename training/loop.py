@@ -1,5 +1,6 @@
 """The loop that both methods run in: learn, measure, log and save, until the run's length is reached."""
 
+import contextlib
 import logging
 import time
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from agents.run_history import kept_file
 from agents.weight_files import read_any_weights, write_weights
 from gamecore.errors import InputError
 from gamecore.stored import DamagedFile
+from gamecore.view import CompiledAgent
 from training.method import Row, Setup, learner_class
 from training.run_folder import Checkpoint, Counters, RunFolder
 from training.settings import RunSettings
@@ -77,17 +79,24 @@ class TrainingLoop:
         if self.counters.finished:  # it is being extended
             self._keep_weights()
         next_save = time.monotonic() + CHECKPOINT_SECONDS
+        first_step = self.counters.steps + 1 if self.rows else 0
         # The writer has a thread of its own, and a user's bot changes the working directory while it plays.
-        with SummaryWriter(str(self.folder.tensorboard.absolute()), purge_step=self.counters.steps + 1) as board:
+        with SummaryWriter(str(self.folder.tensorboard.absolute()), purge_step=first_step) as board:
             while self.share_done() < 1:
-                for name, value in self._step().items():
+                row = self._measure_start() if self.settings.curve_games and not self.rows else self._step()
+                for name, value in row.items():
                     board.add_scalar(name, value, self.counters.steps)
-                if self.counters.finished or time.monotonic() >= next_save:
+                if self.counters.finished or (self.counters.steps and time.monotonic() >= next_save):
                     began = time.monotonic()
                     self._save()
                     next_save = time.monotonic() + CHECKPOINT_SECONDS * max(1.0, time.monotonic() - began)
                 if progress:
                     progress(self.share_done(), self.rows[-1])
+
+    def _measure_start(self) -> Row:
+        point = self._curve_point()
+        self.rows.append({"steps": 0, "seconds": 0.0, **point})
+        return point
 
     def _step(self) -> Row:
         counters, settings, before, began = self.counters, self.settings, self.elapsed(), time.perf_counter()
@@ -99,17 +108,27 @@ class TrainingLoop:
         def has_passed(period: float) -> bool:
             return self.elapsed() // period > before // period
 
-        if settings.curve_games and (not self.rows or counters.finished or has_passed(settings.length / CURVE_POINTS)):
-            result = self.play(self.setup.opponents[0], settings.curve_games, CURVE_SEED)
-            row |= {"curve/win_rate": result.win_rate, "curve/low": result.low, "curve/high": result.high}
+        if settings.curve_games and (counters.finished or has_passed(settings.length / CURVE_POINTS)):
+            row |= self._curve_point()
+            trained = [one["curve/win_rate"] for one in self.rows if one["steps"] and "curve/win_rate" in one]
+            if row["curve/win_rate"] >= max(trained, default=0):
+                with contextlib.suppress(PermissionError):  # on Windows, while another program holds it open
+                    self._write_weights(self.folder.best_file)
         self.rows.append({"steps": counters.steps, "seconds": round(counters.seconds, 2), **row})
         if settings.keep_every and has_passed(settings.keep_every) and not counters.finished:
             self._keep_weights()
         return row
 
-    def play(self, opponent: object, games: int, seed: int) -> AgentResult:
-        """Seat the learner against copies of one opponent, under the run's first rules."""
-        seats = [self.learner.agent(), *[opponent] * (self.game.players - 1)]
+    def _curve_point(self) -> Row:
+        result = self.play(self.learner.agent(), self.setup.opponents[0], self.settings.curve_games, CURVE_SEED)
+        return {"curve/win_rate": result.win_rate, "curve/low": result.low, "curve/high": result.high}
+
+    def starting_agent(self) -> CompiledAgent:
+        return learner_class(self.settings.method)(self.settings, self.setup).agent()
+
+    def play(self, agent: CompiledAgent, opponent: object, games: int, seed: int) -> AgentResult:
+        """Seat an agent against copies of one opponent, under the run's first rules."""
+        seats = [agent, *[opponent] * (self.game.players - 1)]
         return match(self.game, seats, games=games, seed=seed, workers=self.setup.threads).agents[0]
 
     def _keep_weights(self) -> None:

@@ -49,6 +49,7 @@ class RunFolder:
         self.path = Path(path).expanduser()
         self.settings_file = self.path / SETTINGS_FILE
         self.policy_file = self.path / WEIGHTS_FILE
+        self.best_file = self.path / "best.safetensors"
         self.checkpoint_file = self.path / "checkpoint.safetensors"
         self.progress_file = self.path / "progress.csv"
         self.benchmark_file = self.path / "benchmark.json"

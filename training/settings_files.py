@@ -21,8 +21,13 @@ from training.settings import SETTINGS_FORMAT, RunSettings, listed
 DEFAULT_METHOD = "ppo"
 
 
-def read_settings(config: StrPath | None, keywords: Mapping[str, Any], like: RunSettings | None = None) -> RunSettings:
-    """A keyword is a setting or else an option of the game, and outranks the file.
+def read_settings(
+    config: StrPath | None,
+    keywords: Mapping[str, Any],
+    like: RunSettings | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> RunSettings:
+    """A keyword is a setting or else an option of the game, and outranks the file, which outranks `defaults`.
 
     `like` is a stored run's settings, whose game and method stand unless others are named.
     """
@@ -42,7 +47,7 @@ def read_settings(config: StrPath | None, keywords: Mapping[str, Any], like: Run
         written["variants"], given = _outrank_variants(written, given)
     if isinstance(written.get("options"), dict):
         given["options"] = written["options"] | given.get("options", {})
-    table = _with_method(written | given | {"game": kind.name}, like.method if like else None)
+    table = _with_method({**(defaults or {}), **written, **given, "game": kind.name}, like.method if like else None)
     return parse(settings_class(table["method"]), table, str(config or ""))
 
 

@@ -1,9 +1,10 @@
 """`train`: check the settings, run or resume the loop, then benchmark the agent."""
 
 import contextlib
+import math
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,11 @@ from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.stored import check_toml, list_checksums, store_json
+from gamecore.view import CompiledAgent
 from training.curves import draw_curve
-from training.lineup import name_objects, opponent_names, set_up
-from training.loop import Progress, TrainingLoop
-from training.method import learner_class
+from training.lineup import Objects, name_objects, opponent_names, set_up
+from training.loop import Progress, TrainingLoop, log
+from training.method import Setup, learner_class
 from training.resuming import extend, extension_asked
 from training.run_folder import RunFolder
 from training.settings import RunSettings
@@ -30,7 +32,10 @@ BENCHMARK_SEED = 1_000_002
 
 @dataclass(frozen=True)
 class TrainResult:
-    """`benchmark` has the agent's win rate in one seat against copies of each opponent named."""
+    """`benchmark` has the agent's win rate in one seat against copies of each opponent named.
+
+    `start` has the same for the weights that the run began from, if it was given any.
+    """
 
     game: str
     rules: str
@@ -46,6 +51,8 @@ class TrainResult:
     options: dict[str, Any]
     version: str = __version__
     method: str = "ppo"
+    start: list[AgentResult] = field(default_factory=list)
+    weaker_against: list[str] = field(default_factory=list)  # opponents, beyond what chance explains
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -80,8 +87,7 @@ def train(
     if is_new:  # every fault is found before the folder is made
         folder.require_unused()
         chosen = read_settings(config, given)
-        setup = set_up(chosen, objects)
-        learner_class(chosen.method).check(chosen, setup)
+        setup = checked_setup(chosen, objects, device)
     else:
         extension = extension_asked(folder, config, given)
     with folder.locked(), _torch_threads(max(1, threads // 2)):
@@ -94,6 +100,12 @@ def train(
         loop = TrainingLoop(folder, stored, set_up(stored, objects)._replace(threads=threads, device=device))
         loop.run(progress)
         return _report(loop)
+
+
+def checked_setup(settings: RunSettings, objects: Objects, device: str) -> Setup:
+    setup = set_up(settings, objects)._replace(device=device)
+    learner_class(settings.method).check(settings, setup)
+    return setup
 
 
 def _require_device(device: str) -> None:
@@ -122,11 +134,23 @@ def _report(loop: TrainingLoop) -> TrainResult:
     folder, settings, game = loop.folder, loop.settings, loop.game
     opponents: dict[str, object] = {name: name for name in styles_of(game)}
     opponents |= zip(opponent_names(settings, game), loop.setup.opponents, strict=True)
-    benchmark = [
-        replace(loop.play(opponent, settings.benchmark_games, BENCHMARK_SEED), name=name)
-        for name, opponent in opponents.items()
-        if settings.benchmark_games
-    ]
+
+    def measure(agent: CompiledAgent) -> list[AgentResult]:
+        return [
+            replace(loop.play(agent, opponent, settings.benchmark_games, BENCHMARK_SEED), name=name)
+            for name, opponent in opponents.items()
+        ]
+
+    benchmark = measure(loop.learner.agent()) if settings.benchmark_games else []
+    start = measure(loop.starting_agent()) if benchmark and settings.init else []
+    weaker_against = [end.name for began, end in zip(start, benchmark, strict=False) if _has_fallen(began, end)]
+    if weaker_against:
+        log.warning(
+            "kreeda: %s ended weaker than it began, against %s. Its starting weights are %s",
+            folder.path,
+            " and ".join(weaker_against),
+            settings.init,
+        )
     if settings.curve_games:
         draw_curve(folder.curve_file, loop.rows, _curve_title(settings, game), 1 / game.players)
     result = TrainResult(
@@ -143,10 +167,17 @@ def _report(loop: TrainingLoop) -> TrainResult:
         seed=settings.seed,
         options=game.resolved_options(),
         method=settings.method,
+        start=start,
+        weaker_against=weaker_against,
     )
     store_json(folder.benchmark_file, result.to_json())
     list_checksums(folder.path, [file.name for file in (folder.progress_file, folder.curve_file) if file.exists()])
     return result
+
+
+def _has_fallen(start: AgentResult, end: AgentResult) -> bool:
+    """Newcombe's interval for the difference lies below 0."""
+    return start.win_rate - end.win_rate > math.hypot(start.win_rate - start.low, end.high - end.win_rate)
 
 
 def _curve_title(settings: RunSettings, game: Game) -> str:

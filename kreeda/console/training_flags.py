@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 Out = Annotated[Path | None, typer.Option(help="The run's folder; by default a new one in runs/.")]
-Method = Annotated[str | None, typer.Option(help="ppo or planner; by default that of --init, or else ppo.")]
+Method = Annotated[
+    str | None, typer.Option(help="ppo or planner; by default that of the starting weights, or else ppo.")
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change a game's option or any training setting; repeatable."),

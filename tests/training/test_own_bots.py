@@ -66,6 +66,12 @@ def test_a_bot_from_python_is_the_target_of_exploit_and_is_asked_about_many_game
     assert kreeda.exploit("ranbhoomi", bot, out=tmp_path, resume=True, steps=512).run.steps == 512
 
 
+def test_the_shipped_planner_is_what_exploits_a_bot_by_default(tmp_path):
+    sizes = {"steps": 1, "samples_per_iteration": 100, "curve_games": 4, "benchmark_games": 4, "workers": 1}
+    result = kreeda.exploit("ranbhoomi", FirstLegal(), out=tmp_path, **sizes)
+    assert result.start.name.startswith("planner:")
+
+
 def test_a_bot_without_act_batch_is_refused_with_what_it_needs(tmp_path):
     (tmp_path / "slow.py").write_text("class Bot:\n    def act(self, view):\n        return 0\n")
     with pytest.raises(InputError, match="needs act_batch"):

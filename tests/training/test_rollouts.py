@@ -115,3 +115,14 @@ def test_the_league_meets_more_often_those_that_it_loses_to():
     assert seats[2] > 10 * seats[1] > 0
     assert seats[4] > 1.3 * seats[5]
     assert seats[3:].sum() == pytest.approx(0.5, abs=0.02)
+
+
+def test_the_logged_reward_is_the_mean_of_the_games_played_from_the_first_on():
+    game = make_game("vediic")
+    league = League(game, [entrant("greedy", game).compiled], 0.5, random_network(game).tensors())
+    league.record_results(np.array([1, 1, 3]), np.array([1.0, 0.0, 0.25]))
+    assert league.rewards_by_opponent() == {"opponent_0": 0.5, "snapshot_0": 0.25}
+    league.update(league.snapshots[0], take_snapshot=True)
+    league.restore(league.snapshots, league.counters())
+    league.record_results(np.array([1]), np.array([-1.0]))
+    assert league.rewards_by_opponent() == {"opponent_0": 0}

@@ -17,10 +17,11 @@ import kreeda
 from agents.run_history import history_of
 from gamecore import InputError
 from kreeda.cli import main
-from tests.training.runs import TINY, tiny_run
+from tests.training.runs import TINY, tiny_planner_run, tiny_run
 from training import loop
 from training.lineup import set_up
 from training.run_folder import RunFolder
+from training.settings_files import read_settings
 
 SAMPLES = Path(__file__).parent / "samples"
 TINY_FILE = {key: value for key, value in TINY.items() if key != "workers"}
@@ -49,7 +50,7 @@ def test_a_run_leaves_logs_a_curve_and_a_benchmark_against_each_scripted_agent(r
     benchmark = json.loads((run / "benchmark.json").read_text())
     assert {"random", "greedy", "heuristic"} <= {row["name"] for row in benchmark["benchmark"]}
     assert (benchmark["seed"], benchmark["options"]["win_cards"], benchmark["version"]) == (5, 2, kreeda.__version__)
-    assert steps_logged(run) == list(range(256, 2049, 256))
+    assert steps_logged(run) == list(range(0, 2049, 256))
     assert Image.open(run / "curve.png").width > 500
     assert list((run / "tensorboard").glob("events.*"))
 
@@ -79,7 +80,9 @@ def test_an_existing_run_is_never_overwritten(run):
 
 
 def test_a_run_can_start_from_a_policy_and_keeps_its_own_copy_of_it(run, tmp_path):
-    tiny_run(tmp_path / "next", init=f"ppo:{run}", steps=256, learning_rate=1e-30, board="north_indian", win_cards=4)
+    unchanged = {"init": f"ppo:{run}", "steps": 256, "learning_rate": 1e-30}
+    result = tiny_run(tmp_path / "next", **unchanged, board="north_indian", win_cards=4)
+    assert (result.start, result.weaker_against) == (result.benchmark, [])
     assert weights(tmp_path / "next")["trunk.0.weight"] == weights(run)["trunk.0.weight"]
     assert (tmp_path / "next/inputs/init.safetensors").read_bytes() == (run / "policy.safetensors").read_bytes()
 
@@ -101,7 +104,7 @@ def test_resume_restores_the_optimiser_the_league_and_the_counters(tmp_path, mon
     assert restored_counters["league"] == counters["league"]
     assert counters["league"]["snapshots_taken"] == 2  # at 1,024 and 1,536 steps; the warm start ends at 512
     assert tiny_run(tmp_path, resume=True).steps == 2048
-    assert steps_logged(tmp_path) == list(range(256, 2049, 256))
+    assert steps_logged(tmp_path) == list(range(0, 2049, 256))
 
 
 def test_a_run_that_is_killed_goes_on_from_its_last_checkpoint(tmp_path):
@@ -116,7 +119,7 @@ def test_a_run_that_is_killed_goes_on_from_its_last_checkpoint(tmp_path):
     assert process.returncode == -signal.SIGKILL
     with pytest.raises(SystemExit, match="0"):
         main([*arguments, "--resume"])
-    assert steps_logged(out) == list(range(256, 256 * 40 + 1, 256))
+    assert steps_logged(out) == list(range(0, 256 * 40 + 1, 256))
 
 
 @pytest.mark.parametrize("sample", ["run_format_1", "run_format_2"])
@@ -135,19 +138,46 @@ def test_the_warm_start_alone_learns_to_beat_random_players(tmp_path):
 
 def test_a_policy_can_be_taught_by_search(run, tmp_path):
     tiny_run(tmp_path, init=run, teacher=f"expert:2:{run}", steps=256, win_cards=1, max_rounds=5)
-    assert "train/imitation_loss" in RunFolder(tmp_path).read_progress()[0]
+    assert "train/imitation_loss" in RunFolder(tmp_path).read_progress()[-1]
     assert weights(tmp_path) != weights(run)
 
 
-@pytest.mark.parametrize(("target", "above_par"), [("ppo", 0), ("random", 2 / 3)])
-def test_exploit_reports_the_best_responses_distance_from_par(target, above_par, tmp_path):
-    """Against its own copies, on the same luck from every seat, an unchanged policy wins one game in three.
-    Random players almost never win, so against them it wins all."""
-    unchanged = {"init": "ppo", "learning_rate": 1e-30, "steps": 256, **TINY, "benchmark_games": 9}
-    result = kreeda.exploit("vediic", target, out=tmp_path, players=3, **unchanged)
-    assert (result.above_par, result.games) == (pytest.approx(above_par), 9)
-    assert result.low <= result.win_rate <= result.high
-    assert RunFolder(tmp_path).read_settings().self_play == 0
+def test_trained_weights_are_adapted_in_smaller_steps_and_advised_rather_than_made_to_imitate():
+    new, adapting = (
+        read_settings(None, {"game": "vediic", "teacher": "level:8", "init": one}) for one in (None, "ppo")
+    )
+    assert (new.learning_rate, new.warm_start, new.teacher_weight) == (0.0013, 1_000_000, 0)
+    assert (adapting.learning_rate, adapting.warm_start, adapting.teacher_weight) == (0.0003, 0, 2)
+
+
+def test_an_update_stops_once_the_policy_has_moved_too_far(tmp_path):
+    def distance(name, **limit):
+        tiny_run(
+            tmp_path / name,
+            init="ppo",
+            steps=256,
+            epochs=8,
+            learning_rate=0.003,
+            curve_games=0,
+            benchmark_games=0,
+            **limit,
+        )
+        start, end = (load_file(tmp_path / name / file) for file in ("inputs/init.safetensors", "policy.safetensors"))
+        return sum(abs(end[key] - start[key]).sum() for key in start)
+
+    assert 0 < 4 * distance("limited") < distance("free", target_kl=1e9)
+
+
+@pytest.mark.parametrize(("begin", "method"), [(tiny_run, "ppo"), (tiny_planner_run, "planner")])
+def test_a_run_measures_its_start_and_says_when_it_ends_weaker(begin, method, tmp_path, caplog):
+    table = {"players": 2, "win_cards": 1, "max_rounds": 8}
+    ruinous = {"init": method, "learning_rate": 1, "curve_games": 20, "benchmark_games": 20, "steps": 700}
+    result = begin(tmp_path, **ruinous, **table, **({"target_kl": 1e9} if method == "ppo" else {"reuse": 30}))
+    first = RunFolder(tmp_path).read_progress()[0]
+    shipped = agents.match("vediic", [method, "heuristic"], games=20, seed=loop.CURVE_SEED, **table).agents[0]
+    assert (first["steps"], first["curve/win_rate"]) == (0, pytest.approx(shipped.win_rate))
+    assert "greedy" in result.weaker_against
+    assert "ended weaker than it began" in caplog.text
 
 
 def test_a_finished_run_is_extended_without_a_second_warm_start_and_keeps_its_weights(tmp_path):
@@ -157,7 +187,7 @@ def test_a_finished_run_is_extended_without_a_second_warm_start_and_keeps_its_we
         kreeda.train(out=tmp_path, resume=True, steps=256)
     for _ in range(2):
         assert kreeda.train(out=tmp_path, resume=True, steps=2560, keep_every=1024, workers=1).steps == 2560
-    assert steps_logged(tmp_path) == list(range(256, 2561, 256))
+    assert steps_logged(tmp_path) == list(range(0, 2561, 256))
     assert [row["steps"] for row in RunFolder(tmp_path).read_progress() if "train/imitation_loss" in row] == [256]
     assert [kept.steps for kept in history_of(tmp_path)] == [256, 512, 1024, 2048, 2560]
     assert weights(tmp_path, "history/512.safetensors") == finished != weights(tmp_path)

@@ -39,6 +39,7 @@ class League:
         self.snapshots = [tensors] * (SNAPSHOTS if self_play else 0)
         self.snapshots_taken = 0
         self.mean_rewards = np.zeros(len(self.agents))  # the learner's, against each
+        self._games_in_mean = np.zeros(len(self.agents), np.int64)  # at most a window's
 
     def _sampler(self, tensors: Tensors) -> PolicyAgent:
         return PolicyAgent(self._game, tensors, sample=True)
@@ -58,7 +59,8 @@ class League:
         """Take in the learner's rewards, each beside one opponent of its game."""
         games = np.bincount(opponents, minlength=len(self.agents))
         totals = np.bincount(opponents, rewards, minlength=len(self.agents))
-        self.mean_rewards += (totals - games * self.mean_rewards) / np.maximum(games, RESULTS_WINDOW)
+        self._games_in_mean = np.minimum(self._games_in_mean + games, RESULTS_WINDOW)
+        self.mean_rewards += (totals - games * self.mean_rewards) / np.maximum(games, self._games_in_mean).clip(1)
 
     def update(self, tensors: Tensors, take_snapshot: bool, reset_snapshots: bool = False) -> None:
         """Bring the current policy up to date. A snapshot replaces the one that is easiest to beat;
@@ -69,20 +71,27 @@ class League:
         self.agents[self._first_own] = self.policy
         if reset_snapshots:
             self.restore([tensors] * SNAPSHOTS, self.counters())
+            self._games_in_mean[self._first_own + 1 :] = 0
         elif take_snapshot:
             first = self._first_own + 1
             easiest = (
                 self.snapshots_taken if self.snapshots_taken < SNAPSHOTS else int(self.mean_rewards[first:].argmax())
             )
             self.snapshots[easiest], self.agents[first + easiest] = tensors, self._sampler(tensors)
-            self.mean_rewards[first + easiest] = 0
+            self.mean_rewards[first + easiest] = self._games_in_mean[first + easiest] = 0
             self.snapshots_taken += 1
 
     def rewards_by_opponent(self) -> dict[str, float]:
-        return dict(zip(self.names[1:], self.mean_rewards[1:].tolist(), strict=True))
+        """An opponent that has not been met yet is left out."""
+        return {
+            self.names[number]: float(self.mean_rewards[number])
+            for number in self._games_in_mean.nonzero()[0]
+            if number != LEARNER
+        }
 
     def counters(self) -> dict[str, Any]:
-        return {"snapshots_taken": self.snapshots_taken, "mean_rewards": self.mean_rewards.tolist()}
+        means = {"mean_rewards": self.mean_rewards.tolist(), "games_in_mean": self._games_in_mean.tolist()}
+        return {"snapshots_taken": self.snapshots_taken, **means}
 
     def restore(self, snapshots: Sequence[Tensors], counters: Mapping[str, Any]) -> None:
         if len(counters["mean_rewards"]) != len(self.agents):
@@ -91,6 +100,7 @@ class League:
         self.agents[self._first_own + 1 :] = map(self._sampler, snapshots)
         self.snapshots_taken = counters["snapshots_taken"]
         self.mean_rewards[:] = counters["mean_rewards"]
+        self._games_in_mean[:] = counters.get("games_in_mean", 0)
 
 
 @compiled

@@ -1,9 +1,11 @@
 """The settings of a PPO run."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from agents.names import policy_in
 from agents.network_shape import MAX_WIDTH
 from agents.scripted import strongest_script
 from gamecore.game import Game
@@ -13,12 +15,28 @@ from training.settings import Listed, RunSettings, Share
 Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
 
 
+def _by_start(new: float, adapting: float) -> Callable[[dict[str, Any]], float]:
+    """Steps that suit a new network undo what a trained one knows."""
+    return lambda settings: adapting if settings.get("init") else new
+
+
+def _is_advised(settings: dict[str, Any]) -> bool:
+    """Imitation weakens a trained policy, so a teacher that rates every action advises it instead."""
+    trained = policy_in(settings.get("teacher") or "")
+    return bool(settings.get("init") and trained and trained[0].startswith(("planner:", "level:")))
+
+
 class PPOSettings(RunSettings):
     method: str = "ppo"
     # The warm start and the league.
-    warm_start: Whole = Field(1_000_000, ge=0)
+    warm_start: Whole = Field(default_factory=lambda settings: 0 if _is_advised(settings) else 1_000_000, ge=0)
     warm_share: float = Field(0.25, gt=0, le=1)  # the most of the run that the warm start may take
-    teacher_weight: float = Field(0.0, ge=0, le=100)  # of the teacher's ratings in an advantage, after the warm start
+    # Of the teacher's ratings in an advantage, after the warm start.
+    teacher_weight: float = Field(
+        default_factory=lambda settings: 2.0 if _is_advised(settings) and not settings.get("warm_start") else 0.0,
+        ge=0,
+        le=100,
+    )
     snapshot_steps: Whole = Field(1_500_000, ge=1)
     # The network.
     widths: Annotated[tuple[Width, ...], Listed] = Field((256, 256, 128), min_length=1, max_length=8)
@@ -29,7 +47,8 @@ class PPOSettings(RunSettings):
     minibatch: Whole = Field(2048, ge=2)
     fitted_share: float = Field(0.35, gt=0, le=1)
     epochs: Whole = Field(1, ge=1, le=100)
-    learning_rate: float = Field(1.3e-3, gt=0, le=1)
+    learning_rate: float = Field(default_factory=_by_start(new=1.3e-3, adapting=3e-4), gt=0, le=1)
+    target_kl: float = Field(default_factory=_by_start(new=0.1, adapting=0.02), gt=0)
     gamma: Share = 0.999
     gae_lambda: Share = 0.92
     clip: Share = 0.2

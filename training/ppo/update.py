@@ -61,6 +61,7 @@ class PPO(MaskablePPO):
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
             clip_range=FloatSchedule(settings.clip),
+            target_kl=settings.target_kl,
             vf_coef=settings.value_weight,
             normalize_advantage=False,  # the buffer does it, before subsampling
             device=device,
