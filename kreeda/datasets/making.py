@@ -23,7 +23,7 @@ from gamecore.streams import checked_seed
 from kreeda.datasets.sources import PlayedGame, games_of_match, games_of_records, record_files
 from kreeda.datasets.writer import DecisionWriter
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_GAMES = 1000
 TABLE = "decisions.parquet"
 DESCRIPTION = "_dataset.json"  # Parquet readers pass over names that begin with "_" or "."

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.games import Outcomes, play_games, warm_up
+from agents.games import Outcomes, play_games, shared_wins, warm_up
 from agents.names import Entrant
 from agents.schedule import Schedule, match_schedule
 from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.records import load_record
+from gamecore.records import GameRecord, load_record
 from gamecore.stored import sha256_of
 from gamecore.table import Table
 
@@ -107,7 +107,26 @@ def games_of_records(
             raise InputError(f"{file}: is a game of {record.game.name}, not of {game_name}")
         steps = np.array([choice for _, choice in record.steps], np.int64)
         stood_in = {one.seat: len(steps) if one.step is None else one.step for one in record.forfeits}
-        results = [np.nan] * record.game.players if record.ending == "unfinished" else record.rewards
+        ending = "forfeit" if record.forfeits else record.ending
         yield PlayedGame(
-            number, record.game, record.agents, results, record.ending, record.first_state, steps, forfeited_at=stood_in
+            number,
+            record.game,
+            record.agents,
+            _results(record),
+            ending,
+            record.first_state,
+            steps,
+            forfeited_at=stood_in,
         )
+
+
+def _results(record: GameRecord) -> Sequence[float]:
+    """A seat that forfeited has lost, whatever its stand-in did. The win goes where a tournament puts it."""
+    if record.ending == "unfinished":
+        return [np.nan] * record.game.players
+    if not record.forfeits:
+        return record.rewards
+    rewards = np.array(record.rewards)
+    forfeited = np.isin(np.arange(len(rewards)), [one.seat for one in record.forfeits])
+    (wins,) = shared_wins(rewards[None], np.array([record.ending == "capped"]), forfeited[None])
+    return list(np.where(forfeited, -1, np.where(wins > 0, np.maximum(rewards, wins), rewards)))

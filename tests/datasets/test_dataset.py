@@ -144,3 +144,19 @@ def test_the_table_outlasts_a_refused_rename_and_its_description_holds_its_check
 def test_a_mistake_is_named(arguments, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         dataset("ranbhoomi", out=tmp_path, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("players", "forfeiter", "expected"),
+    [(2, 0, [-1, 1]), (4, 0, [-1, 1 / 3, 1 / 3, 1 / 3]), (4, 1, [1, -1, -1 / 3, -1 / 3])],
+)
+def test_a_seat_that_forfeited_has_lost_whatever_its_stand_in_did(players, forfeiter, expected, tmp_path):
+    """Seats are counted from the one that won on the board."""
+    kreeda.match("ranbhoomi", ["greedy"] * players, games=1, seed=1, record=tmp_path / "played")
+    record = load_record(min((tmp_path / "played").glob("*.json")))
+    seats = (np.argmax(record.rewards) + np.arange(players)) % players
+    late = Forfeit(seats[forfeiter], "too slow", len(record.steps) - 1)
+    GameRecord.from_table(record.table(), forfeits=[late]).save(tmp_path / "late.json")
+    table = pd.read_parquet(dataset("ranbhoomi", records=tmp_path / "late.json", out=tmp_path / "out").path)
+    assert table.groupby("seat").result.mean()[seats].tolist() == pytest.approx(expected)
+    assert set(table.ending) == {"forfeit"}
