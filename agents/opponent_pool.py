@@ -1,6 +1,7 @@
 """The opponents of a vector env: who may be drawn for each seat, and how often."""
 
 import math
+import os
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.names import entrant
+from gamecore.compiler import Array
 from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
@@ -15,6 +17,7 @@ from gamecore.view import CompiledAgent
 
 LEARNER = 0  # its number among the arena's agents
 MAX_MEMBERS = 1000
+LOADED_ANEW = str, os.PathLike, type
 
 
 class Member(NamedTuple):
@@ -38,6 +41,7 @@ class OpponentPool:
     def __init__(self, variants: Sequence[Game]) -> None:
         self._variants = variants
         self._members: list[Member | None] = []
+        self.names: list[str] = []  # the label of every member so far
         self.thresholds = np.empty((MAX_SEATS, 0))  # [places after the learner, member]: cumulative chances
 
     def agents(self) -> list[CompiledAgent | None]:
@@ -45,36 +49,37 @@ class OpponentPool:
         nobody = [None] * len(self._variants)
         return [None, *(agent for member in self._members for agent in (member.agents if member else nobody))]
 
-    def label_of(self, agent_number: int) -> str:
-        member = self._members[(agent_number - 1) // len(self._variants)]
-        assert member is not None
-        return member.label
+    def name_numbers(self, agent_numbers: Array) -> Array:
+        """Give the place in `names` of each of the arena's agents."""
+        places = [self.names.index(member.label) if member else -1 for member in self._members]
+        return np.array(places)[(agent_numbers - 1) // len(self._variants)]
 
     def change(self, opponents: object, agents_seated: Collection[int]) -> None:
-        """Draw from these opponents from now on. After a mistake in them, the pool is as it was."""
+        """Draw from these opponents from now on. After a mistake in them, the pool is as it was.
+
+        A name or a class is loaded anew, since its weights may have been saved again.
+        """
         weighted = self._weighted(opponents)
         seated = {(number - 1) // len(self._variants) for number in agents_seated if number != LEARNER}
-        members = [
-            member
-            if member and (number in seated or any(_same(member.given, given) for given, _ in weighted))
-            else None
-            for number, member in enumerate(self._members)
-        ]
-        numbers = [self._number_in(members, given) for given, _ in weighted]
+        members = [member if number in seated else None for number, member in enumerate(self._members)]
+        reusable = [number for number, one in enumerate(members) if one and not isinstance(one.given, LOADED_ANEW)]
+        numbers = [self._number_in(members, reusable, given) for given, _ in weighted]
         weights = np.zeros((MAX_SEATS, len(members)))
         for number, (_, by_place) in zip(numbers, weighted, strict=True):
             weights[:, number] += by_place
         totals = weights.cumsum(axis=1)
         self._members, self.thresholds = members, totals / np.where(totals[:, -1:] > 0, totals[:, -1:], 1)
+        self.names += dict.fromkeys(one.label for one in members if one and one.label not in self.names)
 
-    def _number_in(self, members: list[Member | None], given: object) -> int:
-        for number, member in enumerate(members):
-            if member and _same(member.given, given):
+    def _number_in(self, members: list[Member | None], reusable: list[int], given: object) -> int:
+        for number in reusable:
+            if (member := members[number]) and _same(member.given, given):
                 return number
         if None not in members:
             members.append(None)
         number = members.index(None)
         members[number] = member_for(given, self._variants)
+        reusable.append(number)
         return number
 
     def _weighted(self, opponents: object) -> list[tuple[Any, Any]]:

@@ -27,7 +27,7 @@ from gamecore.streams import checked_seed, random_below, random_fraction, stream
 __all__ = ["SeatVectorEnv"]
 
 SEATING_STREAM = CHANCE_STREAMS + MAX_SEATS  # after those of chance and the agents
-ANY_SEAT = NO_WINNER = -1
+ANY_SEAT = NO_WINNER = NO_OPPONENT = -1
 MOST_GAMES_WITHOUT_A_CHOICE = 300
 AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
 
@@ -54,7 +54,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         variants: Sequence[Game],
         num_envs: int,
         opponents: Any = "heuristic",
-        seed: int | None = 0,
+        seed: int | None = None,
         *,
         seat: int | None = None,
         teacher: Any = None,
@@ -79,7 +79,8 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.action_space = BatchOfActions(np.full(size, len(self.action_names)))
 
         threads = count_within("threads", threads, MAX_THREADS)
-        self._arena = Arena(variants, [None], size, checked_seed(seed), threads=threads)
+        super().reset(seed=(seed := checked_seed(seed)))
+        self._arena = Arena(variants, [None], size, seed, threads=threads)
         self._pool = OpponentPool(variants)
         self.set_opponents(opponents)
         self._teachers = [] if teacher is None else member_for(teacher, variants).agents
@@ -101,6 +102,19 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         })  # fmt: skip
         self.set_buffers(buffers)
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, _: np.random.Generator) -> None:
+        raise InputError("np_random: the games draw from their seed alone, so call reset(seed=...)")
+
+    @property
+    def opponent_names(self) -> tuple[str, ...]:
+        """Name every opponent so far. `info["opponents"]` holds places in this."""
+        return tuple(self._pool.names)
+
     def set_opponents(self, opponents: Any) -> None:
         """Draw the opponents of new games from these. Games under way keep theirs."""
         self._pool.change(opponents, np.unique(self._arena.slots["seating"]).tolist())
@@ -109,14 +123,14 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
     def set_buffers(self, buffers: Mapping[str, Any] | None) -> None:
         """Write later steps straight into these arrays: observation, action_mask, rewards, terminated, truncated."""
         self._buffers.use(buffers)
+        self.has_buffers = bool(buffers)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
         """Start a new game in every slot: a seed's first games, or else the next ones."""
-        for key in ("position", "dice", "reset_mask"):
-            if key in (options or {}):
-                raise InputError(f"options: vector_env takes no {key!r}; gymnasium.make_vec over gym_env does")
+        if options:
+            raise InputError(f"options: vector_env takes none, so not {shorten(options)}; make_vec over gym_env does")
         if seed is not None:
-            super().reset(seed=checked_seed(seed))
+            super().reset(seed=(seed := checked_seed(seed)))
             self._arena.seed, self._next_numbers = np.uint64(seed), np.arange(self.num_envs)
         self._started = False
         self._begin_games(self._slots)
@@ -207,9 +221,9 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         own = np.where(forfeited, -1, results[np.arange(len(ended)), self._seats[ended]])
         rewards[ended], terminated[ended], truncated[ended] = own, endings != CAPPED, endings == CAPPED
         has_winner = (endings == FINISHED) & (results.max(axis=1) > 0)
-        opponents = np.empty(len(ended), object)
-        for index, seating in enumerate(arena.slots["seating"][ended].tolist()):
-            opponents[index] = tuple(self._pool.label_of(number) for number in seating if number != LEARNER)
+        seatings = arena.slots["seating"][ended, : max(game.players for game in self.variants)]
+        others = seatings[np.arange(seatings.shape[1]) != self._seats[ended, None]].reshape(len(ended), -1)
+        opponents = np.where(others == LEARNER, NO_OPPONENT, self._pool.name_numbers(others))  # past a small table
         return self._for_some(ended, {
             "winner": np.where(has_winner, results.argmax(axis=1), NO_WINNER),
             "rounds": arena.states["round_number"][ended],
@@ -220,9 +234,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
     def _as_final(self, info: Info, ended: Array) -> Info:
         """Set aside all that is known of the games that ended, since the same step shows the next ones."""
         variants, seats = self._arena.slots["variant"][ended], self._seats[ended]
-        final = np.empty(len(ended), object)
-        for index, row in enumerate(self._observer.observe(self._arena.states, ended, variants, seats)):
-            final[index] = row
+        final = self._observer.observe(self._arena.states, ended, variants, seats)
         final_info = info | self._for_some(ended, {"seat": seats, "variant": variants})
         return self._for_some(ended, {"final_obs": final}) | {"final_info": final_info, "_final_info": info["_winner"]}
 
@@ -231,7 +243,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         info, flags = {}, np.zeros(self.num_envs, bool)
         flags[slots] = True
         for key, values in columns.items():
-            column = np.full(self.num_envs, None if values.dtype == object else 0, values.dtype)
+            column = np.zeros((self.num_envs, *values.shape[1:]), values.dtype)
             column[slots] = values
             info[key], info[f"_{key}"] = column, flags
         return info

@@ -87,7 +87,7 @@ class Rollouts:
             _, reward, terminated, truncated, self.info = self.envs.step(action.numpy())
             reward, ended = torch.tensor(reward), terminated | truncated
             if truncated.any():  # a game that hit the round cap is not over, so it is worth its last state's value
-                last = torch.from_numpy(np.stack(self.info["final_obs"][truncated]))
+                last = torch.from_numpy(self.info["final_obs"][truncated])
                 reward[truncated] += network(last, self.masks[step, : len(last)])[1]
             if ended.any():
                 self.wins += self.info["final_info"]["is_success"][ended].tolist()

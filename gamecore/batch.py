@@ -1,5 +1,7 @@
 """Many games stepped in one compiled call, for any learner."""
 
+import os
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -39,13 +41,13 @@ class BatchStep(NamedTuple):
 
 
 class Batch:
-    """`num_envs` games of one seed. Slot i plays the games numbered i, i + num_envs, and so on."""
+    """`num_envs` games of one seed, by default fresh. Slot i plays the games numbered i, i + num_envs, and so on."""
 
     def __init__(
         self,
         game: Game,
         num_envs: int,
-        seed: int | None = 0,
+        seed: int | None = None,
         threads: int = 1,
         observation: str = "full",
         buffers: Mapping[str, Any] | None = None,
@@ -64,7 +66,7 @@ class Batch:
         self._next_numbers = np.arange(size)
         self._steps, self._first_steps = 0, np.zeros(size, np.int64)  # the batch's count, and where each game began
         self._legal = np.zeros((size, len(game.action_names)), np.int8)
-        self._agents: dict[str, CompiledAgent] = {}
+        self._agents: dict[str, tuple[object, CompiledAgent]] = {}  # by name: the stamp of its files, and the agent
         self._started = False
         self._buffers = Buffers({
             "observation": ((size, len(self.observation_names)), self._observer.dtype),
@@ -114,13 +116,16 @@ class Batch:
         return actions
 
     def _chooser(self, agent: Any) -> CompiledAgent:
-        chooser = self._agents.get(agent) if isinstance(agent, str) else agent
-        if not isinstance(chooser, CompiledAgent):
-            chooser = agent_maker(agent, self.game)()
+        if isinstance(agent, CompiledAgent):
+            return agent
+        stamp = _stamp_of_files_in(agent) if isinstance(agent, str) else None
+        if isinstance(agent, str) and agent in self._agents and self._agents[agent][0] == stamp:
+            return self._agents[agent][1]
+        chooser = agent_maker(agent, self.game)()
         if not isinstance(chooser, CompiledAgent):
             raise InputError(f"{shorten(agent)} has no act_batch, so it cannot decide a batch of games")
         if isinstance(agent, str):
-            self._agents[agent] = chooser
+            self._agents[agent] = stamp, chooser
         return chooser
 
     def expand(self, compact: object) -> Array:
@@ -157,6 +162,12 @@ class Batch:
         rows = observer.kernel_rows(final.reshape(-1, len(observer.names)))
         _observe_every_seat(self._ended_states, self.game.rules, observer.layouts, slots, *rows)
         return dict(zip(slots.tolist(), final, strict=True))
+
+
+def _stamp_of_files_in(agent: str) -> list[tuple[int, int, int]]:
+    """Give what changes when a file or folder in an agent's name is saved again."""
+    paths = [os.path.expanduser(part.strip()) for part in re.split("[:=,]", agent)]
+    return [(one.st_ino, one.st_mtime_ns, one.st_size) for one in map(os.stat, filter(os.path.exists, paths))]
 
 
 def checked_slot(slot: object, size: int) -> int:

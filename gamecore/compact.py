@@ -4,6 +4,9 @@ A game compiles nothing for it. It only lists its features, and each names a pla
 Observing copies those bytes out. Expanding copies them back into a blank state, and observes that in full.
 """
 
+import functools
+import json
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +24,7 @@ from gamecore.pack import part_of
 __all__ = ["Constant", "Feature", "Number", "Seat", "house_rule_features", "seats_from"]
 
 MAX_BYTES = 1024
+MARKS = 255
 NOBODY = 255  # -1 as a byte; adding 1 makes it 0
 
 
@@ -106,23 +110,45 @@ def build_layouts(variants: Sequence[Game]) -> tuple[tuple[str, ...], Array, Arr
     layouts = np.zeros((len(variants), MAX_SEATS), LAYOUT)
     names: list[str] = []
     highs = np.ones(MAX_BYTES, np.uint8)  # none is 0, so that a network can divide by them
-    constants_seen: list[list[Feature]] = []
+    marked: dict[int, str] = {}
     for game, by_seat in zip(variants, layouts, strict=True):
         listed = part_of(game, "compact")
         if listed is None:
             raise InputError(f'{game.name} has no compact observation: use observation="full"')
-        constants: list[Feature] = [one for one in listed(game, 0) if isinstance(one, Constant)]
-        constants.append(Constant("players", game.players, MAX_SEATS))
-        # Variants that the constants do not tell apart, such as two boards, are numbered.
-        variant = Constant("variant", constants_seen.count(constants), max(len(variants) - 1, 1))
-        constants_seen.append(constants)
+        players = Constant("players", game.players, MAX_SEATS)
+        shown = {one.name for one in (*listed(game, 0), players) if isinstance(one, Constant)}
+        variant = Constant("variant", _mark_of(game, shown, marked), MARKS)
         for seat in range(game.players):
-            features = [*listed(game, seat), constants[-1], variant, Constant("seat", seat, MAX_SEATS - 1)]
+            features = [*listed(game, seat), players, variant, Constant("seat", seat, MAX_SEATS - 1)]
             own_names = _fill_layout(by_seat[seat], game, seat, features, highs)
             if names and own_names != names:
                 raise InputError("these variants have different compact observations, so they cannot share an env")
             names = own_names
     return tuple(names), highs[: len(names)], layouts
+
+
+def _mark_of(game: Game, shown: set[str], marked: dict[int, str]) -> int:
+    """Hash the options that no feature shows, such as the board, into a byte: 0 if all have their defaults.
+
+    `marked` has the marks that the env's other variants have taken.
+    """
+    usual = _usual_options(type(game))
+    changed = {
+        name: one for name, one in game.resolved_options().items() if name not in shown and one != usual.get(name)
+    }
+    if not changed:
+        return 0
+    text = json.dumps(changed, sort_keys=True)
+    first = zlib.crc32(text.encode())
+    for step in range(MARKS):
+        if marked.setdefault(mark := 1 + (first + step) % MARKS, text) == text:
+            return mark
+    raise InputError(f"a compact observation tells at most {MARKS} variants apart")
+
+
+@functools.cache
+def _usual_options(kind: type[Game]) -> dict[str, Any]:
+    return kind().resolved_options()
 
 
 def _fill_layout(layout: Record, game: Game, seat: int, features: Iterable[Feature], highs: Array) -> list[str]:

@@ -76,7 +76,7 @@ class Entry:
     def batch(
         self,
         num_envs: int,
-        seed: int | None = 0,
+        seed: int | None = None,
         *,
         rules: StrPath | None = None,
         threads: int = 1,
@@ -91,7 +91,7 @@ class Entry:
         self,
         num_envs: int,
         opponents: Any = "heuristic",
-        seed: int | None = 0,
+        seed: int | None = None,
         *,
         rules: StrPath | Sequence[StrPath] | None = None,
         seat: int | None = None,

@@ -10,7 +10,7 @@ from gamecore.compiler import Array
 from gamecore.episodes import Actions, checked_illegal_mode, forfeit_rewards, next_table
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number
-from gamecore.observer import Observer
+from gamecore.observer import Observer, as_floats
 from gamecore.registry import agent_maker
 from gamecore.showing.display import Shown, checked_render_mode, render_metadata
 from gamecore.streams import checked_seed
@@ -50,7 +50,7 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
         self.action_names = game.action_names
         self._observer = Observer([game], observation)
         self.observation_names = self._observer.names
-        self.observation_space = self._observer.space()
+        self.observation_space = as_floats(self._observer.space())
         self.action_space = Actions(len(game.action_names))
         self.seat = 0
         self._fixed_seat = seat
@@ -71,7 +71,7 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
                 self._table, self.seat, self._opponents, self._ended = table, seat, opponents, False
                 self._forfeit = None
                 self._render_for_human()
-                return self._observer.observe_one(table.state, seat), {"seat": seat}
+                return self._observe(), {"seat": seat}
             table = next_table(self.game, table, None, options)
         raise InputError("every game from this position ends before the seat's first turn")
 
@@ -88,8 +88,7 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
             self._ended = table.over
             reward = float(self.game.rewards(table.state)[self.seat]) if table.over else 0.0
             self._render_for_human()
-        observation = self._observer.observe_one(table.state, self.seat)
-        return observation, reward, self._ended and not table.capped, table.capped, {"seat": self.seat}
+        return self._observe(), reward, self._ended and not table.capped, table.capped, {"seat": self.seat}
 
     def action_masks(self) -> Array:
         """Flag the legal actions. After a game's end only action 0 is flagged: a Gymnasium vector env
@@ -112,6 +111,9 @@ class SeatEnv(Shown, gymnasium.Env[Array, Any]):
         if self._table is None:
             raise InputError("call reset() first")
         return self._table
+
+    def _observe(self) -> Array:
+        return np.asarray(self._observer.observe_one(self.table().state, self.seat), np.float32)
 
     def _render_for_human(self) -> None:
         if self.render_mode == "human":

@@ -86,10 +86,19 @@ class Observer:
     def _misfit(self, row: Array) -> str:
         """Name an option that the row has and no variant has, if there is one."""
         first_seats = self.layouts[:, 0]
-        for at in reversed(range(int(first_seats["copied"].max()), len(row) - 1)):
+        advice, variant = "give the options of the env that it came from", len(row) - 2
+        for at in reversed(range(int(first_seats["copied"].max()), variant)):
             if row[at] not in first_seats["add"][:, at]:
-                return f"it has {self.names[at]} = {row[at]}; give the options of the env that it came from"
+                return f"it has {self.names[at]} = {row[at]}; {advice}"
+        if row[variant] not in (marks := first_seats["add"][:, variant]):
+            found = f"it has variant = {row[variant]} and not {marks[0]}"
+            return f"{found}, so it was made on another board or with other options; {advice}"
         return "a value is past its bound"
+
+
+def as_floats(space: Any) -> spaces.Box:
+    """Stable-Baselines3 stores observations in their space's type, even after a wrapper has normalised them."""
+    return spaces.Box(space.low.astype(np.float32), space.high.astype(np.float32), dtype=np.float32)
 
 
 def _as_bytes(compact: object, size: int) -> Array:

@@ -5,6 +5,7 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
+import torch
 
 import agents
 from agents.planner import Planner
@@ -84,14 +85,16 @@ def test_it_plays_the_games_of_the_gymnasium_env_without_the_forced_moves(entry,
 
 
 def test_its_games_do_not_depend_on_the_threads():
-    made = (vediic_v0.vector_env(70, {"thief": 1, "ppo": 1}, max_rounds=2, threads=threads) for threads in (1, 2))
+    made = (
+        vediic_v0.vector_env(70, {"thief": 1, "ppo": 1}, max_rounds=2, threads=threads, seed=0) for threads in (1, 2)
+    )
     for one, two in zip(*(play(envs, 30) for envs in made), strict=True):
         np.testing.assert_equal(one, two)
 
 
 def test_each_game_draws_its_rules_players_and_seat():
     listed = {"rules": ["simplified", "extended"], "players": [2, 5]}
-    full, compact = (vediic_v0.vector_env(200, observation=form, **listed) for form in ("full", "compact"))
+    full, compact = (vediic_v0.vector_env(200, observation=form, seed=0, **listed) for form in ("full", "compact"))
     (observation, info), (rows, _) = full.reset(), compact.reset()
     players, ascension = (observation[:, full.observation_names.index(name)] for name in ("players", "ascension"))
     assert set(zip(info["variant"], 4 * players, ascension, strict=True)) == {
@@ -107,20 +110,22 @@ def test_each_game_draws_its_rules_players_and_seat():
 
 def test_variants_that_differ_only_in_the_board_expand_by_their_own(tmp_path):
     (tmp_path / "short.toml").write_text('game = "ranbhoomi"\nboard = "short"')
-    made = (ranbhoomi_v0.vector_env(20, rules=["hard", tmp_path / "short.toml"], observation=form) for form in FORMS)
+    made = (
+        ranbhoomi_v0.vector_env(20, rules=["hard", tmp_path / "short.toml"], observation=form, seed=0) for form in FORMS
+    )
     full, compact = made
     assert (compact.expand(compact.reset()[0]) == full.reset()[0]).all()
 
 
 def test_opponents_are_drawn_by_weight():
-    envs = vediic_v0.vector_env(200, {"random": 3, "slow=greedy": 1, "thief": 0}, max_rounds=1)
-    met = Counter(name for ending in endings(envs, 30) for name in ending["opponents"])
+    envs = vediic_v0.vector_env(200, {"random": 3, "slow=greedy": 1, "thief": 0}, max_rounds=1, seed=0)
+    met = Counter(envs.opponent_names[one] for ending in endings(envs, 30) for one in ending["opponents"])
     assert set(met) == {"random", "slow"}
     assert met["random"] / met.total() == pytest.approx(0.75, abs=4 * (0.75 * 0.25 / met.total()) ** 0.5)
 
 
 def test_a_new_pool_meets_only_new_games_and_the_old_one_is_let_go():
-    envs, met = vediic_v0.vector_env(1, "random", players=2, max_rounds=1, autoreset_mode="same_step"), []
+    envs, met = vediic_v0.vector_env(1, "random", players=2, max_rounds=1, autoreset_mode="same_step", seed=0), []
     _, info = envs.reset()
     for name in ("greedy", "thief", "hoarder", "greedy"):
         envs.set_opponents(name)
@@ -128,14 +133,14 @@ def test_a_new_pool_meets_only_new_games_and_the_old_one_is_let_go():
             envs.set_opponents({"random": 1, "nobody": 1})
         while "final_info" not in (info := envs.step(last_legal(info["action_mask"]))[-1]):
             pass
-        met += info["final_info"]["opponents"][0]
+        met += [envs.opponent_names[one] for one in info["final_info"]["opponents"][0]]
     assert met == ["random", "greedy", "thief", "hoarder"]
     assert len(envs._arena.agents) == 3  # the learner, a game under way, and the pool
 
 
 @every_entry
 def test_following_the_teacher_plays_as_that_agent_does_in_a_match(entry):
-    envs = entry.vector_env(50, "random", teacher="heuristic", players=2)
+    envs = entry.vector_env(50, "random", teacher="heuristic", players=2, seed=0)
     ended = endings(envs, 400 if entry is vediic_v0 else 60, choose=lambda info: info["teacher_action"])
     in_match = agents.match(envs.game, ["heuristic", "random"], games=400, workers=1).agents[0].win_rate
     assert len(ended) > 150
@@ -143,7 +148,7 @@ def test_following_the_teacher_plays_as_that_agent_does_in_a_match(entry):
 
 
 def test_a_teacher_changes_no_game():
-    taught, alone = (vediic_v0.vector_env(4, teacher=teacher, max_rounds=2) for teacher in ("greedy", None))
+    taught, alone = (vediic_v0.vector_env(4, teacher=teacher, max_rounds=2, seed=0) for teacher in ("greedy", None))
     for one, other in zip(play(taught, 40), play(alone, 40), strict=True):
         np.testing.assert_equal(one[:4], other[:4])
 
@@ -152,7 +157,10 @@ def test_a_teacher_changes_no_game():
 def test_shaping_pays_for_each_change_in_the_win_chance_and_takes_it_all_back_at_the_end(mode):
     # With two seats each can count the other's hand, so the planner judges the position as it is.
     table = {"players": 2, "win_cards": 1, "teacher": "heuristic", "autoreset_mode": mode}
-    plain, shaped = vediic_v0.vector_env(1, **table), vediic_v0.vector_env(1, shaping=2, gamma=0.9, **table)
+    plain, shaped = (
+        vediic_v0.vector_env(1, seed=0, **table),
+        vediic_v0.vector_env(1, shaping=2, gamma=0.9, seed=0, **table),
+    )
     planner, games = Planner(plain.game, quiet=True), 0
 
     def potential():
@@ -180,7 +188,7 @@ class LastLegal:
 
 def test_a_batched_bot_is_an_opponent_and_a_teacher_with_one_call_for_all_games():
     opponent, teacher = LastLegal(), LastLegal()
-    envs = vediic_v0.vector_env(100, opponent, seat=1, teacher=teacher, threads=2)
+    envs = vediic_v0.vector_env(100, opponent, seat=1, teacher=teacher, threads=2, seed=0)
     _, info = envs.reset()
     assert (opponent.sizes[0], teacher.sizes) == (100, [100])
     assert (info["teacher_action"] == last_legal(info["action_mask"])).all()
@@ -191,7 +199,7 @@ def test_an_opponents_illegal_action_names_it_and_stops_the_games_until_a_reset(
         def act_batch(self, batch):
             return batch.action_mask.argmin(axis=1)
 
-    envs = vediic_v0.vector_env(2, Cheat, seat=0, max_rounds=1)
+    envs = vediic_v0.vector_env(2, Cheat, seat=0, max_rounds=1, seed=0)
     with pytest.raises(InputError, match=r"Cheat failed in game \d of vediic"):
         list(play(envs, 10))
     with pytest.raises(InputError, match="reset"):
@@ -201,7 +209,7 @@ def test_an_opponents_illegal_action_names_it_and_stops_the_games_until_a_reset(
 
 
 def test_if_any_action_is_bad_no_game_moves():
-    envs = vediic_v0.vector_env(3)
+    envs = vediic_v0.vector_env(3, seed=0)
     with pytest.raises(InputError, match="reset"):
         envs.step([0, 0, 0])
     masks = envs.reset()[1]["action_mask"]
@@ -219,7 +227,7 @@ def test_if_any_action_is_bad_no_game_moves():
 
 
 def test_an_illegal_action_may_forfeit_its_game_alone():
-    envs = vediic_v0.vector_env(3, illegal="forfeit")
+    envs = vediic_v0.vector_env(3, illegal="forfeit", seed=0)
     masks = envs.reset()[1]["action_mask"]
     _, rewards, terminated, _, info = envs.step([masks[0].argmax(), masks[1].argmin(), -7])
     assert (rewards.tolist(), terminated.tolist()) == ([0, -1, -1], [False, True, True])
@@ -229,7 +237,7 @@ def test_an_illegal_action_may_forfeit_its_game_alone():
 
 @both_modes
 def test_gymnasiums_wrappers_and_samplers_work_on_it(mode):
-    inner = ranbhoomi_v0.vector_env(4, autoreset_mode=mode)
+    inner = ranbhoomi_v0.vector_env(4, autoreset_mode=mode, seed=0)
     envs = gymnasium.wrappers.vector.DictInfoToList(gymnasium.wrappers.vector.RecordEpisodeStatistics(inner))
     envs.action_space.seed(0)
     steps = play(envs, 60, lambda _: envs.action_space.sample(np.stack(inner.call("action_masks"))))
@@ -240,7 +248,10 @@ def test_gymnasiums_wrappers_and_samplers_work_on_it(mode):
 
 def test_arrays_are_never_overwritten_unless_they_are_the_callers():
     mine = {"observation": np.zeros((2, 1066), np.float32), "action_mask": np.zeros((2, 136), np.int8)}
-    plain, direct = vediic_v0.vector_env(2, max_rounds=1), vediic_v0.vector_env(2, max_rounds=1, buffers=mine)
+    plain, direct = (
+        vediic_v0.vector_env(2, max_rounds=1, seed=0),
+        vediic_v0.vector_env(2, max_rounds=1, buffers=mine, seed=0),
+    )
     kept = []
     for step, written in zip(play(plain, 20), play(direct, 20), strict=True):
         assert written[0] is mine["observation"]
@@ -251,7 +262,7 @@ def test_arrays_are_never_overwritten_unless_they_are_the_callers():
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda envs: pickle.loads(pickle.dumps(envs))])
 def test_a_copy_goes_on_as_the_original_does(duplicate):
-    envs = vediic_v0.vector_env(2, observation="compact", max_rounds=1)
+    envs = vediic_v0.vector_env(2, observation="compact", max_rounds=1, seed=0)
     envs.reset()
     twin = duplicate(envs)
     for _ in range(20):
@@ -295,4 +306,62 @@ def test_a_mistake_is_named_when_the_env_is_made(arguments, cause):
 
 def test_rules_that_leave_no_choice_are_refused():
     with pytest.raises(InputError, match="never has a choice"):
-        ranbhoomi_v0.vector_env(2, rules="easy").reset()
+        ranbhoomi_v0.vector_env(2, rules="easy", seed=0).reset()
+
+
+@pytest.mark.parametrize("make", [ranbhoomi_v0.vector_env, ranbhoomi_v0.batch])
+def test_envs_that_are_given_no_seed_play_different_games(make):
+    assert (make(16).reset()[0] != make(16).reset()[0]).any()
+
+
+def test_the_seed_that_an_env_drew_repeats_its_games():
+    envs = ranbhoomi_v0.vector_env(16)
+    assert (ranbhoomi_v0.vector_env(16, seed=envs.np_random_seed).reset()[0] == envs.reset()[0]).all()
+
+
+@both_modes
+def test_every_value_of_info_becomes_a_tensor_as_numpy_to_torch_needs(mode):
+    envs, ended = ranbhoomi_v0.vector_env(8, "greedy", seed=0, players=[2, 4], autoreset_mode=mode), set()
+    for *_, info in play(envs, 80):
+        last = info.pop("final_info", info)
+        for value in (*info.values(), *last.values()):
+            assert len(torch.from_dlpack(value)) == 8
+        if "opponents" in last:
+            ended |= {(last["variant"][slot], *last["opponents"][slot]) for slot in last["_opponents"].nonzero()[0]}
+    assert envs.opponent_names == ("greedy",)
+    assert ended == {(0, 0, -1, -1), (1, 0, 0, 0)}
+
+
+def test_what_it_cannot_honour_is_refused():
+    envs = ranbhoomi_v0.vector_env(2)
+    with pytest.raises(InputError, match="takes none"):
+        envs.reset(options={"players": 3})
+    with pytest.raises(InputError, match=r"reset\(seed"):
+        envs.np_random = np.random.default_rng(0)
+
+
+SNAPSHOT = """
+class Bot:
+    def __init__(self, weights):
+        self.last = open(weights).read() == "last"
+
+    def act_batch(self, batch):
+        masks = batch.action_mask
+        return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1) if self.last else masks.argmax(axis=1)
+"""
+
+
+def test_a_snapshot_that_is_saved_again_under_its_name_plays_its_new_weights(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name, weights = "snapshot.py:Bot:weights=latest.txt", tmp_path / "latest.txt"
+    (tmp_path / "snapshot.py").write_text(SNAPSHOT)
+    weights.write_text("first")
+    envs, games = vediic_v0.vector_env(4, name, seed=0, seat=3), vediic_v0.batch(4, seed=0)
+    stale, masks = envs.reset()[0], games.reset().action_mask
+    assert (games.ask(name) == masks.argmax(axis=1)).all()
+    weights.write_text("last")
+    envs.set_opponents(name)
+    wanted = vediic_v0.vector_env(4, LastLegal, seed=0, seat=3).reset()[0]
+    assert (stale != wanted).any()
+    assert (envs.reset(seed=0)[0] == wanted).all()
+    assert (games.ask(name) == last_legal(masks)).all()

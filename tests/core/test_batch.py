@@ -45,7 +45,7 @@ def test_a_reset_with_a_seed_repeats_its_games_and_one_without_goes_on_to_the_ne
 
 @every_game
 def test_if_any_action_is_bad_no_game_moves(name):
-    batch = Batch(short_game(name), 3)
+    batch = Batch(short_game(name), 3, seed=0)
     step = batch.reset()
     good, before = last_legal(step), [batch.position(slot) for slot in range(3)]
     masked = step.action_mask[2].argmin()
@@ -61,7 +61,7 @@ def test_if_any_action_is_bad_no_game_moves(name):
 
 @every_game
 def test_actions_may_be_a_list_or_any_integer_array(name):
-    batch, results = Batch(short_game(name), 3), []
+    batch, results = Batch(short_game(name), 3, seed=0), []
     for form in (np.ndarray.tolist, np.uint8, np.int32, lambda actions: actions.repeat(2)[::2]):
         results.append(batch.step(form(last_legal(batch.reset(seed=0)))).observation)
     assert all((result == results[0]).all() for result in results)
@@ -69,7 +69,7 @@ def test_actions_may_be_a_list_or_any_integer_array(name):
 
 @every_game
 def test_returned_arrays_are_never_overwritten(name):
-    batch = Batch(short_game(name), 2)
+    batch = Batch(short_game(name), 2, seed=0)
     step, kept = batch.reset(), []
     while sum(len(step.final_observation) for step, _ in kept) < 3:
         step = batch.step(last_legal(step))
@@ -80,12 +80,12 @@ def test_returned_arrays_are_never_overwritten(name):
 @pytest.mark.parametrize("size", [0, -1, 2.5, None, 10**12])
 def test_a_bad_size_is_refused(size):
     with pytest.raises(InputError, match="num_envs"):
-        Batch(short_game("vediic"), size)
+        Batch(short_game("vediic"), size, seed=0)
 
 
 def test_a_batch_must_be_reset_first():
     with pytest.raises(InputError, match="reset"):
-        Batch(short_game("vediic"), 1).step([0])
+        Batch(short_game("vediic"), 1, seed=0).step([0])
 
 
 def test_threads_do_not_change_the_games():
@@ -98,7 +98,7 @@ def test_threads_do_not_change_the_games():
 
 
 def test_a_row_that_is_kept_is_not_overwritten_although_its_step_is_dropped():
-    games = vediic_v0.batch(4)
+    games = vediic_v0.batch(4, seed=0)
     step, kept = games.reset(), []
     for number in range(30):
         if number % 3 == 0:
@@ -108,7 +108,7 @@ def test_a_row_that_is_kept_is_not_overwritten_although_its_step_is_dropped():
 
 
 def test_ragged_actions_and_a_slot_out_of_range_are_refused():
-    games = vediic_v0.batch(3)
+    games = vediic_v0.batch(3, seed=0)
     games.reset()
     with pytest.raises(InputError, match="3 whole numbers"):
         games.step([1, 2, [0, 1]])
@@ -118,7 +118,7 @@ def test_ragged_actions_and_a_slot_out_of_range_are_refused():
 
 @pytest.mark.parametrize("observation", ["full", "compact"])
 def test_steps_are_written_straight_into_the_callers_buffers(observation):
-    plain, direct = (vediic_v0.batch(3, players=2, max_rounds=1, observation=observation) for _ in range(2))
+    plain, direct = (vediic_v0.batch(3, players=2, max_rounds=1, observation=observation, seed=0) for _ in range(2))
     step = plain.reset()
     storage = {
         name: np.ones((40, *array.shape), array.dtype) for name, array in zip(step._fields[:6], step, strict=False)
@@ -149,12 +149,12 @@ def test_a_buffer_that_compiled_code_could_overrun_or_would_miss_is_refused():
         (sound, "dict"),
     ]:
         with pytest.raises(InputError, match=cause):
-            vediic_v0.batch(2, buffers=buffers)
+            vediic_v0.batch(2, buffers=buffers, seed=0)
 
 
 @every_game
 def test_a_built_in_agent_acts_on_a_step_and_beats_random_play(name):
-    games = Batch(make_game(name, players=2), 200)
+    games = Batch(make_game(name, players=2), 200, seed=0)
     step, playing, own_seats, wins = games.reset(), np.ones(200, bool), np.arange(200) % 2, 0
     while playing.any():
         actions, ours = games.ask("random"), step.seat == own_seats
@@ -184,7 +184,7 @@ def test_a_bot_that_decides_one_game_at_a_time_is_refused():
         def act(self, view):
             return 0
 
-    games = vediic_v0.batch(2)
+    games = vediic_v0.batch(2, seed=0)
     games.reset()
     with pytest.raises(InputError, match="act_batch"):
         games.ask(OneAtATime)

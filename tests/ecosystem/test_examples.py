@@ -59,7 +59,7 @@ def test_batch_ppo_bootstraps_capped_games():
     network = batch_ppo.Network(*map(len, (vediic_v0.env().observation_names, vediic_v0.env().action_names)))
     torch.nn.init.zeros_(network.value.weight)
     torch.nn.init.ones_(network.value.bias)
-    games = vediic_v0.batch(4, players=2, max_rounds=1)
+    games = vediic_v0.batch(4, players=2, max_rounds=1, seed=0)
     (*_, targets), _ = batch_ppo.collect(network, games, games.reset())
     assert targets.min() > 0.85  # every state is worth 1, less discounting; an ending worth 0 would show
 

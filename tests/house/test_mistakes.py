@@ -52,7 +52,7 @@ def test_a_fault_in_play_names_its_line(fault, comment, cause):
 
 
 def step_a_batch(**rule):
-    games = ranbhoomi_v0.batch(300, threads=2, **rule)
+    games = ranbhoomi_v0.batch(300, threads=2, seed=0, **rule)
     step = games.reset()
     for _ in range(3):
         step = games.step(step.action_mask.argmax(axis=1))
