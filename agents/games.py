@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from agents.arena import Arena
+from agents.arena import OVER, Arena
 from agents.batched import BatchFault
 from agents.bots.loading import describe_error
 from agents.bots.printing import prints_to_stderr
@@ -161,6 +161,17 @@ def _play_out(table: Table, seated: Sequence[CompiledAgent]) -> Array:
     arena.play(np.zeros(1, np.int64))
     table.state = arena.states
     return arena.actions(0)
+
+
+def states_after(game: Game, seed: int, deals: Array, actions: Sequence[Array]) -> Array:
+    """Play games again from all their actions, which must be legal, and give the states that they come to."""
+    slots, lengths = np.arange(len(deals)), np.array([len(one) for one in actions], np.int64)
+    arena, every, starts = Arena([game], [None], len(slots), seed), np.concatenate(actions), lengths.cumsum() - lengths
+    arena.begin(slots, deals, deals, np.zeros((len(slots), game.players), np.int64))
+    arena.play(slots)
+    while len(slots := np.flatnonzero((arena.slots["waits_for"] != OVER) & (arena.slots["decisions"] < lengths))):
+        arena.play(slots, every[starts[slots] + arena.slots["decisions"][slots]].astype(np.int64))
+    return arena.states
 
 
 def play_with_bots(table: Table, seated: Sequence[Entrant]) -> None:

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from agents.processes.referee import refereeing, report_forfeit
 from agents.recording import Recorder
 from agents.schedule import Schedule, match_schedule
 from agents.scripted import ScriptedAgent
+from agents.untrained import untrained_options
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.compiling.threads import MAX_THREADS, available_cores
@@ -46,6 +47,7 @@ class AgentResult:
     low: float  # with `high`, a 95% interval
     high: float
     forfeits: int = 0
+    untrained_for: list[str] = field(default_factory=list, hash=False)  # options whose values its weights never met
 
 
 @dataclass(frozen=True)
@@ -174,7 +176,7 @@ def _play_match(
         seconds=seconds,
         mean_rounds=rounds / (deals * players),
         agents=[
-            AgentResult(one.label, *rate, lost)
+            AgentResult(one.label, *rate, lost, untrained_options(one, played))
             for one, rate, lost in zip(entrants, by_agent.rates(), forfeits, strict=True)
         ],
         seat_win_rates=[rate for rate, _, _ in seats],

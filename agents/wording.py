@@ -1,12 +1,17 @@
 """Words that the reports of matches, comparisons and tournaments share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
 def rules_played(rule_set: str, options: Mapping[str, Any]) -> str:
     house_rule = options.get("house_rules")
     return f"{rule_set} rules" + (f" with {house_rule['name']}" if house_rule else "")
+
+
+def not_trained(name: str, options: Sequence[str]) -> str:
+    """Say that an agent met rules that were new to it. With no such options it is empty."""
+    return f"{name} was not trained for this choice of {' and '.join(options)}, and may play weakly." if options else ""
 
 
 def percent_range(low: float, high: float) -> str:

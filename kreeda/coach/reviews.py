@@ -1,11 +1,13 @@
 """The review of a game: each seat's chance to win, what luck and choices did to it, and one seat's mistakes.
 
-A choice costs what its deed is worth less than the top hint, on what the seat could see. Luck is what an outcome is
-worth more than the mean of all outcomes. The rest of the chart's movement is the judge changing its mind.
+A choice costs what its deed is worth less than the top hint, on what the seat could see, but for what is still
+to be had later in the turn. Luck is what an outcome is worth more than the mean of all outcomes. The rest of the
+chart's movement is the judge changing its mind.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -132,7 +134,7 @@ def review(
     record = record if isinstance(record, GameRecord) else load_record(record, house_rules)
     presenter, seat = _presenter_of(record, names), _checked_seat(record, seat)
     judge, states = judge_of(record.game), _states_of(presenter, record)
-    decisions = list(_decisions(presenter, record, states, range(record.game.players)))
+    decisions = _charged_once(presenter, _decisions(presenter, record, states, range(record.game.players)))
     luck = _luck(presenter, record, states)
     swings: dict[int, tuple[int | str, Array]] = {step + 1: (LUCK, got - mean) for step, (mean, got) in luck.items()}
     swings |= {one.step + len(one.played): (actor_of(one.state), one.chances - one.best_chances) for one in decisions}
@@ -152,7 +154,7 @@ def mistakes_of(record: GameRecord, seat: int, until: int | None = None) -> tupl
     """Judge one seat's deeds before step `until`. Give their number, and the mistakes among them, costliest first."""
     presenter = _presenter_of(record, None)
     states = _states_of(presenter, record)[: None if until is None else until + 1]
-    decisions = list(_decisions(presenter, record, states, [_checked_seat(record, seat)]))
+    decisions = _charged_once(presenter, _decisions(presenter, record, states, [_checked_seat(record, seat)]))
     return len(decisions), _mistakes(presenter, decisions)
 
 
@@ -186,6 +188,25 @@ def _decisions(
             deeds = judge_of(game).whole_deeds(presenter, states[start], [played])
             yield Decision(start, states[start], played, deeds[played], *next(iter(deeds.items())))
         start = end
+
+
+def _charged_once(presenter: Presenter, decisions: Iterable[Decision]) -> list[Decision]:
+    """What is only put off is not missed yet, though the judge's value of a deed foresees no trade after it.
+
+    So a deed is worth what the top hint is straight after it, or when the same hint comes again in that turn.
+    """
+    charged: list[Decision] = []
+    hinted: dict[object, Decision] = {}  # the next decision with each top hint
+    later: dict[object, Decision] = {}  # by seat, turn and step
+    for one in reversed(list(decisions)):
+        seat, turn = actor_of(one.state), presenter.turn_of(one.state)
+        question = "" if seat == turn[0] else presenter.prompt(one.state)  # a yes to another offer is another deed
+        hint = seat, turn, question, presenter.idea(one.best)
+        sequels = later.get((seat, turn, one.step + len(one.played))), hinted.get(hint)
+        worth = max([one.chances, *(sequel.best_chances for sequel in sequels if sequel)], key=itemgetter(seat))
+        charged.append(one._replace(chances=min(worth, one.best_chances, key=itemgetter(seat))))
+        hinted[hint] = later[seat, turn, one.step] = one
+    return charged[::-1]
 
 
 def _luck(presenter: Presenter, record: GameRecord, states: list[Array]) -> dict[int, tuple[Array, Array]]:

@@ -70,7 +70,7 @@ def _show_folder(result: "FolderCheck") -> None:
 
 
 def _show(result: "BotCheck") -> None:
-    from agents.wording import capped_games
+    from agents.wording import capped_games, not_trained
     from kreeda.console.terminal import interval, show
 
     if not result.ok:
@@ -83,6 +83,7 @@ def _show(result: "BotCheck") -> None:
         f"{result.name} is ready: {result.games:,} games of {result.game} without a fault.",
         *filter(None, [capped_games(result.truncated, result.games)]),
         f"It won {result.win_rate:.1%} ({interval(result.low, result.high)}) against {result.against}.",
+        *filter(None, [not_trained(result.against, result.against_untrained_for)]),
         f"A decision took {1000 * result.mean_seconds:.1f} ms on average and {1000 * result.slowest_seconds:.1f} ms"
         f" at most, of the {result.move_time:g} s allowed.",
         f"It held at most {result.peak_memory:,.0f} MB, of the {result.memory:,} MB allowed.",

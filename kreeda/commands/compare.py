@@ -19,14 +19,18 @@ def compare(
     alpha: Annotated[float, typer.Option(help="The chance of calling A stronger when it is not.")] = 0.05,
     beta: Annotated[float, typer.Option(help="The chance of missing a lead of --margin.")] = 0.05,
     games: Annotated[int, typer.Option(help="Give up after this many.")] = 200_000,
-    seed: flags.Seed = 0,
+    seed: flags.ContestSeed = None,
     move_time: flags.MoveTime = None,
     memory: flags.Memory = None,
     workers: flags.Workers = None,
     scheduler: flags.Scheduler = None,
     remove_luck: Annotated[
-        bool, typer.Option("--remove-luck", help="Subtract each game's luck as planner values it, to need fewer games.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--remove-luck/--keep-luck",
+            help="Subtract each game's luck as planner values it, to need fewer games; the default with a bot.",
+        ),
+    ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Play A against B until it is known whether A is stronger."""
@@ -64,10 +68,11 @@ def compare(
 
 
 def _show(result: "Comparison") -> None:
-    from agents.wording import capped_games, percent_range, rules_played
+    from agents.wording import capped_games, not_trained, percent_range, rules_played
     from kreeda.console.terminal import show
+    from kreeda.tournaments.dealing import seed_in_words
 
-    rules = f"{result.game}, {rules_played(result.rules, result.options)}, seed {result.seed}"
+    rules = f"{result.game}, {rules_played(result.rules, result.options)}, {seed_in_words(result.seed)}"
     forfeits = [
         f"{name} forfeited {count:,} games."
         for name, count in zip((result.a, result.b), result.forfeits, strict=True)
@@ -75,6 +80,8 @@ def _show(result: "Comparison") -> None:
     ]
     if result.truncated:
         show(capped_games(result.truncated, result.games))
+    for notice in filter(None, map(not_trained, (result.a, result.b), result.untrained_for)):
+        show(notice)
     if result.score is None or result.low is None or result.high is None:
         show(
             f"Undecided between {result.a} and {result.b}: nobody won any of {result.games:,} games of {rules}.",
@@ -92,6 +99,7 @@ def _show(result: "Comparison") -> None:
         verdicts[result.verdict],
         f"{result.a} took {result.score:.1%} of the wins ({percent_range(result.low, result.high)})"
         f" in {result.decided:,} games of {rules}.",
+        *(["That share is as counted; the test has each game's luck taken out."] if result.luck_removed else []),
         f"The log-likelihood ratio is {result.log_ratio:+.2f}; the test stops at {result.bounds[0]:+.2f}"
         f" or {result.bounds[1]:+.2f}.",
         f"It calls an equal agent stronger at most {100 * result.alpha:g}% of the time, and misses a lead"

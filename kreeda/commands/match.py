@@ -55,7 +55,7 @@ def match(
 
 
 def _show(result: "MatchResult") -> None:
-    from agents.wording import capped_games, rules_played
+    from agents.wording import capped_games, not_trained, rules_played
     from kreeda.console.terminal import interval, show, text_table
 
     players, rules = len(result.agents), rules_played(result.rules, result.options)
@@ -71,6 +71,7 @@ def _show(result: "MatchResult") -> None:
     show(
         f"{result.game}, {rules}: {result.games:,} games, seed {result.seed}, par {par:.1%}",
         *(["The win rates are estimates with each game's luck taken out."] if result.luck_removed else []),
+        *dict.fromkeys(not_trained(one.name, one.untrained_for) for one in result.agents if one.untrained_for),
         "",
         text_table(("agent", "win rate", "95% interval"), agents),
         "",

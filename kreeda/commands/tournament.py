@@ -16,7 +16,7 @@ def tournament(
     settings: flags.Settings = None,
     players: flags.Players = None,
     games: Annotated[int | None, typer.Option(help="In all, rounded up to whole deals; by default 1000.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same result; by default 0.")] = None,
+    seed: flags.ContestSeed = None,
     out: Annotated[str | None, typer.Option(metavar="DIR", help="Keep a ladder here, and resume it.")] = None,
     move_time: flags.MoveTime = None,
     memory: flags.Memory = None,

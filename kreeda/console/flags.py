@@ -28,6 +28,10 @@ Settings = Annotated[
 ]
 Players = Annotated[int | None, typer.Option(help="Seats at the table.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+ContestSeed = Annotated[
+    int | None,
+    typer.Option(help="The same seed gives the same result. By default 0, or with a user's bot a secret one."),
+]
 Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 MoveTime = Annotated[float | None, typer.Option(metavar="SECONDS", help="A bot's time for a decision; by default 2.")]

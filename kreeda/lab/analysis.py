@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from agents.untrained import untrained_options
 from kreeda.lab import findings, measures
 from kreeda.lab.estimates import Estimate, Sums
 from kreeda.lab.experiments import TABLE
 from kreeda.lab.findings import Finding
-from kreeda.lab.lineups import CHECK, LEVELS, MAIN, WEAK, untrained_options
+from kreeda.lab.lineups import CHECK, LEVELS, MAIN, WEAK
 from kreeda.lab.listeners import Listener, listener_for
 from kreeda.lab.measures import Group
 from kreeda.lab.patterns import Pattern

@@ -1,16 +1,14 @@
 """Who plays in a study: the agents that give the findings, those that check them, and the ladder of skill."""
 
-import contextlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agents.names import Entrant, entrant, policy_in, split_label
+from agents.names import Entrant, entrant, split_label
 from agents.planner import Planner
 from agents.planner.weights import has_shipped_planner, read_planner
 from agents.scripted import strongest_script, styles_of
-from agents.weight_files import read_weights
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.schema import plain_name
@@ -98,15 +96,6 @@ def with_stored_editions(settings: Settings, game: Game, kind: str) -> Settings:
 def needs_processes(lineups: Sequence[Lineup]) -> bool:
     """Users' bots hold the interpreter lock, so threads would not share them out."""
     return any(one.holds_interpreter for lineup in lineups for level in lineup.levels for one in level)
-
-
-def untrained_options(one: Entrant, game: Game) -> list[str]:
-    """Name the options whose values a trained agent never met."""
-    if trained := policy_in(one.name):
-        for method in (POLICY,) if trained[0] == f"{POLICY}:" else (PLANNER, POLICY):
-            with contextlib.suppress(InputError):
-                return read_weights(game, method, trained[1]).untrained_for(game)
-    return []
 
 
 def method_of_agent(agent: Any) -> str:

@@ -11,6 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
@@ -109,14 +110,21 @@ def lines(
 
 
 def heat_table(
-    rows: Sequence[str], columns: Sequence[str], values: ArrayLike, scale: str, centre: float | None = None
+    rows: Sequence[str],
+    columns: Sequence[str],
+    values: ArrayLike,
+    scale: str,
+    centre: float | None = None,
+    counts: ArrayLike | None = None,
 ) -> str:
-    """Plot percentages, with their numbers where they fit. With `centre`, two hues part there. NaN stays blank."""
+    """Plot percentages, with their numbers and the `counts` behind them where they fit. NaN stays blank.
+
+    The colours run from 0 to 100 whatever the values, so a small difference looks small. Two hues part at `centre`.
+    """
     matrix = np.ma.masked_invalid(np.asarray(values, float))
-    colors: dict[str, Any] = {}
+    colors: dict[str, Any] = {"vmin": 0, "vmax": 100}
     if centre is not None:
-        reach = float(np.abs(matrix - centre).filled(0).max()) or 1.0
-        colors = {"cmap": "PuOr", "vmin": centre - reach, "vmax": centre + reach}
+        colors = {"cmap": "PuOr", "norm": TwoSlopeNorm(centre, **colors)}
     margin = 0.06 * max(len(label(name)) for name in (*rows, *columns))
     height = min(11.0, 0.8 + margin + 0.42 * len(rows))
     with canvas(height, min(12.0, 2.2 + margin + 0.6 * len(columns))) as figure:
@@ -130,8 +138,9 @@ def heat_table(
         if max(matrix.shape) <= 16:
             for row, column in zip(*np.nonzero(~np.ma.getmaskarray(matrix)), strict=True):
                 value = matrix[row, column]
-                write_on(axes, column, row, f"{value:.0f}", image.cmap(image.norm(value)))
-        figure.colorbar(image, label=scale).ax.set_ylim(max(0.0, image.get_clim()[0]), min(100.0, image.get_clim()[1]))
+                text = f"{value:.0f}" if counts is None else f"{value:.0f}%\nof {np.asarray(counts)[row, column]:,}"
+                write_on(axes, column, row, text, image.cmap(image.norm(value)))
+        figure.colorbar(image, label=scale)
         return to_svg(figure)
 
 

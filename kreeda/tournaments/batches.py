@@ -3,23 +3,27 @@
 import contextlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from agents.games import Outcomes, play_games, warm_up
-from agents.luck import Judge, judge_games
-from agents.matches import worker_count
+from agents.luck import SOURCES, Judge, judge_games
+from agents.matches import luck_judge, worker_count
 from agents.names import Entrant
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from agents.processes.referee import ForfeitReport, refereeing
 from agents.schedule import in_all_rotations
 from gamecore.compiler import Array
+from gamecore.errors import InputError
 from gamecore.files import StrPath
 from gamecore.game import Game
+from gamecore.stored import DamagedFile
 from kreeda.runner import Arrays, Chunk, Runner
+from kreeda.tournaments.dealing import Dealer
 from kreeda.tournaments.entrants import is_scripted
+from kreeda.tournaments.progress import progress_of
 
 PATIENCE = 4
 SCRIPTED_DEALS = 256
@@ -35,14 +39,16 @@ class BatchJob:
 
     game: Game
     entrants: dict[int, Entrant]
-    seed: int
     limits: Limits
-    judge: Judge | None = None  # of each game's luck, if that is wanted
+    judge: Judge | None = None  # of luck: in a field with bots, only that of their games
 
-    def __call__(self, first_deal: int, tables: Array) -> Arrays:
+    def __call__(self, first_deal: int, tables: Array, dealer: Dealer) -> Arrays:
         numbers = np.array(sorted(self.entrants))
         entrants = [self.entrants[number] for number in numbers]
         schedule = in_all_rotations(first_deal + np.arange(len(tables)), np.searchsorted(numbers, tables))
+        is_bot: Array = np.array([bool(one.program) for one in entrants])
+        has_bot = np.asarray(is_bot[schedule.seatings].any(axis=1))
+        schedule = replace(schedule, deals=dealer.deals(schedule.game_numbers, self.game.players, has_bot))
         # A game among scripted agents can always be played again, and so needs no record.
         scripted: Array = np.array([is_scripted(one) for one in entrants])
         recorded = np.logical_not(scripted[schedule.seatings].all(axis=1))
@@ -50,12 +56,21 @@ class BatchJob:
             referee = None
             if self.has_bots:
                 referee = stack.enter_context(refereeing(self.game, self.limits, PATIENCE, linger=True))
-            outcomes = play_games(self.game, entrants, schedule, self.seed, bool(recorded.any() or self.judge), referee)
+            outcomes = play_games(
+                self.game, entrants, schedule, dealer.seed, bool(recorded.any() or self.judge), referee
+            )
         forfeits = [asdict(forfeit) for of_game in outcomes.forfeits.values() for forfeit in of_game]
         actions = [outcomes.actions[index] for index in np.flatnonzero(recorded)]
-        judged = self.judge and judge_games(self.game, self.judge, self.seed, schedule.deals, outcomes.actions)
+        extras = {}
+        if self.judge:
+            judged = np.flatnonzero(has_bot | (not self.has_bots))
+            played = [outcomes.actions[index] for index in judged]
+            extras["luck"] = luck = np.zeros((len(schedule), SOURCES, self.game.players), np.float32)
+            luck[judged] = judge_games(self.game, self.judge, dealer.seed, schedule.deals[judged], played).luck
         return {
-            **({"luck": judged.luck} if judged else {}),
+            **extras,
+            "has_bot": has_bot,
+            "progress": progress_of(self.game, outcomes.final_states),
             "numbers": schedule.game_numbers,
             "seatings": numbers[schedule.seatings],
             "sides": _sides(self.game, outcomes),
@@ -80,6 +95,16 @@ class BatchJob:
         if self.has_bots and not any(one.plays_one_by_one for one in self.entrants.values()):
             return MOST_DEALS
         return min(MOST_DEALS, max(FEWEST_BOT_DEALS, deals // 16) if self.has_bots else max(1, deals // 32))
+
+
+def judge_for(game: Game, entrants: Iterable[Entrant]) -> Judge | None:
+    """Bots' games share no luck that could cancel, so theirs is judged, wherever a shipped planner fits."""
+    try:
+        return luck_judge(game) if any(one.program for one in entrants) else None
+    except DamagedFile:
+        raise
+    except InputError:
+        return None
 
 
 def forfeits_of(batch: Arrays) -> list[ForfeitReport]:

@@ -1,7 +1,7 @@
 """For those who write bots: `new_bot` gives a start, and `check_bot` tries one as a tournament would."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import MEGABYTE, Limits
 from agents.processes.referee import ForfeitReport, refereeing
 from agents.schedule import in_all_rotations
+from agents.untrained import untrained_options
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.files import StrPath, write_atomically
@@ -73,6 +74,7 @@ class BotCheck:
     seed: int
     options: dict[str, Any]
     version: str = __version__
+    against_untrained_for: list[str] = field(default_factory=list)  # options that the opponent's weights never met
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -188,4 +190,5 @@ def _check(bot: Entrant, trial: _Trial) -> BotCheck:
         rules=played.rule_set,
         seed=seed,
         options=played.resolved_options(),
+        against_untrained_for=untrained_options(trial.opponent, played),
     )

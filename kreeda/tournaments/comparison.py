@@ -1,7 +1,7 @@
 """`compare`: play two agents until it is known whether the first is stronger."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
@@ -23,7 +23,8 @@ from gamecore.game import Game, count_within
 from gamecore.registry import make_game
 from gamecore.streams import checked_seed
 from kreeda.runner import Arrays, Chunk
-from kreeda.tournaments.batches import BatchJob, forfeits_of, playing
+from kreeda.tournaments.batches import BatchJob, forfeits_of, judge_for, playing
+from kreeda.tournaments.dealing import Dealer
 from kreeda.tournaments.entrants import admit_all, is_scripted, read_candidates, with_distinct_labels
 from kreeda.tournaments.pairings import plan_tables
 from kreeda.tournaments.ratings import ELO_PER_UNIT
@@ -63,12 +64,13 @@ class Comparison:
     first_forfeit: ForfeitReport | None
     game: str
     rules: str
-    seed: int
+    seed: int | None  # None if the deals are secret
     options: dict[str, Any]
     version: str = __version__
     truncated: int = 0  # games that hit the round cap
     decided: int = 0  # games that somebody won
     luck_removed: bool = False  # from the test; `score` is what happened
+    untrained_for: tuple[Sequence[str], Sequence[str]] = ((), ())  # options that A's and B's weights never met
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -84,21 +86,23 @@ def compare(
     alpha: float = 0.05,
     beta: float = 0.05,
     games: int = 200_000,
-    seed: int | None = 0,
+    seed: int | None = None,
     move_time: float | None = None,
     memory: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, float], None] | None = None,
-    remove_luck: bool = False,
+    remove_luck: bool | None = None,
     **options: Any,
 ) -> Comparison:
     """Test "A is no stronger than B" against "A leads by `margin` rating points", in at most `games`.
 
     A and B each take half the seats. `progress` is given the games so far and the log-likelihood ratio.
     `remove_luck` subtracts each game's luck as `planner` values it, so that the test needs fewer games.
+    With a user's bot that is the default, and each game has a secret deal of its own. Built-in agents
+    play seed 0 unless another is given.
     """
-    played, seed = make_game(game, rules, **options), checked_seed(seed)
+    played, seed = make_game(game, rules, **options), None if seed is None else checked_seed(seed)
     margin = _within("margin", margin, 0, 1000)
     alpha, beta = _within("alpha", alpha, 0, 0.5), _within("beta", beta, 0, 0.5)
     limits = Limits.checked(move_time, memory)
@@ -116,11 +120,14 @@ def compare(
     truncated, remover, judge = 0, LuckRemover(), luck_judge(played) if remove_luck else None
     forfeits, first_forfeit = np.zeros(2, np.int64), None
     with shared_launcher():
-        entrants = [one.entrant for one in admit_all(entries, played, limits)]
-        job = BatchJob(played, dict(enumerate(entrants)), seed, limits, judge)
+        admitted = admit_all(entries, played, limits)
+        entrants = [one.entrant for one in admitted]
+        judge = judge_for(played, entrants) if remove_luck is None else judge
+        job = BatchJob(played, dict(enumerate(entrants)), limits, judge)
+        dealer = Dealer(0, checked_seed(seed)) if job.has_bots else Dealer(seed or 0)
         size = SCRIPTED_DEALS if all(map(is_scripted, entrants)) else OTHER_DEALS
         size = BATCHED_DEALS if job.has_bots and not any(one.plays_one_by_one for one in entrants) else size
-        with playing(job, _chunks(deals, size, played.players, seed), workers, scheduler) as batches:
+        with playing(job, _chunks(deals, size, played.players, dealer), workers, scheduler) as batches:
             for _, batch in batches:
                 trials = _wins(batch).reshape(-1, trial_games, 2).sum(axis=1)
                 shares = _shares_without_luck(remover, batch, trials) if judge else None
@@ -159,18 +166,19 @@ def compare(
         first_forfeit=first_forfeit,
         game=played.name,
         rules=played.rule_set,
-        seed=seed,
+        seed=None if job.has_bots else dealer.seed,
         options=played.resolved_options(),
         truncated=truncated,
         decided=round(wins.sum()),
         luck_removed=judge is not None,
+        untrained_for=(list(admitted[0].untrained_for), list(admitted[1].untrained_for)),
     )
 
 
-def _chunks(deals: int, size: int, players: int, seed: int) -> Iterator[Chunk]:
+def _chunks(deals: int, size: int, players: int, dealer: Dealer) -> Iterator[Chunk]:
     for first in range(0, deals, size):
-        tables = plan_tables(np.zeros(2, np.int64), 0, size, players, seed, first)
-        yield Chunk(f"deal-{first}", (first, tables[: deals - first]))
+        tables = plan_tables(np.zeros(2, np.int64), 0, size, players, dealer.public_seed, first)
+        yield Chunk(f"deal-{first}", (first, tables[: deals - first], dealer))
 
 
 def _wins(batch: Arrays) -> Array:

@@ -12,10 +12,11 @@ from agents.bots.submissions import Skipped
 from agents.matches import Progress as ProgressFunction
 from agents.wording import capped_games, rules_played
 from kreeda.console.terminal import show, text_table
+from kreeda.tournaments.dealing import seed_in_words
 from kreeda.tournaments.running import Watcher
-from kreeda.tournaments.standings import CAPPED_GAMES_COUNT, Advantage, TournamentResult
+from kreeda.tournaments.standings import ABOUT_PROGRESS, CAPPED_GAMES_COUNT, Advantage, TournamentResult
 
-MOST_HEAD_TO_HEAD = 10
+MOST_HEAD_TO_HEAD = 8
 LINES_AROUND_TABLE = 5
 
 
@@ -30,11 +31,13 @@ def ranking_table(result: TournamentResult, most: int | None = None) -> Table:
             f"{one.low:.0f} to {one.high:.0f}",
             f"{one.games:,}",
             f"{one.win_rate:.1%}",
+            "" if one.progress is None else f"{one.progress:.1%}",
             f"{one.forfeits:,}",
         )
         for place, (one, mark) in enumerate(zip(result.ranking, marks, strict=True), 1)
     ]
-    return text_table(("#", "entrant", "rating", "95% interval", "games", "wins", "forfeits"), rows[:most], 2)
+    headers = "#", "entrant", "rating", "95% interval", "games", "wins", "progress", "forfeits"
+    return _narrow_table(headers, rows[:most])
 
 
 @contextlib.contextmanager
@@ -59,15 +62,13 @@ def show_tournament(result: TournamentResult) -> None:
     title = f"{result.game}, {rules}, {result.players} players: {result.games:,} games{played}"
     if result.truncated:
         show(capped_games(result.truncated, result.games), CAPPED_GAMES_COUNT)
-    show(f"{title}, seed {result.seed}", "", ranking_table(result))
+    show(f"{title}, {seed_in_words(result.seed)}", *result.notices, "", ranking_table(result))
     if any(one.above_next is False for one in result.ranking):
         show("= cannot be told apart from the entrant above it.")
+    if any(one.progress is not None for one in result.ranking):
+        show(ABOUT_PROGRESS)
     if len(result.ranking) <= MOST_HEAD_TO_HEAD:
-        rows = [
-            (place, one.name, *("" if share is None else f"{100 * share:.0f}" for share in shares))
-            for place, (one, shares) in enumerate(zip(result.ranking, result.head_to_head, strict=True), 1)
-        ]
-        show("", text_table(("#", "% finished above", *(str(row[0]) for row in rows)), rows, 2))
+        show("", _head_to_head_table(result))
     show("", *(f"Cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in result.cycles))
     for kind, effects in (("Seats", result.seats), ("Sides", result.sides)):
         if effects:
@@ -83,6 +84,20 @@ def show_tournament(result: TournamentResult) -> None:
 
 def left_out(skipped: Sequence[Skipped]) -> list[str]:
     return [f"Left out ({len(skipped)}):", *(f"  {one.name}: {one.reason}" for one in skipped)]
+
+
+def _head_to_head_table(result: TournamentResult) -> Table:
+    rows: list[Sequence[object]] = []
+    for row, one in enumerate(result.ranking):
+        rows.append((row + 1, one.name, *("" if x is None else f"{x:.0%}" for x in result.head_to_head[row])))
+        rows.append(("", "  of times apart", *(f"{times:,}" if times else "" for times in result.finished_apart[row])))
+    return _narrow_table(("#", "finished above", *(str(row + 1) for row in range(len(result.ranking)))), rows)
+
+
+def _narrow_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
+    table = text_table(headers, rows, text_columns=2)
+    table.collapse_padding = True  # to leave room for the names in 80 columns
+    return table
 
 
 def _effect(effect: Advantage) -> str:

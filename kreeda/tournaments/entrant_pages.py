@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from agents.matches import worker_count
-from agents.wording import capped_games, percent_range
+from agents.wording import capped_games, not_trained, percent_range
 from gamecore.errors import InputError
 from gamecore.records import GameRecord
 from gamecore.showing.plain import counted
@@ -17,7 +17,8 @@ from kreeda.tournaments.entrant_results import Appearance, EntrantResults, Rate
 from kreeda.tournaments.forfeit_log import ForfeitTally, keep_record, record_path
 from kreeda.tournaments.ladder import Ladder
 from kreeda.tournaments.mistakes import MistakeSummary, ReviewCache, summarise_mistakes
-from kreeda.tournaments.standings import Standing, TournamentResult
+from kreeda.tournaments.report import progress_cell
+from kreeda.tournaments.standings import ABOUT_PROGRESS, Standing, TournamentResult
 
 FOLDER = "entrants"
 REVIEWS_FILE = "reviews.json"
@@ -85,6 +86,8 @@ class _EntrantPage(Page):
             standing.name, f"Place {place} of {len(result.ranking)} in a tournament of {result.game.capitalize()}"
         )
         self.link("Back to the ranking", "../report.html")
+        if standing.untrained_for:
+            self.note(not_trained(standing.name, standing.untrained_for))
         if results.capped:
             self.note(capped_games(results.capped, standing.games))
         self.paragraph(
@@ -93,6 +96,8 @@ class _EntrantPage(Page):
             f" Its rating is {standing.rating:.0f} ({standing.low:.0f} to {standing.high:.0f})."
             " Ranges on this page are 95% intervals."
         )
+        if (progress := progress_cell(standing)).text:
+            self.paragraph(f"Its progress is {progress.text} ({progress.detail}). {ABOUT_PROGRESS}")
 
     def add_forfeits(self, tallies: Sequence[ForfeitTally]) -> None:
         if tallies:

@@ -13,6 +13,7 @@ from agents.processes.pipes import Limits
 from agents.processes.referee import refereeing
 from agents.run_history import history_of
 from agents.scripted import ScriptedAgent, styles_of
+from agents.untrained import untrained_options
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
 from gamecore.reading.settings_files import WINDOWS_SEPARATORS
@@ -39,6 +40,7 @@ class Admitted:
     entrant: Entrant
     fingerprint: str  # changes when its code does, or a built-in agent's weights
     data: str  # changes when any file that a bot uses does
+    untrained_for: Sequence[str] = ()  # the options whose values its weights never met
 
 
 def read_candidates(
@@ -151,7 +153,7 @@ def _admit(candidate: Candidate, game: Game, limits: Limits) -> Admitted:
     found = replace(isolated_entrant(f"_={given}" if is_name else given, game, folder), label=candidate.label)
     data = fingerprint_of_data(found, None if is_name else given)
     if not found.program:
-        return Admitted(candidate, found, fingerprint_of_entrant(found), data)
+        return Admitted(candidate, found, fingerprint_of_entrant(found), data, untrained_options(found, game, folder))
     with refereeing(game, limits) as referee:
         found = referee.admit(found)
     assert found.program

@@ -18,9 +18,14 @@ class HeadToHead:
     variance: Array  # [one, other]: of that count less the reverse, between deals, if the two were equal
 
     @property
+    def apart(self) -> Array:
+        """[one, other]: how often the two finished apart."""
+        return self.above + self.above.T
+
+    @property
     def shares(self) -> Array:
         """[one, other]: of the times that they finished apart, the share with one above; NaN if never."""
-        apart = self.above + self.above.T
+        apart = self.apart
         return np.divide(self.above, apart, out=np.full(apart.shape, np.nan), where=apart > 0)
 
     def among(self, entrants: Array) -> "HeadToHead":

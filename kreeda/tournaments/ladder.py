@@ -5,15 +5,16 @@ It lives in `ladder.json` and `batches/` of the output folder, or in memory if t
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from agents.games import play_games, shared_wins
+from agents.games import Outcomes, play_games, shared_wins, states_after
+from agents.luck import SOURCES
 from agents.names import entrant
 from agents.schedule import Schedule
 from gamecore.compiler import Array
@@ -21,15 +22,18 @@ from gamecore.errors import InputError, shorten
 from gamecore.files import StrPath
 from gamecore.game import Game, action_number
 from gamecore.records import GameRecord, replay_actions
+from gamecore.streams import checked_seed
 from gamecore.table import Table
 from kreeda.jobs.fingerprints import fingerprint
 from kreeda.jobs.folders import claimed_folder, write_manifest
 from kreeda.runner import Arrays, Chunk
 from kreeda.tournaments.batch_files import BatchFiles, batch_name
-from kreeda.tournaments.batches import actions_of, forfeits_of
+from kreeda.tournaments.batches import BatchJob, actions_of, forfeits_of
+from kreeda.tournaments.dealing import Dealer
 from kreeda.tournaments.entrants import Admitted, Candidate
 from kreeda.tournaments.manifest import FORMAT, Manifest, Member, Stage, read_manifest
 from kreeda.tournaments.pairings import deals_played, plan_tables
+from kreeda.tournaments.progress import progress_of
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,12 @@ class Games:
     capped: Array
     rounds: Array
     decisions: Array
+    progress: Array  # NaN in a game that knows no standings
+    luck: Array  # [game, source, seat]; 0 where it was not judged
 
     @property
     def deals(self) -> Array:
+        """The table of each game. Its games are independent of all others, whether or not they share their luck."""
         return self.numbers // self.seatings.shape[1]
 
     @cached_property
@@ -77,11 +84,15 @@ class Ladder:
             self.manifest = read_manifest(self.folder) or self.manifest
             self.members = list(self.manifest.members)
             self.load()
+            for first, batch in self.batches.in_order():
+                if "progress" not in batch:  # format 1 kept none
+                    batch["progress"] = self._progress_in(self.batches.whole(first))
             yield
 
     def save(self, **changes: Any) -> None:
         """Write the manifest, with the members and the batches as they are now."""
-        now = {"members": self.members, "batches": sorted({*self.batches.sound, *self.batches.lost})}
+        batches = sorted({*self.batches.sound, *self.batches.lost})
+        now = {"format": FORMAT, "members": self.members, "batches": batches}
         self.manifest = self.manifest.model_copy(update=now | changes)
         if self.folder:
             write_manifest(self.folder, "ladder", self.manifest.model_dump(mode="json"))
@@ -89,6 +100,14 @@ class Ladder:
     @property
     def has_games(self) -> bool:
         return bool(self.batches.sound)
+
+    @property
+    def shown_seed(self) -> int | None:
+        """The seed for results to show: none once any games are dealt from a secret."""
+        return None if self.manifest.secrets else self.seed
+
+    def dealer(self, first_deal: int) -> Dealer:
+        return Dealer(self.seed, self.manifest.secrets.get(batch_name(first_deal)))
 
     def candidate(self, member: Member) -> Candidate:
         """Give an entrant of an earlier run. A Python object's name is empty."""
@@ -103,6 +122,7 @@ class Ladder:
             folder=os.path.relpath(candidate.folder, self.folder),
             fingerprint=admitted.fingerprint,
             data=admitted.data,
+            untrained_for=list(admitted.untrained_for),
         )
         versions = {number: one for number, one in enumerate(self.members) if one.label == member.label}
         same = (number for number, one in versions.items() if one.is_version(member.fingerprint, member.data))
@@ -115,22 +135,38 @@ class Ladder:
     def retire(self, label: str) -> None:
         self.members = [one.model_copy(update={"retired": one.retired or one.label == label}) for one in self.members]
 
-    def plan(self, field: Sequence[int], games: int, batch_size: Callable[[int], int]) -> tuple[Stage, list[Chunk]]:
-        """Give the stage that brings the members in `field` to `games`, and those of its batches that are not done."""
-        field, deals = sorted(field), -(-games // self.game.players)
+    def plan(self, job: BatchJob, games: int) -> tuple[Stage, list[Chunk]]:
+        """Give the stage that brings the job's entrants to `games`, and those of its batches that are not done."""
+        field, deals = sorted(job.entrants), -(-games // self.game.players)
         stage, earlier = self.manifest.stage, self.manifest.earlier_stages
         if stage is None or (stage.field, stage.deals) != (field, deals):
             first_deal = int(self.games().deals.max()) + 1 if self.has_games else 0
+            if stage and self.manifest.seed_is_secret:  # bots may have met deals whose games were lost
+                first_deal = max(first_deal, stage.first_deal + stage.tables)
             earlier = [one for one in (*earlier, stage) if one and one.first_deal < first_deal]
             who = [(self.members[number].fingerprint, self.members[number].data) for number in field]
             owner = fingerprint([self.seed, self.manifest.options, field, who, deals, first_deal])[:16]
             stage = Stage(field=field, deals=deals, first_deal=first_deal, owner=owner)
         tables = self.tables_of(stage)
-        size = stage.batch_size or batch_size(len(tables))
+        size = stage.batch_size or job.batch_size(len(tables))
         stage = stage.model_copy(update={"tables": len(tables), "batch_size": size})
-        self.save(stage=stage, earlier_stages=earlier)
         firsts = range(stage.first_deal, stage.first_deal + len(tables), size)
-        return stage, [chunk_of(stage, tables, first, size) for first in firsts if first not in self.batches.sound]
+        missing = [first for first in firsts if first not in self.batches.sound]
+        self.save(stage=stage, earlier_stages=earlier, secrets=self._secrets_with(missing, job.has_bots))
+        return stage, [self.chunk(stage, tables, first, size) for first in missing]
+
+    def _secrets_with(self, missing: list[int], has_bots: bool) -> dict[str, int]:
+        """Each run draws anew for what it will play, so no file or broken run of the past tells of a coming deal."""
+        given = self.seed if self.manifest.seed_is_secret else None
+        secrets = {name: self.manifest.secrets.get(name) for name in map(batch_name, sorted(self.batches.sound))}
+        if has_bots or given is not None:
+            secrets |= {batch_name(first): checked_seed(given) for first in missing}
+        return {name: secret for name, secret in secrets.items() if secret is not None}
+
+    def chunk(self, stage: Stage, tables: Array, first_deal: int, size: int) -> Chunk:
+        """Cut one batch out of a stage's tables."""
+        start = first_deal - stage.first_deal
+        return Chunk(batch_name(first_deal), (first_deal, tables[start : start + size], self.dealer(first_deal)))
 
     def tables_of(self, stage: Stage) -> Array:
         """Work out who meets whom in a stage, which follows from the games before it."""
@@ -143,7 +179,7 @@ class Ladder:
         ]
 
     def games(self) -> Games:
-        batches = [batch for _, batch in self.batches.in_order()]
+        batches = [_with_luck(batch) for _, batch in self.batches.in_order()]
         return Games(*(np.concatenate([batch[field.name] for batch in batches]) for field in fields(Games)))
 
     def batches_with_forfeits(self) -> Iterator[Arrays]:
@@ -166,24 +202,40 @@ class Ladder:
         index = number - batch["numbers"][0]
         names = [self.members[member].label for member in batch["seatings"][index]]
         forfeits = [forfeit.noted() for forfeit in forfeits_of(batch) if forfeit.game == number]
-        return GameRecord.from_table(self._replay(batch, index), names, forfeits)
+        dealer = self.dealer(batch["numbers"][0] // self.game.players)
+        record = GameRecord.from_table(self._replay(batch, index, dealer), names, forfeits)
+        return record if dealer.secret is None else replace(record, seed=None)
 
-    def _replay(self, batch: Arrays, index: int) -> Table:
+    def _replay(self, batch: Arrays, index: int, dealer: Dealer) -> Table:
         number = batch["numbers"][index : index + 1]
-        deal = number // self.game.players
+        deal = dealer.deals(number, self.game.players, batch.get("has_bot", batch["recorded"])[index : index + 1])
         if batch["recorded"][index]:
             actions = actions_of(batch, index)
         else:
-            seated = [entrant(f"_={self.members[member].name}", self.game) for member in batch["seatings"][index]]
-            schedule = Schedule(deal, number, np.arange(len(seated))[None])
-            actions = play_games(self.game, seated, schedule, self.seed, keep_actions=True).actions[0]
-        table = replay_actions(self.game, self.seed, deal[0], actions, number[0])
+            actions = self._scripted(Schedule(deal, number, batch["seatings"][[index]]), dealer.seed).actions[0]
+        table = replay_actions(self.game, dealer.seed, deal[0], actions, number[0])
         if len(actions) != batch["decisions"][index] or any(self.game.rewards(table.state) != batch["rewards"][index]):
             raise InputError(f"game {number[0]} plays out differently in this version of Kreeda")
         return table
 
+    def _scripted(self, schedule: Schedule, seed: int) -> Outcomes:
+        """Play again games among scripted members, of which a batch keeps no actions."""
+        members = np.unique(schedule.seatings)
+        seated = [entrant(f"_={self.members[member].name}", self.game) for member in members]
+        schedule = replace(schedule, seatings=np.searchsorted(members, schedule.seatings))
+        return play_games(self.game, seated, schedule, seed, keep_actions=True)
 
-def chunk_of(stage: Stage, tables: Array, first_deal: int, size: int) -> Chunk:
-    """Cut one batch out of a stage's tables."""
-    start = first_deal - stage.first_deal
-    return Chunk(batch_name(first_deal), (first_deal, tables[start : start + size]))
+    def _progress_in(self, batch: Arrays) -> Array:
+        schedule = Schedule(batch["numbers"] // self.game.players, batch["numbers"], batch["seatings"])
+        states, recorded = np.zeros(len(schedule), self.game.state_dtype), batch["recorded"]
+        if recorded.any():
+            actions = [actions_of(batch, index) for index in np.flatnonzero(recorded).tolist()]
+            states[recorded] = states_after(self.game, self.seed, schedule.deals[recorded], actions)
+        if not recorded.all():
+            states[~recorded] = self._scripted(schedule[~recorded], self.seed).final_states
+        return progress_of(self.game, states)
+
+
+def _with_luck(batch: Arrays) -> Arrays:
+    games, players = batch["seatings"].shape
+    return {"luck": np.zeros((games, SOURCES, players), np.float32)} | batch

@@ -12,7 +12,7 @@ from gamecore.registry import make_game
 from gamecore.schema import Schema, Whole, parse
 from kreeda.jobs import folders
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_GAMES = 1000
 
 
@@ -25,6 +25,7 @@ class Member(Schema):
     fingerprint: str
     data: str | None = None  # the fingerprint of the files that it uses; release 0.2.0 kept none
     retired: bool = False
+    untrained_for: list[str] = []
 
     @property
     def title(self) -> str:
@@ -57,6 +58,8 @@ class Manifest(Schema):
     rules: str
     options: dict[str, Any]
     seed: Whole
+    seed_is_secret: bool = False  # it was given along with the first bots, so no result has shown it
+    secrets: dict[str, Whole] = {}  # by a batch's name, for those whose luck is kept from bots
     games: Whole = DEFAULT_GAMES
     move_time: float = MOVE_TIME
     memory: Whole = MEMORY

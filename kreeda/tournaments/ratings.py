@@ -8,8 +8,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize, sparse, special
 
+from agents.luck import LuckRemover
 from gamecore.compiler import Array
 
 ELO_PER_UNIT = 400 / math.log(10)  # 400 points are odds of ten to one
@@ -57,10 +58,12 @@ def fit_ratings(
     sides: Array | None = None,
     ranked: Array | None = None,
     seed: int = 0,
+    luck: Array | None = None,
 ) -> Ratings:
     """Rate the entrants of `seatings` [game, seat] from `scores`, where a higher one finished above a lower.
 
     `sides` numbers each seat's side from 0. The scale is centred on the `ranked` entrants, by default all.
+    `luck` is [game, source, seat], with a mean of zero, and is taken out of the entrants' results.
     """
     players = seatings.shape[1]
     sides = np.zeros_like(seatings) if sides is None else sides
@@ -69,7 +72,10 @@ def fit_ratings(
     terms = np.stack([seatings, entrants + seats, entrants + players + sides], axis=2)
     model = _Contests(terms, scores, entrants + players + side_count)
     fitted = model.fit()
-    strengths = ELO_PER_UNIT * np.vstack([fitted, model.resample(fitted, deals, np.random.default_rng(seed))])
+    owed_to_luck = np.zeros(scores.shape)
+    if luck is not None and luck.any():
+        owed_to_luck = _owed_to_luck(luck, fitted[seatings], model.surprises(fitted), scores)
+    strengths = ELO_PER_UNIT * model.resample(fitted, deals, owed_to_luck, np.random.default_rng(seed))
     of_entrants, of_seats, of_sides = np.split(strengths, [entrants, entrants + players], axis=1)
 
     together = np.zeros((players, side_count))
@@ -78,6 +84,21 @@ def fit_ratings(
     side_totals = of_sides + of_seats @ (together / np.maximum(together.sum(axis=0), 1))
     anchors = _anchors(seatings, scores, np.arange(entrants) if ranked is None else ranked, entrants)
     return Ratings(_centred(of_entrants, anchors, MEAN_RATING), _centred(seat_totals), _centred(side_totals))
+
+
+def _owed_to_luck(luck: Array, strengths: Array, surprises: Array, scores: Array) -> Array:
+    """[game, seat]: the part of each surprise that luck explains, as a control variate.
+
+    The judge values luck among equals. Taken as a change of strength, it does little for an entrant
+    that wins never or always, and a game's parts add up to zero.
+    """
+    owed, judged = np.zeros(surprises.shape), luck.any(axis=(1, 2))
+    chances = special.softmax(strengths[judged], axis=1)[:, None]
+    decided = (scores.max(axis=1) > scores.min(axis=1))[judged].mean()  # luck wins no tie
+    shifts = decided * scores.shape[1] * luck[judged]
+    effects = chances * (shifts - (chances * shifts).sum(axis=2, keepdims=True))
+    owed[judged] = LuckRemover().to_subtract(surprises[judged], effects).sum(axis=1)
+    return owed
 
 
 def _centred(strengths: Array, anchors: Array | slice = slice(None), centre: float = 0.0) -> Estimates:
@@ -119,7 +140,7 @@ class _Contests:
         row_starts = np.arange(0, len(columns) + 1, terms.shape[2])
         # A row for each seat of each contest, which adds up that seat's strength.
         self._design = sparse.csr_array((np.ones(len(columns)), columns, row_starts), (len(row_starts) - 1, size))
-        self._size = size
+        self._size, self._entrants = size, terms[:, :, 0]
 
     def fit(self) -> Array:
         start = np.zeros(self._size)
@@ -128,20 +149,28 @@ class _Contests:
             self._loss, start, method="trust-exact", jac=True, hess=self._curvature, options=tolerance
         ).x
 
-    def resample(self, fitted: Array, deals: Array, generator: np.random.Generator) -> Array:
-        """Draw the deals anew, with replacement, and refit to each draw by one Newton step."""
+    def surprises(self, fitted: Array) -> Array:
+        """[game, seat]: the contests that a seat won, less those that it was expected to."""
+        by_game = np.zeros(self._entrants.shape)
+        np.add.at(by_game, self._game, self._surprise(self._chances(fitted)))
+        return by_game
+
+    def resample(self, fitted: Array, deals: Array, owed_to_luck: Array, generator: np.random.Generator) -> Array:
+        """Refit without the luck by one Newton step: to all the deals, and then to draws of them."""
         distinct, deal = np.unique(deals, return_inverse=True)
         bundles = max(1, min(len(distinct), MOST_BUNDLES))  # many deals are drawn several at a time
         pulls = self._summed(self._surprise(self._chances(fitted)), deal[self._game] % bundles, bundles)
+        games, seats = np.nonzero(owed_to_luck)
+        places = deal[games] % bundles, self._entrants[games, seats]
+        lucky_pulls = sparse.csr_array((owed_to_luck[games, seats], places), pulls.shape)
         draws = generator.multinomial(bundles, np.full(bundles, 1 / bundles), RESAMPLES) - 1.0
         # Few deals understate their own spread: they lie close to a model that was fitted to them, and
         # call for Student's t. This widening allows for both, and fades as an entrant's deals grow.
         widening = 1 + SMALL_SAMPLE / np.maximum(np.bincount(pulls.indices, minlength=self._size) - 1, 1)
         # Resampling never shows a win to an entrant without one, so each gets one game's doubt besides.
         doubt = generator.normal(0, math.sqrt(0.25 + PRIOR_SPREAD**-2), (RESAMPLES, self._size))
-        return fitted + np.einsum(
-            "rj,jk->rk", widening * (draws @ pulls) + doubt, np.linalg.inv(self._curvature(fitted))
-        )
+        steps = np.vstack([np.zeros(self._size), widening * (draws @ (pulls - lucky_pulls)) + doubt])
+        return fitted + np.einsum("rj,jk->rk", steps - lucky_pulls.sum(axis=0), np.linalg.inv(self._curvature(fitted)))
 
     def _chances(self, strengths: Array) -> Array:
         seats = np.where(self._present, (self._design @ strengths).reshape(self._won.shape), -np.inf)

@@ -9,9 +9,9 @@ from agents.processes.pipes import Limits
 from gamecore.errors import InputError
 from kreeda.runner import save_chunk
 from kreeda.tournaments.batch_files import NAME, stage_of
-from kreeda.tournaments.batches import BatchJob, playing
+from kreeda.tournaments.batches import BatchJob, judge_for, playing
 from kreeda.tournaments.entrants import Admitted, try_to_admit
-from kreeda.tournaments.ladder import Ladder, chunk_of
+from kreeda.tournaments.ladder import Ladder
 
 log = logging.getLogger("kreeda")
 
@@ -54,13 +54,14 @@ def _replay(
     if stage is None:
         raise _CannotReplayError("an earlier release did not note who played them")
     limits = Limits(ladder.manifest.move_time, ladder.manifest.memory)
+    is_secret = ladder.dealer(first).secret is not None
 
     def job_of(members: Sequence[int]) -> BatchJob:
         entrants = {number: _as_it_was(ladder, number, admitted, limits) for number in members}
-        return BatchJob(ladder.game, entrants, ladder.seed, limits)
+        return BatchJob(ladder.game, entrants, limits, judge_for(ladder.game, entrants.values()) if is_secret else None)
 
     tables = ladder.tables_of(stage)
-    chunk = chunk_of(stage, tables, first, stage.batch_size or job_of(stage.field).batch_size(len(tables)))
+    chunk = ladder.chunk(stage, tables, first, stage.batch_size or job_of(stage.field).batch_size(len(tables)))
     if not chunk.arguments[1].size:
         raise _CannotReplayError("ladder.json does not say who played them")
     job = job_of(sorted(set(chunk.arguments[1].ravel().tolist())))

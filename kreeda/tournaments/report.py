@@ -7,9 +7,10 @@ import numpy as np
 
 from agents.wording import capped_games, percent_range, rules_played
 from kreeda.reports import Cell, Item, Page, plots
+from kreeda.tournaments.dealing import seed_in_words
 from kreeda.tournaments.forfeit_log import ForfeitTally
 from kreeda.tournaments.ratings import MEAN_RATING
-from kreeda.tournaments.standings import CAPPED_GAMES_COUNT, Advantage, TournamentResult
+from kreeda.tournaments.standings import ABOUT_PROGRESS, CAPPED_GAMES_COUNT, Advantage, Standing, TournamentResult
 from kreeda.tournaments.training_plot import Runs, add_training_section
 
 MOST_IN_TABLE = 60  # entrants, for the head-to-head figures
@@ -21,7 +22,9 @@ def leaderboard(
     """`pages` has the path of each entrant's own page."""
     facts = f"{len(result.ranking)} entrants, {result.games:,} games of {result.players} players"
     facts += f", {rules_played(result.rules, result.options)}"
-    page = Page(f"{result.game.capitalize()} tournament", f"{facts}, seed {result.seed}")
+    page = Page(f"{result.game.capitalize()} tournament", f"{facts}, {seed_in_words(result.seed)}")
+    for notice in result.notices:
+        page.note(notice)
     if result.truncated:
         page.note(f"{capped_games(result.truncated, result.games)} {CAPPED_GAMES_COUNT}")
     if result.skipped:
@@ -46,16 +49,21 @@ def _ranking(page: Page, result: TournamentResult, pages: Mapping[str, str]) -> 
     rows = [
         (
             place,
-            Cell(one.name, strong=True, link=pages[one.name]),
+            Cell(
+                one.name, "not trained for these rules" if one.untrained_for else "", strong=True, link=pages[one.name]
+            ),
             Cell(f"{one.rating:.0f}", f"{one.low:.0f} to {one.high:.0f}", strong=True),
             verdicts[one.above_next],
             f"{one.games:,}",
             Cell(f"{one.win_rate:.1%}", percent_range(one.win_low, one.win_high)),
+            progress_cell(one),
             f"{one.forfeits:,}",
         )
         for place, one in enumerate(result.ranking, 1)
     ]
-    page.table(("#", "Entrant", "Rating", "Lead over the next", "Games", "Win rate", "Forfeits"), rows, text_columns=2)
+    headers = "#", "Entrant", "Rating", "Lead over the next", "Games", "Win rate", "Progress", "Forfeits"
+    page.table(headers, rows, text_columns=2)
+    page.paragraph(f"{ABOUT_PROGRESS} It tells apart entrants that seldom win.")
     ratings = {"rating": [(one.rating, one.low, one.high) for one in result.ranking]}
     figure = plots.intervals([one.name for one in result.ranking], ratings, "rating", guide=MEAN_RATING)
     page.figure(figure, "Ratings with 95% intervals. A lead of 400 points is ten wins for each of the other's.")
@@ -66,21 +74,32 @@ def _ranking(page: Page, result: TournamentResult, pages: Mapping[str, str]) -> 
         page.items(result.retired, folded_under="Retired entrants, whose games count only for their opponents")
 
 
+def progress_cell(one: Standing) -> Cell:
+    if one.progress is None or one.progress_low is None or one.progress_high is None:
+        return Cell("")
+    return Cell(f"{one.progress:.1%}", percent_range(one.progress_low, one.progress_high))
+
+
 def _head_to_head(page: Page, result: TournamentResult) -> None:
     page.section("Head to head")
     names = [one.name for one in result.ranking][:MOST_IN_TABLE]
     shares = 100 * np.array(result.head_to_head, float)[:MOST_IN_TABLE, :MOST_IN_TABLE]
-    caption = "Of the times that two entrants finished apart, how often the row's finished above the column's."
+    counts = np.array(result.finished_apart)[:MOST_IN_TABLE, :MOST_IN_TABLE]
+    caption = "How often the row's entrant finished above the column's, of the times that the two finished apart."
     if len(result.ranking) > MOST_IN_TABLE:
         caption += f" These are the best {MOST_IN_TABLE}; results.json has all."
-    page.figure(plots.heat_table(names, names, shares, "% finished above", centre=50), caption)
-    rows = [(name, *("" if np.isnan(x) else f"{x:.1f}%" for x in row)) for name, row in zip(names, shares, strict=True)]
+    page.figure(plots.heat_table(names, names, shares, "% finished above", centre=50, counts=counts), caption)
+    rows = [(name, *map(_meeting, shares[row], counts[row])) for row, name in enumerate(names)]
     page.table(("", *names), rows, folded_under="The same as a table")
     if result.cycles:
         page.paragraph("No one ranking tells the whole story: each of these clearly beats the next.")
         page.items(Item(" beats ".join([*cycle, cycle[0]]), tag="cycle", tone="warn") for cycle in result.cycles)
     else:
         page.paragraph("No cycles: there is no ring of entrants in which each clearly beats the next.")
+
+
+def _meeting(percent: float, times: int) -> Cell:
+    return Cell(f"{percent:.1f}%", f"of {times:,}") if times else Cell("")
 
 
 def _effects(page: Page, result: TournamentResult) -> None:
@@ -115,10 +134,19 @@ def _forfeits(page: Page, result: TournamentResult, forfeits: Sequence[ForfeitTa
 def _method(page: Page, result: TournamentResult) -> None:
     page.section("Method")
     page.paragraph(
-        "Tables are drawn so that entrants meet, and sit next to, each other equally often, and each deal is played"
-        " once from every seat with the same luck. Ratings are fitted by a Plackett–Luce model with a term for each"
-        " seat and side, and the intervals come from resampling whole deals. A lead is clear if the 95% interval of"
+        "Tables are drawn so that entrants meet, and sit next to, each other equally often, and each table plays"
+        " once in every rotation of its seats. Ratings are fitted by a Plackett–Luce model with a term for each"
+        " seat and side, and the intervals come from resampling whole tables. A lead is clear if the 95% interval of"
         " the difference leaves out zero. A win rate is the share of its games that an entrant won."
     )
+    if result.seed is None:
+        page.paragraph("A game with a bot in it has a secret deal. A table of built-in agents shares one deal.")
+    else:
+        page.paragraph("The games of a table have the same luck.")
+    if result.luck_removed:
+        page.paragraph(
+            "The luck of the bots' games, as the agent planner values it, is taken out of the ratings. So an entrant"
+            " can rank above one that won more often with better dice and cards."
+        )
     options = [(key, value) for key, value in result.options.items() if not isinstance(value, dict)]
     page.table(("Option", "Value"), options, text_columns=2, folded_under="The game's options")

@@ -17,7 +17,7 @@ from gamecore.records import GameRecord
 from gamecore.registry import game_class, make_game
 from gamecore.streams import checked_seed
 from kreeda.runner import Arrays, Chunk
-from kreeda.tournaments.batches import BatchJob, playing
+from kreeda.tournaments.batches import BatchJob, judge_for, playing
 from kreeda.tournaments.enrolment import admit, enrol, notes_on_changed_data
 from kreeda.tournaments.entrants import read_candidates, with_distinct_labels
 from kreeda.tournaments.ladder import Ladder
@@ -57,7 +57,8 @@ def tournament(
 
     `game` may be a tournament's TOML file. With `out`, the tournament is a standing ladder that
     resumes, keeps its earlier entrants and plays only what is missing. What is left as None comes
-    from the file, else from the ladder, else is 1,000 games, seed 0, 2 s a move and 2,048 MB.
+    from the file, else from the ladder, else is 1,000 games, 2 s a move and 2,048 MB. Without a
+    `seed`, built-in agents play seed 0, and a field with a user's bot plays deals that are drawn in secret.
     `watch` is given the standings from time to time. For the report, `planner` looks for mistakes
     in `review_games` games of each entrant; by default in up to 12.
     """
@@ -65,7 +66,8 @@ def tournament(
     out = _first(out, settings.out)
     options = settings.options | options
     given = game if isinstance(game, Game) else settings.game or os.fspath(game)
-    ladder = _ladder(out, given, _first(rules, settings.rules), options, _first(seed, settings.seed))
+    seed = _first(seed, settings.seed)
+    ladder = _ladder(out, given, _first(rules, settings.rules), options, seed)
     kept = ladder.manifest
     games = count_within("games", _first(games, settings.games, kept.games), MAX_GAMES)
     limits = Limits.checked(
@@ -97,9 +99,13 @@ def tournament(
                 )
             request: dict[str, Any] = {"games": games, "move_time": limits.move_time, "memory": limits.memory}
             request["review_games"] = None if review_games is None else action_number(review_games)
+            job = BatchJob(ladder.game, field, limits, judge_for(ladder.game, field.values()))
+            if seed is not None and job.has_bots and ladder.manifest.stage is None:
+                request["seed_is_secret"] = True
             ladder.manifest = ladder.manifest.model_copy(update=request | {"skipped": _stored(admission.skipped)})
-            job = BatchJob(ladder.game, field, ladder.seed, limits)
-            stage, chunks = ladder.plan(list(field), games, job.batch_size)
+            stage, chunks = ladder.plan(job, games)
+            if seed is not None and job.has_bots and chunks and not ladder.manifest.seed_is_secret:
+                notes.append(f"Bots could know seed {seed}, so the new games have deals that were drawn in secret")
             try:
                 with playing(job, chunks, workers, scheduler, ladder.batches.folder, stage.owner) as batches:
                     new_games = _collect(ladder, chunks, batches, progress, watch)

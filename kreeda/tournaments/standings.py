@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agents.bots.submissions import Skipped
-from agents.intervals import rate_over_deals
+from agents.intervals import rate_over_deals, ratio_over_deals
+from agents.wording import not_trained
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.records import GameRecord
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pandas
 
 CAPPED_GAMES_COUNT = "In those the seats tie: the ratings learn nothing from them, and the win rates count them."
+ABOUT_PROGRESS = "Progress is how far an entrant had got when a game ended, as a share of the furthest at its table."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Standing:
     win_high: float
     forfeits: int  # games
     above_next: bool | None  # whether it can be told from the next in the ranking; None for the last
+    progress: float | None = None  # its seats' standing at a game's end, as a share of the best there
+    progress_low: float | None = None
+    progress_high: float | None = None
+    untrained_for: list[str] = field(default_factory=list, hash=False)  # options whose values its weights never met
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class TournamentResult:
     retired: list[str]
     move_time: float
     memory: int
-    seed: int
+    seed: int | None  # None if any deals are secret
     options: dict[str, Any]
     version: str
     # These tell of one run, and not of the tournament.
@@ -69,6 +75,13 @@ class TournamentResult:
     notes: list[str] = field(compare=False)
     _ladder: Ladder = field(compare=False, repr=False)
     skipped: list[Skipped] = field(default_factory=list)  # what a folder of bots holds that does not play
+    finished_apart: list[list[int]] = field(default_factory=list)  # the count behind each of `head_to_head`
+    luck_removed: bool = False  # from the ratings; the win rates are what happened
+
+    @property
+    def notices(self) -> list[str]:
+        """A sentence for each entrant that was not trained for these rules."""
+        return [not_trained(one.name, one.untrained_for) for one in self.ranking if one.untrained_for]
 
     @property
     def report(self) -> Path | None:
@@ -96,12 +109,21 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
     ranked = np.flatnonzero(has_played & [not member.retired for member in members])
     side_names, sides = np.unique(games.sides, return_inverse=True)
     sides = sides.reshape(games.sides.shape)
-    ratings = fit_ratings(games.seatings, games.scores, games.deals, len(members), sides, ranked, ladder.seed)
+    seed = ladder.shown_seed or 0
+    ratings = fit_ratings(games.seatings, games.scores, games.deals, len(members), sides, ranked, seed, games.luck)
+    progress = {member: _progress_of(member, games) for member in ranked.tolist()}
     intervals = _rounded(ratings.entrants.intervals)
-    order = sorted(ranked.tolist(), key=lambda member: (-intervals[member][0], members[member].label))
+    order = sorted(ranked.tolist(), key=lambda one: (-intervals[one][0], -(progress[one][0] or 0), members[one].label))
     clear = [ratings.entrants.differ(one, other) for one, other in pairwise(order)]
     ranking = [
-        Standing(members[member].label, *intervals[member], *_results_of(member, games), above_next)  # type: ignore[call-arg, arg-type]
+        Standing(  # type: ignore[call-arg]
+            members[member].label,
+            *intervals[member],  # type: ignore[arg-type]
+            *_results_of(member, games),
+            above_next,
+            *progress[member],
+            members[member].untrained_for,
+        )
         for member, above_next in zip(order, [*clear, None], strict=True)
     ]
     meetings = head_to_head(games.seatings, games.scores, games.deals, len(members)).among(np.array(order))
@@ -120,19 +142,30 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
         retired=[member.title for member in members if member.retired],
         move_time=ladder.manifest.move_time,
         memory=ladder.manifest.memory,
-        seed=ladder.seed,
+        seed=ladder.shown_seed,
         options=ladder.game.resolved_options(),
         version=__version__,
         new_games=new_games,
         notes=notes or [],
         _ladder=ladder,
         skipped=[Skipped(one.name, one.reason) for one in ladder.manifest.skipped],
+        finished_apart=meetings.apart.tolist(),
+        luck_removed=bool(games.luck.any()),
     )
 
 
 def _rounded(points: Array) -> list[list[float]]:
     """Drop the last digits, which the order of a machine's sums could change."""
     return (points.round(2) + 0.0).tolist()
+
+
+def _progress_of(member: int, games: Games) -> tuple[float, float, float] | tuple[None, None, None]:
+    """What a stand-in achieved after a forfeit is not the member's, so that game counts as none."""
+    rows, seats = np.nonzero((games.seatings == member) & ~np.isnan(games.progress))
+    if not len(rows):
+        return None, None, None
+    reached, tables = games.progress[rows, seats] * ~games.forfeited[rows, seats], games.deals[rows]
+    return ratio_over_deals(np.bincount(tables, reached), np.bincount(tables))
 
 
 def _results_of(member: int, games: Games) -> tuple[int, float, float, float, int]:

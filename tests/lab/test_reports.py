@@ -44,6 +44,11 @@ def test_a_scale_of_percentages_has_no_negative_ones():
     assert not any(word.startswith(("-", "−")) for word in words)
 
 
+def test_small_differences_do_not_fill_the_scale_and_a_cell_shows_its_count():
+    words = words_of(plots.heat_table(["a"], ["b", "c"], [[42, 58]], "%", centre=50, counts=[[12, 1200]]))
+    assert {"0", "100", "42%", "of 12", "58%", "of 1,200"} <= words
+
+
 def test_csv_holds_no_formula_and_parquet_holds_the_names_unchanged(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "ROWS_PER_GROUP", 8)
     names = ["=1+1", "+a", "-a", "@a", " =a", 'a,"b"=', "अर्जुन"]

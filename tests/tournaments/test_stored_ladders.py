@@ -8,6 +8,7 @@ import pytest
 
 import kreeda
 from gamecore import InputError
+from kreeda.runner import read_chunk, save_chunk
 from tests.damage import each_damage
 from tests.tournaments.helpers import LAST_LEGAL, by_name, write
 
@@ -88,6 +89,13 @@ def test_a_damaged_batch_of_the_first_format_is_played_again():
     whole = kreeda.tournament("ranbhoomi", out=shutil.copytree("cup", "whole"))
     Path("cup/batches/deal-000000000.npz").write_bytes(b"PK")
     assert kreeda.tournament("ranbhoomi", out="cup") == whole
+
+
+def test_batches_that_kept_no_progress_get_it_from_their_games():
+    whole = kreeda.tournament("vediic", ["ppo", "greedy", "thief"], players=2, games=12, max_rounds=6, out="cup")
+    for file in Path("cup/batches").iterdir():
+        save_chunk(file, {key: array for key, array in read_chunk(file).items() if key not in ("progress", "has_bot")})
+    assert kreeda.tournament("vediic", out="cup") == whole
 
 
 def test_a_ladder_runs_its_house_rule_only_when_it_is_given_the_file_again(monkeypatch):

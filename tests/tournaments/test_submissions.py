@@ -164,7 +164,9 @@ def test_check_bot_takes_a_folder(capsys):
 def test_an_entrants_page_has_its_results_forfeits_mistakes_and_games(here, monkeypatch):
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)  # plots are slow
     entrants = ["<b>=greedy", "heuristic", bot("Crash")]
-    kreeda.tournament("vediic", entrants, players=2, games=12, max_rounds=40, out="cup", review_games=1, workers=1)
+    kreeda.tournament(
+        "vediic", entrants, players=2, games=12, seed=0, max_rounds=40, out="cup", review_games=1, workers=1
+    )
     links = re.findall(r'href="(entrants/[^"]+)">([^<]+)', Path("cup/report.html").read_text())
     pages = {name: Path("cup", link).read_text() for link, name in links}
     assert pages.keys() == {"&lt;b&gt;", "heuristic", "Crash"}

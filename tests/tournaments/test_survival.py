@@ -43,7 +43,7 @@ def test_faulty_bots_come_last_with_their_faults_logged_and_leave_no_process(her
     faulty = {"Crash": "error", "Parent": "timeout", "Exit": "exit", "Illegal": "illegal"}
     entrants = [*map(bot_here, faulty), "random", "heuristic"]
     result = kreeda.tournament(
-        "vediic", entrants, games=24, move_time=1, out="cup", workers=2, max_rounds=30, review_games=0
+        "vediic", entrants, games=24, seed=0, move_time=1, out="cup", workers=2, max_rounds=30, review_games=0
     )
     assert [one.name for one in result.ranking[:2]] == ["heuristic", "random"]
     assert all((one.forfeits, one.win_rate) == (one.games, 0) for one in result.ranking[2:])
@@ -67,7 +67,7 @@ def test_killing_the_tournament_kills_its_bots_and_what_they_started(here):
 
 
 def test_after_a_kill_and_a_resume_the_results_are_those_of_an_unbroken_run(here):
-    entrants, settings = [bot("Careless"), "random", "greedy"], {"games": 96, "players": 2, "move_time": 60}
+    entrants, settings = [bot("Careless"), "random", "greedy"], {"games": 96, "seed": 5, "players": 2, "move_time": 60}
     flags = [word for key, value in settings.items() for word in (f"--{key.replace('_', '-')}", value)]
     with start("ranbhoomi", *entrants, *flags, "--workers", 1, "--out", "broken") as tournament:
         try:
@@ -84,7 +84,7 @@ def test_after_a_kill_and_a_resume_the_results_are_those_of_an_unbroken_run(here
 def test_a_dask_cluster_gives_the_same_result(monkeypatch):
     from distributed import LocalCluster
 
-    entrants, settings = [bot("Steady"), "random", "greedy"], {"games": 24, "players": 2, "move_time": 60}
+    entrants, settings = [bot("Steady"), "random", "greedy"], {"games": 24, "seed": 5, "players": 2, "move_time": 60}
     monkeypatch.setattr("distributed.utils._get_ip", lambda *_, **__: "127.0.0.1")  # or it may probe the network
     pages = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     local = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "scheduler_kwargs": pages}

@@ -155,7 +155,7 @@ def test_a_toml_file_describes_a_tournament_from_any_folder(capsys):
     write("class/cup.toml", (SAMPLES / "cup.toml").read_text())
     result = json_of(capsys, "tournament", "class/cup.toml", "--seed", 9)
     assert sorted(one["name"] for one in result["ranking"]) == ["ann", "baseline"]
-    assert (result["games"], result["seed"], result["options"]["max_rounds"], result["move_time"]) == (6, 9, 200, 30)
+    assert (result["games"], result["seed"], result["options"]["max_rounds"], result["move_time"]) == (6, None, 200, 30)
     assert json_of(capsys, "tournament", "ranbhoomi", "class/cup.toml", "--seed", 9) == result
 
 
@@ -165,7 +165,7 @@ def test_a_ladder_in_the_first_format_still_opens_and_a_newer_one_is_refused():
     result = kreeda.tournament("ranbhoomi", out="cup")
     assert (result.games, result.new_games, sorted(by_name(result))) == (8, 0, ["other", "random"])
     assert result.record(5).ending == "finished"
-    write("cup/ladder.json", json.dumps({"format": 2}))
+    write("cup/ladder.json", json.dumps({"format": 3}))
     with pytest.raises(InputError, match="newer Kreeda"):
         kreeda.tournament("ranbhoomi", out="cup")
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 
+import numpy as np
 import pytest
 
 import kreeda.coach
@@ -99,6 +100,31 @@ def test_throwing_away_a_win_is_the_one_mistake_and_no_bad_luck(last_chance):
     assert result["swings"][0]["own"]["value"] == pytest.approx(-mistake["loss"]["value"], abs=1e-3)
     assert result["swings"][0]["luck"]["value"] == 0
     assert "seat" in refusal(last_chance.get("/review", seat=2), 400)
+
+
+TRADE = ["0: give red", "0: want blue", "0: seat +1"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "charged"),
+    [
+        (["0: move 1 a3", "0: end"], [1]),
+        ([*TRADE[:1], "0: want green", *TRADE[2:], "1: decline", "0: move 1 a3", "0: end"], [5]),
+        (["0: move 1 a3", *TRADE], []),
+    ],
+)
+def test_a_trade_is_charged_once_in_a_turn_and_not_at_all_if_it_is_only_put_off(monkeypatch, steps, charged):
+    game = make_game("vediic", players=2)
+    trade = tuple(game.action_numbers[step[3:]] for step in TRADE)
+
+    def deeds(judge, presenter, state, also):
+        return {trade: np.array([0.6, 0.4])} | {tuple(deed): np.array([0.4, 0.6]) for deed in also if deed != trade}
+
+    monkeypatch.setattr(PlannerJudge, "deeds", deeds)
+    about = {"format": 1, "game": "vediic", "rules": "standard", "agents": ["a", "b"], "options": {"players": 2}}
+    start = vediic_position({"red": 1}, {"blue": 1, "green": 1})
+    _, mistakes = kreeda.coach.mistakes_of(load_record(about | {"start": start, "steps": steps}), 0)
+    assert [(one.step, round(one.cost, 6)) for one in mistakes] == [(step, 0.2) for step in charged]
 
 
 def test_the_command_prints_the_review_of_a_download(last_chance, tmp_path, capsys):
