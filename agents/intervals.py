@@ -9,6 +9,7 @@ from gamecore.compiler import Array
 
 NO_VARIANCE = 1e-12
 FEWEST_FOR_A_MEAN = 10  # deals with a win, and with a loss
+FEWEST_FOR_WILSON = 20  # likewise
 
 
 def wilson_interval(rate: float, sample_size: float, confidence: float = 0.95) -> tuple[float, float]:
@@ -26,20 +27,35 @@ def rate_over_deals(by_deal: Array, confidence: float = 0.95) -> tuple[float, fl
     deals do, or the number of deals where they do not vary. A t-interval fails near 0 and 1.
     """
     rate = float(np.mean(by_deal))
-    return rate, *wilson_interval(rate, _sample_size(rate, by_deal), confidence)
+    return rate, *_interval(rate, by_deal, min(np.count_nonzero(by_deal), np.count_nonzero(by_deal < 1)), confidence)
 
 
 def ratio_over_deals(parts: Array, wholes: Array) -> tuple[float, float, float]:
     """As `rate_over_deals`, where deals differ in how much they count: each has a part of its own whole."""
     parts, wholes = parts[wholes > 0], wholes[wholes > 0]
     ratio = min(1.0, float(parts.sum() / wholes.sum()))
-    sample_size = _sample_size(ratio, (parts - ratio * wholes) / wholes.mean())
-    return ratio, *wilson_interval(ratio, sample_size)
+    rarer = min(np.count_nonzero(parts), np.count_nonzero(parts < wholes))
+    return ratio, *_interval(ratio, (parts - ratio * wholes) / wholes.mean(), rarer)
 
 
-def _sample_size(rate: float, by_deal: Array) -> float:
-    variance = float(np.var(by_deal, ddof=1)) if len(by_deal) > 1 else 0.0
-    return len(by_deal) * rate * (1 - rate) / variance if variance > NO_VARIANCE else len(by_deal)
+def _interval(rate: float, by_deal: Array, rarer: int | np.intp, confidence: float = 0.95) -> tuple[float, float]:
+    """`rarer` counts the deals with a win or those with a loss, whichever are fewer.
+
+    So few may hide how much luck a deal shares. The sample size then allows for one more deal whose games all
+    end alike, and the interval is Clopper and Pearson's.
+    """
+    deals = len(by_deal)
+    variance = float(np.var(by_deal, ddof=1)) if deals > 1 else 0.0
+    if variance <= NO_VARIANCE or not 0 < rate < 1:
+        return wilson_interval(rate, deals, confidence)
+    size = deals * rate * (1 - rate) / variance
+    if rarer >= FEWEST_FOR_WILSON:
+        return wilson_interval(rate, size, confidence)
+    from scipy.special import betaincinv  # slow to import
+
+    size = min(size, deals * (deals * rate * (1 - rate) + 1) / (deals * variance + 1))
+    wins, losses, tail = size * rate, size * (1 - rate), (1 - confidence) / 2
+    return float(betaincinv(wins, losses + 1, tail)), float(betaincinv(wins + 1, losses, 1 - tail))
 
 
 def mean_over_deals(by_deal: Array, plain: Array) -> tuple[float, float, float]:

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 
 import agents
-from agents.intervals import rate_over_deals, wilson_interval
+from agents.intervals import rate_over_deals, ratio_over_deals, wilson_interval
 
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 10), (1, 10), (81, 263), (50, 50), (1, 1)])
@@ -13,12 +13,12 @@ def test_the_wilson_interval_is_scipys(wins, games):
 
 
 def test_the_sample_size_comes_from_the_variance_between_deals():
-    # The mean is 1/4 and its variance (1/8) / 3 / 4 = 1/96, as that of (1/4)(3/4) × 96 = 18 independent games.
+    # The mean is 1/4 and its variance (10/8) / 39 / 40 = 1/1248, as that of (1/4)(3/4) × 1248 = 234 games.
     def outside(rate):
-        return abs(rate - 0.25) - stats.norm.ppf(0.975) * np.sqrt(rate * (1 - rate) / 18)
+        return abs(rate - 0.25) - stats.norm.ppf(0.975) * np.sqrt(rate * (1 - rate) / 234)
 
     expected = 0.25, optimize.brentq(outside, 0, 0.25), optimize.brentq(outside, 0.25, 1)
-    assert rate_over_deals(np.array([0, 0.25, 0.25, 0.5])) == pytest.approx(expected)
+    assert rate_over_deals(np.array([0, 0.25, 0.25, 0.5] * 10)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("rate", "deals"), [(0, 30), (1, 30), (1 / 3, 30), (0, 1)])
@@ -41,9 +41,17 @@ def test_it_covers_the_true_rate_95_times_in_100_however_much_luck_a_deal_shares
     assert 0.925 < coverage(rate, shared_luck) < 0.975
 
 
+@pytest.mark.parametrize("rate", [0.01, 0.02, 0.98])
 @pytest.mark.parametrize("shared_luck", [0, 0.5, 1])
-def test_with_only_a_handful_of_wins_it_is_somewhat_too_narrow_but_does_not_collapse(shared_luck):
-    assert coverage(0.02, shared_luck) > 0.87
+def test_it_covers_no_less_with_only_a_handful_of_wins_or_losses(rate, shared_luck):
+    assert coverage(rate, shared_luck) >= 0.95
+
+
+def test_a_handful_of_wins_in_single_games_has_the_exact_binomial_interval():
+    exact = stats.binomtest(3, 1000).proportion_ci(method="exact")
+    won = 1.0 * (np.arange(1000) < 3)
+    for found in (rate_over_deals(won), ratio_over_deals(won, np.ones(1000))):
+        assert found == pytest.approx((0.003, exact.low, exact.high), rel=0.01)
 
 
 def test_a_match_counts_deals_and_not_the_games_that_repeat_them():
