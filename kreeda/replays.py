@@ -1,6 +1,5 @@
 """Replaying a record: its narration, and its pictures as frames or a GIF."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -112,11 +111,15 @@ class _Pictures:
         if folder.is_file():
             raise InputError(f"out: {folder} is a file, not a folder for frames")
         files = [folder / f"frame-{number:04}.svg" for number in range(len(states))]
+        earlier = set(folder.glob("frame-[0-9][0-9][0-9][0-9].svg"))
+        taken = InputError(f"out: {folder} holds other frames; delete them, or choose another folder")
+        if not earlier <= set(files):
+            raise taken
         for file, picture in zip(files, self._drawn(states), strict=True):
-            write_atomically(file, picture)
-        for stale in set(folder.iterdir()) - set(files):  # a longer replay's frames would seem to go on from ours
-            if re.fullmatch(r"frame-[0-9]{4}\.svg", stale.name):
-                stale.unlink()
+            if file not in earlier:
+                write_atomically(file, picture)
+            elif file.read_bytes() != picture.encode():
+                raise taken
         return files
 
     def _states(self, every: str, most: int) -> list[Array]:

@@ -46,12 +46,14 @@ def test_a_recorded_match_replays_as_json(run):
     assert [line["text"] for line in data["narration"]] == kreeda.replay("games/game-00001.json").text.splitlines()
 
 
-def test_frames_replace_those_of_a_longer_replay_and_nothing_else(run, tmp_path):
-    assert "Wrote 7 frames to frames." in run("replay game.json --out frames")[1]
-    (tmp_path / "frames" / "notes.svg").write_text("mine")
-    run("replay game.json --out frames --every round")
-    names = sorted(file.name for file in (tmp_path / "frames").iterdir())
-    assert names == ["frame-0000.svg", "frame-0001.svg", "frame-0002.svg", "notes.svg"]
+@pytest.mark.parametrize("other", ["--every round", "--stop 3", "--seat 1"])
+def test_a_folder_takes_the_same_frames_again_but_loses_none_to_another_replay(run, tmp_path, other):
+    for _ in range(2):
+        assert "Wrote 7 frames to frames." in run("replay game.json --out frames")[1]
+    before = {file: file.read_bytes() for file in (tmp_path / "frames").iterdir()}
+    status, _, error = run(f"replay game.json --out frames {other}")
+    assert (status, "frames holds other frames" in error) == (2, True)
+    assert {file: file.read_bytes() for file in (tmp_path / "frames").iterdir()} == before
 
 
 def test_a_gif_has_the_first_position_and_a_frame_for_each_turn(run):
