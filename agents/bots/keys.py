@@ -14,15 +14,16 @@ HIDDEN = "[key]"
 
 
 def without_keys(text: str) -> str:
+    """Find all before hiding any: two keys may begin alike, and without its beginning one would not be known."""
+    covered = {at for found in LIKE_A_KEY.finditer(text) for at in range(*found.span())}
     for key in _keys():
         size = min(len(key), SHORTEST_PART)
         parts = {key[at : at + size] for at in range(len(key) - size + 1)}
         if any(part in text for part in parts):
-            covered = {at + n for at in range(len(text)) if text[at : at + size] in parts for n in range(size)}
-            text = "".join(
-                HIDDEN if at in covered else letter for at, letter in enumerate(text) if not {at - 1, at} <= covered
-            )
-    return LIKE_A_KEY.sub(HIDDEN, text)
+            covered |= {at + n for at in range(len(text)) if text[at : at + size] in parts for n in range(size)}
+    if not covered:
+        return text
+    return "".join(HIDDEN if at in covered else letter for at, letter in enumerate(text) if not {at - 1, at} <= covered)
 
 
 def require_no_key(name: str) -> None:
