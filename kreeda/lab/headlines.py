@@ -212,8 +212,8 @@ class _Flaws:
             ]
             costs = [f"{one.name}{self._tried(one, f'{100 * worths[one.name].value:.0f} points')}" for one in claims]
             text = (
-                f"nobody can do without {_listed(costs, 'or', len(essential))}: a seat that is barred from it loses"
-                f" that much of its {_percent(self.par)} chance"
+                f"these agents rely on {_listed(costs, 'and', len(essential))}: a seat that is barred from it, and not"
+                f" trained for that, loses so much of its {_percent(self.par)} chance"
             )
             yield Headline(text, 0.8 * worths[essential[0]].value / self.par, claims)
         elif by_worth and worths[by_worth[0]].interval()[0] > 0:

@@ -78,7 +78,7 @@ class Questions(Figures):
                 1 / self.analysis.variants[number].game.players,
             )
             for label, test in (
-                ("Nobody can do without", is_essential),
+                ("These agents rely on", is_essential),
                 ("Worth nothing, or next to nothing", is_dead),
             ):
                 if found := [name for name, worth in worths.items() if test(worth, par)]:
