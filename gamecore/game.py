@@ -35,6 +35,7 @@ __all__ = ["ONLOOKER", "Game", "Layout", "Sentence", "Subjects"]
 Position = dict[str, Any]
 
 ONLOOKER = -1  # a viewer who has no seat, and so sees no hidden card
+WITNESS_GUESSES = 24
 
 subclasses: dict[str, type["Game"]] = {}
 
@@ -155,8 +156,29 @@ class Game(ABC):
         """Build the state for a position, or raise InputError if no game could be in it."""
 
     def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None:
-        """Name the seats that see this outcome of the chance step at hand; None for all."""
-        return None
+        """Name the seats that see this outcome of the chance step at hand; None for all.
+
+        By default they are those that can tell it from any other outcome, going by what `resample` leaves alone.
+        """
+
+        def after(before: Array, choice: int) -> Array:
+            later = copy_states(before)
+            self.apply(later, choice)
+            return later
+
+        def sees(seat: int) -> bool:
+            guesses = [self.resampled(true_after, seat, seed).tobytes() for seed in range(WITNESS_GUESSES)]
+            if set(guesses) == {true_after.tobytes()}:
+                return True
+            befores = [state]
+            if len(self.chance_weights(state)) == 1:  # only who knows the other cards can name the last one
+                befores = [self.resampled(state, seat, seed) for seed in range(WITNESS_GUESSES)]
+            others = (after(one, other) for one in befores for other in self.chance_weights(one) if other != outcome)
+            return all(self.resampled(other, seat, 0).tobytes() != guesses[0] for other in others)
+
+        true_after = after(state, outcome)
+        seats = [seat for seat in range(self.players) if sees(seat)]
+        return None if len(seats) == self.players else seats
 
     def draw(
         self, state: Array, viewer: int | None = None, *, names: Sequence[str] | None = None, panel: bool = True

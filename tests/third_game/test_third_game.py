@@ -17,6 +17,7 @@ from pettingzoo.test import api_test
 
 import kreeda
 from gamecore.game import subclasses
+from gamecore.table import Table
 from tests.ecosystem.tiny_training import train_briefly
 from tests.web.conftest import browser  # noqa: F401
 from tests.web.serving import Remote, serving
@@ -156,3 +157,15 @@ def test_the_docs_quote_this_game():
     assert excerpts
     for file, excerpt in excerpts:
         assert excerpt in (Path(__file__).parent / file).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_game_that_names_no_witnesses_shows_each_deal_only_to_its_seat(monkeypatch, players):
+    monkeypatch.delattr(subclasses["dozen"], "witnesses")
+    for seed in range(10):
+        table = Table(subclasses["dozen"](players=players), seed)
+        table.resolve_chance()
+        for seat in range(players):
+            view, unseen = table.view(seat), [other != seat for other in range(players)]
+            assert [event.name == "deal ?" for event in view.history] == unseen
+            assert ["unseen" in sentence for sentence in view.narration()] == unseen
