@@ -117,8 +117,8 @@ class Table:
             self._generators[seat] = np.random.default_rng(bot_seed(self.seed, self.game_number, seat))
             self._diaries[seat] = Diary(self.game, self.first_state, seat)
         diary = self._diaries[seat]
-        for number in range(len(diary), len(self.steps)):
-            diary.note(self.steps[number].choice, is_seen=seat in self._witnesses.get(number, (seat,)))
+        news = range(len(diary), len(self.steps))
+        diary.note([self.steps[n].choice for n in news], [seat in self._witnesses.get(n, (seat,)) for n in news])
         return View(self.game, self.state, seat, self.history(seat), self._generators[seat], diary.narrator())
 
 

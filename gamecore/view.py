@@ -1,5 +1,6 @@
 """What one seat may know, and the two ways in which an agent is asked to decide."""
 
+import contextlib
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from gamecore.compiler import Array
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, actor_of
+from gamecore.house import HouseRuleError
 from gamecore.observer import Observer
 from gamecore.showing import prompts
 
@@ -20,11 +22,25 @@ __all__ = ["Agent", "DecisionBatch", "Event", "View"]
 ENV_CLASS = "gamecore.aec:GameEnv"
 
 FIRST = np.zeros(1, np.int64)
+GUESSES_TRIED = 10_000
 
 
 @lru_cache(32)
 def compact_observer(game: Game) -> Observer:
     return Observer([game], "compact")
+
+
+def guess_at(game: Game, state: Array, seat: int, seed: int = 0) -> Array:
+    """Draw anew what a seat cannot see, keeping its legal actions, which a house rule can make depend on that."""
+    rule = game.house_rules
+    if rule and actor_of(state) == seat and ("forbids" in rule.moments or game.question(state)):
+        legal = game.legal_actions(state)
+        for attempt in range(GUESSES_TRIED):
+            guess = game.resampled(state, seat, seed + attempt)
+            with contextlib.suppress(HouseRuleError):  # on this guess it may forbid everything
+                if game.legal_actions(guess) == legal:
+                    return guess
+    return game.resampled(state, seat, seed)
 
 
 class Event(NamedTuple):
@@ -55,7 +71,7 @@ class View:
         self.history = tuple(history)
         self.rng = rng
         self.action_names = game.action_names
-        self._guess = game.resampled(state, seat, seed=0)
+        self._guess = guess_at(game, state, seat)
         self._narrator = narrator
 
     def __getstate__(self) -> dict[str, Any]:

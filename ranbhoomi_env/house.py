@@ -35,6 +35,7 @@ def after_landing(table: Table, seat, block):
 
 
 class Table(HouseTable):
+    peeking = frozenset({"hand", "take_from_deck", "discard", "hand_over"})
     own_moments = OWN_MOMENTS
     example = EXAMPLE
 

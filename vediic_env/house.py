@@ -64,6 +64,7 @@ def round_ends(table):
 
 
 class Table(HouseTable):
+    peeking = frozenset({"hand", "pay_to_bank", "pay_to_charity", "hand_over"})
     own_moments = OWN_MOMENTS
     drop_forbidden = forbidding.drop_forbidden
     alike_nouns = frozenset({"colour", "planet"})

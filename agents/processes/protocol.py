@@ -16,7 +16,7 @@ from agents.processes.pipes import BotProcess, Fault, Limits
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game, action_number, actor_of
-from gamecore.view import Decisions, Event, View, action_of
+from gamecore.view import Decisions, Event, View, action_of, guess_at
 
 PROTOCOL = 1
 START_UP_SECONDS = 60.0
@@ -100,7 +100,7 @@ class RemoteBot:
         """Give a batched bot's actions, and the fault in each row whose action may not be played."""
         game = self._game
         states = [decisions.states[slot : slot + 1] for slot in decisions.slots]
-        guesses = b"".join(game.resampled(state, actor_of(state), seed=0).tobytes() for state in states)
+        guesses = b"".join(guess_at(game, state, actor_of(state)).tobytes() for state in states)
         message = {"type": "act_batch", "guesses": _packed(guesses), "seeds": hashed_seeds(decisions.seeds).tolist()}
         seconds = self._limits.move_time * math.ceil(len(states) / ROWS_PER_MOVE_TIME)
         self.process.printed = b""

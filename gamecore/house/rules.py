@@ -38,6 +38,7 @@ class HouseRules:
         self.seat_counters = tuple(script.listed["seat_counters"])
         self.table_counters = tuple(script.listed["table_counters"])
         self.grants_turns = "grant_turn" in script.used
+        self.peeks = table.peeking is None or not table.peeking.isdisjoint(script.used)
         self.all_moments = tuple(moments_of(table))  # of the game: the first has the number 1
         declared = {plain_name(name): name for name in script.defaults}
         given = plain_keys(changed, declared)

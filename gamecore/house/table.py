@@ -97,6 +97,7 @@ class HouseTable:
     own_moments: ClassVar[Mapping[str, Sequence[str]]] = {}  # in the order of their numbers, with their arguments
     drop_forbidden: ClassVar[Callable[[Record, Record, Record], None]] = calls.drop_forbidden
     alike_nouns: ClassVar[frozenset[str]] = frozenset()  # whose names may stand for each other
+    peeking: ClassVar[frozenset[str] | None] = None  # the members that depend on hidden cards; None if any may
     example: ClassVar[str] = ""  # a working rule with comments, which `kreeda new-rule` writes
 
     @staticmethod

@@ -13,6 +13,7 @@ from gamecore.errors import InputError
 from gamecore.game import Game, actor_of, copy_states, join_records
 from gamecore.showing.plain import listed
 from gamecore.stored import DamagedFile
+from gamecore.view import guess_at
 from kreeda.coach.playouts import Playouts
 from kreeda.presenter import Actions, Presenter
 
@@ -61,7 +62,7 @@ class Judge(ABC):
         """As `deeds`, but each ends where a person's does. One that stops short, such as half an offer, is left out."""
         seat = actor_of(state)
         whole: dict[tuple[int, ...], Array] = {}
-        guess = presenter.game.resampled(state, seat, SEED)
+        guess = guess_at(presenter.game, state, seat, SEED)
         deeds = self.deeds(presenter, state, also)
         for deed, chances in deeds.items():
             after = copy_states(guess)
@@ -114,7 +115,7 @@ class PlayoutJudge(Judge):
 
     def deeds(self, presenter: Presenter, state: Array, also: Sequence[Actions] = ()) -> dict[tuple[int, ...], Array]:
         seat, count = actor_of(state), self.PLAYOUTS_A_GUESS
-        guesses = [presenter.game.resampled(state, seat, SEED + number) for number in range(self.GUESSES)]
+        guesses = [guess_at(presenter.game, state, seat, SEED + number) for number in range(self.GUESSES)]
         own = [self._completed(presenter, guesses[0], start) for start in presenter.plans(guesses[0])]
         deeds = list(dict.fromkeys([*own, *map(tuple, also)]))
         afters = [join_records([presenter.after(guess, deed) for deed in deeds]) for guess in guesses]

@@ -8,6 +8,7 @@ from gamecore.contract import DICE
 from gamecore.errors import InputError
 from gamecore.game import ONLOOKER, actor_of
 from gamecore.showing import plain
+from gamecore.view import guess_at
 from kreeda.web.bodies import Move
 from kreeda.web.hosted import HostedGame
 from kreeda.web.limits import Refusal
@@ -60,7 +61,7 @@ def decision(hosted: HostedGame, state: Array) -> dict[str, Any]:
 def preview(hosted: HostedGame, move: Move) -> dict[str, Any]:
     """Show a deed that is under way, on a guess at the hidden cards so that it can reveal none."""
     hosted.check_person_to_act(move.seat)
-    _, state = hosted.try_move(move, hosted.game.resampled(hosted.table.state, move.seat, 0))
+    _, state = hosted.try_move(move, guess_at(hosted.game, hosted.table.state, move.seat))
     if actor_of(state) != move.seat:
         raise InputError("these actions end the move: there is nothing more to choose")
     return frame(hosted, state, move.seat) | decision(hosted, state)
