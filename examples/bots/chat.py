@@ -8,7 +8,6 @@ In a tournament, raise --move-time to what the model needs.
 
 import os
 import re
-import sys
 import time
 
 import openai
@@ -33,12 +32,13 @@ class Bot:
         attempts: int = 3,
         timeout: float = 120.0,
         retries: int = 6,
+        or_random: bool = False,
     ) -> None:
         if not url.startswith(("http://", "https://")):
             raise ValueError("url should begin with http:// or https://")
         self.url, self.model = url.rstrip("/").removesuffix("/chat/completions"), model
         self.key_variable, self.temperature = key_variable, temperature
-        self.attempts, self.timeout, self.retries = attempts, timeout, retries
+        self.attempts, self.timeout, self.retries, self.or_random = attempts, timeout, retries, or_random
         if key_variable and not re.fullmatch(r"[!-~]+", self.key()):
             raise ValueError("the environment variable that key_variable names should hold a key, and nothing else")
 
@@ -59,7 +59,11 @@ class Bot:
             fault = "That did not end with a legal action." if is_finished else "That was cut off."
             correction = f"{fault} Answer only `Action: NAME`, with one of: {'; '.join(legal)}"
             messages += [{"role": "assistant", "content": reply or "..."}, {"role": "user", "content": correction}]
-        print(f"No legal answer in {self.attempts} attempts, so this action is random.", file=sys.stderr)
+        if not self.or_random:
+            raise ValueError(
+                f"{self.model} chose no legal action in {self.attempts} attempts. To play on, raise attempts,"
+                " give --move-time so that this forfeits only the game, or add or_random=true"
+            )
         return legal[view.rng.integers(len(legal))]
 
     def ask(self, messages: list[Message]) -> tuple[str, bool]:

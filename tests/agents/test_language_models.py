@@ -135,14 +135,15 @@ def test_the_chat_bot_sends_the_prompt_and_retries_an_illegal_answer_and_a_busy_
     assert (last[2]["content"], wanted in last[3]["content"]) == ("fly away", True)
 
 
-def test_the_chat_bot_plays_on_at_random_after_its_attempts_but_not_after_a_refused_request(chat, capsys, monkeypatch):
+def test_the_chat_bot_is_at_fault_after_its_attempts_or_a_refused_request_and_guesses_only_if_told(chat, monkeypatch):
     server, view, ask = chat
     monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-server")
-    assert ask(["no", "never"], ",attempts=2") in legal_names(view)
-    assert "random" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="no legal action in 2 attempts"):
+        ask(["no", "never"], ",attempts=2")
+    assert ask(["no", "never"], ",attempts=2,or_random=true") in legal_names(view)
     assert "Authorization" not in server.requests[0][1]
     with pytest.raises(ConnectionError, match=r"401.*no such key"):
-        ask([401])
+        ask([401], ",or_random=true")
 
 
 @pytest.mark.parametrize(
