@@ -45,6 +45,7 @@ def check_bot(
 
 
 def _show_folder(result: "FolderCheck") -> None:
+    from agents.wording import not_trained
     from kreeda.console.terminal import interval, show, text_table
     from kreeda.tournaments.display import left_out
 
@@ -61,6 +62,8 @@ def _show_folder(result: "FolderCheck") -> None:
         for one in result.bots
     ]
     show(text_table(("bot", "", "games", "capped", "wins", "95% interval", "slowest"), rows, text_columns=2))
+    for notice in {not_trained(one.against, one.against_untrained_for) for one in result.bots} - {""}:
+        show(notice)
     for one in result.bots:
         if not one.ok:
             show("")
