@@ -63,10 +63,12 @@ class BatchJob:
         actions = [outcomes.actions[index] for index in np.flatnonzero(recorded)]
         extras = {}
         if self.judge:
-            judged = np.flatnonzero(has_bot | (not self.has_bots))
-            played = [outcomes.actions[index] for index in judged]
-            extras["luck"] = luck = np.zeros((len(schedule), SOURCES, self.game.players), np.float32)
-            luck[judged] = judge_games(self.game, self.judge, dealer.seed, schedule.deals[judged], played).luck
+            rows, extras = np.flatnonzero(has_bot | (not self.has_bots)), unjudged(*schedule.seatings.shape)
+            played = [outcomes.actions[row] for row in rows]
+            judged = judge_games(self.game, self.judge, dealer.seed, schedule.deals[rows], played)
+            extras["luck"][rows] = judged.luck
+            for row, by_round in zip(rows, judged.chances, strict=True):
+                extras["chances"][row] = by_round.mean(axis=0) if len(by_round) else np.nan
         return {
             **extras,
             "has_bot": has_bot,
@@ -95,6 +97,14 @@ class BatchJob:
         if self.has_bots and not any(one.plays_one_by_one for one in self.entrants.values()):
             return MOST_DEALS
         return min(MOST_DEALS, max(FEWEST_BOT_DEALS, deals // 16) if self.has_bots else max(1, deals // 32))
+
+
+def unjudged(games: int, players: int) -> Arrays:
+    """What a judge would add to a batch, for games that it has not seen."""
+    return {
+        "luck": np.zeros((games, SOURCES, players), np.float32),
+        "chances": np.full((games, players), np.nan, np.float32),
+    }
 
 
 def judge_for(game: Game, entrants: Iterable[Entrant]) -> Judge | None:

@@ -14,7 +14,7 @@ from agents.wording import capped_games, rules_played
 from kreeda.console.terminal import show, text_table
 from kreeda.tournaments.dealing import seed_in_words
 from kreeda.tournaments.running import Watcher
-from kreeda.tournaments.standings import ABOUT_PROGRESS, CAPPED_GAMES_COUNT, Advantage, TournamentResult
+from kreeda.tournaments.standings import CAPPED_GAMES_COUNT, Advantage, TournamentResult
 
 MOST_HEAD_TO_HEAD = 8
 LINES_AROUND_TABLE = 5
@@ -22,6 +22,7 @@ LINES_AROUND_TABLE = 5
 
 def ranking_table(result: TournamentResult, most: int | None = None) -> Table:
     """An entrant that cannot be told from the one above it has "=" after its place."""
+    measures = result.measures
     marks = ["", *("" if one.above_next else "=" for one in result.ranking[:-1])]
     rows = [
         (
@@ -31,12 +32,12 @@ def ranking_table(result: TournamentResult, most: int | None = None) -> Table:
             f"{one.low:.0f} to {one.high:.0f}",
             f"{one.games:,}",
             f"{one.win_rate:.1%}",
-            "" if one.progress is None else f"{one.progress:.1%}",
+            *("" if (share := getattr(one, key)) is None else f"{share:.1%}" for key in measures),
             f"{one.forfeits:,}",
         )
         for place, (one, mark) in enumerate(zip(result.ranking, marks, strict=True), 1)
     ]
-    headers = "#", "entrant", "rating", "95% interval", "games", "wins", "progress", "forfeits"
+    headers = "#", "entrant", "rating", "95% interval", "games", "wins", *measures, "forfeits"
     return _narrow_table(headers, rows[:most])
 
 
@@ -65,8 +66,8 @@ def show_tournament(result: TournamentResult) -> None:
     show(f"{title}, {seed_in_words(result.seed)}", *result.notices, "", ranking_table(result))
     if any(one.above_next is False for one in result.ranking):
         show("= cannot be told apart from the entrant above it.")
-    if any(one.progress is not None for one in result.ranking):
-        show(ABOUT_PROGRESS)
+    for about in result.measures.values():
+        show(about)
     if len(result.ranking) <= MOST_HEAD_TO_HEAD:
         show("", _head_to_head_table(result))
     show("", *(f"Cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in result.cycles))

@@ -17,8 +17,8 @@ from kreeda.tournaments.entrant_results import Appearance, EntrantResults, Rate
 from kreeda.tournaments.forfeit_log import ForfeitTally, keep_record, record_path
 from kreeda.tournaments.ladder import Ladder
 from kreeda.tournaments.mistakes import MistakeSummary, ReviewCache, summarise_mistakes
-from kreeda.tournaments.report import progress_cell
-from kreeda.tournaments.standings import ABOUT_PROGRESS, Standing, TournamentResult
+from kreeda.tournaments.report import measure_cell
+from kreeda.tournaments.standings import Standing, TournamentResult
 
 FOLDER = "entrants"
 REVIEWS_FILE = "reviews.json"
@@ -96,8 +96,9 @@ class _EntrantPage(Page):
             f" Its rating is {standing.rating:.0f} ({standing.low:.0f} to {standing.high:.0f})."
             " Ranges on this page are 95% intervals."
         )
-        if (progress := progress_cell(standing)).text:
-            self.paragraph(f"Its progress is {progress.text} ({progress.detail}). {ABOUT_PROGRESS}")
+        for key, about in result.measures.items():
+            if (cell := measure_cell(standing, key)).text:
+                self.paragraph(f"Its {key}: {cell.text} ({cell.detail}). {about}")
 
     def add_forfeits(self, tallies: Sequence[ForfeitTally]) -> None:
         if tallies:

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from agents.games import Outcomes, play_games, shared_wins, states_after
-from agents.luck import SOURCES
 from agents.names import entrant
 from agents.schedule import Schedule
 from gamecore.compiler import Array
@@ -28,7 +27,7 @@ from kreeda.jobs.fingerprints import fingerprint
 from kreeda.jobs.folders import claimed_folder, write_manifest
 from kreeda.runner import Arrays, Chunk
 from kreeda.tournaments.batch_files import BatchFiles, batch_name
-from kreeda.tournaments.batches import BatchJob, actions_of, forfeits_of
+from kreeda.tournaments.batches import BatchJob, actions_of, forfeits_of, unjudged
 from kreeda.tournaments.dealing import Dealer
 from kreeda.tournaments.entrants import Admitted, Candidate
 from kreeda.tournaments.manifest import FORMAT, Manifest, Member, Stage, read_manifest
@@ -50,6 +49,7 @@ class Games:
     decisions: Array
     progress: Array  # NaN in a game that knows no standings
     luck: Array  # [game, source, seat]; 0 where it was not judged
+    chances: Array  # to win, as a mean over the rounds; NaN where it was not judged
 
     @property
     def deals(self) -> Array:
@@ -179,7 +179,7 @@ class Ladder:
         ]
 
     def games(self) -> Games:
-        batches = [_with_luck(batch) for _, batch in self.batches.in_order()]
+        batches = [unjudged(*batch["seatings"].shape) | batch for _, batch in self.batches.in_order()]
         return Games(*(np.concatenate([batch[field.name] for batch in batches]) for field in fields(Games)))
 
     def batches_with_forfeits(self) -> Iterator[Arrays]:
@@ -234,8 +234,3 @@ class Ladder:
         if not recorded.all():
             states[~recorded] = self._scripted(schedule[~recorded], self.seed).final_states
         return progress_of(self.game, states)
-
-
-def _with_luck(batch: Arrays) -> Arrays:
-    games, players = batch["seatings"].shape
-    return {"luck": np.zeros((games, SOURCES, players), np.float32)} | batch

@@ -10,7 +10,7 @@ from kreeda.reports import Cell, Item, Page, plots
 from kreeda.tournaments.dealing import seed_in_words
 from kreeda.tournaments.forfeit_log import ForfeitTally
 from kreeda.tournaments.ratings import MEAN_RATING
-from kreeda.tournaments.standings import ABOUT_PROGRESS, CAPPED_GAMES_COUNT, Advantage, Standing, TournamentResult
+from kreeda.tournaments.standings import CAPPED_GAMES_COUNT, Advantage, Standing, TournamentResult
 from kreeda.tournaments.training_plot import Runs, add_training_section
 
 MOST_IN_TABLE = 60  # entrants, for the head-to-head figures
@@ -45,6 +45,7 @@ def leaderboard(
 def _ranking(page: Page, result: TournamentResult, pages: Mapping[str, str]) -> None:
     page.section("Ranking")
     page.paragraph("Each name leads to that entrant's own page, with its results, forfeits, mistakes and games.")
+    measures = result.measures
     verdicts = {True: "clear", False: "too close to call", None: ""}
     rows = [
         (
@@ -56,14 +57,15 @@ def _ranking(page: Page, result: TournamentResult, pages: Mapping[str, str]) -> 
             verdicts[one.above_next],
             f"{one.games:,}",
             Cell(f"{one.win_rate:.1%}", percent_range(one.win_low, one.win_high)),
-            progress_cell(one),
+            *(measure_cell(one, key) for key in measures),
             f"{one.forfeits:,}",
         )
         for place, one in enumerate(result.ranking, 1)
     ]
-    headers = "#", "Entrant", "Rating", "Lead over the next", "Games", "Win rate", "Progress", "Forfeits"
+    headers = "#", "Entrant", "Rating", "Lead over the next", "Games", "Win rate", *map(str.title, measures), "Forfeits"
     page.table(headers, rows, text_columns=2)
-    page.paragraph(f"{ABOUT_PROGRESS} It tells apart entrants that seldom win.")
+    if measures:
+        page.paragraph(" ".join(["Entrants that seldom win differ in how far they get.", *measures.values()]))
     ratings = {"rating": [(one.rating, one.low, one.high) for one in result.ranking]}
     figure = plots.intervals([one.name for one in result.ranking], ratings, "rating", guide=MEAN_RATING)
     page.figure(figure, "Ratings with 95% intervals. A lead of 400 points is ten wins for each of the other's.")
@@ -74,10 +76,9 @@ def _ranking(page: Page, result: TournamentResult, pages: Mapping[str, str]) -> 
         page.items(result.retired, folded_under="Retired entrants, whose games count only for their opponents")
 
 
-def progress_cell(one: Standing) -> Cell:
-    if one.progress is None or one.progress_low is None or one.progress_high is None:
-        return Cell("")
-    return Cell(f"{one.progress:.1%}", percent_range(one.progress_low, one.progress_high))
+def measure_cell(one: Standing, key: str) -> Cell:
+    share, low, high = (getattr(one, key + end) for end in ("", "_low", "_high"))
+    return Cell("") if share is None else Cell(f"{share:.1%}", percent_range(low, high))
 
 
 def _head_to_head(page: Page, result: TournamentResult) -> None:

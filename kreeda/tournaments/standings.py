@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 CAPPED_GAMES_COUNT = "In those the seats tie: the ratings learn nothing from them, and the win rates count them."
 ABOUT_PROGRESS = "Progress is how far an entrant had got when a game ended, as a share of the furthest at its table."
+ABOUT_CHANCES = "Chances are its mean chance to win as each round began, as planner judges the games with a bot."
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Standing:
     progress: float | None = None  # its seats' standing at a game's end, as a share of the best there
     progress_low: float | None = None
     progress_high: float | None = None
+    chances: float | None = None  # its seats' chance to win as each round began, in the games that were judged
+    chances_low: float | None = None
+    chances_high: float | None = None
     untrained_for: list[str] = field(default_factory=list, hash=False)  # options whose values its weights never met
 
 
@@ -79,6 +83,12 @@ class TournamentResult:
     luck_removed: bool = False  # from the ratings; the win rates are what happened
 
     @property
+    def measures(self) -> dict[str, str]:
+        """Those measures of entrants that seldom win which this tournament has, each with a sentence about it."""
+        about = {"progress": ABOUT_PROGRESS, "chances": ABOUT_CHANCES}
+        return {key: text for key, text in about.items() if any(getattr(one, key) is not None for one in self.ranking)}
+
+    @property
     def notices(self) -> list[str]:
         """A sentence for each entrant that was not trained for these rules."""
         return [not_trained(one.name, one.untrained_for) for one in self.ranking if one.untrained_for]
@@ -111,7 +121,7 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
     sides = sides.reshape(games.sides.shape)
     seed = ladder.shown_seed or 0
     ratings = fit_ratings(games.seatings, games.scores, games.deals, len(members), sides, ranked, seed, games.luck)
-    progress = {member: _progress_of(member, games) for member in ranked.tolist()}
+    progress = {member: _mean_of(games.progress, member, games) for member in ranked.tolist()}
     intervals = _rounded(ratings.entrants.intervals)
     order = sorted(ranked.tolist(), key=lambda one: (-intervals[one][0], -(progress[one][0] or 0), members[one].label))
     clear = [ratings.entrants.differ(one, other) for one, other in pairwise(order)]
@@ -122,6 +132,7 @@ def standings(ladder: Ladder, new_games: int = 0, notes: list[str] | None = None
             *_results_of(member, games),
             above_next,
             *progress[member],
+            *_mean_of(games.chances, member, games),
             members[member].untrained_for,
         )
         for member, above_next in zip(order, [*clear, None], strict=True)
@@ -159,12 +170,12 @@ def _rounded(points: Array) -> list[list[float]]:
     return (points.round(2) + 0.0).tolist()
 
 
-def _progress_of(member: int, games: Games) -> tuple[float, float, float] | tuple[None, None, None]:
+def _mean_of(values: Array, member: int, games: Games) -> tuple[float, float, float] | tuple[None, None, None]:
     """What a stand-in achieved after a forfeit is not the member's, so that game counts as none."""
-    rows, seats = np.nonzero((games.seatings == member) & ~np.isnan(games.progress))
+    rows, seats = np.nonzero((games.seatings == member) & ~np.isnan(values))
     if not len(rows):
         return None, None, None
-    reached, tables = games.progress[rows, seats] * ~games.forfeited[rows, seats], games.deals[rows]
+    reached, tables = values[rows, seats] * ~games.forfeited[rows, seats], games.deals[rows]
     return ratio_over_deals(np.bincount(tables, reached), np.bincount(tables))
 
 

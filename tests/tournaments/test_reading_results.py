@@ -5,9 +5,11 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import kreeda
+from agents.planner import Planner
 from agents.weight_files import weights_path
 from gamecore.registry import make_game
 from tests.commands import json_of, run
@@ -40,6 +42,12 @@ def test_a_match_and_a_comparison_say_so_too(capsys):
     assert kreeda.match("ranbhoomi", ["greedy", "ppo"], games=2).agents[1].untrained_for == []
 
 
+def test_the_check_of_a_folder_says_once_that_its_opponent_was_not_trained(capsys):
+    for name in ("ann", "bob"):
+        kreeda.tournaments.new_bot(f"bots/{name}.py")
+    assert run(capsys, "check-bot", "ranbhoomi", "bots", "--against", "ppo", *UNUSUAL)[1].count(f"ppo {NOTICE}") == 1
+
+
 def test_head_to_head_gives_the_count_behind_each_share(capsys):
     line = ["tournament", "ranbhoomi", "random", "greedy", "heuristic", "--players", 3, "--games", 60, "--out", "cup"]
     out = run(capsys, *line)[1]
@@ -56,6 +64,29 @@ def test_progress_tells_apart_two_entrants_that_never_win():
     standings = by_name(result)
     assert standings["random"].win_rate == standings["greedy"].win_rate == 0
     assert standings["random"].progress_high < standings["greedy"].progress_low
+
+
+class FirstLegal:
+    def act_batch(self, batch):
+        return batch.action_mask.argmax(axis=1)
+
+
+def test_chances_tell_apart_two_beginners_that_hardly_ever_score():
+    result = kreeda.tournament("vediic", {"first": FirstLegal, "random": "random"}, games=400, max_rounds=6, seed=1)
+    first, random = (by_name(result)[name] for name in ("first", "random"))
+    assert first.win_rate == random.win_rate == 0
+    assert first.chances_high < random.chances_low
+
+
+def test_chances_are_the_planners_mean_as_each_round_begins():
+    result = kreeda.tournament("ranbhoomi", [FirstLegal, "greedy"], players=2, games=2, max_rounds=4, seed=1)
+    means = []
+    for record in map(result.record, range(2)):
+        states = [record.table(number).state for number, step in enumerate(record.steps) if step.actor >= 0]
+        starts = {int(state["round_number"][0]): state for state in reversed(states) if state["round_number"][0]}
+        chances = Planner(record.game).win_chances(np.concatenate(list(starts.values())))
+        means.append(chances[:, record.agents.index("greedy")].mean())
+    assert by_name(result)["greedy"].chances == pytest.approx(np.mean(means), abs=1e-5)
 
 
 def test_progress_is_a_share_of_the_furthest_and_a_forfeit_makes_none():
