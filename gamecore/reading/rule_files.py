@@ -38,11 +38,13 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
             raise InputError(f"the option {key!r} is misspelt")
     merged = overlay_options(game, overlay_options(game, game.rule_sets[base], written), given)
     origins = {key: key for key in (option_of(game, name) for name in given)}
-    from_files = {key: f"{source}: {key}" for key in game.data_options if key in written and key not in origins}
+    typed = {key: f"{source}: {key}" for key in game.data_options if key in written and key not in origins}
     for key in [key for key in game.data_options if key in merged]:
         origin = origins.get(key, f"{source}: {key}")
         if looks_like_path(merged[key]):
-            from_files[key] = origins[key] = f"{origin}: {merged[key]}"
+            typed[key] = origins[key] = f"{origin}: {merged[key]}"
+        elif key in origins and isinstance(merged[key], Mapping) and "name" not in merged[key]:
+            typed[key] = origin  # resolved options, which were checked when they were typed, have a name
         with faults_in(origin):
             merged[key] = _with_files_read(game, key, merged[key])
     try:
@@ -50,7 +52,7 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
     except UnknownKey as error:
         advice = source and error.key not in given and _placement_advice(game, source, written, error.key)
         raise InputError(advice or str(error)) from None
-    for key, origin in from_files.items():
+    for key, origin in typed.items():
         _warn_once(origin, getattr(options, key))
     return base, options
 

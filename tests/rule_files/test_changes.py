@@ -51,6 +51,11 @@ def test_a_bare_list_is_still_a_whole_board_but_warns(caplog):
     assert 'my.toml: board: this list replaces all 34 events with 1; to keep the rest, add base = "k' in caplog.text
 
 
+def test_so_does_one_that_is_given_as_an_option(caplog):
+    assert list(events(board={"events": [{"block": block, "side": "pandava"} for block in (8, 9)]})) == [8, 9]
+    assert "board: this list replaces all 34 events with 2" in caplog.text
+
+
 def test_a_card_is_changed_and_one_added_after_the_rest():
     before = table("ranbhoomi", "cards")["cards"]
     deck = table("ranbhoomi", "cards", "[cards.Raudrastra]\ncopies = 3\n[cards.pashupata]\nlevel = 1\nsteps = 6")
