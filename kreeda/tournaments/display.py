@@ -38,7 +38,8 @@ def ranking_table(result: TournamentResult, most: int | None = None) -> Table:
         for place, (one, mark) in enumerate(zip(result.ranking, marks, strict=True), 1)
     ]
     headers = "#", "entrant", "rating", "95% interval", "games", "wins", *measures, "forfeits"
-    return _narrow_table(headers, rows[:most])
+    end = None if any(one.forfeits for one in result.ranking) else -1  # the names need the room more than zeros do
+    return _narrow_table(headers[:end], [row[:end] for row in rows[:most]])
 
 
 @contextlib.contextmanager
