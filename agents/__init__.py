@@ -1,7 +1,7 @@
 """Who plays: random, scripted, search and trained agents, users' own bots, and the match runner."""
 
-from agents.matches import MatchResult, match
-from agents.names import load
+from agents.entrants import load
+from agents.play.matches import MatchResult, match
 from gamecore.namesakes import folders_of_namesakes
 
 __path__ += folders_of_namesakes(__name__)

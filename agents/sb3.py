@@ -10,11 +10,11 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from agents.vector import NO_OPPONENT, SeatVectorEnv
+from agents.vector.env import NO_OPPONENT, SeatVectorEnv
 from gamecore.compiler import Array
-from gamecore.episodes import checked_illegal_mode
+from gamecore.envs.episodes import checked_illegal_mode
+from gamecore.envs.observer import as_floats
 from gamecore.errors import InputError, shorten
-from gamecore.observer import as_floats
 from gamecore.streams import checked_seed
 
 __all__ = ["SB3VecEnv"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.built_in import BuiltInAgent, Identity
 from gamecore import contract
 from gamecore.compiler import Array, Record, compiled, dispatched, kernel, local_array, record, supply
 from gamecore.contract import MAX_ACTIONS
@@ -16,7 +17,7 @@ from gamecore.errors import InputError, unknown
 from gamecore.game import Game, copy_states
 from gamecore.pack import part_of
 from gamecore.streams import random_below
-from gamecore.view import CompiledAgent, Decisions
+from gamecore.view import Decisions
 
 __all__ = ["ScriptedAgent", "register_scripts"]
 
@@ -116,7 +117,7 @@ def _choose(
         actions[index] = choose_by_style(state, variant, style[0], legal[:count], seeds[index])
 
 
-class ScriptedAgent(CompiledAgent):
+class ScriptedAgent(BuiltInAgent):
     """A game's scripted agent by name, with any of its weights changed."""
 
     def __init__(self, game: Game, name: str, **weights: Any) -> None:
@@ -137,6 +138,10 @@ class ScriptedAgent(CompiledAgent):
     @property
     def weights(self) -> dict[str, float]:
         return {key: float(self.style[key][0]) for key in (self.style.dtype.names or ())[1:]}
+
+    def identity(self) -> Identity:
+        """The weights of other scripts are zero, and may come and go."""
+        return Identity(self._recipe[1], {key: weight for key, weight in self.weights.items() if weight})
 
     def choose(self, decisions: Decisions) -> Array:
         actions = np.empty(len(decisions.slots), np.int64)

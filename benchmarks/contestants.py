@@ -122,9 +122,9 @@ def matches(game, agent, games, workers=1):
 
 def our_ppo(name, **changes):
     from agents.scripted import ScriptedAgent
-    from training.method import Setup
     from training.ppo.learner import PPOLearner
     from training.ppo.settings import PPOSettings
+    from training.run.method import Setup
 
     settings = PPOSettings(game=name, **changes)
     games = settings.games()
@@ -135,7 +135,7 @@ def our_ppo(name, **changes):
 def planner_self_play(game, threads=1):
     """Count the positions that the planner judges while it trains from its shipped weights, fitting included."""
     from agents.planner.weights import read_planner
-    from training.selfplay import SelfPlay
+    from training.planner import SelfPlay
 
     training = SelfPlay([game], threads=threads, init=read_planner(game))
 

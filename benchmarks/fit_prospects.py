@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from agents.games import play_games
-from agents.names import entrant
-from agents.schedule import Schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import Schedule
 from gamecore import contract, driver
 from gamecore.compiler import kernel
 from gamecore.registry import make_game

@@ -3,7 +3,7 @@
 import io
 import re
 
-from gamecore.files import write_atomically
+from gamecore.storage.files import write_atomically
 
 
 def publish(page, name, text):

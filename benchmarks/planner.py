@@ -4,33 +4,43 @@ Training is timed in CPU seconds on one thread, so that a busy machine gives the
 """
 
 import argparse
+import functools
 import itertools
 import math
+import subprocess
+import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import agents
-from agents.arena import Arena
-from agents.intervals import wilson_interval
 from agents.planner import Planner
-from agents.planner.levels import TOP_LEVEL
+from agents.planner.levels import at_level
 from agents.planner.weights import read_planner
+from agents.play.arena import Arena
+from agents.spec import TOP_LEVEL
+from agents.stats.estimate import wilson_interval
 from benchmarks.pages import publish
 from gamecore.contract import CAPPED
 from gamecore.game import join_records
 from gamecore.registry import make_game
 from gamecore.table import Table
 from kreeda.solver import solve
-from training.selfplay import SelfPlay
+from training.planner import SelfPlay
 from vediic_env.state import PURPLE
 
 PAGE, SEED = Path("docs/planner.md"), 2026
-OLD_PPO = "ppo:edition2"
+YARDSTICK = "22e56a8:vediic_env/players/weights/vediic_v0_planner.safetensors"
 TWO_CORE_MINUTE = 100  # CPU seconds of one thread: two threads are about 1.7 times as fast
 RULE_SETS, PLAYER_COUNTS = ("simplified", "standard", "extended"), (2, 4, 6)
 NEW_BOARD = "shuffled:2026"  # no shipped network has seen it
+SYMMETRIC_VARIANTS = {
+    "four players": {},
+    "three players on `sri_lankan`": {"players": 3, "board": "sri_lankan"},
+    "`win_cards=2` on `shuffled:3`": {"win_cards": 2, "board": "shuffled:3"},
+}
 
 
 def play(game, agent, opponent, games):
@@ -62,48 +72,72 @@ def trained(game, seconds, **settings):
     return run.agent()
 
 
-def shipped(games=2000):
+@functools.cache
+def yardstick_weights():
+    """The weights of release 0.3.0 come from git."""
+    shown = subprocess.run(["git", "show", YARDSTICK], capture_output=True, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "policy.safetensors").write_bytes(shown.stdout)
+        return read_planner(make_game("vediic"), folder)
+
+
+def yardstick(game):
+    return Planner(game, yardstick_weights())
+
+
+def shipped(games=4000):
     game, rows = make_game("vediic"), []
-    for name in (OLD_PPO, "planner"):
-        own, cost = play(game, name, "heuristic", games)
-        rival = "par" if name == OLD_PPO else wins(game, name, OLD_PPO, games)
-        rows.append([f"`{name}`", share(own), rival, f"{games:,}", f"{1000 * cost:.3g} ms"])
-    return table(["agent", "v `heuristic`", f"v `{OLD_PPO}`", "games each", "CPU time a game"], rows)
+    for name, opponent in (("`heuristic`", "heuristic"), ("`ppo`", "ppo"), ("0.3.0", yardstick(game))):
+        own, cost = play(game, "planner", opponent, games)
+        rows.append([name, share(own), f"{games:,}", f"{1000 * cost:.2g} ms"])
+    return table(["`planner` against three", "wins", "games", "CPU time a game"], rows)
 
 
 def expert(games=400):
     game, rows = make_game("vediic"), []
-    for opponent in ("heuristic", OLD_PPO, "planner"):
+    for name, opponent in (("`heuristic`", "heuristic"), ("0.3.0", yardstick(game))):
         own, cost = play(game, "expert", opponent, games)
-        odds = (game.players - 1) * own.win_rate / (1 - own.win_rate)
-        rows.append([f"`{opponent}`", share(own), f"{400 * math.log10(odds):+.0f}", games, f"{cost:.2g} s"])
-    return table(["`expert` against three", "wins", "as Elo", "games", "CPU time a game"], rows)
+        rows.append([name, share(own), games, f"{cost:.2g} s"])
+    return table(["`expert` against three", "wins", "games", "CPU time a game"], rows)
 
 
 def from_nothing(games=2000):
     game = make_game("vediic")
-    agent = trained(game, 2 * TWO_CORE_MINUTE)
-    row = [
-        f"{2 * TWO_CORE_MINUTE} s",
-        wins(game, agent, "heuristic", games),
-        wins(game, agent, OLD_PPO, games),
-        f"{games:,}",
-    ]
-    return table(["CPU time of training", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], [row])
+    row = [f"{2 * TWO_CORE_MINUTE} s", wins(game, trained(game, 2 * TWO_CORE_MINUTE), "heuristic", games), f"{games:,}"]
+    return table(["CPU time of training", "v `heuristic`", "games"], [row])
 
 
-def adapted(games=2000, seconds=TWO_CORE_MINUTE):
+def boards(games=4000, seconds=5 * TWO_CORE_MINUTE):
     rows = []
     for board in ("sri_lankan", NEW_BOARD):
         game = make_game("vediic", board=board)
-        agent = trained(game, seconds, init=read_planner(game))
-        results = [wins(game, agent, opponent, games) for opponent in ("heuristic", OLD_PPO)]
-        rows.append([f"`{board}`", f"{seconds} s", *results, f"{games:,}"])
-    return table(["board", "CPU time of training", "v `heuristic`", f"v `{OLD_PPO}`", "games each"], rows)
+        rows.append([f"`{board}`", "none", wins(game, Planner(game, quiet=True), yardstick(game), games), f"{games:,}"])
+    ours = trained(game, seconds, init=read_planner(game))
+    with mock.patch("training.planner.loop.LEAST_BOARD_SHARE", math.inf):  # that release had no rows for a board
+        theirs = trained(game, seconds, init=yardstick_weights())
+    rows.append([f"`{NEW_BOARD}`", f"{seconds} s", wins(game, ours, theirs, games), f"{games:,}"])
+    return table(["board", "CPU time of fitting, for each side", "wins v three 0.3.0", "games"], rows)
 
 
-def self_play(game, games):
-    arena, slots = Arena([game], [Planner(game)], games, SEED, keep_actions=True), np.arange(games)
+def colors(games=12_000):
+    """Symmetry gives every colour a fair share, so any gap is the planner's prejudice, or luck."""
+    rows = []
+    for title, options in SYMMETRIC_VARIANTS.items():
+        game, cells = make_game("vediic", favoritism=1, retrograde=False, starting_cards=0, **options), []
+        for level in (9, 5):
+            arena = self_play(game, games, at_level(Planner(game, quiet=True), level))
+            won = arena.rewards(np.arange(games))[:, : game.players] > 0
+            dealt = arena.states["color"][won.any(axis=1), : game.players].ravel()
+            seats = np.bincount(dealt)
+            gaps = np.bincount(dealt, won[won.any(axis=1)].ravel()) / seats - 1 / game.players
+            margin = 1.96 * math.sqrt((game.players - 1) / seats.min()) / game.players
+            cells.append(f"{100 * abs(gaps).max():.1f} ± {100 * margin:.1f}")
+        rows.append([title, *cells, f"{games:,}"])
+    return table(["the largest gap from fair, in points", "`planner`", "`level:5`", "games each"], rows)
+
+
+def self_play(game, games, agent=None):
+    arena, slots = Arena([game], [agent or Planner(game)], games, SEED, keep_actions=True), np.arange(games)
     arena.begin(slots, slots, slots, np.zeros((games, game.players), np.int64))
     arena.play(slots)
     return arena
@@ -113,7 +147,7 @@ def rule_sets(games=240):
     def cell(rules, players):
         game = make_game("vediic", rules, players=players)
         capped = (self_play(game, games).states["actor"] == CAPPED).sum()
-        return f"{wins(game, 'planner', OLD_PPO, games)}; {capped} capped"
+        return f"{wins(game, 'planner', 'ppo', games)}; {capped} capped"
 
     rows = [[rules, *(cell(rules, players) for players in PLAYER_COUNTS)] for rules in RULE_SETS]
     return table([f"{games} games each", "2 players (par 50%)", "4 (25%)", "6 (16.7%)"], rows)
@@ -207,11 +241,11 @@ def ranbhoomi(games=40_000):
 
 
 def main():
-    makers = shipped, expert, from_nothing, adapted, rule_sets, calibration, trading, levels, ranbhoomi
+    makers = shipped, expert, from_nothing, boards, colors, rule_sets, calibration, trading, levels, ranbhoomi
     tables = {make.__name__: make for make in makers}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "tables", nargs="*", help=f"NAME, NAME=GAMES or adapted=GAMES=SECONDS; by default all: {', '.join(tables)}"
+        "tables", nargs="*", help=f"NAME, NAME=GAMES or boards=GAMES=SECONDS; by default all: {', '.join(tables)}"
     )
     for asked in parser.parse_args().tables or tables:
         name, *size = asked.split("=")

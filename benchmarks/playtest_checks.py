@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 import kreeda
-from agents.games import play_games
-from agents.intervals import wilson_interval
-from agents.luck import LuckRemover, judge_games
-from agents.names import entrant
+from agents.entrants import entrant
 from agents.planner import Planner
-from agents.schedule import Schedule, match_schedule
+from agents.play.games import play_games
+from agents.play.schedule import Schedule, match_schedule
+from agents.stats.estimate import wilson_interval
+from agents.stats.luck import LuckRemover, judge_games
 from gamecore.registry import make_game
-from kreeda.lab.planners import as_entrant
+from kreeda.lab.design.planners import as_entrant
 
 FLAWS = {  # each house rule: the games that it needs, and words that one sentence of the summary must have
     "dead_card": (800, ("playing purple", "worth nothing")),

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 import kreeda
 from benchmarks.pages import publish, publish_figure
 from benchmarks.strength import play, share_won
-from training.run_folder import RunFolder
+from training.run.folder import TrainingFolder
 
 PAGE, CHART = Path("docs/training.md"), Path("docs/images/recipe.svg")
 MINUTES, GAMES = 2, 4000
@@ -47,7 +47,7 @@ def draw_curves(runs):
     axes = figure.subplots()
     axes.axhline(0.25, color="0.6", linewidth=1)
     for (name, run), color, dashes in zip(runs.items(), COLORS, ["-", "--", ":", *"----"], strict=True):
-        points = [row for row in RunFolder(run.out).read_progress() if "curve/win_rate" in row]
+        points = [row for row in TrainingFolder(run.out).read_progress() if "curve/win_rate" in row]
         minutes, rates = [row["seconds"] / 60 for row in points], [row["curve/win_rate"] for row in points]
         axes.plot(minutes, rates, dashes, color=color, label=name, linewidth=1.4)
     axes.set(xlabel="minutes on one core", ylabel="wins against three heuristic players", xlim=(0, None))

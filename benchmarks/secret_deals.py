@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from agents.games import play_games
-from agents.luck import judge_games
-from agents.matches import luck_judge
-from agents.names import entrant
-from agents.schedule import in_all_rotations
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.matches import luck_judge
+from agents.play.schedule import in_all_rotations
+from agents.stats.luck import judge_games
 from gamecore.registry import make_game
-from kreeda.tournaments.pairings import plan_tables
-from kreeda.tournaments.ratings import fit_ratings
+from kreeda.tournaments.ladder.pairings import plan_tables
+from kreeda.tournaments.ratings.fitting import fit_ratings
 
 FIELDS = {
     "vediic": ["heuristic", "haggler", "thief", "hoarder"],

@@ -8,12 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 import agents
-from agents import mcts
+from agents.spec import MCTS_BUDGET
 from benchmarks.pages import publish, publish_figure
-from training.curves import LINE
+from training.run.curves import LINE
 
 PAGE, SEED = Path("docs/models.md"), 2026
-POLICY_SEARCH = "expert:100:edition2"
 BUDGET_CHART = Path("docs/images/mcts_budget.svg")
 HEADER = ["| agent | against | wins | 95% interval | games | CPU time a game |", "|---|---|--:|--:|--:|--:|"]
 
@@ -42,7 +41,7 @@ def row(game, agent, opponent, games):
 
 
 def vediic_policy():
-    opponents = "greedy", "heuristic", "hoarder", "thief", "ppo:edition2", "ppo:edition1"
+    opponents = "greedy", "heuristic", "hoarder", "thief"
     pairs = [("heuristic", "greedy"), *(("ppo", name) for name in opponents), ("haggler", "ppo")]
     rows = [row("vediic", agent, opponent, 8000) for agent, opponent in pairs]
     return [*HEADER, *rows, row("vediic", "lopsided=benchmarks.lopsided:Lopsided", "ppo", 2000)]
@@ -57,7 +56,7 @@ def vediic_rules():
 
 
 def vediic_mcts():
-    budgets = 1, 10, 40, mcts.DEFAULT_BUDGET
+    budgets = 1, 10, 40, MCTS_BUDGET
     results, rows = zip(*(timed("vediic", f"mcts:{budget}", "heuristic", 400) for budget in budgets), strict=True)
     draw_budget_curve(budgets, results)
     return [*HEADER, *rows]
@@ -79,18 +78,14 @@ def draw_budget_curve(budgets, results):
     publish_figure(BUDGET_CHART, figure)
 
 
-def vediic_expert():
-    return [*HEADER, *(row("vediic", POLICY_SEARCH, opponent, 400) for opponent in ("heuristic", "ppo:edition2"))]
-
-
 def ranbhoomi():
     pairs = [("heuristic", "random"), ("ppo", "random"), ("ppo", "heuristic")]
     rows = [row("ranbhoomi", agent, opponent, 200_000) for agent, opponent in pairs]
-    return [*HEADER, *rows, row("ranbhoomi", POLICY_SEARCH, "heuristic", 12_000)]
+    return [*HEADER, *rows]
 
 
 def main():
-    tables = {make.__name__: make for make in (vediic_policy, vediic_rules, vediic_mcts, vediic_expert, ranbhoomi)}
+    tables = {make.__name__: make for make in (vediic_policy, vediic_rules, vediic_mcts, ranbhoomi)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"by default all: {', '.join(tables)}")
     for name in parser.parse_args().tables or tables:

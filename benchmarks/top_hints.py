@@ -11,7 +11,7 @@ import statistics
 import time
 
 import agents
-from agents.intervals import wilson_interval
+from agents.stats.estimate import wilson_interval
 from gamecore.records import GameRecord
 from gamecore.registry import make_game
 from gamecore.table import Table

@@ -9,9 +9,9 @@ import argparse
 
 import numpy as np
 
-from agents.games import play_games
-from agents.names import Entrant
-from agents.schedule import Schedule
+from agents.entrants import Entrant
+from agents.play.games import play_games
+from agents.play.schedule import Schedule
 from agents.scripted import ScriptedAgent
 from gamecore.registry import make_game
 

@@ -14,10 +14,10 @@ from gamecore import contract, driver
 from gamecore.compact import write_compact
 from gamecore.compiler import JIT_ENABLED, Array, compiled, kernel
 from gamecore.contract import CAPPED, NO_ACTION
-from gamecore.episodes import checked_illegal_mode, forfeit_rewards, next_table
+from gamecore.envs.episodes import checked_illegal_mode, forfeit_rewards, next_table
+from gamecore.envs.observer import Observer
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, action_number, copy_states
-from gamecore.observer import Observer
 from gamecore.showing.display import Shown, checked_render_mode, render_metadata
 from gamecore.table import Table
 from gamecore.view import View

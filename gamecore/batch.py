@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamecore import contract, driver
-from gamecore.buffers import Buffers
 from gamecore.compact import write_compact
 from gamecore.compiler import Array, compiled, inlined, kernel
 from gamecore.compiling.processor import CACHE_LINE, claim, prefetch
 from gamecore.compiling.threads import MAX_THREADS, work_together
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED, NO_ACTION
+from gamecore.envs.buffers import Buffers
+from gamecore.envs.observer import Observer
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, Position, action_number, copy_states, count_within
-from gamecore.observer import Observer
 from gamecore.registry import agent_maker
 from gamecore.streams import checked_seed, stream_start
 from gamecore.view import CompiledAgent, Decisions

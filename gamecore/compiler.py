@@ -18,7 +18,7 @@ from numba.np.arrayobj import make_array, populate_array
 from numpy.typing import NDArray
 
 from gamecore.compiling import kernel_cache
-from gamecore.compiling.linking import inner_pipeline
+from gamecore.compiling.linking import LinkOnlyCompiler
 
 __all__ = ["Array", "Record", "compiled", "dispatched", "kernel", "local_array", "record"]
 
@@ -29,7 +29,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 JIT_ENABLED = not numba.config.DISABLE_JIT
 # Without Numba's runtime, passing an array costs no atomic reference count.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
-INNER_OPTIONS = {**OPTIONS, "pipeline_class": inner_pipeline(), "no_cfunc_wrapper": True}
+INNER_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler, "no_cfunc_wrapper": True}
 # Lets LLVM vectorise sums of floats; infinities and NaN keep their meaning.
 VECTOR_MATH = {"reassoc", "contract", "nsz"}
 

@@ -10,13 +10,13 @@ from gymnasium.vector import AutoresetMode
 from gamecore.aec import GameEnv
 from gamecore.batch import Batch
 from gamecore.compiler import Array
+from gamecore.envs.gym import SeatEnv
+from gamecore.envs.observer import Observer
 from gamecore.errors import InputError
-from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.gym import SeatEnv
-from gamecore.observer import Observer
 from gamecore.registry import from_agents, game_class
 from gamecore.showing.display import render_metadata
+from gamecore.storage.files import StrPath
 from gamecore.view import Agent
 
 __all__ = ["Entry"]
@@ -108,7 +108,7 @@ class Entry:
         """Make a Gymnasium `VectorEnv` of one seat in each of `num_envs` games, against compiled opponents.
 
         `opponents` is an agent, a list with one for each other seat, or a dict of agents with their weights.
-        `rules` and `players` may be lists, from which each game draws. `agents.vector.SeatVectorEnv` has the rest.
+        `rules` and `players` may be lists, from which each game draws. `agents.vector.env.SeatVectorEnv` has the rest.
         """
         return from_agents("vector_env")(
             self._variants(rules, options), num_envs, opponents, seed, seat=seat, teacher=teacher, shaping=shaping,

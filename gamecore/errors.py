@@ -11,6 +11,17 @@ class InputError(ValueError):
     """A mistake in what a user gave us. The message is one line that names the cause."""
 
 
+class FaultIn(InputError):
+    """A mistake with its place: a file, a key, a step or an agent."""
+
+    def __init__(self, source: object, cause: object) -> None:
+        self.source, self.cause = str(source), str(cause)
+        super().__init__(f"{source}: {cause}")
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return FaultIn, (self.source, self.cause)
+
+
 def require(condition: object, fault: str) -> None:
     if not condition:
         raise InputError(fault)
@@ -22,7 +33,7 @@ def faults_in(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+        raise FaultIn(source, error) from error.__cause__
 
 
 def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:

@@ -15,20 +15,20 @@ from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES
 from gamecore.errors import InputError, faults_in, shorten, unknown
-from gamecore.files import StrPath
 from gamecore.house import option as house_option
 from gamecore.house.rules import HouseRules, constant_names
 from gamecore.house.table import HouseTable
 from gamecore.limits import check_limits, claims_name
 from gamecore.reading.rule_files import overlay_options, resolve_options
 from gamecore.reading.settings_files import looks_like_path
-from gamecore.schema import Schema, plain_keys, plain_name
+from gamecore.schema import Schema, UnknownKey, plain_keys, plain_name
 from gamecore.showing import plain
 from gamecore.showing.svg import short_name
 from gamecore.states import Sentence as Sentence
 from gamecore.states import actor_of as actor_of
 from gamecore.states import copy_states as copy_states
 from gamecore.states import join_records as join_records
+from gamecore.storage.files import StrPath
 
 __all__ = ["ONLOOKER", "Game", "Layout", "Sentence", "Subjects"]
 
@@ -129,10 +129,9 @@ class Game(ABC):
         }
         try:
             self.rule_set, self.options = resolve_options(type(self), rules, options)
-        except InputError as error:  # what was taken for an option may be a misspelt constant
-            for key in options if constants else ():
-                if str(error).startswith(f"unknown option {plain_name(key)!r}"):
-                    raise unknown("option", plain_name(key), [*fields, *constants]) from None
+        except UnknownKey as error:  # what was taken for an option may be a misspelt constant
+            if constants and error.key in map(plain_name, options):
+                raise UnknownKey(str(unknown("option", error.key, [*fields, *constants])), error.key) from None
             raise
         stored = self.options.house_rules
         if file or stored:

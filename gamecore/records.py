@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any
 
@@ -11,15 +11,15 @@ from pydantic import Field
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, FINISHED, MAX_SEATS
-from gamecore.episodes import forfeit_rewards
+from gamecore.envs.episodes import forfeit_rewards
 from gamecore.errors import InputError, faults_in, shorten, unknown
-from gamecore.files import StrPath, read_json, write_atomically
 from gamecore.game import Game, action_number, actor_of, copy_states
 from gamecore.house.option import give_again, refuse_code
 from gamecore.reading.settings_files import check_format
 from gamecore.registry import game_class
 from gamecore.schema import Schema, Whole, one_of, parse, plain_keys, plain_name
-from gamecore.stored import with_checksum, without_checksum
+from gamecore.storage.checksums import with_checksum, without_checksum
+from gamecore.storage.files import StrPath, read_json, write_atomically
 from gamecore.streams import checked_seed
 from gamecore.table import Step, Table
 
@@ -141,6 +141,16 @@ def _checked_forfeit(forfeit: Forfeit, table: Table) -> Forfeit:
     return Forfeit(int(forfeit.seat), str(forfeit.reason)[:MAX_TEXT], int(step))
 
 
+def states_of(played: Table | GameRecord) -> Iterator[Array]:
+    """Go through a game: give its first state, and then the state after each step. Each is a copy of its own."""
+    state = copy_states(played.first_state)
+    yield state
+    for _, choice in played.steps:
+        state = copy_states(state)
+        played.game.apply(state, choice)
+        yield state
+
+
 def replay_actions(game: Game, seed: int, deal: int, actions: Iterable[int], game_number: int | None = None) -> Table:
     """Play a game again from its seats' actions: the seed and the deal give its luck."""
     table = Table(game, seed, int(deal), game_number=None if game_number is None else int(game_number))
@@ -179,15 +189,18 @@ class _File(Schema):
     steps: list[Any]
 
 
-def load_record(source: StrPath | Mapping[str, Any], house_rules: StrPath | None = None) -> GameRecord:
+def load_record(
+    source: StrPath | Mapping[str, Any], house_rules: StrPath | None = None, *, editable: bool = True
+) -> GameRecord:
     """Read a record from a file or from parsed JSON, checking each step against the rules.
 
     Nothing in a record is taken for a path, so one from a stranger reads no other file and runs no
-    code. For a game with a house rule, give that rule's file again as `house_rules`.
+    code. For a game with a house rule, give that rule's file again as `house_rules`. A record that
+    no longer fits its checksum gives a warning if it is `editable`, and is otherwise refused.
     """
     if not isinstance(source, str | os.PathLike):
-        return _checked_record(without_checksum(source, "the record", editable=True), house_rules)
-    data = without_checksum(read_json(source, MAX_RECORD_BYTES), source, editable=True)
+        return _checked_record(without_checksum(source, "the record", editable), house_rules)
+    data = without_checksum(read_json(source, MAX_RECORD_BYTES), source, editable)
     with faults_in(source):
         return _checked_record(data, house_rules)
 

@@ -5,10 +5,10 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from gamecore.errors import InputError, unknown
-from gamecore.files import StrPath
 from gamecore.game import Game, subclasses
 from gamecore.namesakes import share_name
 from gamecore.schema import plain_keys, plain_name
+from gamecore.storage.files import StrPath
 
 __all__ = ["game_names", "make_game"]
 

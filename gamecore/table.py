@@ -9,10 +9,10 @@ import numpy as np
 from gamecore import kernels
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, CHANCE_STREAMS, DICE, DIE_FACES
-from gamecore.diary import Diary
 from gamecore.driver import is_chance, is_over
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, action_number, actor_of, copy_states
+from gamecore.showing.diary import Diary
 from gamecore.streams import bot_seed, random_bits
 from gamecore.view import Agent, CompiledAgent, Decisions, Event, View, action_of
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from gamecore.compiler import Array
+from gamecore.envs.observer import Observer
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, Position, actor_of
 from gamecore.house import HouseRuleError
-from gamecore.observer import Observer
 from gamecore.showing import prompts
 
 __all__ = ["Agent", "DecisionBatch", "Event", "View"]

@@ -15,7 +15,7 @@ _HOMES = {
     "dataset": "kreeda.datasets",
     "demo": "kreeda.demonstration",
     "exploit": "training.exploitation",
-    "match": "agents.matches",
+    "match": "agents.play.matches",
     "new_bot": "kreeda.tournaments",
     "new_rule": "kreeda.house_rules",
     "playtest": "kreeda.lab",

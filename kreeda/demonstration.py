@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gamecore.errors import unknown
-from gamecore.files import StrPath
 from gamecore.schema import plain_name
-from kreeda.console import training_output
-from training.method import LEARNERS
-from training.run_folder import RunFolder
+from gamecore.storage.files import StrPath
+from kreeda.cli import training_output
+from training.run.folder import TrainingFolder
+from training.run.method import LEARNERS
 from training.trainer import TrainResult, train
 
 
@@ -49,7 +49,7 @@ def demo(
             raise unknown("method", method, LEARNERS)
     chosen = [one for one in DEMONSTRATIONS if one.method in asked]
     for one in chosen:
-        RunFolder(Path(out, one.folder)).require_unused()
+        TrainingFolder(Path(out, one.folder)).require_unused()
     runs = []
     for one in chosen:
         benchmark_games = math.ceil(games * one.share_of_games)

@@ -1,5 +1,6 @@
 """Starting a house rule, and checking one by playing it."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -9,23 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from agents.games import play_games
-from agents.names import entrant
-from agents.schedule import match_schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import match_schedule
 from agents.scripted import strongest_script
 from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game, count_within
 from gamecore.house.counting import CallCounter
 from gamecore.house.option import read_rule
 from gamecore.house.script import members_of, moments_of
 from gamecore.house.table import HouseTable
 from gamecore.narration import narrate
-from gamecore.records import replay_actions
+from gamecore.records import replay_actions, states_of
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.showing.plain import counted
 from gamecore.states import actor_of, copy_states
+from gamecore.storage.files import StrPath, write_atomically
 from gamecore.streams import checked_seed
 from gamecore.table import Table
 
@@ -188,9 +189,7 @@ def _example(table: Table, counter: CallCounter, function: str, step: int) -> li
     lines = list(narrate(table))
     first = next((at for at, line in enumerate(lines) if line.step > step), len(lines))
     if function == "forbids":
-        game, state = table.game, copy_states(table.first_state)
-        for _, choice in table.steps[:step]:
-            game.apply(state, choice)
+        game, state = table.game, next(itertools.islice(states_of(table), step, None))
         listed = ", ".join(game.action_names[action] for action in sorted(counter.forbidden(state))[:6])
         note = f"House rule: {game.seat_names(state)[actor_of(state)]} may not choose {listed}."
         texts = [line.text for line in lines]

@@ -100,13 +100,6 @@ class Presenter:
         """Whether the seat has begun something of several actions, which it could still take back."""
         return False
 
-    def is_same_turn(self, earlier: Array, later: Array) -> bool:
-        """Whether a seat, which acts in both states, is still in the turn that it was in.
-
-        Kreeda no longer calls this; it stays for programs that do.
-        """
-        return False
-
     def plans(self, state: Array) -> list[Actions]:
         return [(action,) for action in self.game.legal_actions(state)]
 

@@ -1,5 +1,6 @@
 """Replaying a record: its narration, and its pictures as frames or a GIF."""
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import Any
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten, unknown
-from gamecore.files import StrPath, write_atomically
-from gamecore.game import action_number, actor_of, copy_states
+from gamecore.game import action_number, actor_of
 from gamecore.narration import Line, narrate
 from gamecore.pictures import svg_to_png, svgs_to_gif
-from gamecore.records import GameRecord, load_record
+from gamecore.records import GameRecord, load_record, states_of
 from gamecore.schema import plain_name
+from gamecore.storage.files import StrPath, write_atomically
+from gamecore.storage.locks import locked
 
 __all__ = ["Replay", "replay"]
 
@@ -96,7 +98,9 @@ class _Pictures:
     def write(self, out: Path, every: str | None) -> list[Path]:
         suffix = "" if out.is_dir() else out.suffix.lower()
         if not suffix:
-            return self._write_frames(out, self._states(every or "step", MAX_SVG_FRAMES))
+            states = self._states(every or "step", MAX_SVG_FRAMES)
+            with locked(out):
+                return self._write_frames(out, states)
         if suffix not in OUT_SUFFIXES:
             raise InputError(f"out: should be a folder or end in .gif, .svg or .png, not {shorten(out.name)}")
         if suffix == ".gif":
@@ -108,8 +112,6 @@ class _Pictures:
         return [out]
 
     def _write_frames(self, folder: Path, states: list[Array]) -> list[Path]:
-        if folder.is_file():
-            raise InputError(f"out: {folder} is a file, not a folder for frames")
         files = [folder / f"frame-{number:04}.svg" for number in range(len(states))]
         earlier = set(folder.glob("frame-[0-9][0-9][0-9][0-9].svg"))
         taken = InputError(f"out: {folder} holds other frames; delete them, or choose another folder")
@@ -124,13 +126,11 @@ class _Pictures:
 
     def _states(self, every: str, most: int) -> list[Array]:
         """Pick the first and the last state, and between them each in which a step, turn or round begins."""
-        game, state = self.record.game, self.record.table(self.start).state
-        states, shown = [copy_states(state)], _frame_key(state, every, self.start)
-        for number, (_, choice) in enumerate(self.record.steps[self.start : self.stop], self.start + 1):
-            game.apply(state, choice)
+        states, shown = [], None
+        for number, state in itertools.islice(enumerate(states_of(self.record)), self.start, self.stop + 1):
             moment = _frame_key(state, every, number)
-            if moment not in (None, shown) or number == self.stop:
-                states.append(copy_states(state))
+            if moment not in (None, shown) or number in (self.start, self.stop):
+                states.append(state)
                 shown = moment
         if len(states) > most:
             raise InputError(f"out: {len(states):,} frames pass the limit of {most:,}; use every, start or stop")

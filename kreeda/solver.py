@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from gamecore import InputError, __version__
-from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.pack import pack_of
 from gamecore.registry import game_class, game_names
+from gamecore.storage.files import StrPath
 
 __all__ = ["Solution", "solve"]
 

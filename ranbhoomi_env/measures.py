@@ -8,7 +8,7 @@ import numpy as np
 
 from gamecore.compiler import Array, Record, compiled, record
 from gamecore.contract import FINISHED
-from kreeda.lab import measures
+from kreeda.lab.analysis import measures
 from kreeda.lab.listeners import Arrays, Group, Listener, Mechanic, Series, count
 from ranbhoomi_env.data import MAX_KINDS, SIDE_NAMES
 from ranbhoomi_env.game import Ranbhoomi

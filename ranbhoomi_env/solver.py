@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from agents.games import shared_wins
+from agents.play.games import shared_wins
 from gamecore import InputError
 from gamecore.compiler import Array
 from gamecore.contract import DICE, FINISHED
-from gamecore.files import StrPath
 from gamecore.game import Game, actor_of, copy_states
 from gamecore.registry import make_game
+from gamecore.storage.files import StrPath
 from kreeda.solver import Solution
 from ranbhoomi_env.data import SIDE_NAMES
 from ranbhoomi_env.game import Ranbhoomi

@@ -1,10 +1,8 @@
 """Damaging stored files as disks, full drives, sync tools and file managers do."""
 
-import logging
 import random
 import shutil
 from dataclasses import dataclass
-from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from gamecore import InputError
@@ -43,21 +41,18 @@ class Case:
     way: str
 
     def check(self, reopen, expected):
-        """`reopen()` gives the unbroken result, or else an error or a warning of one line names the file."""
-        warnings = BufferingHandler(capacity=10_000)
-        logging.getLogger("kreeda").addHandler(warnings)
+        """`reopen()` gives the unbroken result, or else an error of one line names the file."""
         try:
-            if (result := reopen()) == expected:
-                return
-            said = [record.getMessage() for record in warnings.buffer]
+            result = reopen()
         except InputError as error:
-            result, said = error, [str(error)]
+            said = str(error)
         except Exception as error:
             raise AssertionError(f"{self.file} ({self.way}) ends in a traceback") from error
-        finally:
-            logging.getLogger("kreeda").removeHandler(warnings)
-        named = any(self.file.name in line and "\n" not in line for line in said)
-        assert named, f"{self.file} ({self.way}) is not named, and the result is {result!r:.500}"
+        else:
+            assert result == expected, f"{self.file} ({self.way}) changes the result to {result!r:.500}"
+            return
+        assert self.file.name in said, f"{self.file} ({self.way}) is not named in: {said}"
+        assert "\n" not in said
 
 
 def each_damage(folder, scratch, seed=0, pattern="**/*", ways=WAYS):

@@ -10,22 +10,24 @@ from typing import Any
 
 import torch
 
-from agents.matches import AgentResult, worker_count
+from agents.play.matches import AgentResult
+from agents.play.workers import worker_count
 from agents.scripted import styles_of
 from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.stored import check_toml, list_checksums, store_json
+from gamecore.storage.checksums import check_toml, list_checksums, store_json
+from gamecore.storage.files import StrPath
+from gamecore.storage.locks import locked
 from gamecore.view import CompiledAgent
-from training.curves import draw_curve
-from training.lineup import Objects, name_objects, opponent_names, set_up
-from training.loop import Progress, TrainingLoop, log
-from training.method import Setup, learner_class
-from training.resuming import extend, extension_asked
-from training.run_folder import RunFolder
-from training.settings import RunSettings
-from training.settings_files import read_settings
+from training.run.curves import draw_curve
+from training.run.folder import TrainingFolder
+from training.run.lineup import Objects, name_objects, opponent_names, set_up
+from training.run.loop import Progress, TrainingLoop, log
+from training.run.method import Setup, learner_class
+from training.run.resuming import extend, extension_asked
+from training.run.settings import RunSettings
+from training.run.settings_files import read_settings
 
 BENCHMARK_SEED = 1_000_002
 
@@ -75,7 +77,7 @@ def train(
     A keyword is a training setting (`method`, `minutes`, `steps`, `seed`, `init`, `rules`, `players`, ...)
     or else an option of the game. Keywords outrank the TOML file `config`.
     """
-    folder, threads = RunFolder(out), worker_count(workers)
+    folder, threads = TrainingFolder(out), worker_count(workers)
     _require_device(device)
     given, objects = name_objects(settings)
     given = given if game is None else given | {"game": game}
@@ -90,7 +92,7 @@ def train(
         setup = checked_setup(chosen, objects, device)
     else:
         extension = extension_asked(folder, config, given)
-    with folder.locked(), _torch_threads(max(1, threads // 2)):
+    with locked(folder.path), _torch_threads(max(1, threads // 2)):
         if is_new:
             folder.create(chosen.resolved(), setup.games[0])
         elif extension:

@@ -1,5 +1,6 @@
 """The colours, and the board as its data file gives it."""
 
+import hashlib
 import itertools
 import re
 from collections import Counter
@@ -232,6 +233,16 @@ class Board(DataTable):
             frontier = {other for near in frontier for other in self.neighbours[near]} - reached
             reached = reached | frontier
         return reached
+
+    @property
+    def key(self) -> int:
+        """Identify the board by what the rules read of it. Its name and its drawing do not count."""
+        numbers = {spot: number for number, spot in enumerate(self.spots)}
+        groups = [self.neighbours[spot] for spot in self.spots]
+        groups += [house.activated_by(color) for house in self.houses for color in COLOR_NAMES]
+        numbered = [sorted(numbers[spot] for spot in group) for group in groups]
+        facts = numbered, [self.retrograde_house(color) for color in COLOR_NAMES]
+        return int(hashlib.sha256(repr(facts).encode()).hexdigest()[:12], 16)
 
     def retrograde_house(self, color: str) -> int:
         return next(n for n, house in enumerate(self.houses, 1) if color in house.retrograde)

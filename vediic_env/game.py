@@ -71,6 +71,7 @@ class Vediic(Game):
     def prepare(self) -> None:
         board = self.options.board
         self.rules = build_rules(self.options)
+        self.rules[0].house_rule_reads_colors = self.house_rules is not None and "color" in self.house_rules.used
         observation.write_tables(self.rules[0])
         self.action_names = tuple(name for names in actions_by_verb(self.options) for name in names)
         self.outcome_names = OUTCOME_NAMES

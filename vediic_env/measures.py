@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from gamecore.compiler import Array, Record, compiled, kernel, record
-from kreeda.lab import measures
+from kreeda.lab.analysis import measures
 from kreeda.lab.listeners import Arrays, Group, Listener, Mechanic, Series, count
 from vediic_env.data import COLOR_NAMES, MAX_SPOTS
 from vediic_env.game import Vediic

@@ -155,7 +155,9 @@ RULES = record(
     charity=np.int64,
     hand_limit=np.int64,
     max_rounds=np.int64,
-    # The board. Apart from the first two, these are sets of spots.
+    house_rule_reads_colors=np.bool_,  # the seats' own
+    # The board. Apart from the first three, these are sets of spots.
+    board_key=np.int64,
     spots=np.int64,
     retrograde_house=(np.int64, COLORS),
     every_spot=np.int64,
@@ -232,6 +234,7 @@ def _write_board(options: Options, records: Array) -> None:
     def spot_set(spots: set[str]) -> int:
         return set_of(numbers[spot] for spot in spots)
 
+    rules.board_key = board.key
     rules.spots = len(board.spots)
     rules.every_spot = spot_set(set(board.spots))
     for spot, number in numbers.items():

@@ -12,7 +12,8 @@ import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
 
-from agents.bots.used_files import digest_of, is_clutter
+from agents.bots.data import digest_of
+from agents.bots.folders import is_clutter
 from gamecore.errors import InputError, shorten
 
 MAX_ZIP_FILES = 2000

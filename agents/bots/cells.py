@@ -22,20 +22,20 @@ WRITE_A_FILE = ("writefile", "file")
 
 
 @dataclass
-class Script:
+class NotebookCode:
     code: str = ""
     files: dict[str, str] = field(default_factory=dict)  # what its `%%writefile` cells hold, by name
     is_from_cells: bool = True
 
 
-def script_of_cells(cells: list[str], bot: re.Pattern[str]) -> Script:
+def script_of_cells(cells: list[str], bot: re.Pattern[str]) -> NotebookCode:
     """Where no cell but a `%%writefile` matches `bot`, that file's code is the notebook's own too."""
     return _Translator.script([f"{CELL_MARK.format(number)}\n" for number in range(1, len(cells) + 1)], cells, bot)
 
 
-def script_of_export(text: str, bot: re.Pattern[str]) -> Script:
+def script_of_export(text: str, bot: re.Pattern[str]) -> NotebookCode:
     if not EXPORTED.search(text) and (not RAW_MAGIC.search(text) or _parsed(text)):
-        return Script(text, is_from_cells=False)
+        return NotebookCode(text, is_from_cells=False)
     return _Translator.script([""], [COMMENTED_BY_COLAB.sub(_uncommented, text)], bot)
 
 
@@ -74,11 +74,11 @@ class _Translator:
         self._inlined = inlined
 
     @classmethod
-    def script(cls, marks: list[str], cells: list[str], bot: re.Pattern[str]) -> Script:
-        def translated(inlined: list[str]) -> Script:
+    def script(cls, marks: list[str], cells: list[str], bot: re.Pattern[str]) -> NotebookCode:
+        def translated(inlined: list[str]) -> NotebookCode:
             translator = cls(inlined)
             parts = [mark + translator.python(cell) for mark, cell in zip(marks, cells, strict=True)]
-            return Script("\n".join(parts) + "\n", translator.files)
+            return NotebookCode("\n".join(parts) + "\n", translator.files)
 
         script = translated([])
         bots = [name for name, text in script.files.items() if name.endswith(".py") and bot.search(text)]

@@ -10,7 +10,6 @@ import linecache
 import os
 import pickle
 import re
-import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -19,14 +18,18 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from agents.bots.archives import scratch_folder
+from agents.bots.data import BotData, short_digest
+from agents.bots.folders import files_below
+from agents.bots.home import Home, home_of, module_files
 from agents.bots.keys import without_keys
 from agents.bots.naming import BotName
 from agents.bots.notebooks import run_cells
 from agents.bots.printing import prints_to_stderr
 from agents.bots.scope import Scope
 from agents.bots.sources import code_of, read_script
-from agents.bots.used_files import UsedFiles, module_files, used_files
+from agents.bots.watching import closely
 from gamecore.errors import InputError, unknown
+from gamecore.storage.checksums import checksum
 
 METHODS = ("act", "act_batch")
 WORDS = {"true": True, "false": False, "none": None}
@@ -34,7 +37,7 @@ PATH_TYPES = {"Path", "PosixPath", "WindowsPath", "PathLike"}
 LIKE_A_PATH = re.compile(r"[/\\]|\.[A-Za-z]\w*$")
 MOST_BYTES_CARRIED = 100_000_000
 
-_imported: dict[tuple[str, Path], tuple[str, Scope, ModuleType]] = {}  # the latest version of each source
+_imported: dict[tuple[str, Path], tuple[list[str], Scope, ModuleType]] = {}  # the latest version of each source
 
 
 def is_bot(thing: object) -> bool:
@@ -46,47 +49,47 @@ def _is_lone_method(kind: object) -> bool:
     return inspect.isfunction(kind) and kind.__name__ in METHODS
 
 
-def locate(name: BotName, start: Path) -> tuple[BotName, UsedFiles]:
-    """Make absolute the paths of a bot that was named from the folder `start`, and find its files."""
+def locate(name: BotName, start: Path) -> tuple[BotName, Home]:
+    """Make absolute the paths of a bot that was named from the folder `start`, and find its home."""
     start = start.resolve()
     if name.is_module:
         folder, main = start, module_files(start, name.source)
     else:
         file = (start / os.path.expanduser(name.source)).resolve()
         if not file.is_file():
-            raise InputError(f"{name}: there is no file {name.source}")
+            raise InputError(f"there is no file {name.source}")
         name, folder, main = replace(name, source=str(file)), file.parent, [file]
     name = name.with_files_in(start, folder)
-    files = used_files(main, folder, start, name.arguments.values())
-    places = {Path(place) for key, (place, typed) in name.found.items() if _may_stay_as_typed(key, typed, files)}
-    if len(places) == 1 and not used_files(main, folder, start).data:
-        files.working_folder = places.pop()  # it has no paths of its own, so the one that was typed decides
+    home = home_of(main, folder, start)
+    places = {Path(place) for key, (place, typed) in name.found.items() if _may_stay_as_typed(key, typed, home)}
+    if len(places) == 1 and not home.paths_found_from(home.working_folder):
+        home.working_folder = places.pop()  # it has no paths of its own, so the one that was typed decides
     if name.is_module and main:
-        files.module_names.add(name.source.partition(".")[0])
-    elif name.is_module:  # it is installed, and so is imported like any library
-        for file in next(filter(None, (module_files(Path(entry), name.source) for entry in sys.path)), [])[-1:]:
-            files.data |= {file, *used_files([file], file.parent, start).data}
-    return name, files
+        home.module_names.add(name.source.partition(".")[0])
+    return name, home
 
 
-def _may_stay_as_typed(key: str, typed: str, files: UsedFiles) -> bool:
+def _may_stay_as_typed(key: str, typed: str, home: Home) -> bool:
     as_text = re.compile(rf"""\b{key}\s*(:[^=,)\n]*\bstr\b|=\s*["'])""")
-    return not LIKE_A_PATH.search(typed) or any(as_text.search(code_of(file)) for file in files.modules)
+    return not LIKE_A_PATH.search(typed) or any(as_text.search(code_of(file)) for file in home.modules)
 
 
 class LoadedBot:
     """Makes instances of a bot that was named. It pickles as its files, which the other process imports."""
 
+    _carried: tuple[dict[Path, str], dict[Path, bytes] | None] | None = None
+
     def __init__(self, name: str, start: str = ".") -> None:
         self.typed, self._start = BotName.parse(name), Path(start).resolve()
-        self.name, self.files = locate(self.typed, self._start)
-        self.data_fingerprint = self.files.fingerprint()
+        self.name, self.home = locate(self.typed, self._start)
+        named = [file for word in self.name.arguments.values() if os.path.isabs(word) for file in _files_at(Path(word))]
+        self._known = {file: short_digest(file) for file in [*self.home.modules, *named]}
         try:
             self.scope, self.module = self._import()
         except (Exception, SystemExit) as error:
-            raise InputError(f"{name}: cannot be imported: {describe_error(error)}") from error
+            raise InputError(f"cannot be imported: {describe_error(error)}") from error
         self.kind = self._find_class()
-        self._arguments = _read_arguments(self.kind, self.name, str(self.typed))
+        self._arguments = _read_arguments(self.kind, self.name)
 
     def __call__(self) -> "ScopedBot":
         with self.scope:
@@ -103,21 +106,31 @@ class LoadedBot:
         try:
             return hasattr(self.kind if isinstance(self.kind, type) else self().bot, "act_batch")
         except (Exception, SystemExit) as error:
-            raise InputError(f"{self.typed}: cannot be made: {describe_error(error)}") from error
+            raise InputError(f"cannot be made: {describe_error(error)}") from error
+
+    @property
+    def files(self) -> dict[Path, str]:
+        """Its modules, the files that it was given and those that it has read so far, with their digests."""
+        return self._known | dict.fromkeys(self.scope.watch.read, "") | self.scope.digests
+
+    def data(self) -> BotData:
+        return BotData.of(self.home.folder, self.files)
 
     def _import(self) -> tuple[Scope, ModuleType]:
-        key = self.name.source, self.files.working_folder
-        if _imported.get(key, ("",))[0] != self.data_fingerprint:
+        key = self.name.source, self.home.working_folder
+        version = [short_digest(path) for path in (self.home.folder, *sorted(self.home.modules))]
+        if key not in _imported or _imported[key][0] != version or not _are_unchanged(_imported[key][1].digests):
             importlib.invalidate_caches()  # its files may be newer than Python's listing of their folder
-            scope = Scope(self.files, None if self.name.is_module else Path(self.name.source))
-            with scope, prints_to_stderr():
+            scope = Scope(self.home, None if self.name.is_module else Path(self.name.source))
+            with scope, prints_to_stderr(), closely():
                 if self.name.is_module:
                     scope.main_name = self.name.source
+                    scope.watch.folders[:0] = _package_folders(self.name.source)
                     module = importlib.import_module(self.name.source)
                 else:
-                    module = _import_file(Path(self.name.source), self.data_fingerprint, scope)
+                    module = _import_file(Path(self.name.source), scope)
                 scope.stay_here()
-            _imported[key] = self.data_fingerprint, scope, module
+            _imported[key] = version, scope, module
         return _imported[key][1:]
 
     def _find_class(self) -> Callable[..., Any]:
@@ -130,26 +143,42 @@ class LoadedBot:
             leaves = [kind for kind in own if not any(other is not kind and issubclass(other, kind) for other in own)]
             functions = [members[key] for key in reversed(METHODS) if inspect.isfunction(members.get(key))]
             if self.name.class_name:
-                raise InputError(f"{self.typed.source}: {unknown('class', wanted, bots)}")
+                raise unknown("class", wanted, bots)
             if len(leaves) > 1 and not functions:
-                raise InputError(f"{self.typed.source}: has several bots ({', '.join(bots)}); call one of them Bot")
+                raise InputError(f"has several bots ({', '.join(bots)}); call one of them Bot")
             found = next(iter(leaves + functions if len(leaves) == 1 else functions), None)
         if not callable(found) or (isinstance(found, type) and not is_bot(found)):
-            raise InputError(f"{self.typed}: a bot is a class with a method act(self, view), or a function act(view)")
+            raise InputError("a bot is a class with a method act(self, view), or a function act(view)")
         return found
 
     def __deepcopy__(self, memo: object) -> "LoadedBot":
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_again, (self.name, str(self._start), self.data_fingerprint, self._contents)
+        files = self.files
+        if self._carried is None or self._carried[0] != files:
+            self._carried = files, _contents_of(files)
+        return _load_again, (self.name, str(self._start), *self._carried)
 
-    @functools.cached_property
-    def _contents(self) -> dict[Path, bytes] | None:
-        files = [file for file in self.files.modules | self.files.data if os.access(file, os.R_OK)]
-        is_small = sum(file.stat().st_size for file in files) <= MOST_BYTES_CARRIED
-        is_unchanged = self.files.fingerprint() == self.data_fingerprint
-        return {file: file.read_bytes() for file in files} if is_small and is_unchanged else None
+
+def _files_at(path: Path) -> list[Path]:
+    return files_below(path) if os.path.isdir(path) else list(filter(os.path.isfile, [path]))
+
+
+def _package_folders(module: str) -> list[Path]:
+    """An installed bot's data lies among the libraries."""
+    spec = importlib.util.find_spec(module.partition(".")[0])
+    return [Path(folder) for folder in (spec and spec.submodule_search_locations) or ()]
+
+
+def _are_unchanged(files: dict[Path, str]) -> bool:
+    return all(short_digest(file) == digest for file, digest in files.items())
+
+
+def _contents_of(files: dict[Path, str]) -> dict[Path, bytes] | None:
+    readable = [file for file in files if file.is_file() and os.access(file, os.R_OK)]
+    is_small = sum(file.stat().st_size for file in readable) <= MOST_BYTES_CARRIED
+    return {file: file.read_bytes() for file in readable} if is_small and _are_unchanged(files) else None
 
 
 class ScopedBot:
@@ -183,16 +212,17 @@ def _restore(loaded: LoadedBot, pickled: bytes) -> ScopedBot:
         return ScopedBot(loaded, pickle.loads(pickled))
 
 
-def _load_again(name: BotName, start: str, fingerprint: str, contents: dict[Path, bytes] | None) -> LoadedBot:
+def _load_again(name: BotName, start: str, files: dict[Path, str], contents: dict[Path, bytes] | None) -> LoadedBot:
     """Import a bot from its own folder if that is here and unchanged, or else from a copy of what was sent."""
-    with contextlib.suppress(InputError):
-        if locate(name, Path(start))[1].fingerprint() == fingerprint:
-            return LoadedBot(str(name), start)
+    if _are_unchanged(files):
+        return LoadedBot(str(name), start)
     if contents is None:
         raise InputError(f"{name}: its files have changed since this run began, or a worker lacks them")
 
+    scratch = scratch_folder(checksum(sorted(map(str, files.items()))).removeprefix("sha256:"))
+
     def copy_of(path: str | Path) -> Path:
-        return scratch_folder(fingerprint).joinpath(*Path(path).parts[1:])
+        return scratch.joinpath(*Path(path).parts[1:])
 
     copy_of(start).mkdir(parents=True, exist_ok=True)
     for file, content in contents.items():
@@ -211,9 +241,9 @@ def _load_again(name: BotName, start: str, fingerprint: str, contents: dict[Path
     return LoadedBot(str(moved), str(copy_of(start)))
 
 
-def _import_file(path: Path, fingerprint: str, scope: Scope) -> ModuleType:
+def _import_file(path: Path, scope: Scope) -> ModuleType:
     # Named by content, so that two bots called bot.py, or an edited one, are never mixed up.
-    module = ModuleType(f"kreeda_bot_{fingerprint[:16]}")
+    module = ModuleType(f"kreeda_bot_{short_digest(path)}")
     script, file = read_script(path), str(path)
     module.__file__ = file
     linecache.cache[file] = len(script.code), None, script.code.splitlines(True), file  # for tracebacks
@@ -229,7 +259,7 @@ def _import_file(path: Path, fingerprint: str, scope: Scope) -> ModuleType:
     return module
 
 
-def _read_arguments(kind: Callable[..., Any], bot: BotName, name: str) -> dict[str, Any]:
+def _read_arguments(kind: Callable[..., Any], bot: BotName) -> dict[str, Any]:
     given = bot.arguments
     try:
         parameters = dict(inspect.signature(kind).parameters)
@@ -241,10 +271,10 @@ def _read_arguments(kind: Callable[..., Any], bot: BotName, name: str) -> dict[s
     takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
     for key in given:
         if key not in named and not takes_any:
-            raise InputError(f"{name}: {unknown('argument', key, named)}")
+            raise unknown("argument", key, named)
     for key, parameter in named.items():
         if key not in given and parameter.default is parameter.empty:
-            raise InputError(f"{name}: needs the argument {key}; give it a default, or add :{key}=VALUE to the name")
+            raise InputError(f"needs the argument {key}; give it a default, or add :{key}=VALUE to the name")
     return {key: _value(bot, key, named.get(key)) for key in given}
 
 

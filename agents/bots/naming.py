@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agents.bots.sources import is_python
 from gamecore.errors import InputError
-from gamecore.files import StrPath
+from gamecore.storage.files import StrPath
 
 KEY = r"\s*[^\W\d]\w*\s*="
 FIRST_ARGUMENT = re.compile(rf":(?={KEY})")

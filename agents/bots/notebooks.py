@@ -17,8 +17,8 @@ from unittest.mock import MagicMock
 
 from agents.bots.archives import scratch_folder
 from agents.bots.cells import CELL_START
+from agents.bots.data import digest_of
 from agents.bots.sources import read_script
-from agents.bots.used_files import digest_of
 from gamecore.errors import InputError
 
 

@@ -12,8 +12,11 @@ from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
+from agents.bots.data import short_digest
+from agents.bots.folders import is_ours
+from agents.bots.home import Home
 from agents.bots.sources import ACT
-from agents.bots.used_files import UsedFiles, is_ours
+from agents.bots.watching import FileWatch
 
 _running = threading.RLock()  # one bot at a time
 
@@ -30,10 +33,12 @@ if hasattr(os, "register_at_fork"):
 class Scope:
     """A context manager. It is also the finder that puts the bot's modules before others of their names."""
 
-    def __init__(self, files: UsedFiles, main: Path | None) -> None:
+    def __init__(self, home: Home, main: Path | None) -> None:
         self.modules: dict[str, ModuleType] = {}  # the bot's own, by the names that it knows them by
-        self._folder, self._working_folder = files.folder, files.working_folder
-        self._first = {name for name in files.module_names if self._comes_first(name, main)}
+        self.watch = FileWatch(home.folder)
+        self.digests: dict[Path, str] = {}  # of the files that the bot has read, as they then were
+        self._folder, self._working_folder = home.folder, home.working_folder
+        self._first = {name for name in home.module_names if self._comes_first(name, main)}
         self._names = set(self._first)
         self._added_paths: list[str] = []  # by the bot's own code
         self._others: set[str] = set()
@@ -46,7 +51,7 @@ class Scope:
             return False
         if name in sys.stdlib_module_names and file.is_file() and ACT.search(file.read_text(errors="replace")):
             return False  # a classmate's bot that is called random.py
-        return _home_of(sys.modules.get(name)) != self._folder  # or else the user's program has this very module
+        return _found_in(sys.modules.get(name)) != self._folder  # or else the user's program has this very module
 
     def add(self, module: ModuleType) -> None:
         """From inside the scope, list a module that no import statement has loaded."""
@@ -87,6 +92,7 @@ class Scope:
         sys.modules.update(self.modules)
         self._outer_main = sys.modules["__main__"]
         sys.modules["__main__"] = _Main(self, self._outer_main)
+        self.watch.__enter__()
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
@@ -97,6 +103,9 @@ class Scope:
             self._lock.release()
 
     def _leave(self) -> None:
+        self.watch.__exit__()
+        if len(self.digests) != len(self.watch.read):
+            self.digests |= {file: short_digest(file) for file in self.watch.read if file not in self.digests}
         sys.modules["__main__"] = self._outer_main
         if len(sys.path) != len(self._added_paths) + len(self._usual_path):
             added = [entry for entry in sys.path if entry not in self._usual_path]
@@ -117,7 +126,7 @@ class Scope:
         homes = {self._folder, *(Path(entry) for entry in self._added_paths if "site-packages" not in entry)}
         new = {name: module for name, module in list(sys.modules.items()) if name not in self._others}
         for name, module in new.items():
-            if "." not in name and (home := _home_of(module)) in homes and not is_ours(home / name):
+            if "." not in name and (home := _found_in(module)) in homes and not is_ours(home / name):
                 self._names.add(name)
         self.modules = {name: module for name, module in new.items() if name.partition(".")[0] in self._names}
 
@@ -147,7 +156,7 @@ def _take_out(packages: Iterable[str]) -> dict[str, ModuleType]:
     return {name: sys.modules.pop(name) for name in names}
 
 
-def _home_of(module: ModuleType | None) -> Path | None:
+def _found_in(module: ModuleType | None) -> Path | None:
     """Give the folder in which an import found this module or package."""
     spec = getattr(module, "__dict__", {}).get("__spec__")
     if not isinstance(spec, ModuleSpec):

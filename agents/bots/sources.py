@@ -5,9 +5,9 @@ import importlib.util
 import re
 from pathlib import Path
 
-from agents.bots.cells import Script, script_of_cells, script_of_export
+from agents.bots.cells import NotebookCode, script_of_cells, script_of_export
 from gamecore.errors import InputError
-from gamecore.files import StrPath, read_json, read_text
+from gamecore.storage.files import StrPath, read_json, read_text
 
 PYTHON_SUFFIXES = (".py", ".pyw", ".py.txt", ".ipynb")
 MAX_SOURCE_BYTES = 100_000_000  # a notebook holds its pictures, and a script may hold its weights
@@ -33,7 +33,7 @@ def code_of(file: Path) -> str:
     return ""
 
 
-def read_script(file: Path) -> Script:
+def read_script(file: Path) -> NotebookCode:
     return script_of_cells(_code_cells(file), ACT) if is_notebook(file) else script_of_export(_text_of(file), ACT)
 
 

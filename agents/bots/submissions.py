@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agents.bots.archives import is_from_a_zip, unpacked
+from agents.bots.folders import files_below, is_clutter, is_output_folder
+from agents.bots.home import Home, home_of, parse
 from agents.bots.sources import ACT, PYTHON_SUFFIXES, code_of, is_python
-from agents.bots.used_files import UsedFiles, files_below, is_clutter, is_output_folder, parse, used_files
-from agents.weight_files import WEIGHTS_FILE
+from agents.weights.files import WEIGHTS_FILE
 from gamecore.errors import InputError, faults_in
 
 JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
@@ -42,7 +43,7 @@ def bots_in(folder: Path) -> tuple[list[Path], list[Skipped]]:
         is_imported = _holds_any(item, (file for one in others for file in one.modules))
         if not reasons[item] and not (is_imported and _is_library(item)):
             found.append(item)
-        elif not is_imported and not _holds_any(item, (file for one in others for file in one.data - one.listed)):
+        elif not is_imported and not any(one.mentions(item) for one in others):
             skipped.append(Skipped(item.name, reasons[item]))
     return found, skipped
 
@@ -51,9 +52,9 @@ def _goes_without_saying(item: Path) -> bool:
     return is_clutter(item.name) or item.name in ("__init__.py", "node_modules") or is_output_folder(item)
 
 
-def _uses(file: Path) -> UsedFiles:
+def _uses(file: Path) -> Home:
     folder = file.parent.resolve()
-    return used_files([folder / file.name], folder, folder)
+    return home_of([folder / file.name], folder, folder)
 
 
 def _holds_any(item: Path, files: Iterable[Path]) -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 from agents.planner.agent import Deed, Planner
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
 from gamecore.game import Game, game_of
+from gamecore.storage.files import StrPath
 from gamecore.streams import checked_seed
 from gamecore.view import View
 

@@ -6,18 +6,22 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from agents.built_in import BuiltInAgent, Identity
 from agents.planner.features import features_of, planning_of
-from agents.planner.network import Network, new_evaluator, pack
+from agents.planner.layout import fits, pack
+from agents.planner.network import Network, new_evaluator
 from agents.planner.queries import CHOOSE, JUDGE, LONGEST_DEED, NO_RATINGS, PLAN, answer, new_queries
 from agents.planner.search import PLANNING, ROOT, Search, new_search
 from agents.planner.weights import read_network
-from agents.restrictions import NOTHING_BARRED
-from agents.weight_files import Weights
+from agents.play.restrictions import NOTHING_BARRED
+from agents.spec import AgentSpec
+from agents.weights.files import Weights
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
 from gamecore.game import Game, action_number, actor_of, copy_states, count_within, game_of
-from gamecore.view import FIRST, CompiledAgent, Decisions
+from gamecore.storage.checksums import checksum
+from gamecore.storage.files import StrPath
+from gamecore.view import FIRST, Decisions
 
 OPTIMISM = 0.12
 MAX_EFFORT = 10_000  # expansions, or guesses
@@ -37,17 +41,19 @@ class Deed(NamedTuple):
     chances: tuple[float, ...]  # every seat's
 
 
-def from_name(game: Game, argument: str) -> "Planner":
-    return Planner(game, argument)
+def from_spec(game: Game, spec: AgentSpec) -> "Planner":
+    return Planner(game, spec.weights or "")
 
 
-class Planner(CompiledAgent):
+class Planner(BuiltInAgent):
     """Plays the deed after which its chance to win is highest, on guesses at what it cannot see.
 
     `game` is a game or one of its envs. `weights` name a run's folder or a file, or by default the shipped ones. A
     decision lists the deeds of up to `expansions` positions on each of its `guesses`. It neither plays nor plans on a
     `forbidden` action while it has another. `noise` is the scale of Gumbel noise on the logit of each action's value.
     """
+
+    insight = 1.0  # the weight of the network beside the game's prior
 
     def __init__(
         self,
@@ -71,7 +77,7 @@ class Planner(CompiledAgent):
             self.weights, self.network = read_network(game, weights)
             if not quiet:
                 self.weights.warn_if_untrained(game)
-        if len(self.network.table) != features_of(game).rows:  # compiled code checks no index
+        if not fits(self.network, features_of(game)):  # compiled code checks no index
             raise InputError("this planner's network was made for another game, or for rules with other features")
         if not isinstance(offers, bool | np.bool_):
             raise InputError(f"offers: should be True or False, not {shorten(offers)}")
@@ -85,7 +91,13 @@ class Planner(CompiledAgent):
         self.barred = _barred_from(game, forbidden)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"weights": None}  # its play, and so its fingerprint, does not depend on a file's place
+        return vars(self) | {"weights": self.weights and self.weights._replace(tensors={})}  # the network has them
+
+    def identity(self) -> Identity:
+        parameters = {name: self.planning[name].item() for name in ("expansions", "guesses", "noise", "offers")}
+        parameters |= {"insight": self.insight, "barred": np.argwhere(self.barred).tolist()}
+        digest = self.weights.digest if self.weights else ""
+        return Identity("planner", parameters, digest or checksum(None, self.network._asdict()))
 
     def changed(self, **planning: float) -> Self:
         """Give the same network with other `expansions`, `guesses`, `noise` or `offers`."""

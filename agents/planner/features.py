@@ -1,14 +1,15 @@
 """What a game tells the planner: how a seat's position fills the network's slots, and what a deed is.
 
 A *feature* is a conjunction of a few small numbers, such as a colour's count and the seat's stage. It
-owns one slot, and a row of the network's table for each combination of its numbers.
+owns one slot, and a row of the network's table for each combination of its numbers. A *board feature* also
+names a place on the board, so each board has rows of its own for it.
 """
 
 import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba.core import types
@@ -21,13 +22,16 @@ from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.pack import part_of
 
-__all__ = ["AT_REST", "AWAITING_CONSENT", "MID_DEED", "Features", "leave_empty", "put", "put_nth", "register_features"]
+__all__ = [
+    "AT_REST", "AWAITING_CONSENT", "MID_DEED", "Features", "leave_empty", "put", "put_nth", "put_on_board",
+    "register_features",
+]  # fmt: skip
 
 Feature: TypeAlias = tuple[int, ...]  # its slot, its first row, the rows between copies, whether it is rare, its sizes
 
 EMPTY = 0  # the row of a slot that says nothing; its weights are always 0
 SLOT_BLOCK = 32  # slots are compared so many at a time
-MAX_ROWS = 2**15
+MAX_ROWS = 2**15  # of the general features, and of one board's
 
 # What the planner does with a state.
 AT_REST = 0  # the network judges it, and a deed ends here
@@ -50,6 +54,8 @@ class Features:
     slots: int = 0
     rows: int = 1
     spans: dict[str, tuple[int, int]] = field(default_factory=dict)  # the first row, and how many
+    board_rows: int = 0  # for each place on a board
+    board_spans: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def add(self, name: str, *sizes: int, copies: int = 1, shared: bool = False, rare: bool = False) -> Feature:
         """Add a feature whose numbers run from 0 to below these sizes.
@@ -64,6 +70,15 @@ class Features:
         self.rows += self.spans[name][1]
         if self.rows > MAX_ROWS:
             raise InputError(f"the planner's features may have {MAX_ROWS:,} rows in all, and {name} passes that")
+        return feature
+
+    def add_for_board(self, name: str, *sizes: int, copies: int = 1, shared: bool = False) -> Feature:
+        """Add a feature of a place on the board and of such numbers, which `put_on_board` fills."""
+        size = math.prod(sizes)
+        feature = self.slots, self.board_rows, 0 if shared else size, 0, *sizes
+        self.board_spans[name] = self.board_rows, size * (1 if shared else copies)
+        self.slots += copies
+        self.board_rows += self.board_spans[name][1]
         return feature
 
     @property
@@ -118,6 +133,14 @@ put.compiled_with = put_nth.compiled_with = inspect.getsource(_put_nth)  # type:
 
 
 @compiled
+def put_on_board(slots: Array, feature: Feature, copy: int, place: int, places: int, numbers: tuple[int, ...]) -> None:
+    """As `put_nth`, for one of the board's `places`. A slot holds a board's row as a negative number."""
+    put_nth(slots, feature, copy, numbers)
+    slot = np.uint64(feature[0] + copy)
+    slots[slot] = ~(np.int64(slots[slot]) * places + max(0, min(place, places - 1)))
+
+
+@compiled
 def leave_empty(slots: Array, feature: Feature, copy: int) -> None:
     slots[feature[0] + copy] = EMPTY
 
@@ -146,6 +169,12 @@ def worth_trying(state: Record, rules: Record, listing: Record, actions: Array, 
 @dispatched
 def advance(state: Record, rules: Record, choice: int) -> bool:
     """As the contract's `apply`, but it may stop early where a state is better judged, and then gives True."""
+    raise NotImplementedError
+
+
+@dispatched
+def board_in_play(state: Record, rules: Record) -> tuple[int, int]:
+    """Give a number that identifies the rules' board, and how many places that board has."""
     raise NotImplementedError
 
 
@@ -194,6 +223,16 @@ def apply_whole(state: Record, rules: Record, choice: int) -> bool:
     return False
 
 
+@compiled
+def no_board(state: Record, rules: Record) -> tuple[int, int]:
+    return 0, 0
+
+
+class BoardKey(NamedTuple):
+    key: int
+    places: int
+
+
 @dataclass(frozen=True)
 class Planning:
     """What a game has registered."""
@@ -218,13 +257,15 @@ def register_features(
     situations: Callable[..., int] = at_rest_after_chance,
     pruning: Callable[..., int] = try_everything,
     stepping: Callable[..., bool] = apply_whole,
+    board: Callable[..., tuple[int, int]] = no_board,
     expansions: int = 8,
     guesses: int = 4,
     rollouts: bool = True,
     discount: float = 0.0,
 ) -> None:
-    """Tell the planner about a game. The functions stand for `write_slots`, `situation`, `worth_trying` and `advance`.
+    """Tell the planner about a game.
 
+    The functions stand for `write_slots`, `situation`, `worth_trying`, `advance` and `board_in_play`.
     A decision looks ahead on so many `guesses` at what is hidden, and lists the deeds of so many positions in each.
     Without `rollouts`, `expert` spends its time on more guesses. In a game that seats can drag out, a small
     `discount` makes the leader get on with it: training counts that chance, each round, of a game that nobody wins.
@@ -232,6 +273,7 @@ def register_features(
     for declared, function in ((write_slots, write), (situation, situations), (worth_trying, pruning)):
         supply(declared, game.state_dtype, function)
     supply(advance, game.state_dtype, stepping)
+    supply(board_in_play, game.state_dtype, board)
     _registered[game.state_dtype] = Planning(features, memo, expansions, guesses, rollouts, discount)
 
 
@@ -249,3 +291,10 @@ def features_of(game: Game) -> Features:
         slots = (len(game.observation_names) // SLOT_BLOCK + 1) * SLOT_BLOCK  # the last says whether the seat acts
         features.add("observation", LEVELS, copies=slots)
     return features
+
+
+def board_of(game: Game) -> BoardKey | None:
+    """Give the game's board, if it has board features and their rows are within the limit."""
+    rows = features_of(game).board_rows
+    board = BoardKey(*map(int, board_in_play(np.zeros(1, game.state_dtype)[0], game.rules[0])))
+    return board if 0 < rows * board.places <= MAX_ROWS else None

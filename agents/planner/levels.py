@@ -4,10 +4,10 @@ The levels below `planner` look one deed ahead. A lower one leans more on the ga
 has and is blind to position and threats. It also mixes up choices that seem close. So it errs as a beginner does.
 """
 
-from agents.expert import expert_on
 from agents.planner.agent import Planner
+from agents.planner.expert import expert_on
 from agents.planner.network import DENSE, aligned
-from gamecore.errors import InputError, shorten
+from agents.spec import TOP_LEVEL, AgentSpec
 from gamecore.game import Game
 
 # For each level below `planner`: the weight of the network beside the prior, and the scale of the noise on an
@@ -22,14 +22,11 @@ LEVELS = (
     (0.8, 0.055),
     (0.95, 0.035),
 )
-PLANNER_LEVEL, TOP_LEVEL = len(LEVELS) + 1, len(LEVELS) + 2
+PLANNER_LEVEL = len(LEVELS) + 1
 
 
-def from_name(game: Game, argument: str) -> Planner:
-    number, _, run = (part.strip() for part in argument.partition(":"))
-    if not (number.isdecimal() and len(number) < 4 and 1 <= int(number) <= TOP_LEVEL):
-        raise InputError(f"a level is a whole number from 1 to {TOP_LEVEL}, as in level:4, not {shorten(number)}")
-    return at_level(Planner(game, run), int(number))
+def from_spec(game: Game, spec: AgentSpec) -> Planner:
+    return at_level(Planner(game, spec.weights or ""), spec.strength)
 
 
 def at_level(planner: Planner, level: int) -> Planner:
@@ -43,5 +40,5 @@ def weakened(planner: Planner, insight: float, noise: float) -> Planner:
     dense = aligned((1,), DENSE)
     dense[:] = planner.network.dense
     dense["head"] *= insight
-    weaker.network = planner.network._replace(dense=dense)
+    weaker.network, weaker.insight = planner.network._replace(dense=dense), insight
     return weaker

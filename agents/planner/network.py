@@ -4,6 +4,9 @@ The rows of a seat's slots add up to its units. After a ReLU, one layer gives th
 *shared* part. Its own part and the sum of all seats' shared parts, a ReLU and one weight vector give
 its logit, to which the game's prior is added. A softmax over the seats gives their chances.
 
+The table has the general features' rows, and after them those of each board that the weights know. On another
+board the board features say nothing.
+
 Positions are judged one after another and differ in few slots, so only those rows are added and taken
 away, and a seat with none is skipped. The sums are whole numbers: no result depends on what came before.
 """
@@ -14,8 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.planner.features import SLOT_BLOCK, Features, features_of, planning_of, write_slots
+from agents.planner.features import EMPTY, SLOT_BLOCK, board_in_play, features_of, planning_of, write_slots
 from agents.planner.simd import as_floats, as_pairs, load, multiply_pairs, nonzero, store, total, where_positive, zeros
+from gamecore import driver
 from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, local_array, record
 from gamecore.compiling.processor import CACHE_LINE
@@ -36,11 +40,13 @@ DENSE = record(
     part_bias=(np.int32, PARTS),
     head=(np.float32, PART),
 )
+KNOWN_BOARD = record(key=np.int64, places=np.int64, first_row=np.int64)
 ACCUMULATOR = record(
     sums=(np.int16, (MAX_SEATS, UNITS)),
     parts=(np.float32, (MAX_SEATS, PARTS)),
     priors=(np.float32, MAX_SEATS),
     positions=np.int64,  # judged so far
+    board_row=np.int64,  # the first of the board in play, or EMPTY
     is_fresh=np.bool_,  # the rules may have changed since the last position
 )
 
@@ -48,6 +54,7 @@ ACCUMULATOR = record(
 class Network(NamedTuple):
     table: Array  # int16 [row, unit]
     dense: Array  # one DENSE
+    boards: Array  # of KNOWN_BOARD
 
 
 class Evaluator(NamedTuple):
@@ -55,6 +62,7 @@ class Evaluator(NamedTuple):
 
     table: Array
     dense: Array
+    boards: Array
     accumulator: Array
     memo: Array
     slots: Array  # [seat, slot], as the game last wrote them
@@ -68,22 +76,8 @@ def aligned(shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> Array:
     return space[-space.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
-def table_of(features: Features, tensors: Mapping[str, Array]) -> Array:
-    """Join the features' rows. A feature that is newer than the weights says nothing."""
-    table = np.zeros((features.rows, UNITS), np.float32)
-    for name, (first, rows) in features.spans.items():
-        table[first : first + rows] = tensors.get(f"feature.{name}", 0)
-    return table
-
-
 def whole(values: Array, scale: int) -> Array:
     return np.clip(np.rint(values.astype(np.float32) * scale), -(2**15), 2**15 - 1).astype(np.int16)
-
-
-def pack(features: Features, tensors: Mapping[str, Array]) -> Network:
-    table = aligned((features.rows, UNITS), np.int16)
-    table[:] = whole(table_of(features, tensors), UNIT_SCALE)
-    return Network(table, pack_dense(tensors))
 
 
 def pack_dense(tensors: Mapping[str, Array]) -> Array:
@@ -106,6 +100,8 @@ def new_evaluator(game: Game, network: Network) -> Evaluator:
 @compiled
 def evaluate(state: Record, rules: Record, evaluator: Evaluator, chances: Array) -> None:
     accumulator, dense = evaluator.accumulator[0], evaluator.dense[0]
+    if accumulator.is_fresh:
+        follow_board(state, rules, evaluator)
     seats = write_slots(state, rules, evaluator.memo[0], accumulator.is_fresh, evaluator.slots, accumulator.priors)
     while seats:
         seat = lowest(seats)
@@ -118,6 +114,26 @@ def evaluate(state: Record, rules: Record, evaluator: Evaluator, chances: Array)
 
 
 @compiled
+def follow_board(state: Record, rules: Record, evaluator: Evaluator) -> None:
+    """Find the board's rows. Sums that were made with another board's are begun again."""
+    accumulator, (key, places), board_row = evaluator.accumulator[0], board_in_play(state, rules), EMPTY
+    for board in evaluator.boards:
+        if board.key == key and board.places == places:
+            board_row = board.first_row
+    if board_row != accumulator.board_row:
+        accumulator.board_row = board_row
+        for seat in range(MAX_SEATS):
+            store(accumulator.sums, seat * UNITS, load(evaluator.dense[0].unit_bias, 0, UNITS))
+            driver.clear(evaluator.summed[seat])
+
+
+@compiled
+def row_in(slot: int, board_row: int) -> int:
+    """Give the table's row for what a slot holds."""
+    return slot if slot >= 0 else (board_row + ~slot) * (board_row != EMPTY)
+
+
+@compiled
 def update_sums(table: Array, slots: Array, summed: Array, accumulator: Record, seat: int) -> bool:
     sums, any_changed = load(accumulator.sums, seat * UNITS, UNITS), 0
     for block in range(0, slots.shape[1], SLOT_BLOCK):
@@ -127,8 +143,8 @@ def update_sums(table: Array, slots: Array, summed: Array, accumulator: Record, 
         any_changed |= changed
         while changed:
             at = np.uint64(seat), np.uint64(block + lowest(changed))
-            sums = sums + load(table, np.int64(slots[at]) * UNITS, UNITS)  # type: ignore[arg-type]
-            sums = sums - load(table, np.int64(summed[at]) * UNITS, UNITS)  # type: ignore[arg-type]
+            sums = sums + load(table, row_in(slots[at], accumulator.board_row) * UNITS, UNITS)
+            sums = sums - load(table, row_in(summed[at], accumulator.board_row) * UNITS, UNITS)
             changed = without_lowest(changed)
         store(summed, first, rows)
     store(accumulator.sums, seat * UNITS, sums)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.built_in import Identity
 from agents.planner import features
 from agents.planner.agent import Planner
 from agents.planner.features import AT_REST
@@ -45,6 +46,10 @@ class RolloutPlanner(Planner):
         self.trial = np.zeros(1, TRIAL)
         for name, value in (USUAL_TRIAL | {"rollouts": rollouts}).items():
             self.trial[name] = value
+
+    def identity(self) -> Identity:
+        _, parameters, weights = super().identity()
+        return Identity("expert", parameters | {"rollouts": self.trial["rollouts"].item()}, weights)
 
     def choose(self, decisions: Decisions) -> Array:
         actions = np.empty(len(decisions.slots), np.int64)

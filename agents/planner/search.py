@@ -15,7 +15,7 @@ from agents.planner import features
 from agents.planner.features import AT_REST, AWAITING_CONSENT, LISTING
 from agents.planner.network import Evaluator, aligned, evaluate
 from agents.planner.simd import load, store, zeros
-from agents.restrictions import is_barred
+from agents.play.restrictions import is_barred
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, local_array, record
 from gamecore.contract import CAPPED, DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES, MAX_SEATS, NO_ACTION
@@ -25,6 +25,7 @@ MAX_NODES = 8192
 ROOT, NO_NODE = 0, -1
 LEAST_GAIN = 0.001  # that a seat makes an offer for, or is expected to consent for
 LEAST_CHANCE = 1e-30
+FULL_EFFORT = 1.25  # times a fair share of the wins: a seat with less gains less from a deep look, so it takes less
 
 NODE = record(
     chances=(np.float32, MAX_SEATS),
@@ -252,12 +253,13 @@ def most_promising(nodes: Array, planning: Record) -> int:
 
 
 @compiled
-def is_settled(nodes: Array) -> bool:
-    """No further look can change the choice at the root: it has but one, or one that wins for sure."""
+def is_settled(nodes: Array, players: int, expansions: int) -> bool:
+    """No further look is worth its time: the root has but one choice, one that wins for sure, or little at stake."""
     root, choices = nodes[ROOT], 0
     for index in range(root.first_child, root.first_child + root.children):
         choices += not nodes[index].is_futile
-    return choices <= 1 or root.chances[root.actor] == 1
+    chance = root.chances[root.actor]
+    return choices <= 1 or chance == 1 or root.expansions >= expansions * chance * players / FULL_EFFORT
 
 
 @compiled
@@ -274,7 +276,7 @@ def grow_tree(rules: Record, search: Search, seat: int, expansions: int, only_to
         expand(rules, search, at)
         if not root.is_open or root.expansions >= expansions or planning.nodes > MAX_NODES // 2:
             return
-        if only_to_choose and is_settled(search.nodes):
+        if only_to_choose and is_settled(search.nodes, rules.players, expansions):
             return
         at = most_promising(search.nodes, planning)
 

@@ -4,7 +4,6 @@ In plain Python a layer is a NumPy array. Compiled, it is one LLVM vector of a c
 LLVM splits to fit the processor. Layers take `+ - * /`, with each other or with a single number.
 """
 
-import operator
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,28 +11,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba.core import types
-from numba.extending import lower_builtin, models, register_model, type_callable
 
 from gamecore.compiler import Array, Function
 from gamecore.compiling import vectors
-from gamecore.compiling.vectors import INT32, Code, Compiled
+from gamecore.compiling.vectors import INT32, LAYER_FLAGS, Code, Compiled, Vector
 
 Layer: TypeAlias = Any
 
 SOURCE = Path(__file__).read_text(encoding="utf-8")
-FLOAT_FLAGS = ("contract", "reassoc", "nsz")
-
-
-class LayerType(types.Type):
-    def __init__(self, item: Any, width: int) -> None:
-        self.item, self.width = item, width
-        super().__init__(f"Layer({item} x {width})")
-
-
-@register_model(LayerType)
-class LayerModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, layer: LayerType) -> None:
-        super().__init__(manager, layer, ir.VectorType(manager[layer.item].get_value_type(), layer.width))
 
 
 def compiled_as(compile_for: Callable[..., Compiled | None]) -> Callable[[Function], Function]:
@@ -46,42 +31,11 @@ def compiled_as(compile_for: Callable[..., Compiled | None]) -> Callable[[Functi
     return declare
 
 
-def _as_layer(code: Code, value: Any, kind: Any, layer: LayerType) -> Any:
-    if isinstance(kind, LayerType):
-        return value
-    empty = code.context.get_value_type(layer)(None)
-    one = code.builder.insert_element(empty, code.cast(value, kind, layer.item), INT32(0))
-    return code.shuffle(one, one, [0] * layer.width)
-
-
-def _declare_operator(function: Any, for_integers: str, for_floats: str) -> None:
-    def type_of(left: Any, right: Any) -> Any:
-        layers = {kind for kind in (left, right) if isinstance(kind, LayerType)}
-        return layers.pop() if len(layers) == 1 else None
-
-    def lower(context: Any, builder: Any, called: Any, values: Any) -> Any:
-        code, layer = Code(context, builder), called.return_type
-        operands = [_as_layer(code, value, kind, layer) for value, kind in zip(values, called.args, strict=True)]
-        if isinstance(layer.item, types.Float):
-            return getattr(builder, for_floats)(*operands, flags=FLOAT_FLAGS)
-        return getattr(builder, for_integers)(*operands)
-
-    type_callable(function)(lambda context: type_of)
-    for pattern in ((LayerType, LayerType), (LayerType, types.Number), (types.Number, LayerType)):
-        lower_builtin(function, *pattern)(lower)
-
-
-_declare_operator(operator.add, "add", "fadd")
-_declare_operator(operator.sub, "sub", "fsub")
-_declare_operator(operator.mul, "mul", "fmul")
-_declare_operator(operator.truediv, "sdiv", "fdiv")
-
-
 def _load(array: Any, index: Any, width: Any) -> Compiled | None:
     def write(code: Code, values: Any, first: Any, _: Any) -> Any:
         return code.builder.load(code.address(values, array, code.cast(first, index), width.literal_value), align=1)
 
-    return (LayerType(array.dtype, width.literal_value), write) if isinstance(width, types.IntegerLiteral) else None
+    return (Vector(array.dtype, width.literal_value), write) if isinstance(width, types.IntegerLiteral) else None
 
 
 @compiled_as(_load)
@@ -105,7 +59,7 @@ def store(target: Array, first: int, units: Layer) -> None:
 def _zeros(width: Any) -> Compiled | None:
     if not isinstance(width, types.IntegerLiteral):
         return None
-    layer = LayerType(types.float32, width.literal_value)
+    layer = Vector(types.float32, width.literal_value)
     return layer, lambda code, _: code.context.get_value_type(layer)(None)
 
 
@@ -114,7 +68,7 @@ def zeros(width: int) -> Layer:
     return np.zeros(width, np.float32)
 
 
-def _is_positive(code: Code, units: Any, layer: LayerType) -> Any:
+def _is_positive(code: Code, units: Any, layer: Vector) -> Any:
     compare = code.builder.fcmp_ordered if isinstance(layer.item, types.Float) else code.builder.icmp_signed
     return compare(">", units, units.type(None))
 
@@ -151,7 +105,7 @@ def _total(layer: Any) -> Compiled:
     def write(code: Code, units: Any) -> Any:
         while (width := units.type.count) > 1:
             halves = (code.shuffle(units, units, range(at, at + width // 2)) for at in (0, width // 2))
-            units = code.builder.fadd(*halves, flags=FLOAT_FLAGS)
+            units = code.builder.fadd(*halves, flags=LAYER_FLAGS)
         return code.builder.extract_element(units, INT32(0))
 
     return layer.item, write
@@ -173,7 +127,7 @@ def sqrt(units: Layer) -> Layer:
 
 
 def _as_floats(layer: Any) -> Compiled:
-    floats = LayerType(types.float32, layer.width)
+    floats = Vector(types.float32, layer.width)
     return floats, lambda code, units: code.builder.sitofp(units, code.context.get_value_type(floats))
 
 
@@ -188,7 +142,7 @@ def _as_int16(layer: Any) -> Compiled:
         whole = code.builder.fptosi(rounded, ir.VectorType(INT32, layer.width))
         return code.builder.trunc(whole, ir.VectorType(ir.IntType(16), layer.width))
 
-    return LayerType(types.int16, layer.width), write
+    return Vector(types.int16, layer.width), write
 
 
 @compiled_as(_as_int16)
@@ -197,7 +151,7 @@ def as_int16(units: Layer) -> Layer:
 
 
 def _as_pairs(layer: Any) -> Compiled:
-    pairs = LayerType(types.int32, layer.width // 2)
+    pairs = Vector(types.int32, layer.width // 2)
     return pairs, lambda code, units: code.builder.bitcast(units, code.context.get_value_type(pairs))
 
 
@@ -210,11 +164,11 @@ def as_pairs(units: Layer) -> Layer:
 def _multiply_pairs(layer: Any, number: Any) -> Compiled:
     def write(code: Code, weights: Any, pair: Any) -> Any:
         builder, wide = code.builder, ir.VectorType(INT32, layer.width)
-        inputs = builder.bitcast(_as_layer(code, pair, number, sums), weights.type)
+        inputs = builder.bitcast(code.convert(pair, number, sums.item, sums.width), weights.type)
         products = builder.mul(builder.sext(weights, wide), builder.sext(inputs, wide))
         return builder.add(*(code.shuffle(products, products, range(at, layer.width, 2)) for at in (0, 1)))
 
-    sums = LayerType(types.int32, layer.width // 2)
+    sums = Vector(types.int32, layer.width // 2)
     return sums, write
 
 

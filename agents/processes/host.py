@@ -18,11 +18,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from agents.batched import batch_of, read_actions
+from agents.bots.batched import batch_of, read_actions
+from agents.bots.data import fingerprint_of_files
 from agents.bots.keys import without_keys
 from agents.bots.loading import LoadedBot, describe_error
 from agents.bots.programs import Program
-from agents.bots.used_files import fingerprint_of_files
+from agents.bots.watching import FileWatch, closely
 from agents.processes.protocol import WANTS_NARRATION, encode
 from gamecore.compiler import Array
 from gamecore.errors import InputError
@@ -68,15 +69,23 @@ def _serve(game: Game, program: Program) -> None:
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
     seat = _Host(game, program, requests, answers)
-    for line in requests:
-        message = json.loads(line)
-        try:
-            answer = getattr(seat, message["type"])(message)
-        except BaseException as error:
-            answer = _failure(error)
-        if answer:
-            answers.write(encode(answer))
-            answers.flush()
+    told = 0
+    with seat.watch:
+        for line in requests:
+            message = json.loads(line)
+            try:
+                with closely() if seat.is_on_trial else contextlib.nullcontext():
+                    answer = getattr(seat, message["type"])(message)
+            except BaseException as error:
+                answer = _failure(error)
+                if message["type"] == "hello" and isinstance(error, InputError):
+                    answer["kind"] = "illegal"
+            if answer:
+                if len(seat.watch.read) > told:
+                    answer["files"] = [str(file) for file in list(seat.watch.read)[told:]]
+                    told += len(answer["files"])
+                answers.write(encode(answer))
+                answers.flush()
 
 
 class _Host:
@@ -85,6 +94,7 @@ class _Host:
     def __init__(self, game: Game, program: Program, requests: BinaryIO, answers: BinaryIO) -> None:
         self._game, self._program, self._requests, self._answers = game, program, requests, answers
         self._bot: Any = None
+        self.watch, self.is_on_trial = FileWatch(program.home, every_thread=True), program.is_on_trial
 
     def hello(self, message: Message) -> Message:
         _seed_global_generators(0)
@@ -98,6 +108,8 @@ class _Host:
             self._make = loaded = LoadedBot(self._program.name)
             loaded.scope.__enter__()  # for good: the process is the bot's alone, and so are its threads
             files = sorted(_imported_files(loaded, imported))
+            self.watch.folders = loaded.scope.watch.folders
+            self.watch.read |= dict.fromkeys(loaded.files)
             self._is_batched = loaded.is_batched
         if self._is_batched:
             self._bot = self._make()

@@ -5,11 +5,12 @@ import json
 import math
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from agents.batched import hashed_seeds
+from agents.bots.batched import hashed_seeds
 from agents.bots.programs import Program
 from agents.processes.launcher import Launcher
 from agents.processes.pipes import BotProcess, Fault, Limits
@@ -50,6 +51,7 @@ class RemoteBot:
         self._parts: Sequence[str] = DEFAULT_PARTS
         self._events_sent = self._sentences_sent = 0
         self.is_batched = False
+        self.files: set[Path] = set()  # that a Python bot has read
         self.last_move_seconds = 0.0
 
     def greet(self) -> str:
@@ -136,6 +138,8 @@ class RemoteBot:
             answer = json.loads(line)
         except (ValueError, RecursionError):
             answer = None
+        if isinstance(answer, dict) and not self._program.command:
+            self.files.update(map(Path, answer.get("files", ())))
         if isinstance(answer, dict) and "error" in answer:
             kind = "illegal" if answer.get("kind") == "illegal" else "error"
             raise Fault(kind, _text(answer["error"]), _text(answer.get("traceback", "")))

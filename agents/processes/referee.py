@@ -3,16 +3,16 @@
 import contextlib
 import os
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import psutil
 
-from agents.bots.naming import BotName
-from agents.names import Entrant
+from agents.entrants import Entrant
 from agents.processes.echo import echo, print_as_text
 from agents.processes.launcher import Launcher, shared_launcher
 from agents.processes.pipes import Fault, Limits
@@ -20,12 +20,13 @@ from agents.processes.protocol import RemoteBot
 from agents.scripted import ScriptedAgent
 from gamecore import records
 from gamecore.compiler import Array
-from gamecore.errors import InputError
+from gamecore.errors import FaultIn, InputError
 from gamecore.game import Game
 from gamecore.streams import bot_seed
 from gamecore.table import Table
 from gamecore.view import CompiledAgent, Decisions, View
 
+TRIAL_SEED = 2**62 + 25  # of a deal that no game has
 FILES_PER_IDLE_PROCESS = 16  # it holds three; the rest are for other referees and for Kreeda
 
 _echoed: "weakref.WeakKeyDictionary[Launcher, Counter[str]]" = weakref.WeakKeyDictionary()
@@ -72,30 +73,39 @@ class Referee:
         self._batched: dict[int, RemoteBot] = {}  # by the entrant's id: one process plays all its seats
         self._chances: Counter[str] = Counter()  # a bot's games, or a batched one's calls
         self._timeouts: Counter[str] = Counter()
+        self.files: defaultdict[str, set[Path]] = defaultdict(set)  # that each Python bot has read, by its label
         self.decisions = 0
         self.thinking_seconds = self.slowest_seconds = 0.0
         self.peak_memory = 0
 
-    def admit(self, entrant: Entrant) -> Entrant:
-        """Load a bot once, so that one which cannot start is named before any game. Note its fingerprint."""
-        if entrant.program is None:
+    def admit(self, entrant: Entrant, on_trial: bool = False) -> Entrant:
+        """Load a bot once, so that one which cannot start is named before any game. Note its fingerprint.
+
+        `on_trial`, a Python bot also makes one decision, by which most have read all their files.
+        """
+        if (program := entrant.program) is None:
             return entrant
-        bot = self._launch(entrant)
+        bot = self._launch(replace(entrant, program=replace(program, is_on_trial=on_trial)))
         try:
             fingerprint = bot.greet()
-            return replace(
-                entrant, program=replace(entrant.program, fingerprint=fingerprint, is_batched=bot.is_batched)
-            )
+            if on_trial and not program.command:
+                self._try_out(bot)
+            return replace(entrant, program=replace(program, fingerprint=fingerprint, is_batched=bot.is_batched))
         except Fault as fault:
+            if fault.kind == "illegal":  # our host has said why it is no bot
+                raise FaultIn(entrant.name, fault.message) from None
             last_words = bot.process.last_output().strip().splitlines()[-1:]
             cause = ": ".join([fault.message, *(last_words if fault.kind == "exit" else [])])
-            if entrant.program.name and cause.startswith(source := BotName.parse(entrant.program.name).source):
-                cause = BotName.parse(entrant.name).source + cause.removeprefix(source)  # as the user named it
-            else:
-                cause = f"{entrant.name}: cannot start: {cause}"
-            raise InputError(cause) from None
+            raise FaultIn(entrant.name, f"cannot start: {cause}") from None
         finally:
             bot.process.stop()
+
+    def _try_out(self, bot: RemoteBot) -> None:
+        table = Table(self._game, TRIAL_SEED)
+        table.resolve_chance()
+        with contextlib.suppress(Fault):  # its games will tell of it
+            bot.start(table.actor, TRIAL_SEED)
+            bot.act(table.view(table.actor))
 
     def play(self, table: Table, seated: Sequence[Entrant]) -> list[ForfeitReport]:
         """Play a game until it ends or no bot is left in it. From a bot's fault on, `stand_in` plays its seat."""
@@ -186,7 +196,9 @@ class Referee:
     def _launch(self, entrant: Entrant) -> RemoteBot:
         assert entrant.program
         passed_on = partial(echo, _echoed.setdefault(self._launcher, Counter()), entrant.label)
-        return RemoteBot(self._launcher, entrant.program, self._game, self._limits, passed_on)
+        bot = RemoteBot(self._launcher, entrant.program, self._game, self._limits, passed_on)
+        bot.files = self.files[entrant.label]
+        return bot
 
     def _greet(self, bot: RemoteBot, entrant: Entrant) -> None:
         assert entrant.program

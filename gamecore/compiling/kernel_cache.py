@@ -23,7 +23,7 @@ import numpy as np
 from numba.core import bytecode, caching, compiler, serialize
 from platformdirs import user_cache_path
 
-from gamecore.files import write_atomically
+from gamecore.storage.files import write_atomically
 
 DEFAULT_MEGABYTES = 2000
 CHECKSUM_BYTES = hashlib.sha256().digest_size

@@ -2,22 +2,12 @@
 
 Numba optimises every function and turns it into machine code, then does both again for each
 caller that links it in. Rules written as many small functions would pay for that at every level.
-The short cut leans on Numba's internals; where they are not as expected, `inner_pipeline` gives the stock one.
+The short cut leans on Numba's internals, whose minor version is pinned.
 """
 
 from typing import Any
 
 from numba.core import codegen, compiler
-
-JITCodeLibrary: Any = getattr(codegen, "JITCodeLibrary", object)
-# What the classes below override or call.
-INTERNALS = {
-    "JITCodeLibrary": (
-        "codegen", "get_pointer_to_function", "_ensure_finalized", "_finalize_dynamic_globals",
-        "_finalize_final_module", "_optimize_final_module",
-    ),
-    "JITCPUCodegen": ("set_env",),
-}  # fmt: skip
 
 
 class WithoutEnvironments:
@@ -33,7 +23,7 @@ class WithoutEnvironments:
         pass
 
 
-class LinkOnlyLibrary(JITCodeLibrary):
+class LinkOnlyLibrary(codegen.JITCodeLibrary):
     """Holds a function's LLVM code for its callers to link in. It is never run by itself."""
 
     @property
@@ -57,12 +47,3 @@ class LinkOnlyCompiler(compiler.Compiler):
         self.state.library = LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.noalias = self.state.flags.forceinline  # what `inlined` promises
         return super().compile_extra(function)
-
-
-def inner_pipeline() -> type:
-    as_expected = (
-        all(hasattr(getattr(codegen, kind, None), name) for kind, names in INTERNALS.items() for name in names)
-        and hasattr(compiler.Compiler, "compile_extra")
-        and all(hasattr(compiler.Flags, flag) for flag in ("noalias", "forceinline"))
-    )
-    return LinkOnlyCompiler if as_expected else compiler.Compiler

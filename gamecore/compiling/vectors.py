@@ -20,21 +20,24 @@ from gamecore.compiler import Function
 LANES = 8
 INT32 = ir.IntType(32)
 NUMBERS = ir.Constant(ir.VectorType(INT32, LANES), list(range(LANES)))
-NARROW_TO_WIDE = (types.boolean, types.int32, types.int64, types.float32, types.float64)
+NARROW_TO_WIDE = (types.boolean, types.int16, types.int32, types.int64, types.float32, types.float64)
+LAYER_FLAGS = ("contract", "reassoc", "nsz")  # a layer's sums may be fused and reordered, while lanes are exact
 
 Compiled: TypeAlias = tuple[Any, Callable[..., Any]]
 
 
 class Vector(types.Type):
-    def __init__(self, item: Any) -> None:
-        self.item = item
-        super().__init__(f"Vector({item})")
+    """Lanes, or with another width the units of a network's layer."""
+
+    def __init__(self, item: Any, width: int = LANES) -> None:
+        self.item, self.width = item, width
+        super().__init__(f"Vector({item} x {width})")
 
 
 @register_model(Vector)
 class VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(manager[vector.item].get_value_type(), LANES))
+        super().__init__(manager, vector, ir.VectorType(manager[vector.item].get_value_type(), vector.width))
 
 
 class Code:
@@ -43,12 +46,12 @@ class Code:
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
 
-    def convert(self, value: Any, kind: Any, item: Any) -> Any:
+    def convert(self, value: Any, kind: Any, item: Any, width: int = LANES) -> Any:
         """Make a vector of `item` from another vector, or from one number for every lane."""
-        wanted = ir.VectorType(self.context.get_value_type(item), LANES)
+        wanted = ir.VectorType(self.context.get_value_type(item), width)
         if not isinstance(kind, Vector):
             one = self.builder.insert_element(wanted(None), self.cast(value, kind, item), INT32(0))
-            return self.shuffle(one, one, [0] * LANES)
+            return self.shuffle(one, one, [0] * width)
         if kind.item == item:
             return value
         is_flag, grows = kind.item == types.boolean, getattr(kind.item, "bitwidth", 1) < item.bitwidth
@@ -126,7 +129,9 @@ def _common_item(*kinds: Any) -> Any:
     def least(kind: Any) -> Any:
         if isinstance(kind, Vector):
             return kind.item
-        return types.float32 if isinstance(kind, types.Float) else NARROW_TO_WIDE[isinstance(kind, types.Integer)]
+        if isinstance(kind, types.Float):
+            return types.float32
+        return types.int32 if isinstance(kind, types.Integer) else types.boolean
 
     return max(map(least, kinds), key=NARROW_TO_WIDE.index)
 
@@ -144,14 +149,16 @@ def _binary(for_integers: str, for_floats: str, left: Any, right: Any) -> Compil
     if item == types.boolean and for_integers not in ("and_", "or_", "==", "!="):
         raise TypeError("flags have one bit: they cannot be added to each other or put in order")
     is_float, compares = isinstance(item, types.Float), not for_floats.isalpha()
+    width = (left if isinstance(left, Vector) else right).width
+    flags = LAYER_FLAGS if is_float and width > LANES else ()
 
     def write(code: Code, one: Any, other: Any) -> Any:
-        operands = code.convert(one, left, item), code.convert(other, right, item)
+        operands = code.convert(one, left, item, width), code.convert(other, right, item, width)
         if compares:
             return (code.builder.fcmp_ordered if is_float else code.builder.icmp_signed)(for_floats, *operands)
-        return getattr(code.builder, for_floats if is_float else for_integers)(*operands)
+        return getattr(code.builder, for_floats if is_float else for_integers)(*operands, flags=flags)
 
-    return Vector(types.boolean if compares else item), write
+    return Vector(types.boolean if compares else item, width), write
 
 
 def _invert(kind: Any) -> Compiled | None:

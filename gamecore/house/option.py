@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, Field
 
 from gamecore.errors import InputError, faults_in, require, shorten, unknown
-from gamecore.files import StrPath, read_text
 from gamecore.reading.settings_files import typed_path
 from gamecore.schema import Schema, plain_keys, plain_name
+from gamecore.storage.files import StrPath, read_text
 
 KEY = "house_rules"
 MAX_BYTES = 200_000

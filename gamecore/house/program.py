@@ -21,7 +21,7 @@ from gamecore.house.calls import CALL, FIRST_OWN_CAUSE, RAISED
 from gamecore.house.guards import GUARDS, NOT_WHOLE, RULE_OPTIONS
 from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.rewriting import DISPATCH, MEMBER_PREFIX, checked_arguments, rewritten
-from gamecore.house.script import Member, Script
+from gamecore.house.script import Accessor, RuleSource
 from gamecore.house.table import Context, Within, stop
 
 CAUSES = {
@@ -56,7 +56,7 @@ COMPILER_NOISE = (
     "Failed in",
 )
 
-_programs: dict[int, "Program"] = {}
+_programs: dict[int, "CompiledRule"] = {}
 _lock = threading.RLock()
 _compiled_member = functools.cache(compiled)
 
@@ -75,20 +75,20 @@ class _Watched(Context):
 
 
 def program_for(
-    script: Script, values: Mapping[str, Any], names: QuotedNames, state: np.dtype[Any], rules: np.dtype[Any]
-) -> "Program":
+    script: RuleSource, values: Mapping[str, Any], names: QuotedNames, state: np.dtype[Any], rules: np.dtype[Any]
+) -> "CompiledRule":
     """Compile a rule, unless this process or the disk cache has it already."""
     module = rewritten(script, values, names)
     identity = repr((script.name, script.table.__module__, script.listed, ast.unparse(module)))
     key = (int.from_bytes(hashlib.sha256(identity.encode()).digest()[:7]) + 1) * 2  # the next is `drop_forbidden`'s
     with _lock:
         if key not in _programs:
-            _programs[key] = Program(key, script, module, (state, rules, CALL))
+            _programs[key] = CompiledRule(key, script, module, (state, rules, CALL))
         return _programs[key]
 
 
-class Program:
-    def __init__(self, key: int, script: Script, module: ast.Module, records: tuple[np.dtype[Any], ...]) -> None:
+class CompiledRule:
+    def __init__(self, key: int, script: RuleSource, module: ast.Module, records: tuple[np.dtype[Any], ...]) -> None:
         self.key, self.script = key, script
         self._code = compile(module, script.name, "exec", dont_inherit=True)
         self._dispatch = self._functions(_watching)[DISPATCH]
@@ -128,7 +128,7 @@ class Program:
         address = machine_code.library.get_pointer_to_function(name) if machine_code else 0
         return entry_points.EntryPoint(address, plain, self.explain, machine_code)
 
-    def _functions(self, wrap: Callable[[str, Member], Any]) -> dict[str, Any]:
+    def _functions(self, wrap: Callable[[str, Accessor], Any]) -> dict[str, Any]:
         members = {MEMBER_PREFIX + name: wrap(name, self.script.members[name]) for name in self.script.used}
         namespace = {"__name__": __name__, **self.script.imported, **GUARDS, **members}
         exec(self._code, namespace)  # it only defines functions
@@ -189,7 +189,7 @@ def _compiled_filter(drop_forbidden: Callable[..., None], records: tuple[np.dtyp
     return _compiled_for_c(house_rule_filter, records)
 
 
-def _watching(name: str, member: Member) -> Callable[..., Any]:
+def _watching(name: str, member: Accessor) -> Callable[..., Any]:
     """Wrap a method for plain Python: it gives Python's numbers, as wide as compiled code's, and notes its change."""
 
     def watched(context: _Watched, *arguments: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 from gamecore.errors import InputError
 from gamecore.house.calls import FIRST_OWN_CAUSE
 from gamecore.house.quoted_names import QuotedNames
-from gamecore.house.script import ONLY_READ, Script, locals_of, moments_of, parameters_of
+from gamecore.house.script import ONLY_READ, RuleSource, locals_of, moments_of, parameters_of
 from gamecore.house.table import Quoted, Within
 
 CONTEXT = "__context"
@@ -22,12 +22,12 @@ MEMBER_PREFIX = "__table_"
 GUARDED_BUILTINS = ("any", "all")  # Numba lacks them for lists
 
 
-def checked_arguments(script: Script) -> list[tuple[str, str]]:
+def checked_arguments(script: RuleSource) -> list[tuple[str, str]]:
     """List each method's arguments. A fault's cause, less FIRST_OWN_CAUSE, is a place in this list."""
     return [(name, argument) for name, member in script.members.items() for argument in member.kinds]
 
 
-def rewritten(script: Script, values: Mapping[str, Any], names: QuotedNames) -> ast.Module:
+def rewritten(script: RuleSource, values: Mapping[str, Any], names: QuotedNames) -> ast.Module:
     """Give the file's functions, and one more that calls the right one for a moment."""
     rewriter = _Rewriter(script, values, names)
     functions = [rewriter.rewrite(copy.deepcopy(function)) for function in script.functions.values()]
@@ -39,7 +39,7 @@ def numbers_among(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if isinstance(value, int | float)}
 
 
-def _dispatcher(script: Script) -> ast.stmt:
+def _dispatcher(script: RuleSource) -> ast.stmt:
     dispatcher = _placed(ast.parse(f"def {DISPATCH}({CONTEXT}): __call = {CONTEXT}.call").body[0], None)
     for number, moment in enumerate(moments_of(script.table), 1):
         if function := script.functions.get(moment):
@@ -69,7 +69,7 @@ def _call(function: str, arguments: Sequence[ast.expr], where: ast.AST) -> ast.C
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, script: Script, values: Mapping[str, Any], names: QuotedNames) -> None:
+    def __init__(self, script: RuleSource, values: Mapping[str, Any], names: QuotedNames) -> None:
         self.script, self.values, self.names = script, values, names
         self.numbers = list(numbers_among(values))
         self.locals: set[str] = set()

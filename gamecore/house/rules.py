@@ -15,7 +15,7 @@ from gamecore.house.option import RuleFile
 from gamecore.house.program import Change, program_for
 from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.rewriting import numbers_among
-from gamecore.house.script import Script, moments_of
+from gamecore.house.script import RuleSource, moments_of
 from gamecore.house.table import HouseTable, Quoted, Within
 from gamecore.schema import plain_keys, plain_name
 from gamecore.states import Sentence, copy_states
@@ -23,7 +23,7 @@ from gamecore.states import Sentence, copy_states
 LARGEST_CONSTANT = 10**9
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
-script_of: Callable[[str, str, type[HouseTable]], Script] = functools.lru_cache(64)(Script)  # type: ignore[assignment]
+script_of: Callable[[str, str, type[HouseTable]], RuleSource] = functools.lru_cache(64)(RuleSource)  # type: ignore[assignment]
 
 
 class HouseRules:
@@ -37,6 +37,7 @@ class HouseRules:
         self.questions = tuple(script.listed["questions"])
         self.seat_counters = tuple(script.listed["seat_counters"])
         self.table_counters = tuple(script.listed["table_counters"])
+        self.used = frozenset(script.used)  # the names of the table's members
         self.grants_turns = "grant_turn" in script.used
         self.peeks = table.peeking is None or not table.peeking.isdisjoint(script.used)
         self.all_moments = tuple(moments_of(table))  # of the game: the first has the number 1

@@ -55,7 +55,7 @@ ADVICE = {
 }
 
 
-class Member(NamedTuple):
+class Accessor(NamedTuple):
     """A method or a property of a game's table."""
 
     function: Callable[..., Any]
@@ -68,7 +68,7 @@ class Member(NamedTuple):
         return hasattr(self.function, "sentence")
 
 
-def members_of(table: type[HouseTable]) -> dict[str, Member]:
+def members_of(table: type[HouseTable]) -> dict[str, Accessor]:
     members = {}
     for name, value in (item for base in reversed(table.__mro__) for item in vars(base).items()):
         function = value.fget if isinstance(value, property) else value
@@ -76,7 +76,7 @@ def members_of(table: type[HouseTable]) -> dict[str, Member]:
             hints = typing.get_type_hints(function, include_extras=True)
             arguments = list(inspect.signature(function).parameters.values())[1:]
             kinds = {one.name: getattr(hints[one.name], "__metadata__", [None])[0] for one in arguments}
-            members[name] = Member(function, isinstance(value, property), inspect.Signature(arguments), kinds)
+            members[name] = Accessor(function, isinstance(value, property), inspect.Signature(arguments), kinds)
     return members
 
 
@@ -85,7 +85,7 @@ def moments_of(table: type[HouseTable]) -> dict[str, Sequence[str]]:
     return {**COMMON_MOMENTS, **table.own_moments}
 
 
-class Script:
+class RuleSource:
     """A checked file. Making one runs none of its functions."""
 
     def __init__(self, name: str, text: str, table: type[HouseTable]) -> None:

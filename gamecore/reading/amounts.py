@@ -57,7 +57,4 @@ def _holder(annotation: Any) -> type[Schema]:
 
 def _checked(value: object, annotation: Any) -> Any:
     """Check it as a field of a schema, so that it is read and refused in the same words as any other option."""
-    try:
-        return parse(_holder(annotation), {"amount": value}).amount  # type: ignore[attr-defined]
-    except InputError as error:
-        raise InputError(str(error).removeprefix("amount").lstrip(".: ")) from None
+    return parse(_holder(annotation), {"amount": value}, origins={"amount": ""}).amount  # type: ignore[attr-defined]

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from gamecore.errors import InputError, faults_in, require, shorten, unknown
-from gamecore.files import StrPath
 from gamecore.reading.data_tables import DataTable, overlay
 from gamecore.reading.settings_files import Configurable, SettingsFile, looks_like_path, read_settings_file, typed_path
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
+from gamecore.storage.files import StrPath
 
 RULE_FILE_FORMAT = 1
 HEADER_KEYS = ("format", "game", "base")
@@ -51,7 +51,7 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
         options = parse(game.options_schema, merged, source, origins)
     except UnknownKey as error:
         advice = source and error.key not in given and _placement_advice(game, source, written, error.key)
-        raise InputError(advice or str(error)) from None
+        raise InputError(advice) if advice else error from None
     for key, origin in typed.items():
         _warn_once(origin, getattr(options, key))
     return base, options

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from gamecore.errors import InputError, faults_in, shorten
-from gamecore.files import StrPath, read_toml
 from gamecore.schema import Schema, plain_keys, plain_name
+from gamecore.storage.files import StrPath, read_toml
 
 # In "boards\new.toml", TOML has taken the backslash and the letter after it for one character.
 WINDOWS_SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})

@@ -12,7 +12,7 @@ from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.game import Game, actor_of, copy_states, join_records
 from gamecore.showing.plain import listed
-from gamecore.stored import DamagedFile
+from gamecore.storage.checksums import DamagedFile
 from gamecore.view import guess_at
 from kreeda.coach.playouts import Playouts
 from kreeda.presenter import Actions, Presenter

@@ -15,10 +15,10 @@ import numpy as np
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
-from gamecore.game import action_number, actor_of, copy_states, join_records
-from gamecore.records import GameRecord, load_record
+from gamecore.game import action_number, actor_of, join_records
+from gamecore.records import GameRecord, load_record, states_of
 from gamecore.showing.plain import counted
+from gamecore.storage.files import StrPath
 from kreeda.coach.judges import Choice, described, estimate, judge_of
 from kreeda.presenter import Presenter, presenter_class
 
@@ -133,7 +133,7 @@ def review(
     """
     record = record if isinstance(record, GameRecord) else load_record(record, house_rules)
     presenter, seat = _presenter_of(record, names), _checked_seat(record, seat)
-    judge, states = judge_of(record.game), _states_of(presenter, record)
+    judge, states = judge_of(record.game), list(states_of(record))
     decisions = _charged_once(presenter, _decisions(presenter, record, states, range(record.game.players)))
     luck = _luck(presenter, record, states)
     swings: dict[int, tuple[int | str, Array]] = {step + 1: (LUCK, got - mean) for step, (mean, got) in luck.items()}
@@ -153,7 +153,7 @@ def review(
 def mistakes_of(record: GameRecord, seat: int, until: int | None = None) -> tuple[int, list[Mistake]]:
     """Judge one seat's deeds before step `until`. Give their number, and the mistakes among them, costliest first."""
     presenter = _presenter_of(record, None)
-    states = _states_of(presenter, record)[: None if until is None else until + 1]
+    states = list(states_of(record))[: None if until is None else until + 1]
     decisions = _charged_once(presenter, _decisions(presenter, record, states, [_checked_seat(record, seat)]))
     return len(decisions), _mistakes(presenter, decisions)
 
@@ -167,13 +167,6 @@ def _checked_seat(record: GameRecord, seat: object) -> int:
     if number is None or number not in range(record.game.players):
         raise InputError(f"seat: should be from 0 to {record.game.players - 1}, not {shorten(seat)}")
     return number
-
-
-def _states_of(presenter: Presenter, record: GameRecord) -> list[Array]:
-    states = [copy_states(record.first_state)]
-    for step in record.steps:
-        states.append(presenter.after(states[-1], [step.choice]))
-    return states
 
 
 def _decisions(

@@ -9,16 +9,17 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
-
-from agents.matches import MAX_GAMES, Progress, worker_count
-from agents.names import entrant
+from agents.entrants import entrant
+from agents.play.matches import MAX_GAMES
+from agents.play.runner import Progress
+from agents.play.workers import worker_count
 from gamecore import __version__
 from gamecore.errors import InputError, faults_in
-from gamecore.files import StrPath, open_atomically
 from gamecore.game import Game, count_within
 from gamecore.registry import game_class, make_game
-from gamecore.stored import sha256_of, store_json
+from gamecore.storage.checksums import sha256_of, store_json
+from gamecore.storage.files import StrPath, open_atomically
+from gamecore.storage.locks import locked
 from gamecore.streams import checked_seed
 from kreeda.datasets.sources import PlayedGame, games_of_match, games_of_records, record_files
 from kreeda.datasets.writer import DecisionWriter
@@ -130,14 +131,8 @@ def _write(
 @contextlib.contextmanager
 def _claimed(folder: Path) -> Iterator[None]:
     """Refuse a folder that holds anything but what a stopped call left: readers take its every file for a table."""
-    if folder.is_file():
-        raise InputError(f"{folder}: is a file, and a dataset is a folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / ".lock", timeout=0):
-            if any(not name.startswith(".") and name != DESCRIPTION for name in os.listdir(folder)):
-                what = "already holds a dataset" if (folder / TABLE).exists() else "is not empty"
-                raise InputError(f"{folder}: {what}; choose another folder")
-            yield
-    except Timeout:
-        raise InputError(f"{folder}: another dataset is being written there") from None
+    with locked(folder):
+        if any(not name.startswith(".") and name != DESCRIPTION for name in os.listdir(folder)):
+            what = "already holds a dataset" if (folder / TABLE).exists() else "is not empty"
+            raise InputError(f"{folder}: {what}; choose another folder")
+        yield

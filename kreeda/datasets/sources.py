@@ -2,26 +2,23 @@
 
 import logging
 import os
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from agents.games import Outcomes, play_games, shared_wins, warm_up
-from agents.names import Entrant
-from agents.schedule import Schedule, match_schedule
+from agents.entrants import Entrant
+from agents.play.games import shared_wins, warm_up
+from agents.play.matches import play_deals
 from gamecore.compiler import Array
 from gamecore.errors import InputError
-from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.records import GameRecord, load_record
-from gamecore.stored import sha256_of
+from gamecore.storage.checksums import sha256_of
+from gamecore.storage.files import StrPath
 from gamecore.table import Table
 
-DEALS_PER_CHUNK = 32
 NO_LUCK = np.empty(0, np.uint64)
 
 
@@ -41,35 +38,13 @@ def games_of_match(
     game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int
 ) -> Generator[PlayedGame, None, None]:
     """Play the games that `match` plays with this seed."""
-    for schedule, outcomes in _chunks(game, entrants, deals, seed, threads):
+    warm_up(game, entrants)
+    for schedule, outcomes in play_deals(game, entrants, deals, seed, threads, keep_actions=True):
         for index, number in enumerate(schedule.game_numbers.tolist()):
             names = [entrants[entrant].label for entrant in schedule.seatings[index]]
             ending = "capped" if outcomes.capped[index] else "finished"
             steps, luck = outcomes.actions[index].astype(np.int64), Table(game, seed, int(schedule.deals[index])).luck
             yield PlayedGame(number, game, names, outcomes.rewards[index], ending, game.opening_state, steps, luck)
-
-
-def _chunks(
-    game: Game, entrants: Sequence[Entrant], deals: int, seed: int, threads: int
-) -> Iterator[tuple[Schedule, Outcomes]]:
-    """Play only a few chunks ahead of the writer, so that memory stays flat."""
-
-    def play(first: int) -> tuple[Schedule, Outcomes]:
-        schedule = match_schedule(seed, first, min(first + DEALS_PER_CHUNK, deals), game.players)
-        return schedule, play_games(game, entrants, schedule, seed, keep_actions=True)
-
-    warm_up(game, entrants)
-    firsts = range(0, deals, DEALS_PER_CHUNK)
-    if threads == 1 or any(one.holds_interpreter for one in entrants):
-        yield from map(play, firsts)
-        return
-    ahead: deque[Future[tuple[Schedule, Outcomes]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for first in firsts:
-            ahead.append(pool.submit(play, first))
-            if len(ahead) > threads:
-                yield ahead.popleft().result()
-        yield from (chunk.result() for chunk in ahead)
 
 
 def record_files(given: StrPath | Sequence[StrPath]) -> list[Path]:
@@ -102,7 +77,7 @@ def games_of_records(
     files: Sequence[Path], game_name: str, house_rules: StrPath | None
 ) -> Generator[PlayedGame, None, None]:
     for number, file in enumerate(files):
-        record = load_record(file, house_rules)
+        record = load_record(file, house_rules, editable=False)
         if record.game.name != game_name:
             raise InputError(f"{file}: is a game of {record.game.name}, not of {game_name}")
         steps = np.array([choice for _, choice in record.steps], np.int64)

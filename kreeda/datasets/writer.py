@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 
 from gamecore import contract, driver
 from gamecore.compiler import Array, kernel
+from gamecore.envs.observer import Observer
 from gamecore.errors import InputError
 from gamecore.game import Game, copy_states
-from gamecore.observer import Observer
 from kreeda.datasets.sources import PlayedGame
 
 BLOCK_ROWS = 16_384

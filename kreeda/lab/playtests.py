@@ -9,32 +9,31 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agents.matches import Progress
 from agents.planner import Planner
 from agents.planner.levels import at_level
 from agents.planner.weights import has_shipped_planner, read_planner
-from agents.weight_files import Weights
+from agents.play.runner import Progress, Runner
+from agents.weights.files import Weights
 from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.stored import DamagedFile, checksum
-from kreeda.jobs.folders import Journal, claimed_folder
-from kreeda.lab import measures
-from kreeda.lab.analysis import Analysis
-from kreeda.lab.estimates import FEWEST_GAMES
-from kreeda.lab.experiments import GAINS, MECHANICS, SKILL, TABLE, Condition
-from kreeda.lab.headlines import claims_tried
-from kreeda.lab.lineups import CHECK, MAIN, WEAK, Lineup
+from gamecore.storage.checksums import DamagedFile, checksum
+from gamecore.storage.files import StrPath
+from kreeda.lab.analysis import measures
+from kreeda.lab.analysis.headlines import claims_tried
+from kreeda.lab.analysis.study_analysis import Analysis
+from kreeda.lab.analysis.sums import FEWEST_GAMES
+from kreeda.lab.analysis.totals import Batch, Totals
+from kreeda.lab.design.experiments import GAINS, MECHANICS, SKILL, TABLE, Condition
+from kreeda.lab.design.lineups import CHECK, MAIN, WEAK, Lineup
+from kreeda.lab.design.planners import Fit, Fitter, announce, as_entrant
+from kreeda.lab.design.settings import PlaytestSettings, read_settings
+from kreeda.lab.design.variants import Variant, make_variants
 from kreeda.lab.listeners import listener_for
-from kreeda.lab.planners import Fit, Fitter, announce, as_entrant
-from kreeda.lab.results import Playtest
-from kreeda.lab.rows import GameRows
-from kreeda.lab.settings import STUDY_FORMAT, PlaytestSettings, read_settings_as
+from kreeda.lab.report.results import Playtest
+from kreeda.lab.report.rows import GameRows
 from kreeda.lab.studies import describe_variants, other_seed, publish, seed_of
-from kreeda.lab.totals import Batch, Totals
-from kreeda.lab.variants import Variant, make_variants
-from kreeda.runner import Runner
+from kreeda.store.folders import RunFolder
 
 KIND = "playtest"
 WEAK_LEVEL, MIDDLE_LEVEL = 2, 5
@@ -80,7 +79,7 @@ def playtest(
     """
     given = {"rules": rules, "vary": vary, "variants": variants, "minutes": minutes, "fit_minutes": fit_minutes}
     given |= {"games": games, "boards": boards, "planner": planner, "own_luck": own_luck, "seed": seed, "out": out}
-    return run_playtest(read_settings_as(PlaytestSettings, game, options, given), workers, scheduler, progress)
+    return run_playtest(read_settings(PlaytestSettings, game, options, **given), workers, scheduler, progress)
 
 
 def run_playtest(
@@ -93,29 +92,35 @@ def run_playtest(
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
     shuffled = _shuffled(variants[baseline].game, settings.boards)
     starts = [_starting_weights(one.game, settings) for one in variants]
+    folder, digests = RunFolder(settings.out, KIND), [start and start.digest for start in starts]
+    if not settings.planner and folder.manifest.get("planner", digests) != digests:
+        folder.lose_player("planner")
+        digests = folder.manifest["planner"]
     identity = {
         "version": __version__,
         **settings.model_dump(include={"seed", "games", "boards", "own_luck", "fit_minutes"}),
         **describe_variants(variants, baseline),
-        "planner": [start and checksum(None, start.tensors) for start in starts],
+        "planner": digests,
     }
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler))
-        folder = stack.enter_context(claimed_folder(settings.out, KIND, identity, STUDY_FORMAT))
-        journal, home = Journal(folder, KIND), folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        fitter = Fitter(home / "planners", journal, other_seed(settings.seed, "fitting"), workers)
+        stack.enter_context(folder.claimed(identity))
+        home = folder.path or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        fitter = Fitter(home / "planners", folder, other_seed(settings.seed, "fitting"), workers)
         run = _Run(settings, runner, fitter, folder, progress)
         weights, fits = run.fit(variants, starts)
+        if not any(own is start for own, start in zip(weights, starts, strict=True)):
+            folder.refusal = ""  # from here on only the folder's own planners play
         conditions = [
             Condition(one.game, _lineup(one.game, own), seed_of(settings, number, baseline))
             for number, (one, own) in enumerate(zip(variants, weights, strict=True))
         ]
-        rows = stack.enter_context(GameRows(folder, variants, conditions))
+        rows = stack.enter_context(GameRows(folder.path, variants, conditions))
         analysis = Analysis(settings, variants, Totals(conditions, baseline, rows.write), fits)
         run.play(analysis.totals)
         if shuffled and claims_tried(analysis):
             analysis = replace(analysis, boards=run.try_boards(analysis, shuffled, weights[baseline]))
-    return publish(Playtest(analysis, folder, rows.kept))
+    return publish(Playtest(analysis, folder.path, rows.kept))
 
 
 def _fitting_seconds(settings: PlaytestSettings) -> float:
@@ -160,12 +165,12 @@ def _lineup(game: Game, weights: Weights) -> Lineup:
 
 @dataclass(frozen=True)
 class _Run:
-    """The stages of a playtest. Each notes in the journal how far it got, and goes on from there."""
+    """The stages of a playtest. Each notes in the folder how far it got, and goes on from there."""
 
     settings: PlaytestSettings
     runner: Runner
     fitter: Fitter
-    folder: Path | None
+    folder: RunFolder
     progress: Progress | None
 
     @property
@@ -227,30 +232,26 @@ class _Run:
         lineup = Lineup(([], []), [*ladder, as_entrant(planner)], judge=planner)
         totals = Totals([Condition(game, lineup, other_seed(self.settings.seed, "gains"))], baseline=0)
         # Frozen at the first run, or more minutes could change which weights play.
-        seconds = (
-            self.fitter.journal.get("seconds for each fit") or 60 * self.settings.minutes * CHECKING_THE_FIT / variants
-        )
-        self.fitter.journal.note("seconds for each fit", seconds)
+        seconds = self.folder.noted("seconds for each fit") or 60 * self.settings.minutes * CHECKING_THE_FIT / variants
+        self.folder.note("seconds for each fit", seconds)
         most = self.settings.games and max(FEWEST_GAMES, self.settings.games // 4)
         self._play_passes(stage, totals, {(GAINS, MAIN): MAIN_DEALS}, seconds, most)
         return totals.sums[MAIN][0][measures.FIT_GAIN.key].estimates()
 
     def _play_passes(self, stage: str, totals: Totals, mix: Mix, seconds: float, most_deals: int | None) -> None:
         """Play passes until the seconds are spent, or else until the mix's first experiment has `most_deals`."""
-        journal = self.fitter.journal
-        self.runner.folder = self.folder and self.folder / "chunks" / stage
-        self.runner.owner = checksum([stage, [(one.seed, one.lineup.further_identity()) for one in totals.conditions]])
-        passes_before, spent = journal.get(stage, (0, 0.0))
+        runner = self.runner.keeping(self.folder.chunks(stage))
+        passes_before, spent = self.folder.noted(stage, (0, 0.0))
         passes, first, last = 0, next(iter(mix)), list(mix)[-1]
         clock = time.monotonic()
-        with contextlib.closing(totals.play(self.runner, _passes(mix, most_deals))) as batches:
+        with contextlib.closing(totals.play(runner, _passes(mix, most_deals))) as batches:
             for batch in batches:
                 if batch[:2] != last:
                     continue
                 passes, now = passes + 1, time.monotonic()
                 if passes > passes_before:
                     spent += (now - clock) * (passes > 1)  # the first pass also compiles
-                    journal.note(stage, (passes, spent))
+                    self.folder.note(stage, (passes, spent))
                 clock = now
                 if self.progress:
                     self.progress(

@@ -7,32 +7,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from agents.matches import Progress
+from agents.play.runner import Progress, Runner
 from gamecore import __version__
-from gamecore.files import StrPath
 from gamecore.game import Game
-from gamecore.stored import checksum, list_checksums, store_json
-from kreeda.jobs.fingerprints import fingerprint_of_entrant
-from kreeda.jobs.folders import Journal, claimed_folder
-from kreeda.lab.analysis import Analysis
-from kreeda.lab.experiments import Condition
-from kreeda.lab.lineups import (
-    AGENTS_DATA,
-    adapted_agent,
-    agent_to_adapt,
-    lineup_for,
-    needs_processes,
-    with_planner,
-    with_stored_editions,
-)
-from kreeda.lab.planners import Fitter
-from kreeda.lab.results import REPORT_FILE, RESULTS_FILE, Study
-from kreeda.lab.rows import GAMES_STEM, GameRows
-from kreeda.lab.settings import STUDY_FORMAT, Settings, read_settings
-from kreeda.lab.sizes import play_study
-from kreeda.lab.totals import Totals
-from kreeda.lab.variants import Variant, make_variants
-from kreeda.runner import Runner
+from gamecore.storage.checksums import list_checksums, store_json
+from gamecore.storage.files import StrPath
+from kreeda.lab.analysis.study_analysis import Analysis
+from kreeda.lab.analysis.totals import Totals
+from kreeda.lab.design.experiments import Condition
+from kreeda.lab.design.lineups import adapted_agent, agent_to_adapt, lineup_for, needs_processes, with_planner
+from kreeda.lab.design.planners import Fitter
+from kreeda.lab.design.settings import Settings, read_settings
+from kreeda.lab.design.sizes import play_study
+from kreeda.lab.design.stored_agents import hash_of, identity_of, with_stand_ins
+from kreeda.lab.design.variants import Variant, make_variants
+from kreeda.lab.report.results import REPORT_FILE, RESULTS_FILE, Study
+from kreeda.lab.report.rows import GAMES_STEM, GameRows
+from kreeda.store.folders import RunFolder
 
 KIND = "study"
 
@@ -69,9 +60,9 @@ def study(
     tables of games are written there, and the same call resumes. The seed is 0 unless given.
     """
     settings = read_settings(
-        game, options, rules=rules, vary=vary, variants=variants, agents=agents, check_with=check_with, games=games,
-        precision=precision, card_games=card_games, skill_games=skill_games, mechanic_games=mechanic_games,
-        remove_luck=remove_luck, retrain=retrain, own_luck=own_luck, seed=seed, out=out,
+        Settings, game, options, rules=rules, vary=vary, variants=variants, agents=agents, check_with=check_with,
+        games=games, precision=precision, card_games=card_games, skill_games=skill_games,
+        mechanic_games=mechanic_games, remove_luck=remove_luck, retrain=retrain, own_luck=own_luck, seed=seed, out=out,
     )  # fmt: skip
     return run_study(settings, workers, scheduler, progress)
 
@@ -79,8 +70,9 @@ def study(
 def run_study(settings: Settings, workers: int | None, scheduler: str | None, progress: Progress | None) -> Study:
     """Check everything, and only then play."""
     variants, baseline = make_variants(settings.bases(), settings.vary, settings.variants)
-    settings = with_stored_editions(settings, variants[baseline].game, KIND)
-    start = agent_to_adapt(settings, variants[baseline].game) if settings.retrain else None
+    folder, game = RunFolder(settings.out, KIND), variants[baseline].game
+    settings = with_stand_ins(settings, game, folder)
+    start = agent_to_adapt(settings, game) if settings.retrain else None
     agents = () if settings.retrain else settings.agents
     lineups = [lineup_for(one.game, agents, settings.check_with) for one in variants]
     if not settings.retrain:
@@ -91,23 +83,17 @@ def run_study(settings: Settings, workers: int | None, scheduler: str | None, pr
             include={"seed", "games", "precision", "card_games", "skill_games", "retrain", "own_luck"}
         ),
         **describe_variants(variants, baseline),
-        "agents": lineups[0].identity(),
-        "policy": start and fingerprint_of_entrant(start),
-        # A key that 0.2.0 lacked is None while it is not used.
-        **lineups[0].further_identity(),
+        **identity_of(lineups[0], variants[0].game, folder),
+        "policy": start and hash_of(start, game, folder, folder.manifest.get("policy")),
         "mechanic_games": settings.mechanic_games or None,
         "remove_luck": settings.remove_luck or None,
     }
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes(lineups)))
-        folder = stack.enter_context(claimed_folder(settings.out, KIND, identity, STUDY_FORMAT, (AGENTS_DATA,)))
-        runner.folder, runner.owner = (
-            folder and folder / "chunks",
-            checksum([identity[key] for key in ("seed", "variants", "agents")]),
-        )
+        stack.enter_context(folder.claimed(identity))
         if settings.retrain:
-            home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            fitter = Fitter(home / "policies", Journal(folder, KIND), settings.seed % 2**63, workers)
+            home = folder.path or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            fitter = Fitter(home / "policies", folder, settings.seed % 2**63, workers)
             for number, variant in enumerate(variants):
                 agent = adapted_agent(fitter, f"variant{number}", variant, start, settings.retrain)
                 lineups[number] = with_planner(
@@ -117,16 +103,15 @@ def run_study(settings: Settings, workers: int | None, scheduler: str | None, pr
             Condition(variant.game, lineup, seed_of(settings, number, baseline))
             for number, (variant, lineup) in enumerate(zip(variants, lineups, strict=True))
         ]
-        rows = stack.enter_context(GameRows(folder, variants, conditions))
+        rows = stack.enter_context(GameRows(folder.path, variants, conditions))
         analysis = Analysis(settings, variants, Totals(conditions, baseline, rows.write))
-        play_study(analysis.totals, runner, settings, progress)
-        analysis.untrained  # noqa: B018  (it reads weights, which a temporary folder holds only until here)
-    return publish(Study(analysis, folder, rows.kept))
+        play_study(analysis.totals, runner.keeping(folder.chunks()), settings, progress)
+    return publish(Study(analysis, folder.path, rows.kept))
 
 
 def publish(result: Result) -> Result:
     if result.report:
-        from kreeda.lab.report import report_page  # matplotlib is slow to import
+        from kreeda.lab.report.page import report_page  # matplotlib is slow to import
 
         folder = result.report.parent
         for name, record in result.examples.items():

@@ -8,38 +8,36 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.matches import Progress
+from agents.play.runner import Progress, Runner
 from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game, count_within
-from gamecore.stored import checksum, list_checksums, store_json
-from kreeda.jobs.folders import Journal, claimed_folder, read_manifest
-from kreeda.lab.estimates import FEWEST_GAMES
-from kreeda.lab.experiments import Condition
-from kreeda.lab.goals import Measured, read_goals, total_loss
-from kreeda.lab.lineups import (
-    AGENTS_DATA,
+from gamecore.storage.checksums import list_checksums, store_json
+from gamecore.storage.files import StrPath, write_atomically
+from kreeda.lab.analysis.sums import FEWEST_GAMES
+from kreeda.lab.analysis.totals import Totals
+from kreeda.lab.design.experiments import Condition
+from kreeda.lab.design.goals import Measured, read_goals, total_loss
+from kreeda.lab.design.lineups import (
     MAIN,
     adapted_agent,
     agent_to_adapt,
+    kind_of,
     lineup_for,
-    method_of_agent,
     needs_processes,
     with_planner,
-    with_stored_editions,
 )
-from kreeda.lab.planners import PLANNER, Fitter
-from kreeda.lab.results import REPORT_FILE, RESULTS_FILE
-from kreeda.lab.search import Changes, check_space, search
-from kreeda.lab.settings import MAX_GAMES, Settings, read_settings
-from kreeda.lab.sizes import play_study
+from kreeda.lab.design.planners import PLANNER, Fitter
+from kreeda.lab.design.search import Changes, check_space, search
+from kreeda.lab.design.settings import MAX_GAMES, Settings, read_settings
+from kreeda.lab.design.sizes import play_study
+from kreeda.lab.design.stored_agents import identity_of, with_stand_ins
+from kreeda.lab.design.variants import Variant, describe_real_changes, describe_value
+from kreeda.lab.report.results import REPORT_FILE, RESULTS_FILE
+from kreeda.lab.report.tuned import CONFIRMATION_FOLDER, RULES_FILE, Trial, Tuning
 from kreeda.lab.studies import other_seed, run_study
-from kreeda.lab.totals import Totals
-from kreeda.lab.tuned import CONFIRMATION_FOLDER, RULES_FILE, TUNING_FORMAT, Trial, Tuning
-from kreeda.lab.variants import Variant, describe_real_changes, describe_value
 from kreeda.rule_tools.writing import rule_file_text
-from kreeda.runner import Runner
+from kreeda.store.folders import RunFolder
 
 KIND = "tuning"
 MAX_TRIALS = 2000
@@ -76,7 +74,7 @@ def tune(
     unchanged rules in a study of five times as many new deals. With `out`, the same call resumes.
     """
     given = {"rules": rules, "vary": vary, "agents": agents, "check_with": check_with, "games": games, "seed": seed}
-    settings = read_settings(game, options, **given, retrain=retrain, out=out)
+    settings = read_settings(Settings, game, options, **given, retrain=retrain, out=out)
     return run_tuning(settings, [goal] if isinstance(goal, str) else goal, trials, workers, scheduler, progress)
 
 
@@ -90,47 +88,42 @@ def run_tuning(
 ) -> Tuning:
     if len(settings.rules) > 1 or settings.variants or settings.precision:
         raise InputError("tune starts from one rule set, and takes no named variants or precision")
-    if [method_of_agent(agent) for agent in settings.agents] == [PLANNER]:
+    if [kind_of(agent) for agent in settings.agents] == [PLANNER]:
         settings = settings.model_copy(update={"retrain": settings.retrain or PLANNER_MINUTES, "remove_luck": True})
     trials, games = count_within("trials", trials, MAX_TRIALS), settings.games or DEFAULT_TRIAL_GAMES
     (base,) = settings.bases()
     baseline = base.changed({})
     check_space(base, settings.vary)
-    settings = with_stored_editions(settings, baseline, KIND)
+    folder = RunFolder(settings.out, KIND)
+    settings = with_stand_ins(settings, baseline, folder)
     start = agent_to_adapt(settings, baseline) if settings.retrain else None
-    agents = settings.agents or ((start.name,) if start else ())
+    agents = settings.agents or ((start.spec,) if start else ())
     lineup = lineup_for(baseline, agents, settings.check_with)
     with Runner(workers=1) as runner:  # a glimpse tells which measures this game has
         goals = read_goals(goal_texts, _measure(runner, baseline, agents, settings, settings.seed, FEWEST_GAMES))
-    stored = read_manifest(settings.out, KIND)
-    has_final = stored is None or "final" in stored  # a tuning that 0.2.0 began keeps its pick
+    has_final = folder.manifest.get("final", True)
     identity = {
         "version": __version__,
         "game": baseline.name,
         "options": baseline.resolved_options(),
         "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
         "goals": [goal.text for goal in goals],
-        "agents": lineup.identity(),
+        **identity_of(lineup, baseline, folder),
         "trials": trials,
         "games": games,
         "seed": settings.seed,
         "retrain": settings.retrain,
-        **lineup.further_identity(),
-        **({"final": True} if has_final else {}),
+        "final": has_final,
     }
     tried: list[Trial] = []
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes([lineup])))
-        folder = stack.enter_context(claimed_folder(settings.out, KIND, identity, TUNING_FORMAT, (AGENTS_DATA,)))
-        home = folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        fitter = Fitter(home / "policies", Journal(folder, KIND), settings.seed % 2**63, workers)
+        stack.enter_context(folder.claimed(identity))
+        home = folder.path or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        fitter = Fitter(home / "policies", folder, settings.seed % 2**63, workers)
 
         def play(changes: Changes, game: Game, players: Sequence[Any], seed: int, count: int, name: str) -> Trial:
-            runner.folder, runner.owner = (
-                folder and folder / "chunks" / name,
-                checksum([name, seed, identity["agents"]]),
-            )
-            measured = _measure(runner, game, players, settings, seed, count)
+            measured = _measure(runner.keeping(folder.chunks(name)), game, players, settings, seed, count)
             title = ", ".join(describe_real_changes(changes, game, baseline)) or "no change"
             return Trial(changes, total_loss(goals, measured), [goal.reading(measured) for goal in goals], title, count)
 
@@ -157,11 +150,15 @@ def run_tuning(
         finalists = [play_final(trial) for trial in promising] if has_final and len(ranked) > 1 else []
     pick = min(finalists or tried, key=lambda trial: trial.loss)
     fresh = {"seed": other_seed(settings.seed, "confirmation"), "games": min(MAX_GAMES, CONFIRMATION_FACTOR * games)}
-    only_the_pick = {"vary": {}, "variants": {PICK: pick.changes}, "out": folder and folder / CONFIRMATION_FOLDER}
+    only_the_pick = {
+        "vary": {},
+        "variants": {PICK: pick.changes},
+        "out": folder.path and folder.path / CONFIRMATION_FOLDER,
+    }
     study = run_study(settings.model_copy(update=fresh | only_the_pick), workers, scheduler, progress)
-    result = Tuning(settings, games, goals, tried, pick, study.analysis, study, folder, finalists)
-    if folder:
-        _save(result, base.changed(pick.changes), folder)
+    result = Tuning(settings, games, goals, tried, pick, study.analysis, study, folder.path, finalists)
+    if folder.path:
+        _save(result, base.changed(pick.changes), folder.path)
     return result
 
 

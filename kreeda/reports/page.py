@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import jinja2
 
 from gamecore import __version__
-from gamecore.files import StrPath, write_atomically
 from gamecore.showing.svg import printable
+from gamecore.storage.files import StrPath, write_atomically
 
 TEMPLATE = Path(__file__).with_name("page.html")
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
-from gamecore.files import StrPath, failures_name, rename_patiently
+from gamecore.storage.files import StrPath, failures_name, rename_patiently
 
 ROWS_PER_GROUP = 16_384
 FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"

@@ -6,13 +6,13 @@ from typing import Any
 
 from gamecore import __version__
 from gamecore.errors import InputError, faults_in
-from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game
 from gamecore.reading.data_tables import DataTable
 from gamecore.reading.rule_files import data_kind, option_of, read_versioned, warnings_withheld
 from gamecore.reading.settings_files import typed_path
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
+from gamecore.storage.files import StrPath, write_atomically
 from kreeda.house_rules import HouseRuleCheck, check_house_rules
 from kreeda.rule_tools.differences import describe_changes
 from kreeda.rule_tools.writing import rule_file_text

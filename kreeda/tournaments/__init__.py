@@ -2,8 +2,8 @@
 
 from kreeda.tournaments.bot_tools import BotCheck, FolderCheck, check_bot, check_bots, new_bot
 from kreeda.tournaments.comparison import Comparison, compare
+from kreeda.tournaments.ratings.standings import Standing, TournamentResult
 from kreeda.tournaments.running import game_record, tournament
-from kreeda.tournaments.standings import Standing, TournamentResult
 
 __all__ = [
     "BotCheck",

@@ -8,22 +8,21 @@ from typing import Any
 import numpy as np
 
 from agents.bots.submissions import Skipped
-from agents.games import play_games, warm_up
-from agents.intervals import rate_over_deals
-from agents.names import Entrant, isolated_entrant
+from agents.entrants import Entrant, isolated_entrant
+from agents.play.games import play_games, warm_up
+from agents.play.schedule import in_all_rotations
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import MEGABYTE, Limits
 from agents.processes.referee import ForfeitReport, refereeing
-from agents.schedule import in_all_rotations
-from agents.untrained import untrained_options
+from agents.stats.estimate import rate_over_deals
 from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.files import StrPath, write_atomically
 from gamecore.game import Game, count_within
 from gamecore.pack import part_of
 from gamecore.registry import game_class, game_names, make_game
+from gamecore.storage.files import StrPath, write_atomically
 from gamecore.streams import checked_seed
-from kreeda.tournaments.entrants import admit_all, admit_or_skip, read_candidates, with_distinct_labels
+from kreeda.tournaments.ladder.candidates import admit_all, admit_or_skip, read_candidates, with_distinct_labels
 
 STARTERS = Path(__file__).with_name("starters")
 MAX_CHECK_GAMES = 100_000
@@ -168,7 +167,7 @@ def _check(bot: Entrant, trial: _Trial) -> BotCheck:
             forfeits += [forfeit for of_game in outcomes.forfeits.values() for forfeit in of_game]
     with refereeing(played, limits) as second_referee:
         again = play_games(played, entrants, schedule if bot.is_batched else schedule[-1:], seed, True, second_referee)
-    win_rate, low, high = rate_over_deals(np.array(by_deal))
+    win_rate, low, high = rate_over_deals(np.array(by_deal)).as_rate()
     return BotCheck(
         name=bot.label,
         ok=not forfeits,
@@ -190,5 +189,5 @@ def _check(bot: Entrant, trial: _Trial) -> BotCheck:
         rules=played.rule_set,
         seed=seed,
         options=played.resolved_options(),
-        against_untrained_for=untrained_options(trial.opponent, played),
+        against_untrained_for=trial.opponent.untrained_for(played),
     )

@@ -8,28 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from agents.games import shared_wins
-from agents.intervals import ratio_over_deals
-from agents.luck import SOURCES, LuckRemover
-from agents.matches import luck_judge, worker_count
+from agents.play.games import shared_wins
+from agents.play.matches import luck_judge
+from agents.play.runner import Chunk
+from agents.play.workers import worker_count
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from agents.processes.referee import ForfeitReport
+from agents.stats.estimate import ratio_over_deals
+from agents.stats.luck import SOURCES, LuckRemover
 from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
 from gamecore.game import Game, count_within
 from gamecore.registry import make_game
+from gamecore.storage.checksums import Arrays
+from gamecore.storage.files import StrPath
 from gamecore.streams import checked_seed
-from kreeda.runner import Arrays, Chunk
-from kreeda.tournaments.batches import BatchJob, forfeits_of, judge_for, playing
-from kreeda.tournaments.dealing import Dealer
-from kreeda.tournaments.entrants import admit_all, is_scripted, read_candidates, with_distinct_labels
-from kreeda.tournaments.pairings import plan_tables
-from kreeda.tournaments.ratings import ELO_PER_UNIT
+from kreeda.tournaments.ladder.batches import BatchJob, forfeits_of, judge_for, playing
+from kreeda.tournaments.ladder.candidates import admit_all, is_scripted, read_candidates, with_distinct_labels
+from kreeda.tournaments.ladder.dealing import Dealer
+from kreeda.tournaments.ladder.pairings import plan_tables
+from kreeda.tournaments.ratings.fitting import ELO_PER_UNIT
+from kreeda.tournaments.ratings.sprt import Sprt
 from kreeda.tournaments.running import MAX_GAMES
-from kreeda.tournaments.sprt import Sprt
 
 VERDICTS = {1: "stronger", 0: "not stronger", None: "undecided"}
 # Small, since what is played after the test has stopped is wasted; even, for pairs of deals.
@@ -148,7 +150,7 @@ def compare(
                     not test.count and len(wins) * trial_games >= MOST_GAMES_WITHOUT_A_WINNER
                 ):
                     break
-    score, low, high = ratio_over_deals(wins[:, 0], wins.sum(axis=1)) if test.count else (None, None, None)
+    score, low, high = ratio_over_deals(wins[:, 0], wins.sum(axis=1)).as_rate() if test.count else (None, None, None)
     return Comparison(
         a=entrants[0].label,
         b=entrants[1].label,

@@ -1,38 +1,38 @@
 """`tournament`: from a request to a ranking."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from agents.bots.submissions import Skipped
-from agents.matches import Progress, worker_count
+from agents.play.runner import Chunk, Progress
+from agents.play.workers import worker_count
 from agents.processes.launcher import shared_launcher
 from agents.processes.pipes import Limits
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
-from gamecore.game import Game, action_number, count_within
+from gamecore.game import Game, count_within
 from gamecore.records import GameRecord
 from gamecore.registry import game_class, make_game
+from gamecore.storage.checksums import Arrays
+from gamecore.storage.files import StrPath
 from gamecore.streams import checked_seed
-from kreeda.runner import Arrays, Chunk
-from kreeda.tournaments.batches import BatchJob, judge_for, playing
-from kreeda.tournaments.enrolment import admit, enrol, notes_on_changed_data
-from kreeda.tournaments.entrants import read_candidates, with_distinct_labels
-from kreeda.tournaments.ladder import Ladder
-from kreeda.tournaments.manifest import Manifest, SkippedFile, game_of, read_manifest
-from kreeda.tournaments.recovery import is_batch_file, recover
-from kreeda.tournaments.settings import Settings, is_settings_file, read_settings
-from kreeda.tournaments.standings import TournamentResult, standings
+from kreeda.tournaments.ladder.batches import BatchJob, judge_for, playing
+from kreeda.tournaments.ladder.candidates import read_candidates, with_distinct_labels
+from kreeda.tournaments.ladder.enrolment import admit, check_data, enrol
+from kreeda.tournaments.ladder.manifest import Manifest, SkippedFile, game_of, read_manifest
+from kreeda.tournaments.ladder.recovery import is_batch_file, recover
+from kreeda.tournaments.ladder.state import Ladder
+from kreeda.tournaments.ratings.standings import TournamentResult, standings
+from kreeda.tournaments.settings import read_settings
 
 MAX_GAMES = 2_000_000  # the ratings are fitted in memory
 MAX_REVIEW_GAMES = 1000
+KEPT_SETTINGS = {"games", "move_time", "memory", "review_games"}
 WATCH_SECONDS = 1.0
 WATCH_SHARE = 0.05  # of the time, at most, goes on interim ratings
 
 Watcher = Callable[[TournamentResult], None]
-Value = TypeVar("Value")
 
 
 def tournament(
@@ -62,20 +62,16 @@ def tournament(
     `watch` is given the standings from time to time. For the report, `planner` looks for mistakes
     in `review_games` games of each entrant; by default in up to 12.
     """
-    settings, file, entrants = _with_file(game, entrants)
-    out = _first(out, settings.out)
-    options = settings.options | options
-    given = game if isinstance(game, Game) else settings.game or os.fspath(game)
-    seed = _first(seed, settings.seed)
-    ladder = _ladder(out, given, _first(rules, settings.rules), options, seed)
+    given = {"rules": rules, "games": games, "seed": seed, "out": out, "move_time": move_time, "memory": memory}
+    settings, file, entrants = read_settings(game, entrants, given | {"review_games": review_games, "options": options})
+    seed = settings.seed
+    ladder = _ladder(settings.out, settings.game, settings.rules, settings.options, seed)
     kept = ladder.manifest
-    games = count_within("games", _first(games, settings.games, kept.games), MAX_GAMES)
-    limits = Limits.checked(
-        _first(move_time, settings.move_time, kept.move_time), _first(memory, settings.memory, kept.memory)
-    )
+    asked = kept.model_dump(include=KEPT_SETTINGS) | settings.model_dump(include=KEPT_SETTINGS, exclude_none=True)
+    games, review_games = count_within("games", asked["games"], MAX_GAMES), asked["review_games"]
+    limits = Limits.checked(asked["move_time"], asked["memory"])
     worker_count(workers)  # a mistake shows before any bot is loaded
-    review_games = _first(review_games, settings.review_games, kept.review_games)
-    if review_games is not None and action_number(review_games) not in range(MAX_REVIEW_GAMES + 1):
+    if review_games is not None and review_games not in range(MAX_REVIEW_GAMES + 1):
         raise InputError(f"review_games: should be from 0 to {MAX_REVIEW_GAMES:,}, not {shorten(review_games)}")
     home = str(Path(file or "").expanduser().parent)
     in_file, skipped_by_file = read_candidates(settings.entrants, ladder.game, home, whole_runs=True)
@@ -97,23 +93,22 @@ def tournament(
                     f"The earlier games, and their forfeits, stand as played with {kept.move_time:g} s a move and"
                     f" {kept.memory:,} MB; for one limit throughout, use a new folder"
                 )
-            request: dict[str, Any] = {"games": games, "move_time": limits.move_time, "memory": limits.memory}
-            request["review_games"] = None if review_games is None else action_number(review_games)
             job = BatchJob(ladder.game, field, limits, judge_for(ladder.game, field.values()))
             if seed is not None and job.has_bots and ladder.manifest.stage is None:
-                request["seed_is_secret"] = True
-            ladder.manifest = ladder.manifest.model_copy(update=request | {"skipped": _stored(admission.skipped)})
+                asked["seed_is_secret"] = True
+            ladder.manifest = ladder.manifest.model_copy(update=asked | {"skipped": _stored(admission.skipped)})
             stage, chunks = ladder.plan(job, games)
             if seed is not None and job.has_bots and chunks and not ladder.manifest.seed_is_secret:
                 notes.append(f"Bots could know seed {seed}, so the new games have deals that were drawn in secret")
             try:
-                with playing(job, chunks, workers, scheduler, ladder.batches.folder, stage.owner) as batches:
+                with playing(job, chunks, workers, scheduler, ladder.batches.of_stage(stage)) as batches:
                     new_games = _collect(ladder, chunks, batches, progress, watch)
             finally:
+                notes += check_data(ladder, field)
                 ladder.save()
-            result = standings(ladder, new_games, notes + notes_on_changed_data(admission.admitted))
+            result = standings(ladder, new_games, notes)
             if ladder.folder:
-                from kreeda.tournaments.output import write_output  # loads pyarrow and matplotlib
+                from kreeda.tournaments.report.output import write_output  # loads pyarrow and matplotlib
 
                 write_output(ladder, result, ladder.folder, review_games, workers)
     return result
@@ -129,26 +124,6 @@ def game_record(out: StrPath, number: int, house_rules: StrPath | None = None) -
     if manifest is None:
         raise InputError(f"{out}: holds no tournament")
     return Ladder(out, manifest, game_of(manifest, house_rules)).load().record(number)
-
-
-def _first(*values: Value | None) -> Value | None:
-    return next((value for value in values if value is not None), None)
-
-
-def _with_file(game: StrPath | Game, entrants: Any) -> tuple[Settings, StrPath | None, Any]:
-    """Find the TOML file, which stands in the game's place or among the entrants."""
-    if not isinstance(game, Game) and is_settings_file(game):
-        return read_settings(game, None), game, entrants
-    if isinstance(entrants, Mapping):
-        return Settings(), None, entrants
-    listed = [entrants] if isinstance(entrants, str | os.PathLike) else list(entrants)
-    files = list(filter(is_settings_file, listed))
-    if len(files) > 1:
-        raise InputError(f"a tournament has one TOML file, not {len(files)}")
-    if not files:
-        return Settings(), None, listed
-    name = game.name if isinstance(game, Game) else os.fspath(game)
-    return read_settings(files[0], name), files[0], [one for one in listed if one is not files[0]]
 
 
 def _ladder(
@@ -192,7 +167,7 @@ def _collect(
     if progress and total:
         progress(0, total)
     for chunk, batch in batches:
-        ladder.batches.add(chunk.arguments[0], batch)
+        ladder.add(chunk.arguments[0], batch)
         done += len(batch["numbers"])
         if progress:
             progress(done, total)

@@ -1,29 +1,43 @@
 """A tournament's TOML file."""
 
 import os
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from gamecore.errors import InputError, faults_in
-from gamecore.files import StrPath
-from gamecore.reading.settings_files import join_options, read_settings_file
-from gamecore.registry import game_class, game_names
-from gamecore.schema import Schema, Whole, parse
+from gamecore.game import Game
+from gamecore.reading.settings import Settings as CommandSettings
+from gamecore.reading.settings import Table, load_settings
+from gamecore.reading.settings_files import SettingsFile
+from gamecore.registry import game_class
+from gamecore.schema import Whole, parse
+from gamecore.storage.files import StrPath
 
-FORMAT = 1
 
+class Settings(CommandSettings):
+    """What is left as None comes from the ladder, if there is one."""
 
-class Settings(Schema):
-    game: str | None = None
-    rules: str | None = None
-    players: Whole | None = None
+    rules: str | Path | None = None
     games: Whole | None = None
     seed: Whole | None = None
     move_time: float | None = None
     memory: Whole | None = None
     review_games: Whole | None = None
-    out: str | None = None
+    out: Path | None = None
     entrants: list[str] | dict[str, str] = []
-    options: dict[str, Any] = {}
+
+    @classmethod
+    def with_files_found(cls, written: Table, file: SettingsFile, game: type[Game]) -> Table:
+        entrants = written.get("entrants", [])
+        names = entrants.values() if isinstance(entrants, dict) else entrants
+        with faults_in(file.path):
+            if not isinstance(entrants, list | dict) or not all(isinstance(name, str) for name in names):
+                raise InputError('entrants: should be a list of names, or a table of lines like label = "name"')
+            settings = parse(cls, {"game": game.name} | written)
+            if (named := game_class(settings.game)) is not game:
+                raise InputError(f"is a tournament of {named.name}, not of {game.name}")
+        return written | {"rules": file.named(settings.rules), "out": settings.out and file.beside(settings.out)}
 
 
 def is_settings_file(value: object) -> bool:
@@ -34,24 +48,15 @@ def _is_agent(name: StrPath) -> bool:
     return ":" in os.fspath(name) and not os.path.isfile(name)  # such as `cmd:./bot config.toml`
 
 
-def read_settings(path: StrPath, game: str | None) -> Settings:
-    """Read the file, with the paths of its output, rule file and data files made to start from its folder."""
-    file = read_settings_file(path, Settings.model_fields, FORMAT)
-    entrants = file.table.get("entrants", [])
-    names = entrants.values() if isinstance(entrants, dict) else entrants
-    if not isinstance(entrants, list | dict) or not all(isinstance(name, str) for name in names):
-        raise InputError(f'{path}: entrants: should be a list of names, or a table of lines like label = "name"')
-    settings = parse(Settings, file.table, str(path))
-    if not (named := game or settings.game):
-        raise InputError(f'{path}: game: is missing; add a line such as game = "{game_names()[-1]}"')
-    with faults_in(path):
-        kind = game_class(settings.game or named)
-    if game_class(named) is not kind:
-        raise InputError(f"{path}: is a tournament of {kind.name}, not of {game_class(named).name}")
-    options = file.options(settings.options, kind)
-    with faults_in(path):
-        options = join_options({} if settings.players is None else {"players": settings.players}, options)
-    out = file.beside(settings.out) if settings.out else None
-    return settings.model_copy(
-        update={"game": named, "rules": file.named(settings.rules), "options": options, "out": out}
-    )
+def read_settings(game: StrPath | Game, entrants: Any, given: Table) -> tuple[Settings, Path | None, Any]:
+    """Find the TOML file, which stands in the game's place or among the entrants. Give the other entrants too."""
+    if not isinstance(game, Game) and is_settings_file(game):
+        return load_settings(Settings, None, game, given), Path(game), entrants
+    if isinstance(entrants, Mapping):
+        return load_settings(Settings, game, None, given), None, entrants
+    listed = [entrants] if isinstance(entrants, str | os.PathLike) else list(entrants)
+    files = list(filter(is_settings_file, listed))
+    if len(files) > 1:
+        raise InputError(f"a tournament has one TOML file, not {len(files)}")
+    file = Path(files[0]) if files else None
+    return load_settings(Settings, game, file, given), file, [one for one in listed if not is_settings_file(one)]

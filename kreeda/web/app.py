@@ -19,7 +19,7 @@ from gamecore.errors import InputError, faults_in, require, shorten
 from gamecore.game import ONLOOKER, Game, copy_states
 from gamecore.records import load_record
 from gamecore.schema import parse, plain_keys
-from gamecore.stored import with_checksum
+from gamecore.storage.checksums import with_checksum
 from gamecore.streams import checked_seed
 from gamecore.table import Table
 from kreeda import coach

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError
-from gamecore.files import decode
 from gamecore.schema import Schema, Whole
+from gamecore.storage.files import decode
 from kreeda.web import limits
 
 PERSON = "person"
@@ -63,6 +63,6 @@ class Fork(AtStep):
 def read_json(raw: bytes) -> Any:
     """Read a body, which may be a file in any encoding that an editor uses."""
     try:
-        return json.loads(decode(raw))
+        return json.loads(decode(raw) or "")
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agents.names import Entrant, isolated_entrant, split_label
+from agents.entrants import Entrant, isolated_entrant
 from agents.processes.pipes import Limits
 from agents.scripted import styles_of
+from agents.spec import split_label
 from gamecore.errors import InputError, faults_in, shorten, unknown
-from gamecore.files import StrPath
 from gamecore.game import Game
 from gamecore.house import HouseRules, refuse_code
 from gamecore.house.option import KEY as HOUSE_RULES
@@ -22,6 +22,7 @@ from gamecore.reading.rule_files import resolve_options, table_type
 from gamecore.reading.values import read_value
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
+from gamecore.storage.files import StrPath
 from gamecore.view import Agent
 from kreeda.rule_tools import rules as checked_rules
 from kreeda.web import limits
@@ -39,8 +40,7 @@ NAMED_AGENTS = {
     "expert": "Expert",
 }
 # What may follow a built-in agent's colon in a request. None of it is a path.
-EDITION = r"edition\d{1,3}"
-ARGUMENTS = {"level": r"\d{1,2}", "ppo": EDITION, "planner": EDITION, "mcts": r"\d+", "expert": rf"\d+|\d*:{EDITION}"}
+ARGUMENTS = {"level": r"\d{1,2}", "ppo": "", "planner": "", "mcts": r"\d+", "expert": r"\d+"}
 
 
 class Catalog:

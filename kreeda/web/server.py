@@ -1,19 +1,20 @@
 """`kreeda.serve`: the app on uvicorn."""
 
+import contextlib
 import os
 import socket
 import threading
 import time
 import webbrowser
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import platformdirs
 import uvicorn
 
 from gamecore.errors import InputError, shorten
-from gamecore.files import StrPath
+from gamecore.storage.files import StrPath
+from gamecore.storage.locks import locked
 from kreeda.web import limits
 from kreeda.web.app import build_app
 from kreeda.web.catalog import Catalog
@@ -25,9 +26,12 @@ class Server:
     """It listens from the moment that it is made, and answers inside `with`, from a thread of its own."""
 
     def __init__(self, host: str, port: int, folder: StrPath, catalog: Catalog) -> None:
-        self._store = GameStore(Path(folder).expanduser())
-        app = build_app(catalog, self._store, host)
-        self._socket = _listen(host, port)
+        with contextlib.ExitStack() as held:
+            home = held.enter_context(locked(folder, "stop the other server, or choose another --folder"))
+            self._store = GameStore(home)
+            app = build_app(catalog, self._store, host)
+            self._socket = held.enter_context(_listen(host, port))
+            self._held = held.pop_all()
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._uvicorn = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._uvicorn.run, args=([self._socket],), daemon=True)
@@ -46,7 +50,7 @@ class Server:
         self._uvicorn.should_exit = True
         self._store.close()
         self._thread.join()
-        self._socket.close()
+        self._held.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:

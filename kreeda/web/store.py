@@ -9,7 +9,7 @@ from typing import Any
 
 from gamecore.errors import InputError, faults_in, shorten
 from gamecore.records import MAX_RECORD_BYTES
-from gamecore.stored import load_json, store_json
+from gamecore.storage.checksums import load_json, store_json
 from kreeda.web import limits
 from kreeda.web.hosted import HostedGame, Saved, Summary, read_saved
 from kreeda.web.limits import Refusal
@@ -22,10 +22,6 @@ log = logging.getLogger("kreeda")
 class GameStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder}: cannot keep games there ({error.strerror})") from None
         self._lock = threading.Lock()
         self._summaries: dict[str, Summary] = {}
         self.unreadable: list[str] = []  # what is wrong with each file that is left alone

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import agents
-from agents.arena import Arena
-from agents.names import entrant
+from agents.entrants import entrant
+from agents.play.arena import Arena
 from gamecore import InputError
 from gamecore.registry import make_game
 from gamecore.table import Table

@@ -13,10 +13,11 @@ from pathlib import Path
 import pytest
 
 import agents
-from agents.names import agent_beside, entrant, isolated_entrant
+from agents.entrants import entrant
+from agents.identity import fingerprint_of_entrant
+from agents.spec import AgentSpec
 from gamecore import InputError
 from gamecore.registry import make_game
-from kreeda.jobs.fingerprints import fingerprint_of_data, fingerprint_of_entrant
 from tests.tournaments.helpers import write
 
 GAME = make_game("ranbhoomi")
@@ -124,7 +125,7 @@ def test_text_reaches_a_bot_as_typed_even_if_a_file_has_that_name(parameter, typ
     for file in ("llama3", "org/model/weights", "notes.txt", "007"):
         write(f"plans/{file}", "")
     write("plans/a/bot.py", f"from typing import Optional\ndef act(view, {parameter}): return word")
-    from_a_file = agent_beside(f"a/bot.py:word={typed}", "plans")
+    from_a_file = AgentSpec.parse(f"a/bot.py:word={typed}", "plans").absolute_name
     assert answer_of(from_a_file) == pickle.loads(pickle.dumps(entrant(from_a_file, GAME).bot))().act(None) == typed
     os.chdir("plans")
     assert answer_of(f"a/bot.py:word={typed}") == answer_of(f"a:word={typed}") == typed
@@ -137,14 +138,11 @@ def test_without_a_type_a_word_or_number_is_no_path_and_with_one_a_path_always_i
     assert answer_of("bot.py:a=greedy,b=3,c=3") == ("greedy", 3, here / "3")
 
 
-def test_a_path_that_a_bot_takes_as_text_leads_to_its_file_and_counts_as_its_data():
+def test_a_path_that_a_bot_takes_as_text_leads_to_its_file():
     write("bots/net.py", "def act(view, weights: str): return weights, open(weights).read()")
-    seen = set()
     for content in ("1", "2"):
         write("runs/a.pt", content)
         assert answer_of("bots/net.py:weights=runs/a.pt") == ("runs/a.pt", content)
-        seen.add(data_of("bots/net.py:weights=runs/a.pt"))
-    assert len(seen) == 2
 
 
 @pytest.mark.parametrize("script", ["bot.py", "model.py"])
@@ -189,74 +187,26 @@ def test_a_file_with_only_a_function_is_a_bot():
         ("ppo:run", "ppo:{}/run"),
         ("expert:10:run", "expert:10:{}/run"),
         ("planner:runs\\a", "planner:{}/runs/a"),
-        ("me=level:4:run", "me=level:4:{}/run"),
+        ("me=level:4:run", "level:4:{}/run"),
         ("net.py:Bot:weights=a.pt,depth=2", "{0}/net.py:Bot:weights={0}/././a.pt,depth=2"),
         ("net:Bot", "{}/net.py:Bot"),
         ("cmd:node --no-warnings hari.js", "cmd:node --no-warnings {}/hari.js"),
-        *((name, name) for name in ("ppo", "ppo:edition1", "expert:10", "level:4", "heuristic:noise=0.5", "x.y:Bot")),
+        *((name, name) for name in ("ppo", "expert:10", "level:4", "heuristic:noise=0.5", "x.y:Bot")),
     ],
 )
 def test_any_agents_paths_start_from_the_folder_of_the_file_that_names_it(here, typed, meant):
     for file in ("net.py", "a.pt", "hari.js"):
         write(f"plans/{file}", "")
-    assert agent_beside(typed, "plans") == meant.format(here / "plans")
+    assert AgentSpec.parse(typed, "plans").absolute_name == meant.format(here / "plans")
 
 
 def test_a_name_with_arguments_still_plays_when_it_is_labelled_with_what_was_typed():
     write("plans/plain.py", "def act(view, pick): return pick")
-    assert answer_of(agent_beside("plain.py:pick=4", "plans", keep_label=True)) == 4
+    assert answer_of(AgentSpec.parse("plain.py:pick=4", "plans")) == 4
 
 
-def data_of(name):
-    found = isolated_entrant(name, GAME)
-    return fingerprint_of_data(found)
-
-
-@pytest.mark.parametrize(
-    ("code", "file"),
-    [
-        ("open('w.npy')", "w.npy"),
-        ("Path(__file__).with_name('w.npy')", "w.npy"),
-        ("Path(__file__).with_suffix('.npy')", "bot.npy"),
-        ("MaskablePPO.load('model')", "model.zip"),
-        ("load(f'{view.game.name}.pt')", "ranbhoomi.pt"),
-        ("load(HERE / 'weights' / name)", "weights/deep/one.bin"),
-        ("glob('*.onnx')", "a.onnx"),
-        ("os.listdir()", "anything"),
-        ("load(json.load(open('settings.json'))['weights'])", "best.pt"),
-        ("open('../shared.npy')", "../shared.npy"),
-        ("import late", "late.py"),
-    ],
-)
-def test_a_bot_changes_with_each_file_that_its_code_may_read(code, file):
-    write("a/bot.py", bot_that_returns(0, inside=code))
-    write("a/settings.json", '{"weights": "best.pt"}')
-    seen = []
-    for content in ("1", "1", "2"):
-        write(f"a/{file}", content)
-        seen.append(data_of("a/bot.py"))
-    assert seen[0] == seen[1] != seen[2]
-
-
-def test_a_bot_does_not_change_with_its_logs_its_neighbours_or_its_place():
-    head = "LOG = 'moves.txt'\nif __name__ == '__main__':\n    open('games.csv')"
-    write("a/bot.py", bot_that_returns("open('w.npy')", head, "open(LOG, 'a'); open('seen.txt', 'w')"))
-    write("a/w.npy", "")
-    before = data_of("a/bot.py")
-    for file in ("moves.txt", "seen.txt", "notes.md", "other.py", "other.npy", "games.csv"):
-        write(f"a/{file}", "new")
-    shutil.move("a", "b")
-    assert data_of("b/bot.py") == before
-
-
-def test_a_program_and_an_argument_have_data_too():
-    write("hari.sh", "cat table.json")
+def test_a_bots_arguments_are_part_of_it():
     write("net.py", "def act(view, weights): ...")
-    seen = []
-    for content in ("1", "2"):
-        write("table.json", content)
-        seen.append((data_of("cmd:sh hari.sh"), data_of("net.py:weights=table.json")))
-    assert not set(seen[0]) & set(seen[1])
     assert len({fingerprint_of_entrant(entrant(f"net.py:weights={n}", GAME)) for n in (1, 2)}) == 2
 
 
@@ -267,10 +217,23 @@ def test_a_retrained_bot_is_imported_anew():
         assert answer_of("a/bot.py") == pick
 
 
-def test_a_class_from_a_notebook_changes_with_the_weights_that_it_uses():
-    def typed(weight):
-        cell = {"__name__": "__main__"}
-        exec(bot_that_returns("W.argmax()", f"import numpy\nW = numpy.full(3, {weight})"), cell)
-        return fingerprint_of_data(entrant(cell["Bot"], GAME))
+def test_a_bot_is_imported_anew_when_weights_that_it_looked_for_have_come():
+    write("a/bot.py", bot_that_returns("PICK", "import os\nPICK = os.path.exists('w.txt')"))
+    assert not answer_of("a/bot.py")
+    write("a/w.txt", "")
+    assert answer_of("a/bot.py")
 
-    assert typed(1) == typed(1) != typed(2)
+
+@pytest.mark.parametrize(
+    ("typed", "label", "name"),
+    [
+        ("runs/lr=0.01", "runs/lr=0.01", "runs/lr=0.01"),
+        ("runs/lr=0.01/bot.py:Bot:depth=2", "runs/lr=0.01/bot.py:Bot:depth=2", "runs/lr=0.01/bot.py:Bot:depth=2"),
+        ("slow=runs/lr=0.01", "slow", "runs/lr=0.01"),
+        ("runs/lr=greedy", "runs/lr", "greedy"),
+    ],
+)
+def test_a_path_with_an_equals_sign_is_no_label(typed, label, name):
+    write("runs/lr=0.01/bot.py", "")
+    spec = AgentSpec.parse(typed)
+    assert (spec.label, spec.name) == (label, name)

@@ -7,19 +7,18 @@ import random
 import pytest
 
 import agents
-from agents.names import AGENT_MODULES
 from agents.scripted import styles_of
+from agents.spec import KINDS
 from gamecore import InputError
 from gamecore.table import Table
 from gamecore.view import CompiledAgent, Decisions
 from tests.core.playing import PLAYER_COUNTS, hidden_card_states, short_game, with_other_hidden_cards
 
 SMALL_BUDGETS = {"mcts": "mcts:50", "expert": "expert:6", "level": "level:3"}
-POLICY_SEARCH = "expert:20:edition2"
 BUILT_IN = [
     (name, SMALL_BUDGETS.get(agent, agent))
     for name in PLAYER_COUNTS
-    for agent in (*styles_of(short_game(name)), *AGENT_MODULES, POLICY_SEARCH)
+    for agent in (*styles_of(short_game(name)), *KINDS)
 ]
 WITH_CARDS = {"vediic": [("standard", 4), ("extended", 3)], "ranbhoomi": [("hard", 4), ("hard", 2)]}
 

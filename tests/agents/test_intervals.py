@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 
 import agents
-from agents.intervals import rate_over_deals, ratio_over_deals, wilson_interval
+from agents.stats.estimate import rate_over_deals, ratio_over_deals, wilson_interval
 
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 10), (1, 10), (81, 263), (50, 50), (1, 1)])
@@ -18,13 +18,13 @@ def test_the_sample_size_comes_from_the_variance_between_deals():
         return abs(rate - 0.25) - stats.norm.ppf(0.975) * np.sqrt(rate * (1 - rate) / 234)
 
     expected = 0.25, optimize.brentq(outside, 0, 0.25), optimize.brentq(outside, 0.25, 1)
-    assert rate_over_deals(np.array([0, 0.25, 0.25, 0.5] * 10)) == pytest.approx(expected)
+    assert rate_over_deals(np.array([0, 0.25, 0.25, 0.5] * 10)).as_rate() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("rate", "deals"), [(0, 30), (1, 30), (1 / 3, 30), (0, 1)])
 def test_where_deals_do_not_vary_it_is_their_number(rate, deals):
     expected = stats.binomtest(round(rate * deals), deals).proportion_ci(method="wilson")
-    assert rate_over_deals(np.full(deals, rate)) == pytest.approx((rate, expected.low, expected.high))
+    assert rate_over_deals(np.full(deals, rate)).as_rate() == pytest.approx((rate, expected.low, expected.high))
 
 
 def coverage(rate, shared_luck):
@@ -32,7 +32,9 @@ def coverage(rate, shared_luck):
     rng, matches = np.random.default_rng(0), 1500
     games = rng.random((matches, 200, 4)) < rate
     games = np.where(rng.random((matches, 200, 1)) < shared_luck, games[..., :1], games)
-    return np.mean([low <= rate <= high for _, low, high in map(rate_over_deals, games.mean(axis=2))])
+    return np.mean(
+        [low <= rate <= high for low, high in (rate_over_deals(one).interval() for one in games.mean(axis=2))]
+    )
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.25, 0.5, 0.9])
@@ -50,7 +52,7 @@ def test_it_covers_no_less_with_only_a_handful_of_wins_or_losses(rate, shared_lu
 def test_a_handful_of_wins_in_single_games_has_the_exact_binomial_interval():
     exact = stats.binomtest(3, 1000).proportion_ci(method="exact")
     won = 1.0 * (np.arange(1000) < 3)
-    for found in (rate_over_deals(won), ratio_over_deals(won, np.ones(1000))):
+    for found in (rate_over_deals(won).as_rate(), ratio_over_deals(won, np.ones(1000)).as_rate()):
         assert found == pytest.approx((0.003, exact.low, exact.high), rel=0.01)
 
 

@@ -5,10 +5,10 @@ import functools
 import numpy as np
 import pytest
 
-from agents.games import play_games
-from agents.luck import DICE_IN_PLAY, SETUP_DRAWS, LuckRemover, judge_games
-from agents.names import entrant
-from agents.schedule import Schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import Schedule
+from agents.stats.luck import DICE_IN_PLAY, SETUP_DRAWS, LuckRemover, judge_games
 from gamecore.contract import FINISHED
 from gamecore.registry import make_game
 

@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 import agents
-from agents.games import play_games
-from agents.names import entrant
-from agents.schedule import match_schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import match_schedule
 from gamecore import InputError
 from gamecore.registry import make_game
 from gamecore.table import Table

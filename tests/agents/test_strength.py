@@ -58,7 +58,7 @@ def test_the_heuristics_openings_vary():
     assert len(openings) >= 4
 
 
-@pytest.mark.parametrize("name", ["heuristic", "mcts:100", "expert:50:edition2", "planner"])
+@pytest.mark.parametrize("name", ["heuristic", "mcts:100", "planner"])
 def test_an_agent_one_donation_short_moves_to_justice_and_wins(name):
     # Justice rides green, which from house 1 activates the corner e5: two steps from c7.
     planets = {"yellow": 4, "purple": 9, "blue": 1, "green": 1, "red": 7, "gray": 2, "orange": 11}

@@ -12,7 +12,7 @@ from pettingzoo.test import api_test
 from gamecore import InputError
 from gamecore.aec import GameEnv
 from gamecore.batch import Batch
-from gamecore.observer import Observer
+from gamecore.envs.observer import Observer
 from gamecore.registry import make_game
 from ranbhoomi_env import ranbhoomi_v0
 from tests.core.playing import every_game, every_table, hidden_card_states, short_game, with_other_hidden_cards

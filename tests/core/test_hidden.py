@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from agents.names import entrant
+from agents.entrants import entrant
 from gamecore.aec import GameEnv
 from gamecore.contract import DICE
 from gamecore.game import Game

@@ -18,7 +18,12 @@ FILES = {
     for file in (ROOT / package).rglob("*.py")
 }
 PARTS_ABOVE_THE_RULES = ("players", "measures", "page", "solver")
-HELP_TEXT_AND_DEMO = ("kreeda/cli.py", "kreeda/console/flags.py", "kreeda/commands/", "kreeda/demonstration.py")
+HELP_TEXT_AND_DEMO = (
+    "kreeda/cli/__init__.py",
+    "kreeda/cli/flags.py",
+    "kreeda/cli/commands/",
+    "kreeda/demonstration.py",
+)
 
 
 def imports_of(module):
@@ -82,4 +87,4 @@ ranbhoomi_v0.batch(1)
 def test_the_lab_does_not_load_the_command_line():
     loaded = modules_loaded_by("from kreeda.lab import study, tune")
     assert "kreeda.lab.studies" in loaded
-    assert not [name for name in loaded if name.startswith(("typer", "kreeda.cli", "kreeda.commands"))]
+    assert not [name for name in loaded if name.startswith(("typer", "kreeda.cli", "kreeda.cli.commands"))]

@@ -42,7 +42,7 @@ def rows_of(folder):
 @pytest.mark.parametrize("game", SHORT)
 def test_the_rows_are_the_decisions_of_the_match_with_that_seed_played_or_from_records(game, tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "BLOCK_ROWS", 50)  # so that games lie across blocks
-    monkeypatch.setattr("kreeda.datasets.sources.DEALS_PER_CHUNK", 1)
+    monkeypatch.setattr("agents.play.matches.SCRIPTED_DEALS_PER_CHUNK", (1, 1))
     asked = {"games": 11, "seed": 3, **SHORT[game]}
     match = kreeda.match(game, AGENTS, record=tmp_path / "records", **asked)
     records = map(load_record, sorted((tmp_path / "records").glob("*.json")))

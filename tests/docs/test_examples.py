@@ -14,15 +14,15 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from agents import expert, mcts
 from agents.planner.features import planning_of
+from agents.spec import KINDS
 from gamecore.game import subclasses
 from kreeda.cli import build_app, main
 from tests.commands import run
 from tests.docs.pages import PAGES, ROOT, blocks_of, prose_of
 from tests.training.runs import TINY
 from training import trainer
-from training.loop import TrainingLoop
+from training.run.loop import TrainingLoop
 
 MOST = {"games": 12, "card_games": 4, "skill_games": 4, "trials": 2, "workers": 1, "fit_minutes": 0.001}
 SIMULATIONS = 4
@@ -99,9 +99,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     monkeypatch.setattr(trainer, "TrainingLoop", tiny_loop)
-    monkeypatch.setattr("kreeda.tournaments.entrant_pages.MOST_REVIEWS", 0)
-    for agent, budget in ((mcts, "DEFAULT_BUDGET"), (expert, "POLICY_BUDGET"), (expert, "PLANNER_BUDGET")):
-        monkeypatch.setattr(agent, budget, SIMULATIONS)
+    monkeypatch.setattr("kreeda.tournaments.report.entrant_pages.MOST_REVIEWS", 0)
+    for kind in ("mcts", "expert"):
+        monkeypatch.setitem(KINDS, kind, KINDS[kind]._replace(usual=SIMULATIONS))
     monkeypatch.setattr("agents.planner.agent.planning_of", one_deed_ahead)
     for weights in ROOT.glob("*_env/players/weights"):  # the shipped policies' recipes
         link = tmp_path / weights.relative_to(ROOT)

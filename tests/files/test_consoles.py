@@ -4,22 +4,30 @@ import sys
 
 import pytest
 
+from gamecore.storage.files import read_toml
 from kreeda.cli import main
-from kreeda.console import terminal
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("ascii", "Zo? ?"), ("cp1252", "Zoë ?"), ("utf-8", "Zoë अ")])
+def test_what_a_console_cannot_encode_stops_no_command(monkeypatch, encoding, shown):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding, write_through=True))
+    with pytest.raises(SystemExit, match="0"):
+        main(["match", "ranbhoomi", "Zoë अ=random", "random", "--games", "2", "--workers", "1"])
+    assert shown in sys.stdout.buffer.getvalue().decode(encoding)
 
 
 @pytest.mark.parametrize(
-    ("encoding", "shown"),
+    ("text", "encoding"),
     [
-        ("ascii", "3-4% >= 2 x Zoe \\u0905"),
-        ("cp1252", "3–4% >= 2 × Zoë \\u0905"),
-        ("utf-8", "3–4% ≥ 2 × Zoë अ"),
+        ("Своя доска для игры с друзьями по вечерам, с новыми правилами", "cp1251"),
+        ("友達と遊ぶための新しい盤面です。ルールを少し変えました。", "shift_jis"),
+        ("ලංකා", "utf-8"),
+        ("🙂🎲🃏", "utf-8-sig"),
     ],
 )
-def test_what_a_console_cannot_encode_is_spelt_in_ascii(monkeypatch, encoding, shown):
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding, write_through=True))
-    terminal.show("3–4% ≥ 2 × Zoë अ", terminal.text_table(["agent"], [["≥"]]))
-    assert sys.stdout.buffer.getvalue().decode(encoding).splitlines()[0] == shown
+def test_a_file_is_read_in_the_encoding_of_its_language(tmp_path, text, encoding):
+    (tmp_path / "rules.toml").write_bytes(f'name = "{text}"\nplayers = 3\n'.encode(encoding))
+    assert read_toml(tmp_path / "rules.toml") == {"name": text, "players": 3}
 
 
 @pytest.mark.parametrize("flags", ["--games 1,000 --seed=1,00,000", "--seed 100,000 --games=1,000"])

@@ -1,8 +1,10 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
-from gamecore.compiling import kernel_cache, threads
+from gamecore.compiling import kernel_cache
 from tests.damage import damage
 
 KERNEL = "game.step-" + "0" * 24 + ".nbc"
@@ -28,27 +30,7 @@ def test_a_full_cache_drops_the_kernels_used_longest_ago_and_no_other_file(tmp_p
     assert sorted(file.name[0] for file in tmp_path.iterdir()) == ["a", "d", "n"]
 
 
-@pytest.mark.parametrize(
-    ("groups", "limits", "quotas"),
-    [
-        ("0::/", {"cpu.max": "150000 100000"}, [1.5]),
-        ("0::/", {"cpu.max": "max 100000"}, []),
-        ("0::/pod/job", {"pod/job/cpu.max": "max 100000", "pod/cpu.max": "200000 100000"}, [2]),
-        ("3:cpu,cpuacct:/docker/1", {"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, [0.5]),
-        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, []),
-        ("", {}, []),
-    ],
-)
-def test_a_containers_quota_is_read(tmp_path, groups, limits, quotas):
-    texts = {"proc/self/cgroup": groups} | {f"sys/fs/cgroup/{name}": text for name, text in limits.items()}
-    for name, text in texts.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    assert threads.cpu_quotas(tmp_path) == quotas
-
-
-@pytest.mark.parametrize(("quotas", "cores"), [([], 64), ([1.5, 8], 2), ([0.2], 1), ([100], 64)])
-def test_the_default_workers_keep_to_the_quota(monkeypatch, quotas, cores):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr(threads, "cpu_quotas", lambda _: quotas)
-    assert threads.available_cores() == cores
+def test_the_default_workers_keep_to_the_cores_that_the_process_may_use():
+    pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
+    code = f"{pin}; from gamecore.compiling.threads import available_cores; print(available_cores())"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "1\n"

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from gamecore import InputError
-from gamecore.files import read_json
 from gamecore.reading.settings_files import join_options, read_settings_file
 from gamecore.reading.values import read_value, split_at_commas
 from gamecore.schema import Schema, Whole, parse
+from gamecore.storage.files import read_json
 from vediic_env.game import Vediic
 
 

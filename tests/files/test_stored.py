@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from gamecore import files, stored
-from gamecore.files import read_toml, write_atomically, write_if_possible
 from gamecore.records import load_record
-from gamecore.stored import DamagedFile, load_tensors
+from gamecore.storage import checksums as stored
+from gamecore.storage import files
+from gamecore.storage.checksums import DamagedFile, load_tensors
+from gamecore.storage.chunks import ChunkFolder
+from gamecore.storage.files import read_toml, write_atomically, write_if_possible
 from tests.damage import each_damage
 from tests.records.playthroughs import SAMPLES
 
@@ -30,7 +32,7 @@ def reopen(folder):
     tensors, facts = stored.load_tensors(folder / "weights.safetensors")
     return [
         stored.load_json(folder / "run.json")["options"],
-        as_lists(stored.load_arrays(folder / "chunk.npz", "chunk")),
+        as_lists(stored.load_arrays(folder / "chunk.npz")),
         (as_lists(tensors), {key: facts[key] for key in FACTS}),
         read_toml(folder / "settings.toml"),
         (folder / "table.csv").read_text(),
@@ -50,7 +52,7 @@ WHOLE = [
 def folder(tmp_path):
     home = tmp_path / "run"
     stored.store_json(home / "run.json", FACTS)
-    stored.store_arrays(home / "chunk.npz", ARRAYS, "chunk")
+    stored.store_arrays(home / "chunk.npz", ARRAYS)
     stored.store_tensors(home / "weights.safetensors", ARRAYS, FACTS)
     stored.store_toml(home / "settings.toml", SETTINGS)
     write_atomically(home / "table.csv", "a,b\n1,2\n")
@@ -67,7 +69,7 @@ def test_damage_gives_the_unbroken_result_or_names_the_file(folder, tmp_path, se
 
 def test_the_damage_helper_fails_a_reader_that_checks_nothing(folder, tmp_path):
     case = next(each_damage(folder, tmp_path, pattern="*.csv", ways=["bit flipped"]))
-    with pytest.raises(AssertionError, match="is not named"):
+    with pytest.raises(AssertionError, match="changes the result"):
         case.check(case.file.read_bytes, b"a,b\n1,2\n")
 
 
@@ -87,9 +89,15 @@ def test_another_layout_or_line_ending_is_no_damage(folder):
     assert reopen(folder) == WHOLE
 
 
-def test_a_chunk_does_not_load_as_another(folder):
-    with pytest.raises(stored.DamagedFile, match=r"chunk\.npz: damaged"):
-        stored.load_arrays(folder / "chunk.npz", "another")
+def test_a_chunk_does_not_load_as_another_or_as_another_runs(tmp_path):
+    chunks = ChunkFolder(tmp_path, owner="one run")
+    chunks.save("first", ARRAYS)
+    chunks.path("second").write_bytes(chunks.path("first").read_bytes())
+    assert as_lists(chunks.read("first")) == as_lists(ARRAYS)
+    with pytest.raises(stored.DamagedFile, match=r"second\.npz: damaged"):
+        chunks.read("second")
+    with pytest.raises(stored.DamagedFile, match="another run"):
+        ChunkFolder(tmp_path, owner="another").read("first")
 
 
 def test_records_with_padding_and_strings_come_back(tmp_path):
@@ -162,7 +170,7 @@ def test_a_damaged_record_is_the_same_game_or_is_named(tmp_path):
     load_record(SAMPLES / "ranbhoomi-easy.json").save(tmp_path / "records" / "game.json")
 
     def reopen(folder):
-        return load_record(folder / "game.json").to_json()
+        return load_record(folder / "game.json", editable=False).to_json()
 
     whole = reopen(tmp_path / "records")
     for seed in range(20):

@@ -13,7 +13,7 @@ from gamecore import InputError
 from gamecore.house import option
 from gamecore.records import load_record, replay_actions
 from gamecore.registry import make_game
-from kreeda.console.flags import read_options
+from kreeda.cli.flags import read_options
 from kreeda.house_rules import check_house_rules, new_rule
 from tests.house.changes import EXAMPLES, RULES
 from tests.records.playthroughs import random_game

@@ -8,9 +8,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from agents.games import play_games
-from agents.names import entrant
-from agents.schedule import match_schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import match_schedule
 from gamecore.records import GameRecord, load_record, replay_actions
 from gamecore.registry import make_game
 from gamecore.table import Table

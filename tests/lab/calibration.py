@@ -3,7 +3,7 @@
 from collections import Counter
 
 import kreeda
-from agents.intervals import wilson_interval
+from agents.stats.estimate import wilson_interval
 
 
 def false_alarms(game, studies, **settings):

@@ -6,11 +6,12 @@ import shutil
 import pytest
 
 import kreeda
-from agents.editions import edition_file
+from agents.play.runner import Chunk, Runner
+from agents.weights.files import shipped_weights
 from gamecore import InputError
 from gamecore.registry import make_game
+from gamecore.storage.chunks import ChunkFolder
 from kreeda.reports import TableWriter
-from kreeda.runner import Chunk, Runner
 from tests.damage import damage, each_damage
 
 RACE = {"rules": "easy", "players": 2, "board": {"throne": 9, "events": []}, "games": 4, "workers": 1}
@@ -30,7 +31,7 @@ READ_BACK = {
 @pytest.mark.parametrize("kind", RUNS)
 def test_damage_to_any_file_changes_nothing_or_is_named(kind, tmp_path, monkeypatch):
     monkeypatch.setattr("kreeda.reports.Page.html", lambda _: "report")  # pages are slow
-    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)
+    monkeypatch.setattr("kreeda.lab.report.page._Report.write", lambda _: None)
     monkeypatch.setattr("kreeda.reports.plots.intervals", lambda *_: "")
 
     def result_in(folder):
@@ -44,7 +45,8 @@ def test_damage_to_any_file_changes_nothing_or_is_named(kind, tmp_path, monkeypa
 
 def test_a_chunk_under_another_name_or_from_another_run_is_played_again(tmp_path, caplog):
     def played(folder, owner):
-        with Runner(tmp_path / folder, workers=1, owner=owner) as runner:
+        with Runner(workers=1) as workers:
+            runner = workers.keeping(ChunkFolder(tmp_path / folder, owner))
             chunks = [Chunk(name, (name,)) for name in "abc"]
             return [str(arrays["by"]) for _, arrays in runner.run(lambda name: {"by": owner + name}, chunks)]
 
@@ -58,9 +60,9 @@ def test_a_chunk_under_another_name_or_from_another_run_is_played_again(tmp_path
 
 @pytest.mark.parametrize("method", ["planner", "ppo"])
 def test_damaged_shipped_weights_are_named_and_not_taken_for_a_misfit(method, tmp_path, monkeypatch):
-    copy = shutil.copy(edition_file(make_game("ranbhoomi"), method, ""), tmp_path / "shipped.safetensors")
+    copy = shutil.copy(shipped_weights(make_game("ranbhoomi"), method), tmp_path / "shipped.safetensors")
     damage(copy, "bit flipped")
-    monkeypatch.setattr("agents.weight_files.edition_file", lambda *_: copy)
+    monkeypatch.setattr("agents.weights.files.shipped_weights", lambda *_: copy)
     run, minutes = (kreeda.playtest, "fit_minutes") if method == "planner" else (kreeda.study, "retrain")
     with pytest.raises(InputError, match=r"shipped\.safetensors: damaged"):
         run("ranbhoomi", games=4, workers=1, **{minutes: 1e-6})

@@ -6,18 +6,18 @@ import threading
 import pytest
 
 import kreeda
-from agents.names import entrant
+from agents.entrants import entrant
+from agents.identity import fingerprint_of_entrant
 from gamecore import InputError
 from gamecore.registry import make_game
-from kreeda.jobs.fingerprints import fingerprint_of_entrant
-from kreeda.jobs.folders import claimed_folder
+from kreeda.store.folders import RunFolder
 from tests.commands import run
 
 TINY = {"games": 4, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}
 
 
-def claim(*arguments):
-    with claimed_folder(*arguments):
+def claim(folder, kind, identity):
+    with RunFolder(folder, kind).claimed(identity):
         pass
 
 
@@ -32,8 +32,8 @@ def test_a_folder_belongs_to_one_run(tmp_path):
         claim(tmp_path / "out", "study", {"seed": 2, "agents": ("a",)})
     with pytest.raises(InputError, match="holds other files"):
         claim(tmp_path / "out", "tournament", {})
-    (tmp_path / "out" / "study.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="reads format 1, not 2"):
+    (tmp_path / "out" / "study.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(InputError, match="reads formats 1 to 2, not 3"):
         claim(tmp_path / "out", "study", {})
 
 
@@ -50,7 +50,7 @@ def test_a_running_study_keeps_a_second_one_out_of_its_folder(tmp_path):
 
 
 def test_a_study_file_names_its_folder_from_its_own(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)  # plots are slow
+    monkeypatch.setattr("kreeda.lab.report.page._Report.write", lambda _: None)  # plots are slow
     (tmp_path / "plan.toml").write_text('game = "ranbhoomi"\ngames = 4\ncard_games = 0\nout = "found"')
     assert run(capsys, "study", tmp_path / "plan.toml")[0] == 0
     assert (tmp_path / "found" / "games.csv").is_file()

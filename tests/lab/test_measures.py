@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import kreeda
-from agents.names import entrant
+from agents.entrants import entrant
 from gamecore.game import copy_states
 from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import CompiledAgent
-from kreeda.lab.experiments import CARDS, TABLE, Condition
-from kreeda.lab.lineups import MAIN, Lineup, lineup_for
+from kreeda.lab.design.experiments import CARDS, TABLE, Condition
+from kreeda.lab.design.lineups import MAIN, Lineup, lineup_for
 from kreeda.lab.listeners import listener_for
 from vediic_env.state import TURN
 

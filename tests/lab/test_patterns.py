@@ -2,7 +2,7 @@ import itertools
 import random
 from collections import Counter
 
-from kreeda.lab.patterns import commonest_run
+from kreeda.lab.analysis.patterns import commonest_run
 
 
 def subsequences(turn):

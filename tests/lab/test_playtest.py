@@ -1,14 +1,16 @@
 """Playtests of a small race whose flaws are known from its rules."""
 
 import json
+import re
 
 import pytest
+from scipy.stats import binomtest
 
 import kreeda
+from agents.stats.estimate import Estimate
 from gamecore.records import load_record
-from kreeda.lab.estimates import Estimate
-from kreeda.lab.experiments import Condition
-from kreeda.lab.planners import Fit
+from kreeda.lab.design.experiments import Condition
+from kreeda.lab.design.planners import Fit
 from tests.commands import json_of, run
 
 # Half of the first blocks kill a Pandava unless it holds "doom". Nothing calls for "dud".
@@ -24,8 +26,10 @@ def rigged(tmp_path_factory):
 
 
 def test_the_summary_names_the_favoured_side_and_the_dead_card(rigged):
-    assert len(rigged.summary) <= 7
-    assert any("kaurava side is favoured" in sentence for sentence in rigged.summary)
+    (favoured,) = [sentence for sentence in rigged.summary if "side is favoured" in sentence]
+    assert "kaurava side is favoured" in favoured
+    told = float(re.search(r"([\d.]+)%", favoured)[1])
+    assert told == pytest.approx(100 * rigged.games.win_0.mean(), abs=4)  # the Kaurava has seat 0
     (dead,) = [sentence for sentence in rigged.summary if "worth nothing" in sentence]
     assert "playing dud" in dead.lower()
     assert "doom" not in dead
@@ -45,7 +49,9 @@ def test_each_way_to_win_has_an_example_that_shows_it(rigged):
     for way in ways:
         someone_died = not load_record(way["record"]).final_state["alive"][0, :2].all()
         assert someone_died == way["pattern"].endswith("dies")
-        assert way["low"] <= way["share"] <= way["high"]
+        counted = len(rigged.games) - 400  # the patterns are found in the first games
+        wilson = binomtest(round(way["share"] * counted), counted).proportion_ci(method="wilson")
+        assert (way["low"], way["high"]) == pytest.approx(tuple(wilson), abs=0.002)
 
 
 def test_the_report_opens_with_the_summary_and_then_pictures(rigged):
@@ -55,14 +61,14 @@ def test_the_report_opens_with_the_summary_and_then_pictures(rigged):
 
 def test_a_finished_playtest_opens_without_playing_or_training(rigged, monkeypatch):
     monkeypatch.setattr(Condition, "play", lambda *_: pytest.fail("a game was played"))
-    monkeypatch.setattr("training.selfplay.adapt", lambda *_, **__: pytest.fail("trained again"))
-    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)
+    monkeypatch.setattr("training.planner.adapt", lambda *_, **__: pytest.fail("trained again"))
+    monkeypatch.setattr("kreeda.lab.report.page._Report.write", lambda _: None)
     again = kreeda.playtest("ranbhoomi", **RIGGED, games=1500, **QUICK, out=rigged.report.parent)
     assert json.dumps(again.to_json()) == json.dumps(rigged.to_json())
 
 
 def test_the_same_minutes_give_the_stored_result_and_more_minutes_add_games(tmp_path, monkeypatch):
-    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)
+    monkeypatch.setattr("kreeda.lab.report.page._Report.write", lambda _: None)
     asked = {"rules": "easy", "players": 2, "board": "short", "fit_minutes": 0, "workers": 1, "out": tmp_path}
     first, again, more = (kreeda.playtest("ranbhoomi", **asked, minutes=one).games for one in (1e-6, 1e-6, 0.01))
     assert first.equals(again)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import kreeda
-from agents.network_shape import shapes_for
-from agents.policy_files import write_policy
-from agents.weight_files import WEIGHTS_FILE
+from agents.policy.shape import shapes_for
+from agents.weights.files import WEIGHTS_FILE
 from gamecore.registry import make_game
+from tests.policies import write_policy
 
 SMALL = {"games": 40, "card_games": 0, "skill_games": 10}
 

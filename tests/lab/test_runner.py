@@ -8,7 +8,8 @@ import numpy as np
 import psutil
 import pytest
 
-from kreeda.runner import Chunk, Runner
+from agents.play.runner import Chunk, Runner
+from gamecore.storage.chunks import ChunkFolder
 
 CHUNKS = [Chunk(f"c{number}", (number,)) for number in range(12)]
 SQUARES = [number * number for number in range(12)]
@@ -48,7 +49,8 @@ def test_results_come_in_the_order_of_the_chunks(workers):
 
 
 def test_only_missing_damaged_or_pickled_chunks_are_played_again(tmp_path):
-    with Runner(tmp_path) as runner:
+    with Runner() as workers:
+        runner = workers.keeping(ChunkFolder(tmp_path))
         squares(runner, squaring([]))
         (tmp_path / "c2.npz").unlink()
         (tmp_path / "c5.npz").write_bytes((tmp_path / "c5.npz").read_bytes()[:60])
@@ -85,7 +87,7 @@ def test_a_lost_process_is_replaced_and_none_is_left(tmp_path):
 def test_workers_end_when_their_parent_is_killed(tmp_path):
     (tmp_path / "unguarded.py").write_text(
         "import pathlib, time\n"
-        "from kreeda.runner import Chunk, Runner\n"
+        "from agents.play.runner import Chunk, Runner\n"
         "with Runner(workers=2, processes=True) as runner:\n"
         "    list(runner.run(lambda: (pathlib.Path('began').touch(), time.sleep(600)), [Chunk('a')]))\n"
     )

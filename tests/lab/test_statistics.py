@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 import kreeda
-from kreeda.lab import measures
-from kreeda.lab.estimates import Estimate, Sums, corrected
-from kreeda.lab.findings import Deviation, Finding
-from kreeda.lab.measures import Series
+from agents.stats.estimate import Estimate
+from kreeda.lab.analysis import measures
+from kreeda.lab.analysis.findings import Deviation, Finding
+from kreeda.lab.analysis.measures import Series
+from kreeda.lab.analysis.sums import Sums, corrected
 from tests.lab import calibration
 
 
@@ -87,7 +88,8 @@ def test_a_rule_set_against_itself_rarely_gives_a_finding():
 def test_intervals_cover_the_exact_values():
     covered = calibration.coverage(40, games=500)
     assert len(covered) == 5
-    assert all(runs >= 34 for runs in covered.values()), covered
+    assert all(runs >= 35 for runs in covered.values()), covered
+    assert 184 <= sum(covered.values()) <= 197, covered  # 190 are expected: an interval can be too wide as well
 
 
 def test_a_planted_imbalance_is_found_at_its_exact_size():

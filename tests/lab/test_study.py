@@ -9,10 +9,10 @@ import pytest
 
 import kreeda
 from gamecore.game import subclasses
-from gamecore.stored import load_json
-from kreeda.lab.experiments import Condition
-from kreeda.lab.settings import read_settings
-from kreeda.lab.variants import read_values
+from gamecore.storage.checksums import load_json
+from kreeda.lab.design.experiments import Condition
+from kreeda.lab.design.settings import Settings, read_settings
+from kreeda.lab.design.variants import read_values
 from tests.commands import json_of, run
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -165,7 +165,7 @@ def test_a_mistake_is_refused_in_one_line_before_any_game(capsys, tmp_path, no_g
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("games = 5", "names its game"),
+        ("games = 5", "game: is missing"),
         ("game = 'vediic'\nformat = 2", "reads format 1"),
         ("game = 'vediic'\nagnets = 5", "did you mean 'agents'"),
         ("game = 'vediic'\nbase = 'standard'", "a rule file"),
@@ -206,14 +206,14 @@ def test_sentences_call_the_baseline_the_rule_book_and_name_only_what_changed():
 
 def test_an_agent_that_was_not_trained_for_a_variant_is_named_at_the_top():
     small = {"games": 4, "card_games": 0, "skill_games": 0, "check_with": "none"}
-    result = kreeda.study("vediic", agents="ppo:edition2", vary="green_range=9", **small)
-    assert result.summary[0].startswith("ppo:edition2 was not trained for green_range=9,")
+    result = kreeda.study("vediic", agents="ppo", vary="green_range=9", **small)
+    assert result.summary[0].startswith("ppo was not trained for green_range=9,")
 
 
 def test_a_study_file_finds_an_experts_run_beside_it(tmp_path):
     (tmp_path / "study.toml").write_text("game = 'vediic'\nagents = 'expert:10:run'")
-    (agent,) = read_settings(tmp_path / "study.toml", {}).agents
-    assert agent.endswith(f"=expert:10:{tmp_path / 'run'}")
+    (agent,) = read_settings(Settings, tmp_path / "study.toml", {}).agents
+    assert (agent.label, agent.strength, agent.weights) == ("expert:10:run", 10, tmp_path / "run")
 
 
 def test_the_summary_accounts_for_variants_that_it_has_no_room_to_compare():

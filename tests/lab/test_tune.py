@@ -6,9 +6,9 @@ import pytest
 
 import kreeda
 from gamecore.registry import make_game
-from kreeda.lab.experiments import Condition
-from kreeda.lab.search import search
-from kreeda.lab.variants import Base
+from kreeda.lab.design.experiments import Condition
+from kreeda.lab.design.search import search
+from kreeda.lab.design.variants import Base
 from tests.commands import json_of, run
 
 EASY = {"rules": "easy", "players": 2}
@@ -43,7 +43,7 @@ def test_the_pick_is_the_exactly_fairest_within_the_range_of_lengths(capsys, tmp
 
 
 def test_a_stored_tuning_of_format_1_resumes_with_its_study_and_plays_nothing_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("kreeda.lab.report._Report.write", lambda _: None)  # plots are slow
+    monkeypatch.setattr("kreeda.lab.report.page._Report.write", lambda _: None)  # plots are slow
     play = Condition.play
     monkeypatch.setattr(Condition, "play", lambda *call: play(*call) if call[-1] == 2 else pytest.fail("played again"))
     out = shutil.copytree(Path(__file__).with_name("samples") / "tuning_v1", tmp_path / "out")

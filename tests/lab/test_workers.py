@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import kreeda
-from kreeda.jobs import workers
-from kreeda.runner import Chunk, Runner
+from agents.play import workers
+from agents.play.runner import Chunk, Runner
 from tests.lab.test_runner import wait_until
 
 STUDY = {"vary": "back_jump=enemy,own", "games": 12_000, "card_games": 200, "seed": 4}

@@ -4,17 +4,18 @@ import numpy as np
 import pytest
 
 from agents.planner import Planner
-from agents.planner.features import Features, features_of
-from agents.planner.network import PART, UNIT_SCALE, table_of, whole
+from agents.planner.features import Features, board_of, features_of
+from agents.planner.layout import RowLayout, boards_in
+from agents.planner.network import PART, UNIT_SCALE, whole
 from agents.planner.queries import JUDGE, NO_RATINGS, answer, new_queries
 from agents.planner.weights import read_planner
-from agents.weight_files import write_weights
+from agents.weights.files import write_weights
 from gamecore import InputError
 from gamecore.game import join_records
 from gamecore.registry import make_game
 from tests.planner.tables import every_state
-from training.selfplay import fitting
-from training.selfplay.games import SAMPLE
+from training.planner import fitting
+from training.planner.games import SAMPLE
 
 VARIANTS = [
     ("vediic", "standard", {}),
@@ -35,15 +36,16 @@ def test_the_compiled_network_agrees_with_numpy():
     game, states = every_state("vediic")
     planner = Planner(game, quiet=True)
     tensors = planner.weights.tensors
-    table = table_of(features_of(game), tensors)
+    layout = RowLayout(features_of(game), boards_in(tensors))
+    table = layout.table_of(tensors)
+    first_of_board = layout.boards["first_row"][boards_in(tensors).index(board_of(game))]
     for slot in [at for at in range(0, len(states), 5) if game.position(states[at : at + 1])["round"]][:-1]:
         if game.position(states[slot : slot + 1])["progress"]["phase"] == "turn":
             search, queries = planner.workspace(), new_queries([slot])
             answer(states, game.rules, search, JUDGE, queries, NO_RATINGS)
             slots, priors = search.evaluator.slots[:4], search.evaluator.accumulator["priors"][0, :4]
-            assert queries["chances"][0, :4] == pytest.approx(
-                chances_in_numpy(table, tensors, slots, priors), abs=0.004
-            )
+            rows = np.where(slots < 0, first_of_board - 1 - slots.astype(int), slots)
+            assert queries["chances"][0, :4] == pytest.approx(chances_in_numpy(table, tensors, rows, priors), abs=0.004)
 
 
 @pytest.mark.parametrize(("name", "rules", "options"), VARIANTS)
@@ -71,18 +73,18 @@ def test_backpropagation_gives_the_gradient_of_the_cross_entropy():
     rng, features = np.random.default_rng(1), Features()
     features.add("any", 3, copies=5)
     players = [3, 3, 3, 3, 2, 2, 4, 4, 4, 4, 4]  # runs of samples break where the table changes
-    samples, rows = np.zeros(len(players), SAMPLE), np.zeros((sum(players), features.width), np.int16)
+    samples, rows = np.zeros(len(players), SAMPLE), np.zeros((sum(players), features.width), np.int32)
     samples["players"], samples["first_row"] = players, np.cumsum(players) - players
     rows[:, :5] = (1 + 3 * np.arange(5) + rng.integers(3, size=(len(rows), 5))) * (rng.random((len(rows), 5)) < 0.8)
     for sample in samples:
         sample.target[: sample.players], sample.priors[:] = rng.dirichlet(np.ones(sample.players)), rng.normal(size=8)
     tensors = fitting.random_tensors(0) | {"feature.any": rng.integers(-300, 300, (15, 128)) / UNIT_SCALE}
-    model = fitting.new_model(features, tensors)
+    model = fitting.new_model(RowLayout(features), tensors)
     model.table[:] = whole(model.parameters[: features.rows], UNIT_SCALE)
     start = model.parameters.astype(np.float64)
 
     def loss(parameters):
-        dense, total = fitting.dense_tensors(features, parameters), 0.0
+        dense, total = fitting.dense_tensors(parameters), 0.0
         for sample in samples:
             slots, count = rows[sample.first_row :][: sample.players], sample.players
             total -= sample.target[:count] @ np.log(chances_in_numpy(parameters, dense, slots, sample.priors[:count]))
@@ -108,3 +110,13 @@ def test_weights_without_a_newer_feature_open_and_those_of_another_shape_do_not(
     write_weights(file, "planner", tensors | {"head": np.full(PART, np.nan)}, [game])
     with pytest.raises(InputError, match="damaged"):
         Planner(game, file)
+
+
+def test_packed_rows_come_back_within_half_a_step():
+    rng, features = np.random.default_rng(0), Features()
+    features.add("any", 40)
+    table = rng.normal(size=(41, 128)).astype(np.float32) * rng.choice([0, 0.01, 2], (41, 1))
+    table[0] = 0
+    packed = RowLayout(features).tensors_of(table)
+    assert packed["feature.any"].nbytes == 128 * np.count_nonzero(table.any(axis=1))
+    assert (abs(RowLayout(features).table_of(packed) - table) <= abs(table).max(axis=1, keepdims=True) / 253).all()

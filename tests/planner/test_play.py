@@ -7,6 +7,7 @@ import agents
 from agents.planner import Planner, deed_values, win_chances
 from agents.planner.levels import weakened
 from agents.planner.rollouts import RolloutPlanner
+from agents.weights.files import shipped_weights
 from gamecore import InputError
 from gamecore.game import join_records
 from gamecore.registry import make_game
@@ -175,7 +176,8 @@ def test_the_public_functions_take_an_env_a_view_or_a_position():
 def test_a_planner_may_be_given_by_its_name_and_made_from_an_env():
     env = vediic_v0.env(players=2)
     env.reset(seed=0)
-    for planner in ("planner", "planner:edition3", "edition3", Planner(env)):
+    shipped = str(shipped_weights(TWO, "planner"))
+    for planner in ("planner", f"planner:{shipped}", shipped, Planner(env)):
         assert win_chances(env, planner=planner) == win_chances(env)
 
 
@@ -186,9 +188,9 @@ def test_another_games_planner_and_a_negative_seed_are_refused():
         deed_values(TWO, position({"red": 1}), seed=-1)
 
 
-def test_an_expert_without_its_budget_is_shown_how_to_be_named():
-    with pytest.raises(InputError, match="as in expert:100:edition2"):
-        agents.load("expert:edition2", TWO)
+def test_an_expert_without_its_budget_is_shown_how_to_be_named(tmp_path):
+    with pytest.raises(InputError, match=f"as in expert:300:{tmp_path}"):
+        agents.load(f"expert:{tmp_path}", TWO)
 
 
 @pytest.mark.parametrize("name", ["level", "level:0", "level:11", "level:easy", "level:1.5", "level:" + "9" * 5000])

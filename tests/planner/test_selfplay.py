@@ -7,12 +7,13 @@ import pytest
 
 import agents
 from agents.planner import Planner
+from agents.planner.features import features_of
 from gamecore.contract import FINISHED
 from gamecore.registry import make_game
 from tests.planner.tables import every_state
-from training.selfplay import SelfPlay, SelfPlaySettings, adapt
-from training.selfplay.experience import Collector
-from training.selfplay.games import SAMPLE, write_targets
+from training.planner import SelfPlay, SelfPlaySettings, adapt
+from training.planner.experience import Collector
+from training.planner.games import SAMPLE, write_targets
 
 SMALL = SelfPlaySettings(samples_per_iteration=1536)
 VARIANTS = [make_game("vediic", max_rounds=15), make_game("vediic", "extended", players=3, max_rounds=15)]
@@ -73,3 +74,15 @@ def test_a_game_without_features_is_learnt_from_its_observation(tmp_path):
     learnt = Planner(game, tmp_path)
     assert agents.match(game, [learnt, "random"], games=600).agents[0].low > 0.6
     assert agents.match(game, [learnt, untrained], games=600).agents[0].low > 0.5
+
+
+def test_a_checkpoint_without_the_boards_rows_resumes_with_empty_ones():
+    run = trained(1, SelfPlay(VARIANTS, settings=SMALL))
+    state, general = run.state(), features_of(VARIANTS[0]).rows
+    of_boards = slice(general, len(state["player_table"]))
+    earlier = {name: np.delete(one, of_boards, axis=0) if one.ndim == 2 else one for name, one in state.items()}
+    resumed = SelfPlay(VARIANTS, settings=SMALL)
+    resumed.restore(earlier)
+    assert state["parameters"][of_boards].any()
+    state["parameters"][of_boards] = 0
+    assert np.array_equal(resumed.state()["parameters"], state["parameters"])

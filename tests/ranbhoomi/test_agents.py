@@ -1,7 +1,7 @@
 import pytest
 
 from agents import load
-from agents.matches import match
+from agents.play.matches import match
 from tests.ranbhoomi.scenes import after_throw, compiled_only, kaurava, landing, pandava
 from tests.ranbhoomi.variants import largest, tiny
 

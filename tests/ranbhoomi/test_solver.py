@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import kreeda
-from agents.games import play_games
-from agents.names import entrant
-from agents.schedule import Schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import Schedule
 from tests.commands import run
 from tests.ranbhoomi.scenes import compiled_only, game_with
 from tests.ranbhoomi.variants import tiny, wall

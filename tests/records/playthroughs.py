@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from agents.names import entrant
-from gamecore.files import write_atomically
+from agents.entrants import entrant
 from gamecore.narration import narrate
 from gamecore.records import GameRecord, load_record
 from gamecore.registry import game_class, make_game
+from gamecore.storage.files import write_atomically
 from gamecore.table import Table
 
 SAMPLES = Path(__file__).parent / "samples"

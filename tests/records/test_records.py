@@ -4,10 +4,10 @@ import os
 import numpy as np
 import pytest
 
-from agents.games import play_games
-from agents.matches import match
-from agents.names import entrant
-from agents.schedule import match_schedule
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.matches import match
+from agents.play.schedule import match_schedule
 from gamecore import InputError, records
 from gamecore.narration import narrate
 from gamecore.records import Forfeit, GameRecord, load_record
@@ -31,7 +31,7 @@ def test_recorded_games_replay_to_the_final_position_of_the_compiled_match(name,
     match(game, agents, games=RECORDED_GAMES, seed=7, record=tmp_path)
     schedule = match_schedule(7, 0, RECORDED_GAMES // 4, 4)
     outcomes = play_games(game, [entrant(agent, game) for agent in agents], schedule, 7)
-    files = sorted(tmp_path.iterdir())
+    files = sorted(tmp_path.glob("*.json"))
     assert len(files) == RECORDED_GAMES
     for number, file in enumerate(files):
         record = load_record(file)

@@ -81,7 +81,7 @@ def test_one_picture_shows_the_chosen_step_as_the_seat_saw_it(run, tmp_path):
         ("replay game.json --out a.gif --every rounds", "did you mean 'round'"),
         ("replay game.json --every round", "needs out"),
         ("replay game.json --out a.gif --every step", "7 frames pass the limit of 5"),
-        ("match vediic random random --record game.json", "cannot be used as a folder"),
+        ("match vediic random random --record game.json", "is a file, not a folder"),
         ("match vediic random random --games 100001 --record many", "limit of 100,000"),
     ],
 )

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from gamecore import InputError
-from gamecore.files import read_json
 from gamecore.registry import make_game
+from gamecore.storage.files import read_json
 from tests.rule_files.editing import RANBHOOMI, VEDIIC, WHEEL, edit, options_after_reading
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -19,4 +19,4 @@ def here(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_reviews_unless_asked(monkeypatch):
     """Reviews are most of a small tournament's time. A test of them gives `review_games`."""
-    monkeypatch.setattr("kreeda.tournaments.entrant_pages.MOST_REVIEWS", 0)
+    monkeypatch.setattr("kreeda.tournaments.report.entrant_pages.MOST_REVIEWS", 0)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from agents.schedule import in_all_rotations
-from kreeda.tournaments.pairings import plan_tables
-from kreeda.tournaments.ratings import fit_ratings
-from kreeda.tournaments.sprt import Sprt
+from agents.play.schedule import in_all_rotations
+from kreeda.tournaments.ladder.pairings import plan_tables
+from kreeda.tournaments.ratings.fitting import fit_ratings
+from kreeda.tournaments.ratings.sprt import Sprt
 
 POINTS = 400 / math.log(10)
 SEAT_POINTS = np.array([200.0, 0, -50, -150])

@@ -14,13 +14,13 @@ import pytest
 import agents
 import kreeda
 from agents.bots.programs import Program
-from agents.games import play_games
-from agents.names import entrant, isolated_entrant
+from agents.entrants import entrant, isolated_entrant
+from agents.play.games import play_games
+from agents.play.schedule import match_schedule
 from agents.processes.launcher import Launcher
 from agents.processes.pipes import Limits
 from agents.processes.protocol import PARTS
 from agents.processes.referee import refereeing
-from agents.schedule import match_schedule
 from gamecore import InputError
 from gamecore.records import load_record, replay_actions
 from gamecore.registry import make_game
@@ -170,7 +170,7 @@ def test_a_match_with_a_move_time_has_the_same_result_and_survives_a_fault(capsy
     result = kreeda.match("ranbhoomi", [bot("Crash"), "greedy"], games=4, move_time=30, record="games")
     assert [(one.win_rate, one.forfeits) for one in result.agents] == [(0, 4), (1, 0)]
     assert "ZeroDivisionError" in capsys.readouterr().err
-    assert "ZeroDivisionError" in load_record(next(here.glob("games/*"))).forfeits[0].reason
+    assert "ZeroDivisionError" in load_record(next(here.glob("games/*.json"))).forfeits[0].reason
 
 
 @pytest.mark.parametrize("limits", [{"move_time": 0}, {"move_time": float("nan")}, {"move_time": "1"}, {"memory": -5}])

@@ -4,7 +4,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from kreeda.tournaments.pairings import plan_tables
+from kreeda.tournaments.ladder.pairings import plan_tables
 
 
 def spread(counts, keys):

@@ -10,7 +10,7 @@ import pytest
 
 import kreeda
 from agents.planner import Planner
-from agents.weight_files import weights_path
+from agents.weights.files import weights_path
 from gamecore.registry import make_game
 from tests.commands import json_of, run
 from tests.tournaments.helpers import bot, by_name

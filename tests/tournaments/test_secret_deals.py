@@ -9,7 +9,7 @@ import pytest
 
 import kreeda
 from gamecore.records import load_record
-from kreeda.tournaments.ratings import fit_ratings
+from kreeda.tournaments.ratings.fitting import fit_ratings
 from tests.tournaments.helpers import LAST_LEGAL, write
 
 pytestmark = pytest.mark.usefixtures("one_keeper", "here")
@@ -35,7 +35,7 @@ BATCHED = "class Bot:\n    def act_batch(self, batch):\n        return batch.act
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr("kreeda.tournaments.output.write_output", lambda *_: None)
+    monkeypatch.setattr("kreeda.tournaments.report.output.write_output", lambda *_: None)
 
 
 def deal_of(record):

@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from agents.games import shared_wins
-from agents.schedule import in_all_rotations
-from kreeda.tournaments.head_to_head import head_to_head
-from kreeda.tournaments.pairings import plan_tables
-from kreeda.tournaments.ratings import fit_ratings
-from kreeda.tournaments.sprt import Sprt
+from agents.play.games import shared_wins
+from agents.play.schedule import in_all_rotations
+from kreeda.tournaments.ladder.pairings import plan_tables
+from kreeda.tournaments.ratings.fitting import fit_ratings
+from kreeda.tournaments.ratings.head_to_head import head_to_head
+from kreeda.tournaments.ratings.sprt import Sprt
 from tests.tournaments.simulation import POINTS, SEAT_POINTS, coverage, performances, share_called_stronger, winners
 
 TRUTH = np.array([-250.0, -100, -20, 20, 100, 250])

@@ -1,6 +1,5 @@
 """A ladder never loses, doubles or mixes games without a word."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,9 +7,9 @@ import pytest
 
 import kreeda
 from gamecore import InputError
-from kreeda.runner import read_chunk, save_chunk
+from gamecore.storage.chunks import ChunkFolder
 from tests.damage import each_damage
-from tests.tournaments.helpers import LAST_LEGAL, by_name, write
+from tests.tournaments.helpers import LAST_LEGAL, write
 
 pytestmark = pytest.mark.usefixtures("one_keeper", "here")
 
@@ -19,7 +18,7 @@ QUICK = {"players": 2, "games": 8, "move_time": 30, "workers": 1, "board": "shor
 
 @pytest.fixture(autouse=True)
 def no_report(monkeypatch):
-    monkeypatch.setattr("kreeda.tournaments.output.write_output", lambda *_: None)
+    monkeypatch.setattr("kreeda.tournaments.report.output.write_output", lambda *_: None)
 
 
 def grown_ladder():
@@ -77,13 +76,6 @@ def test_weights_that_change_during_a_run_are_reported():
     assert "changed during this run" in result.notes[0]
 
 
-def test_a_ladder_goes_on_with_the_edition_that_it_rated():
-    kreeda.tournament("vediic", ["ppo=ppo:edition1", "greedy"], games=4, max_rounds=3, out="cup")
-    again = kreeda.tournament("vediic", ["ppo"], out="cup")
-    assert (again.new_games, again.retired, by_name(again)["ppo"].games) == (0, [], 4)
-    assert "ppo:edition1" in json.dumps(json.loads(Path("cup/ladder.json").read_text())["members"])
-
-
 def test_a_damaged_batch_of_the_first_format_is_played_again():
     shutil.copytree(Path(__file__).with_name("samples") / "ladder", "cup")
     whole = kreeda.tournament("ranbhoomi", out=shutil.copytree("cup", "whole"))
@@ -94,7 +86,9 @@ def test_a_damaged_batch_of_the_first_format_is_played_again():
 def test_batches_that_kept_no_progress_get_it_from_their_games():
     whole = kreeda.tournament("vediic", ["ppo", "greedy", "thief"], players=2, games=12, max_rounds=6, out="cup")
     for file in Path("cup/batches").iterdir():
-        save_chunk(file, {key: array for key, array in read_chunk(file).items() if key not in ("progress", "has_bot")})
+        kept = ChunkFolder(file.parent)
+        arrays = kept.read(file.stem)
+        kept.save(file.stem, {key: array for key, array in arrays.items() if key not in ("progress", "has_bot")})
     assert kreeda.tournament("vediic", out="cup") == whole
 
 

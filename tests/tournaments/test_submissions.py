@@ -11,7 +11,7 @@ import pytest
 
 import kreeda
 from agents.bots.submissions import bots_in, main_file
-from agents.names import isolated_entrant
+from agents.entrants import isolated_entrant
 from gamecore import InputError
 from gamecore.records import load_record
 from gamecore.registry import make_game
@@ -187,7 +187,9 @@ def test_an_entrants_page_has_its_results_forfeits_mistakes_and_games(here, monk
 def test_a_ladder_reviews_a_game_once_unless_the_stored_review_is_damaged(monkeypatch):
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
     judged = []
-    monkeypatch.setattr("kreeda.tournaments.mistakes.mistakes_of", lambda *of: judged.append(of) or mistakes_of(*of))
+    monkeypatch.setattr(
+        "kreeda.tournaments.report.mistakes.mistakes_of", lambda *of: judged.append(of) or mistakes_of(*of)
+    )
 
     def pages_after(*entrants, **settings):
         kreeda.tournament("vediic", entrants, out="cup", workers=1, **settings)

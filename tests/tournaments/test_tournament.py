@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 import kreeda
-from agents.network_shape import shapes_for
-from agents.policy_files import write_policy
+from agents.policy.shape import shapes_for
 from gamecore import InputError
 from gamecore.records import load_record
 from gamecore.registry import make_game
 from kreeda.tournaments import game_record
 from tests.commands import json_of, run
+from tests.policies import write_policy
 from tests.tournaments.helpers import FIRST_LEGAL, LAST_LEGAL, bot, by_name, write
 
 pytestmark = pytest.mark.usefixtures("one_keeper", "here")
@@ -26,7 +26,7 @@ QUICK = {"players": 2, "games": 12, "move_time": 30, "workers": 1}
 @pytest.fixture
 def no_report(monkeypatch):
     """Plots take most of a small tournament's time."""
-    monkeypatch.setattr("kreeda.tournaments.output.write_output", lambda *_: None)
+    monkeypatch.setattr("kreeda.tournaments.report.output.write_output", lambda *_: None)
 
 
 def test_the_json_ranks_the_best_first_and_agrees_with_the_table_of_games(capsys):
@@ -118,7 +118,7 @@ def test_a_changed_file_or_helper_starts_afresh_and_a_missing_one_sits_out(here)
     for versions, file in enumerate(["bots/shared.py", "bots/ann.py"], 1):
         write(file, Path(file).read_text() + "\n# edited")
         changed = kreeda.tournament("ranbhoomi", ["bots"], out="cup", **QUICK)
-        assert changed.notes == ["ann has changed: it is rated on this version's games only"]
+        assert changed.notes == [f"ann has changed ({Path(file).name}): it is rated on this version's games only"]
         assert by_name(changed)["ann"].games == changed.new_games == 8
         assert len(changed.retired) == versions
     shutil.rmtree("bots/bob")

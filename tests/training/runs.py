@@ -1,5 +1,8 @@
 """Tiny training runs and networks."""
 
+import csv
+from pathlib import Path
+
 import torch
 
 from training import train
@@ -34,3 +37,8 @@ def tiny_run(out, game="vediic", **settings):
 def tiny_planner_run(out, game="vediic", **settings):
     sizes = {"steps": 3000, "samples_per_iteration": 700, "curve_games": 4, "benchmark_games": 4, "workers": 1}
     return train(game, out=out, **{"method": "planner", **sizes, **settings})
+
+
+def progress_of(run):
+    with Path(run, "progress.csv").open(newline="") as file:
+        return [{key: float(text) for key, text in row.items() if text} for row in csv.DictReader(file)]

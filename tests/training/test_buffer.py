@@ -10,13 +10,13 @@ from gamecore.errors import InputError
 from gamecore.registry import make_game
 from tests.training.runs import random_network, tiny_run
 from tests.training.test_rollouts import played, tables
-from training.method import Setup
 from training.ppo import precision
 from training.ppo.buffer import Buffer, advantages
 from training.ppo.learner import PPOLearner
 from training.ppo.rollouts import STEP
 from training.ppo.settings import PPOSettings
 from training.ppo.update import Policy
+from training.run.method import Setup
 
 
 def one_slot(seats, values, ending_at=None, ending=FINISHED):

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from agents.network import evaluate, pack
-from agents.network_shape import shapes_for, widths_of
-from agents.policy import PolicyAgent
-from agents.policy_files import read_policy
+from agents.policy.agent import PolicyAgent
+from agents.policy.network import evaluate, pack
+from agents.policy.shape import shapes_for, widths_of
 from agents.scripted import ScriptedAgent
 from gamecore import InputError
 from gamecore.game import Layout, Subjects, copy_states, join_records
 from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import Decisions
+from tests.policies import read_policy
 from tests.training.runs import random_network
 from training.ppo import precision
 from training.ppo.choices import list_choices

@@ -5,7 +5,7 @@ import pytest
 
 import agents
 import kreeda
-from agents.weight_files import digest_of
+from agents.weights.files import digest_of
 from gamecore import InputError
 from gamecore.registry import make_game
 from tests.training.runs import TINY, tiny_run

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import agents
-from agents import weight_files
-from agents.editions import shipped_weights
-from agents.policy_files import interface_of, read_policy, read_policy_file, write_policy
-from agents.weight_files import read_tensors, write_weights
+from agents.policy.files import interface_of, read_policy_file
+from agents.weights import files as weight_files
+from agents.weights.files import read_tensors, shipped_weights, write_weights
 from gamecore import InputError
 from gamecore.registry import make_game
-from gamecore.stored import store_tensors
+from gamecore.storage.checksums import store_tensors
+from tests.policies import read_policy, write_policy
 from training.ppo.network import Network
 
 
@@ -64,23 +64,13 @@ def test_one_flipped_bit_in_the_weights_is_noticed(policy):
 
 
 def test_the_shipped_weights_are_at_most_eight_megabytes():
-    folders = {shipped_weights(make_game(game), "ppo")[""].parent for game in ("vediic", "ranbhoomi")}
+    folders = {shipped_weights(make_game(game), "ppo").parent for game in ("vediic", "ranbhoomi")}
     assert 0 < sum(path.stat().st_size for folder in folders for path in folder.glob("*.safetensors")) <= 8_000_000
 
 
 @pytest.mark.parametrize("rules", ["simplified", "standard", "extended"])
 def test_the_shipped_vediic_policy_beats_greedy_players_under_every_rule_set(rules):
     assert agents.match("vediic", ["ppo", "greedy", "greedy", "greedy"], rules=rules, games=100).agents[0].low > 0.5
-
-
-@pytest.mark.parametrize(("name", "steps"), [("vediic", 116_686_848), ("ranbhoomi", 7_766_016)])
-def test_edition_2_is_the_policy_of_0_2_0(name, steps):
-    assert read_policy_file(make_game(name), "edition2").facts["training"]["steps"] == steps
-
-
-def test_an_edition_that_no_release_had_is_refused():
-    with pytest.raises(InputError, match="unknown edition of ppo 'edition9'"):
-        agents.load("ppo:edition9", make_game("vediic"))
 
 
 @pytest.fixture
@@ -94,8 +84,7 @@ def notices(caplog, monkeypatch):
     [
         ("vediic", "ppo", "standard", {"max_rounds": 7}),
         ("vediic", "ppo", "extended", {"players": 6}),
-        ("vediic", "ppo:edition1", "standard", {}),
-        ("vediic", "ppo:edition2", "simplified", {"players": 2}),
+        ("vediic", "ppo", "simplified", {"players": 2}),
         ("ranbhoomi", "ppo", "hard", {"players": 6, "victory": "team"}),
         ("ranbhoomi", "ppo", "easy", {}),  # nobody has a choice
     ],
@@ -159,8 +148,8 @@ def test_a_zero_or_an_empty_list_that_changes_the_rules_is_not_taken_for_no_valu
     assert untrained(usual, make_game("ranbhoomi", board=board)) == ["board"]
 
 
-def test_a_search_on_a_policy_gives_the_notice_too_and_so_do_further_rules(policy, notices):
-    agents.load(f"expert:2:{policy}", make_game("vediic", favoritism=1))
+def test_further_rules_give_the_notice_again(policy, notices):
+    agents.load(f"ppo:{policy}", make_game("vediic", favoritism=1))
     agents.load(f"ppo:{policy}", make_game("vediic", exchange_cost=4))
     first, second = notices()
     assert "of favoritism," in first

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import agents
-from agents.names import entrant
-from agents.policy_files import read_policy
+from agents.entrants import entrant
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
+from tests.policies import read_policy
 from tests.training.runs import random_network
 from training.ppo.league import League, draw_seating
 from training.ppo.rollouts import TrainingGames
@@ -86,7 +86,7 @@ def test_the_games_do_not_depend_on_how_the_slots_are_shared_out(opponent):
     assert whole.steps["choices"].all()
 
 
-@pytest.mark.parametrize("opponent", ["ppo:edition1", "greedy"])
+@pytest.mark.parametrize("opponent", ["ppo", "greedy"])
 def test_an_opponent_is_as_strong_in_training_as_in_a_match(opponent):
     game = make_game("vediic", players=2)
     league = League(game, [entrant(opponent, game).compiled], 0, read_policy(game))

@@ -14,14 +14,15 @@ from safetensors.numpy import load_file
 
 import agents
 import kreeda
-from agents.run_history import history_of
+from agents.weights.history import history_of
 from gamecore import InputError
+from gamecore.storage.locks import locked
 from kreeda.cli import main
-from tests.training.runs import TINY, tiny_planner_run, tiny_run
-from training import loop
-from training.lineup import set_up
-from training.run_folder import RunFolder
-from training.settings_files import read_settings
+from tests.training.runs import TINY, progress_of, tiny_planner_run, tiny_run
+from training.run import loop
+from training.run.folder import TrainingFolder
+from training.run.lineup import set_up
+from training.run.settings_files import read_settings
 
 SAMPLES = Path(__file__).parent / "samples"
 TINY_FILE = {key: value for key, value in TINY.items() if key != "workers"}
@@ -74,7 +75,7 @@ def test_an_existing_run_is_never_overwritten(run):
         kreeda.train(out=run, resume=True, seed=1)
     with pytest.raises(InputError, match="other rules"):
         kreeda.train(out=run, resume=True, players=3)
-    with RunFolder(run).locked(), pytest.raises(InputError, match="another process"):
+    with locked(run), pytest.raises(InputError, match="in use by another run"):
         kreeda.train(out=run, resume=True)
     assert contents(run) == before
 
@@ -95,7 +96,7 @@ def test_resume_restores_the_optimiser_the_league_and_the_counters(tmp_path, mon
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         tiny_run(tmp_path, progress=interrupt)
-    folder = RunFolder(tmp_path)
+    folder = TrainingFolder(tmp_path)
     saved, counters = folder.read_checkpoint().learner
     settings = folder.read_settings()
     restored, restored_counters = loop.TrainingLoop(folder, settings, set_up(settings, {})).learner.checkpoint()
@@ -110,7 +111,7 @@ def test_resume_restores_the_optimiser_the_league_and_the_counters(tmp_path, mon
 def test_a_run_that_is_killed_goes_on_from_its_last_checkpoint(tmp_path):
     out, config = tmp_path / "run", tmp_path / "tiny.toml"
     config.write_text(tomlkit.dumps({"game": "ranbhoomi", "steps": 256 * 40, **TINY_FILE}))
-    code = "import sys, training.loop, kreeda.cli; training.loop.CHECKPOINT_SECONDS = 0; kreeda.cli.main(sys.argv[1:])"
+    code = "import training.run.loop as loop, kreeda.cli; loop.CHECKPOINT_SECONDS = 0; kreeda.cli.main()"
     arguments = ["train", "--config", str(config), "--out", str(out), "--workers", "1"]
     with subprocess.Popen([sys.executable, "-c", code, *arguments]) as process:
         while not (out / "checkpoint.safetensors").exists() and process.poll() is None:
@@ -137,8 +138,8 @@ def test_the_warm_start_alone_learns_to_beat_random_players(tmp_path):
 
 
 def test_a_policy_can_be_taught_by_search(run, tmp_path):
-    tiny_run(tmp_path, init=run, teacher=f"expert:2:{run}", steps=256, win_cards=1, max_rounds=5)
-    assert "train/imitation_loss" in RunFolder(tmp_path).read_progress()[-1]
+    tiny_run(tmp_path, init=run, teacher="mcts:2", steps=256, win_cards=1, max_rounds=5)
+    assert "train/imitation_loss" in progress_of(tmp_path)[-1]
     assert weights(tmp_path) != weights(run)
 
 
@@ -173,7 +174,7 @@ def test_a_run_measures_its_start_and_says_when_it_ends_weaker(begin, method, tm
     table = {"players": 2, "win_cards": 1, "max_rounds": 8}
     ruinous = {"init": method, "learning_rate": 1, "curve_games": 20, "benchmark_games": 20, "steps": 700}
     result = begin(tmp_path, **ruinous, **table, **({"target_kl": 1e9} if method == "ppo" else {"reuse": 30}))
-    first = RunFolder(tmp_path).read_progress()[0]
+    first = progress_of(tmp_path)[0]
     shipped = agents.match("vediic", [method, "heuristic"], games=20, seed=loop.CURVE_SEED, **table).agents[0]
     assert (first["steps"], first["curve/win_rate"]) == (0, pytest.approx(shipped.win_rate))
     assert "greedy" in result.weaker_against
@@ -188,7 +189,7 @@ def test_a_finished_run_is_extended_without_a_second_warm_start_and_keeps_its_we
     for _ in range(2):
         assert kreeda.train(out=tmp_path, resume=True, steps=2560, keep_every=1024, workers=1).steps == 2560
     assert steps_logged(tmp_path) == list(range(0, 2561, 256))
-    assert [row["steps"] for row in RunFolder(tmp_path).read_progress() if "train/imitation_loss" in row] == [256]
+    assert [row["steps"] for row in progress_of(tmp_path) if "train/imitation_loss" in row] == [256]
     assert [kept.steps for kept in history_of(tmp_path)] == [256, 512, 1024, 2048, 2560]
     assert weights(tmp_path, "history/512.safetensors") == finished != weights(tmp_path)
 
@@ -197,7 +198,7 @@ def test_any_setting_can_be_given_on_the_command_line(tmp_path):
     settings = TINY_FILE | {"widths": "12,6", "Learning-Rate": 0.002, "max_rounds": 9, "curve_games": 0}
     with pytest.raises(SystemExit, match="0"):
         main(["train", "vediic", "--steps=256", f"--out={tmp_path}", *(f"--set={k}={v}" for k, v in settings.items())])
-    stored = RunFolder(tmp_path).read_settings()
+    stored = TrainingFolder(tmp_path).read_settings()
     assert (stored.widths, stored.learning_rate, stored.games()[0].options.max_rounds) == ((12, 6), 0.002, 9)
 
 

@@ -4,11 +4,11 @@ import pytest
 import tomlkit
 
 import kreeda
-from agents.weight_files import read_any_weights
+from agents.weights.files import read_any_weights
 from gamecore import InputError
 from tests.training.runs import TINY, tiny_run
-from training.run_folder import RunFolder
-from training.settings_files import read_settings
+from training.run.folder import TrainingFolder
+from training.run.settings_files import read_settings
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_every_file_that_is_named_is_found_beside_the_settings(tmp_path, monkeyp
         tmp_path, method="ppo", init="d", teacher="ppo:e", opponents=opponents, variants=[{"rules": "quick.toml"}]
     )
     settings = read_settings(config, {})
-    assert settings.opponents == (f"old=ppo:{tmp_path}/a", f"expert:9:{tmp_path}/b", "ppo:/home/me/c", *opponents[3:])
+    assert settings.opponents == (f"ppo:{tmp_path}/a", f"expert:9:{tmp_path}/b", "ppo:/home/me/c", *opponents[3:])
     assert (settings.init, settings.teacher) == (f"ppo:{tmp_path}/d", f"ppo:{tmp_path}/e")
     assert settings.games()[0].options.win_cards == 1
 
@@ -88,7 +88,7 @@ def test_resume_takes_the_first_command_again_but_no_other_agents(run, tmp_path)
 
 @pytest.mark.parametrize("edit", [{"self_play": 0.0}, {"game": "ranbhoomi", "variants": []}])
 def test_a_checkpoint_that_does_not_fit_the_settings_is_refused(edit, run, tmp_path):
-    folder = RunFolder(shutil.copytree(run, tmp_path / "run"))
+    folder = TrainingFolder(shutil.copytree(run, tmp_path / "run"))
     folder.settings_file.write_text(tomlkit.dumps(tomlkit.loads(folder.settings_file.read_text()).unwrap() | edit))
     with pytest.raises(InputError, match="another game or other settings"):
         kreeda.train(out=folder.path, resume=True)

@@ -6,13 +6,14 @@ import shutil
 import pytest
 
 import kreeda
-from agents.run_history import history_of
-from agents.weight_files import digest_of
-from gamecore import InputError, files
+from agents.weights.files import digest_of
+from agents.weights.history import history_of
+from gamecore import InputError
+from gamecore.storage import files
 from tests.damage import each_damage
-from tests.training.runs import tiny_planner_run, tiny_run
+from tests.training.runs import progress_of, tiny_planner_run, tiny_run
 from training import trainer
-from training.run_folder import RunFolder
+from training.run.folder import TrainingFolder
 
 
 @pytest.fixture(scope="module", params=["ppo", "planner"])
@@ -29,12 +30,17 @@ def reopened(folder):
     return result.steps, [one.win_rate for one in result.benchmark], kept, (folder / "progress.csv").read_text()
 
 
-def test_after_any_damage_a_run_is_as_it_was_or_the_file_is_named(run, tmp_path, monkeypatch):
+def test_after_any_damage_a_run_is_as_it_was_or_the_file_is_named(run, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(trainer, "draw_curve", lambda *_: None)  # it is slow, and reads no file
     expected = reopened(shutil.copytree(run, tmp_path / "unbroken"))
     assert len(expected[2]) >= 2
     for case in each_damage(run, tmp_path, seed=1):
-        case.check(lambda: reopened(case.folder), expected)  # noqa: B023
+        if case.way == "removed" and case.file.parent.name == "history":  # people do that to save space
+            lost = digest_of(run / "history" / case.file.name)
+            assert reopened(case.folder)[2] == [digest for digest in expected[2] if digest != lost]
+            assert f"{case.file}: is missing" in caplog.text
+        else:
+            case.check(lambda: reopened(case.folder), expected)  # noqa: B023
 
 
 def test_lost_weights_and_logs_are_made_again_from_the_checkpoint(run, tmp_path):
@@ -57,7 +63,7 @@ def test_a_run_that_has_lost_what_it_needs_to_go_on_is_left_as_it_is(run, lost, 
 
 
 def test_a_checkpoint_that_is_older_than_the_weights_does_not_replace_them(tmp_path):
-    folder = RunFolder(tmp_path)
+    folder = TrainingFolder(tmp_path)
     tiny_run(tmp_path, "ranbhoomi", steps=256, curve_games=0)
     older = folder.checkpoint_file.read_bytes()
     kreeda.train(out=tmp_path, resume=True, steps=512, workers=1)
@@ -78,4 +84,4 @@ def test_a_log_that_another_program_holds_open_stops_no_run(tmp_path, monkeypatc
         assert tiny_run(tmp_path, "ranbhoomi", steps=512, curve_games=0).steps == 512
     assert "progress.csv" in caplog.text
     kreeda.train(out=tmp_path, resume=True, workers=1)
-    assert [row["steps"] for row in RunFolder(tmp_path).read_progress()] == [256, 512]
+    assert [row["steps"] for row in progress_of(tmp_path)] == [256, 512]

@@ -119,7 +119,7 @@ def test_a_request_cannot_name_a_file_or_a_module(client, tmp_path, monkeypatch)
         "x=greedy",
         "planner:runs",
         "level:3:runs",
-        "level:edition2",
+        "level:4:run",
         "mcts:20001",
         "mcts:²",
     )

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from gamecore import InputError
 from gamecore.records import load_record
 from kreeda.web.catalog import Catalog
 from kreeda.web.store import GameStore
@@ -40,6 +41,8 @@ def test_a_damaged_saved_game_is_the_same_game_or_is_named(catalog, tmp_path):
 
     def reopen(folder):
         store = GameStore(folder)
+        for fault in store.unreadable:  # the lobby shows these
+            raise InputError(fault)
         return [store.get(game["id"]).saved().model_dump(exclude={"summary": {"updated"}}) for game in store.listing()]
 
     whole = reopen(tmp_path / "games")

@@ -119,7 +119,7 @@ def test_the_first_saved_format_opens_and_other_files_are_left_alone(catalog, tm
         view = client.get(f"/api/games/{'a' * 16}").json()
     assert (view["status"], view["names"][0], view["legal"]) == ("playing", "Asha", ["roll"])
     assert "reads format 1, not 2" in caplog.text
-    assert len(list(tmp_path.iterdir())) == 3
+    assert len(list(tmp_path.glob("[!.]*"))) == 3
 
 
 def test_a_game_goes_on_when_the_disk_is_full(client, monkeypatch):
@@ -314,7 +314,7 @@ def test_the_number_of_games_is_limited_until_one_is_deleted(catalog, tmp_path, 
         assert "at most 1" in refusal(client.post("/api/games", json=new), 409)
         client.delete(remote.path).raise_for_status()
         assert "no game" in refusal(remote.get(), 404)
-        assert list(tmp_path.iterdir()) == []
+        assert list(tmp_path.glob("[!.]*")) == []
         Remote(client)
 
 

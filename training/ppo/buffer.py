@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.network import Network
+from agents.policy.network import Network
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import CAPPED, MAX_SEATS
 from gamecore.view import CompiledAgent, Decisions

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from agents.network import Network, describe_site, unit_of
-from agents.network_shape import MAX_OBSERVATION
+from agents.policy.network import Network, describe_site, unit_of
+from agents.policy.shape import MAX_OBSERVATION
 from gamecore import contract, driver
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import MAX_ACTIONS

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gamecore.game import Game
 from gamecore.view import CompiledAgent
-from training.method import Row
 from training.ppo.rollouts import Rollout, TrainingGames
 from training.ppo.timing import acting_seconds
+from training.run.method import Row
 
 PARTS_A_THREAD = 16  # small parts let the threads finish together
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.policy import PolicyAgent
-from agents.weight_files import Tensors
+from agents.policy.agent import PolicyAgent
+from agents.weights.files import Tensors
 from gamecore.compiler import Array, compiled
 from gamecore.game import Game
 from gamecore.streams import random_fraction

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from agents.choiceless import is_choiceless
-from agents.network_shape import require_fit, shapes_for, widths_of
-from agents.policy import PolicyAgent
-from agents.policy_files import interface_of, read_policy_file
-from agents.weight_files import Tensors
+from agents.play.arena import is_choiceless
+from agents.policy.agent import PolicyAgent
+from agents.policy.files import interface_of, read_policy_file
+from agents.policy.shape import require_fit, shapes_for, widths_of
+from agents.weights.files import Tensors
 from gamecore.errors import require
 from gamecore.view import CompiledAgent
-from training.method import Row, Setup, State
 from training.ppo.buffer import Buffer, Rater
 from training.ppo.collector import Collector
 from training.ppo.league import League
@@ -24,6 +23,7 @@ from training.ppo.rollouts import NOTHING_TO_LEARN, Rollout, TrainingGames
 from training.ppo.settings import PPOSettings
 from training.ppo.sizes import check_sizes
 from training.ppo.update import PPO
+from training.run.method import Row, Setup, State
 
 
 class PPOLearner:

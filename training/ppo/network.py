@@ -1,12 +1,12 @@
-"""The network in torch. `agents/network.py` describes its shape."""
+"""The network in torch. `agents/policy/network.py` describes its shape."""
 
 from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
-from agents.network_shape import layout_for, shapes_for
-from agents.weight_files import Tensors
+from agents.policy.shape import layout_for, shapes_for
+from agents.weights.files import Tensors
 from gamecore.compiler import Array
 from gamecore.game import Game
 from training.ppo.choices import Choices

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.arena import OVER, Arena, begin_game, play_on
-from agents.network import Network, draw, highest, member_of, stacked, to_probabilities
-from agents.policy import PolicyAgent, judge_state, policy_action
+from agents.play.arena import OVER, Arena, begin_game, play_on
+from agents.policy.agent import PolicyAgent, judge_state, policy_action
+from agents.policy.network import Network, draw, highest, member_of, stacked, to_probabilities
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
 from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
@@ -18,8 +18,8 @@ from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.streams import random_below, stream_start
 from gamecore.view import Decisions
-from training.method import FIRST_TRAINING_GAME
 from training.ppo.league import LEARNER, League, draw_seating
+from training.run.method import FIRST_TRAINING_GAME
 
 MOST_GAMES_WITHOUT_A_CHOICE = 300
 NOTHING_TO_LEARN = "under these rules a seat never has a choice, so there is nothing to learn"

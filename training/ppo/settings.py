@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agents.names import policy_in
-from agents.network_shape import MAX_WIDTH
+from agents.policy.shape import MAX_WIDTH
 from agents.scripted import strongest_script
+from agents.spec import AgentSpec
 from gamecore.game import Game
 from gamecore.schema import Whole
-from training.settings import Listed, RunSettings, Share
+from training.run.settings import Listed, RunSettings, Share
 
 Width = Annotated[Whole, Field(ge=1, le=MAX_WIDTH)]
 
@@ -22,8 +22,7 @@ def _by_start(new: float, adapting: float) -> Callable[[dict[str, Any]], float]:
 
 def _is_advised(settings: dict[str, Any]) -> bool:
     """Imitation weakens a trained policy, so a teacher that rates every action advises it instead."""
-    trained = policy_in(settings.get("teacher") or "")
-    return bool(settings.get("init") and trained and trained[0].startswith(("planner:", "level:")))
+    return bool(settings.get("init")) and AgentSpec.parse(settings.get("teacher") or "").kind in ("planner", "level")
 
 
 class PPOSettings(RunSettings):

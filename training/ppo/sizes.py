@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from agents.network_shape import MAX_WIDTH
+from agents.policy.shape import MAX_WIDTH
 from gamecore.errors import require
 from training.ppo.settings import PPOSettings
 

@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from agents.network import Network, evaluate
-from agents.network_shape import MAX_OBSERVATION
+from agents.policy.network import Network, evaluate
+from agents.policy.shape import MAX_OBSERVATION
 from gamecore import contract, driver
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import MAX_ACTIONS

@@ -5,9 +5,9 @@ This module has all that a game's `measures.py` needs of the lab.
 
 from gamecore.game import Game
 from gamecore.pack import part_of
+from kreeda.lab.analysis.measures import Group, Series, count
 from kreeda.lab.listeners.base import Arrays, Listener, Mechanic
 from kreeda.lab.listeners.replay import hear_turns, tally_record
-from kreeda.lab.measures import Group, Series, count
 
 __all__ = ["Arrays", "Group", "Listener", "Mechanic", "Series", "count", "hear_turns", "listener_for", "tally_record"]
 

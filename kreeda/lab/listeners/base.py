@@ -8,9 +8,9 @@ import numpy as np
 from gamecore.compiler import Array, supply
 from gamecore.errors import unknown
 from gamecore.game import Game, copy_states
-from kreeda.lab import measures
+from kreeda.lab.analysis import measures
+from kreeda.lab.analysis.measures import Series
 from kreeda.lab.listeners import replay
-from kreeda.lab.measures import Series
 
 Arrays = dict[str, Array]
 

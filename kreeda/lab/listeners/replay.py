@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.restrictions import phase_of
+from agents.play.restrictions import phase_of
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, dispatched, kernel, local_array, record
 from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from kreeda.lab import measures, sentences
-from kreeda.lab.analysis import Analysis
-from kreeda.lab.estimates import Estimate
-from kreeda.lab.lineups import CHECK, MAIN, WEAK
-from kreeda.lab.measures import Group
+from agents.stats.estimate import Estimate
+from kreeda.lab.analysis import measures, sentences
+from kreeda.lab.analysis.measures import Group
+from kreeda.lab.analysis.study_analysis import Analysis
+from kreeda.lab.design.lineups import CHECK, MAIN, WEAK
 from kreeda.reports import Cell, Page, plots
 
 MOST_PLOTTED = 7  # variants in one plot

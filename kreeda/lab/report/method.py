@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from kreeda.lab import measures
-from kreeda.lab.analysis import Analysis
-from kreeda.lab.experiments import CARDS, MECHANICS, SKILL, TABLE
-from kreeda.lab.lineups import MAIN
+from kreeda.lab.analysis import measures
+from kreeda.lab.analysis.study_analysis import Analysis
+from kreeda.lab.design.experiments import CARDS, MECHANICS, SKILL, TABLE
+from kreeda.lab.design.lineups import MAIN
 
 
 def paragraphs(analysis: Analysis) -> Iterator[str]:

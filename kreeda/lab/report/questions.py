@@ -2,13 +2,13 @@
 
 import math
 
-from kreeda.lab import measures, sentences
-from kreeda.lab.estimates import Estimate
-from kreeda.lab.examples import example_of
-from kreeda.lab.experiments import TABLE
-from kreeda.lab.headlines import HELD, OPEN, claims_tried, is_dead, is_essential
-from kreeda.lab.lineups import MAIN
-from kreeda.lab.measures import Group
+from agents.stats.estimate import Estimate
+from kreeda.lab.analysis import measures, sentences
+from kreeda.lab.analysis.examples import example_of
+from kreeda.lab.analysis.headlines import HELD, OPEN, claims_tried, is_dead, is_essential
+from kreeda.lab.analysis.measures import Group
+from kreeda.lab.design.experiments import TABLE
+from kreeda.lab.design.lineups import MAIN
 from kreeda.lab.report.figures import Figures
 from kreeda.reports import Cell, plots
 

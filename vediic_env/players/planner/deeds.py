@@ -5,6 +5,7 @@ from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import NO_ACTION
 from vediic_env.forecast import served_in
+from vediic_env.players.planner.colors import favoured_spots
 from vediic_env.rules import flow, offers
 from vediic_env.rules.basics import has_ascended, opponent, opposing_spots, served
 from vediic_env.rules.moves import plain_reach
@@ -147,13 +148,14 @@ def keep_payments(state: Record, rules: Record, listing: Record, actions: Array,
 @compiled
 def keep_card_moves(state: Record, rules: Record, actions: Array, count: int) -> int:
     """A card is worth playing only for a spot that a walk does not reach, and that Justice or a planet makes useful."""
-    seat, kept = state.turn, 0
+    seat, color, kept = state.turn, state.color[state.turn], 0
     useful = served(state, rules, state.justice) | served(state, rules, YELLOW) | served(state, rules, PURPLE)
-    useful |= served_in(state, rules, state.justice, 2) | served_in(state, rules, state.color[seat], 2)
+    useful |= served_in(state, rules, state.justice, 2)
+    useful |= favoured_spots(rules, served_in(state, rules, color, 2), False)
     for planet in range(COLORS):
         useful |= served_in(state, rules, planet, 1)
-    if served_in(state, rules, state.color[seat], 1) == 0:  # it may be about to pay from every house
-        useful |= rules.activated[state.color[seat], rules.retrograde_house[state.color[seat]]]
+    if served_in(state, rules, color, 1) == 0:  # it may be about to pay from every house
+        useful |= favoured_spots(rules, rules.activated[color, rules.retrograde_house[color]], rules.retrograde)
     if has_ascended(state, seat):
         useful = rules.every_spot
     opposing = opposing_spots(state, rules, seat)

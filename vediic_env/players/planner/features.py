@@ -1,6 +1,7 @@
-"""The planner's features of one seat. None names a spot or a house, so they mean the same on every board."""
+"""The planner's features of one seat. Only the board features name a spot or a house."""
 
 from agents.planner.features import Features
+from vediic_env.data import HOUSES, MAX_SPOTS
 from vediic_env.state import COLORS, PAWNS, SEATS
 
 # Where a seat is in the round.
@@ -85,3 +86,10 @@ SEAT_COUNTER = add("seat_counter", 12, copies=COUNTERS, rare=True)
 TABLE_COUNTER = add("table_counter", 12, copies=COUNTERS, rare=True)
 NEAR_HAND_LIMIT = add("near_hand_limit", 8, 2, rare=True)
 EXTRA_TURNS = add("extra_turns", 3, rare=True)
+
+# Each pawn's spot on this very board, by each planet's house, much as NNUE has a piece's square by the king's.
+add_for_board = FEATURES.add_for_board
+SPOT_BY_PLANET = add_for_board("spot_by_planet", COLORS, HOUSES + 1, 2, copies=PAWNS * COLORS, shared=True)  # has moved
+SPOT_BY_JUSTICE = add_for_board("spot_by_justice", COLORS, HOUSES + 1, 2, copies=PAWNS, shared=True)
+SPOT_BY_OWN = add_for_board("spot_by_own", COLORS, HOUSES + 1, copies=PAWNS, shared=True)
+SPOT_BY_SPOT = add_for_board("spot_by_spot", MAX_SPOTS)  # the two pawns'

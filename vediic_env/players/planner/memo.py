@@ -6,6 +6,7 @@ from gamecore.bits import bit, lowest, without_lowest
 from gamecore.compiler import Record, compiled, record
 from gamecore.contract import DIE_FACES
 from vediic_env.data import HOUSES, MAX_SPOTS
+from vediic_env.players.planner.colors import favoured_spots
 from vediic_env.rules.basics import house_after, is_retrograde_in
 from vediic_env.state import COLORS, NO_HOUSE, NONE, PLANET_PLACEMENT, SEATS
 
@@ -28,7 +29,7 @@ MEMO = record(
     shared_spots=np.int64,
     # By round and planet, the spots that it is sure to activate: in the first, only while it is not retrograde.
     serves=(np.int64, (ROUNDS, COLORS)),
-    favours=(np.int64, (ROUNDS, COLORS)),
+    favours=(np.int64, (ROUNDS, COLORS)),  # as `favoured_spots` has them
     justice=(np.int64, ROUNDS),
     justice_after_throw=(np.int64, DIE_FACES),
     ever_activates=(np.int64, COLORS),
@@ -88,7 +89,7 @@ def follow_planet(state: Record, rules: Record, memo: Record, planet: int) -> No
         is_retrograde = house != NO_HOUSE and is_retrograde_in(rules, planet, house)
         if later < ROUNDS:
             spots = rules.activated[planet, house]
-            memo.favours[later, planet] = spots
+            memo.favours[later, planet] = favoured_spots(rules, spots, is_retrograde)
             memo.serves[later, planet] = 0 if is_retrograde else spots
             if later < PAY_ROUNDS and planet < rules.colors:
                 mark_spots(memo, later, planet, spots, is_retrograde)

@@ -8,6 +8,7 @@ from gamecore.compiler import Array, Record, compiled
 from gamecore.compiling.lanes import Lanes, lanes_of, total
 from gamecore.contract import DIE_FACES
 from vediic_env.players.planner import features as f
+from vediic_env.players.planner.colors import favoured_spots
 from vediic_env.players.planner.features import DONE
 from vediic_env.players.planner.hands import has_moved, pawns_left
 from vediic_env.rules.basics import playable, spots_of
@@ -26,8 +27,8 @@ def distance(spots: int, reach: tuple[int, int, int]) -> int:
 
 @compiled
 def cards_paid(rules: Record, memo: Record, later: int, color: int, spot: int) -> int:
-    others = count_of(memo.serving[later, np.uint64(spot)] & ~bit(color))
-    return others + has(memo.favours[later, color], spot) * rules.favoritism
+    is_favoured = has(memo.favours[later, color], spot)
+    return count_of(memo.serving[later, np.uint64(spot)] & ~(is_favoured * bit(color))) + is_favoured * rules.favoritism
 
 
 @compiled
@@ -62,7 +63,8 @@ def write_pawn(state: Record, rules: Record, memo: Record, seat: int, pawn: int,
     own_throw = (memo.rounds_to_retrograde[color] == 0) * (1 + 2 * has(rules.served_after_throw[color], spot))
     put_nth(slots, f.PAWN_THROW, pawn, (memo.sixths[spot], own_throw, moved & (memo.sixths[spot] > 0)))
 
-    own_comes, host_comes = has(memo.ever_activates[color], spot), has(memo.ever_activates[host], spot)
+    own_comes = has(favoured_spots(rules, memo.ever_activates[color], rules.retrograde), spot)
+    host_comes = has(memo.ever_activates[host], spot)
     room, paths, is_sky_empty = (count_of(walk) - 3) // 2, count_of(rules.neighbours[spot]) - 1, memo.pays_one[0] == 0
     put_nth(slots, f.PAWN_SPOT, pawn, (room, paths, own_comes, host_comes, is_sky_empty))
     justice, own = memo.justice, memo.favours[coming:, color]

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from agents.planner.features import put, put_nth
+from agents.planner.features import leave_empty, put, put_nth
 from gamecore.bits import bit
 from gamecore.compiler import Array, Record, compiled
 from gamecore.compiling.lanes import Lanes, lanes, total, union
 from vediic_env.players.planner import features as f
+from vediic_env.players.planner.board import write_spot
+from vediic_env.players.planner.colors import favours_own_seat
 from vediic_env.players.planner.features import DONE, TO_COME
 from vediic_env.players.planner.hands import at_most, has_moved, stage_of, takeable, write_hand, write_pay
 from vediic_env.players.planner.memo import follow_planets, planets_key
@@ -28,6 +30,7 @@ from vediic_env.state import (
 
 NIBBLES = 16 ** np.arange(COLORS, dtype=np.int32)
 BETWEEN_ROUNDS = sum(1 << phase for phase in (NEXT_PLANET, PLANET_THROW, NEXT_REWARD, PENALTY, REWARD_CHOICE))
+PLENTY = 4  # cards of a colour in the bank
 HAS_MOVED = 1 << 16  # in a seat's key of its pawns
 
 
@@ -61,6 +64,7 @@ def write_slots(state: Record, rules: Record, memo: Record, is_fresh: bool, slot
         for pawn in range(PAWNS):
             if differences & (HAS_MOVED | 255 << 8 * pawn) or differences < 0:
                 write_pawn(state, rules, memo, seat, pawn, own)
+                write_spot(state, rules, memo, seat, pawn, own)
         if is_new_hand or differences:
             priors[seat] = write_pay(state, rules, memo, seat, own)
             memo.robbers[seat] = -1
@@ -155,12 +159,16 @@ def write_table(state: Record, rules: Record, memo: Record, seat: int, slots: Ar
     stage, color, host = memo.stage[seat], max(state.color[seat], 0), max(state.justice, 0)
     moved, charity = has_moved(stage), takeable(state, stage)
     put(slots, f.SEATING, (rules.players - 2, memo.starts_after[seat], stage))
-    put(slots, f.COLOR_AND_HOST, (state.color[seat] + 1, state.justice + 1))
-    favoritism = unless_usual(rules.favoritism, 2)
+    is_favoured = favours_own_seat(rules)
+    put(slots, f.COLOR_AND_HOST, ((state.color[seat] + 1) * is_favoured, state.justice + 1))
+    favoritism = unless_usual(rules.favoritism, 2) * is_favoured
     put(slots, f.COLOR_AND_FAVORITISM, (favoritism, color * (favoritism > 0)))
     put(slots, f.OWN_PLANET_TURNS, (color, memo.rounds_to_retrograde[color]))
+    if not rules.retrograde:
+        leave_empty(slots, f.OWN_PLANET_TURNS, 0)
     put(slots, f.JUSTICE_TURNS, (memo.rounds_to_retrograde[host], memo.need[seat], stage == DONE))
-    put(slots, f.BANK, (state.bank[color], state.bank[PURPLE], state.bank[YELLOW], moved))
+    own_supply = state.bank[color] if is_favoured else PLENTY
+    put(slots, f.BANK, (own_supply, state.bank[PURPLE], state.bank[YELLOW], moved))
     waits_for = memo.waits_for[seat] if stage < DONE else memo.starts_after[seat]
     put(slots, f.CHARITY_SIZE, (total(lanes(state.charity)), stage, waits_for))
     lacking = total((charity > 0) & (lanes(state.hand[seat]) == 0))

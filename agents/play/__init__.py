@@ -1,0 +1,1 @@
+"""Playing games: which ones, on what workers, in the arena's compiled loop, and what came of them."""

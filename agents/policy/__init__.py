@@ -1,0 +1,1 @@
+"""`ppo`: a trained policy, run in compiled code without torch."""

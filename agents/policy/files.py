@@ -1,0 +1,62 @@
+"""Policy files: a network's weights, tied to the observations and actions that it was trained with."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from agents.policy.shape import require_fit
+from agents.weights.files import Weights, read_weights
+from gamecore.compiler import Array
+from gamecore.errors import faults_in, require
+from gamecore.game import Game
+from gamecore.storage.files import StrPath
+
+
+def interface_of(game: Game) -> dict[str, Any]:
+    """Hash the names that a network is tied to: those of the board's sites, and all the others.
+
+    The features that only some options add are listed instead, so that a policy can play without them.
+    """
+    layout, features, actions = game.layout, game.observation_names, game.action_names
+    first_site_feature = len(features) - layout.sites * layout.site_features
+    end_of_site_actions = layout.first_site_action + layout.sites * layout.site_groups
+    plain = (*features[: _first_added(game)], *actions[: layout.first_site_action], *actions[end_of_site_actions:])
+    hashes = {"interface": _digest(plain), "sites": _digest(features[first_site_feature:])}
+    return hashes | {"added_features": list(game.added_features)}
+
+
+def _first_added(game: Game) -> int:
+    return len(game.observation_names) - game.layout.sites * game.layout.site_features - len(game.added_features)
+
+
+def _for_added_features(inputs: Array, trained_with: Sequence[str], game: Game) -> Array:
+    """Give the first layer a column for each of the game's added features: zeros for one that it never saw."""
+    first = _first_added(game)
+    known = dict(zip(trained_with, inputs[:, first:].T, strict=False))
+    columns = [known.get(name, np.zeros(len(inputs), np.float32)) for name in game.added_features]
+    return np.column_stack([inputs[:, :first], *columns, inputs[:, first + len(trained_with) :]])
+
+
+def _digest(names: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
+
+
+def read_policy_file(game: Game, where: StrPath = "") -> Weights:
+    """Read weights that fit this game. On another board the sites lose their own embeddings."""
+    weights, interface = read_weights(game, "ppo", where), interface_of(game)
+    tensors = {name: tensor.astype(np.float32) for name, tensor in weights.tensors.items()}
+    with faults_in(weights.path):
+        require(
+            weights.facts.get("interface") == interface["interface"],
+            "trained with other cards, observations or actions than these rules have",
+        )
+        if "site_embedding" in tensors and weights.facts.get("sites") != interface["sites"]:
+            tensors["site_embedding"] = np.tile(tensors["site_embedding"].mean(axis=0), (game.layout.sites, 1))
+        if tensors.get("trunk.0.weight", np.empty(0)).ndim == 2:
+            trained_with = weights.facts.get("added_features", ())
+            tensors["trunk.0.weight"] = _for_added_features(tensors["trunk.0.weight"], trained_with, game)
+        require_fit(game, tensors)
+        require(all(np.isfinite(tensor).all() for tensor in tensors.values()), "its weights are damaged")
+    return weights._replace(tensors=tensors)

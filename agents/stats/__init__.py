@@ -1,0 +1,1 @@
+"""What games show: estimates with their intervals, with or without their luck."""

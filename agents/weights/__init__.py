@@ -1,0 +1,1 @@
+"""The files of trained weights, by either method."""

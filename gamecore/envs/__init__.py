@@ -1,0 +1,1 @@
+"""The Gymnasium env, and what all the envs share."""

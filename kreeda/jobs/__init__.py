@@ -1,1 +1,0 @@
-"""What studies and tournaments share: output folders, fingerprints of agents, and workers."""

@@ -1,0 +1,1 @@
+"""From a study's games to its measures, findings and sentences."""

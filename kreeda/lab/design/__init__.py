@@ -1,0 +1,1 @@
+"""What a study plays: its settings, variants, agents and experiments."""

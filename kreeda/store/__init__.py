@@ -1,0 +1,1 @@
+"""The folders in which studies, tunings, playtests and ladders are kept."""

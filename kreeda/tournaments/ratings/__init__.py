@@ -1,0 +1,1 @@
+"""From a tournament's games to ratings, standings and tests."""

@@ -1,0 +1,1 @@
+"""What a tournament shows and writes: its leaderboard, pages and tables."""
