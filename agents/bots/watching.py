@@ -117,12 +117,12 @@ def closely() -> Iterator[None]:
         _note(filename)
         return opener(filename, *arguments, **keywords)
 
-    safetensors.safe_open = safe_open
+    safetensors.safe_open = safe_open  # type: ignore[misc, assignment]
     sys.settrace(debugger or note_arguments)
     try:
         yield
     finally:
-        safetensors.safe_open = opener
+        safetensors.safe_open = opener  # type: ignore[misc]
         if sys.gettrace() is note_arguments:
             sys.settrace(debugger)
         for path, changed_at in handed.items():

@@ -68,7 +68,7 @@ def tournament(
         display.show_tournament(result)
 
 
-def _write_record(game: str, out: str | None, number: int, house_rules: str | None) -> Path:
+def _write_record(game: str, out: str | Path | None, number: int, house_rules: str | None) -> Path:
     from gamecore.storage.locks import locked
     from kreeda.tournaments import game_record, settings
 
