@@ -1,4 +1,4 @@
-"""How far a playtest can be trusted. Each check prints a figure of docs/playtest.md or docs/findings.md."""
+"""How far a playtest can be trusted. Each check prints a figure of docs/playtest.md, docs/tuning.md or docs/findings.md."""
 
 import argparse
 import math
@@ -16,26 +16,22 @@ from agents.play.schedule import Schedule, match_schedule
 from agents.stats.estimate import wilson_interval
 from agents.stats.luck import LuckRemover, judge_games
 from gamecore.registry import make_game
-from kreeda.lab.design.planners import as_entrant
 
 FLAWS = {  # each house rule: the games that it needs, and words that one sentence of the summary must have
     "dead_card": (800, ("playing purple", "worth nothing")),
-    "dominant_card": (300, ("nobody can do without", "playing blue")),
+    "dominant_card": (300, ("rely on", "playing blue")),
     "runaway_leader": (120, ("the leader runs away",)),
     "reason_to_stall": (60, ("play stalls", "nobody gains")),
     "favoured_seat": (120, ("seat 2 is favoured",)),
 }
 # The rule book's Vediic stalls by itself, so the flaws are planted in a short game that does not.
 SHORT = {"win_cards": 2, "donations_per_turn": 1, "victims_per_purple": 1}
-SHORT_WIN, NO_GIFTS = {"donations_per_turn": 1, "win_cards": 2}, {"starting_cards": 0, "favoritism": 1}
-CANDIDATES = (  # for Vediic's balanced rules, each with its games
-    ({"justice": "purple"}, 2500),
-    ({"justice": "purple", "favoritism": 1}, 2500),
-    (NO_GIFTS, 1500),
-    (NO_GIFTS | {"plays_per_turn": {"purple": 1}}, 1500),
-    (NO_GIFTS | {"retrograde": False}, 1500),
-    (NO_GIFTS | {"donations_per_turn": 2, "win_cards": 3}, 1500),
-)
+NO_COLOR_MATTERS = {"favoritism": 1, "retrograde": False, "starting_cards": 0}
+PLANTED = {  # in the balanced rules
+    "a head start": {"starting_cards": [5, 0, 0, 0]},
+    "a house rule that favours a seat": {"house_rules": Path(__file__).with_name("flaws") / "favoured_seat.py"},
+    "wins in one turn, and a strong colour": {"donations_per_turn": None, "favoritism": 3},
+}
 EASY = {"rules": "easy", "players": 2}
 
 
@@ -122,34 +118,45 @@ def luck(game="vediic", agent="planner", opponent="planner", games=2000, players
         )
 
 
-def balanced(game="vediic", rules="balanced", games=2000, fit_minutes=1.0, seed=1000, workers=None):
-    """Measure a rule set against the rule book with refitted planners, on seeds that no search has used."""
-    small = {"games": games, "card_games": 0, "skill_games": 0, "check_with": "none", "remove_luck": True}
-    played = {"agents": "planner", "retrain": fit_minutes or None, "seed": seed, "workers": workers}
-    (row,) = kreeda.study(game, rules=rules, **small, **played).to_json()["variants"]
-    wanted = ("seat_win_rate[", "color_win_rate[", "side_win_rate[", "won_in_one_turn", "capped", "held_back")
-    print(f"{game}, {rules}: {games:,} games; median {row['median_rounds']} rounds")
-    for name, one in row["measures"].items():
-        if name.startswith(wanted):
-            print(f"    {name}: {one['value']:.1%} ({100 * one['low']:.1f}–{100 * one['high']:.1f})")
+def symmetry(runs=20, minutes=0.5, workers=None):
+    """Count the playtests that call a colour unfair, under rules in which no colour differs from another."""
+    alarms = 0
+    for seed in range(runs):
+        table = {"players": 3 + seed % 2, "board": f"shuffled:{seed + 1}"}
+        result = kreeda.playtest(
+            "vediic", **SHORT | NO_COLOR_MATTERS | table, minutes=minutes, seed=seed, workers=workers
+        )
+        named = [one["flaw"] for one in result.flaws if one["measure"].startswith("color_win_rate[")]
+        alarms += bool(named)
+        print(f"seed {seed}, {result.analysis.games:,} games: {', '.join(named) or 'no colour is named'}", flush=True)
+    print(f"playtests that call a colour unfair: {share(alarms, runs)}")
 
 
-def candidates(expansions=3, seed=5):
-    """Screen other rule sets for `balanced`, among shipped planners with a shallow search."""
-    for changes, games in CANDIDATES:
-        game, deals = make_game("vediic", **SHORT_WIN | changes), np.arange(games)
-        planner = as_entrant(Planner(game, expansions=expansions, quiet=True))
-        played = play_games(game, [planner], Schedule(deals, deals, np.zeros((games, game.players), np.int64)), seed)
-        colors = played.final_states["color"][:, : game.players]
-        by_seat, by_color = played.wins.mean(axis=0), [played.wins[colors == one].mean() for one in np.unique(colors)]
-        seats, colours = (f"{min(rates):.0%} to {max(rates):.0%}" for rates in (by_seat, by_color))
-        print(f"{changes}: seats {seats}, colours {colours}, median {np.median(played.rounds):g} rounds", flush=True)
+def planted(minutes=10.0, only="", workers=None):
+    """Spoil the balanced rules, and let `tune` mend them without being told how."""
+    for name, changes in PLANTED.items():
+        if only in name:
+            began = time.monotonic()
+            result = kreeda.tune("vediic", rules="balanced", **changes, minutes=minutes, workers=workers)
+            print(f"planted {name}; {(time.monotonic() - began) / 60:.1f} minutes", result, sep="\n", flush=True)
+
+
+def balanced(game="vediic", rules="balanced", players=4, boards=0, games=6000, seed=1000, workers=None):
+    """Measure a rule set with refitted planners, on seeds that no search has used, or on so many shuffled boards."""
+    small = {"games": games, "card_games": 0, "skill_games": 0, "seed": seed, "workers": workers}
+    for board in [{"board": f"shuffled:{number}"} for number in range(1, boards + 1)] or [{}]:
+        result = kreeda.study(game, rules=rules, players=players, **board, **small)
+        print(f"{game}, {rules}, {players} players {board or ''}: median {result.variants.median_rounds[0]} rounds")
+        wanted = ("seat_win_rate[", "color_win_rate[", "side_win_rate[", "won_in_one_turn", "capped", "stalled")
+        for one in result.measures[result.measures.measure.str.startswith(wanted)].itertuples():
+            interval = f"{100 * one.low:.1f}–{100 * one.high:.1f}"
+            print(f"    {one.level}, {one.measure}: {one.value:.1%} ({interval}), {one.games:,} games", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for check in (flaws, coverage, null, luck, balanced, candidates):
+    for check in (flaws, coverage, null, symmetry, luck, planted, balanced):
         command = commands.add_parser(check.__name__, help=check.__doc__)
         command.set_defaults(check=check)
         for name, default in zip(check.__code__.co_varnames, check.__defaults__, strict=False):

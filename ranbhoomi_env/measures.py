@@ -74,6 +74,13 @@ class RanbhoomiListener(Listener):
     standing = staticmethod(standing)
     counted = ("lost_turns", "deaths", "ended_by_death", *(group.key for group in FIGHTS))
     shuffled_option = "cards"
+    small_changes = {
+        "exact_finish": (True, False),
+        "back_jump": ("enemy", "own"),
+        "area_attacks": ("board", "block"),
+        "dice_per_throw": (1, 2),
+        "hand_size": (5, 7, "auto"),
+    }
     gift_method = (
         "swaps a random card of its hand for a copy of that card, from another hand or the undealt pile,"
         " so that the deck stays whole"

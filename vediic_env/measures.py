@@ -42,7 +42,6 @@ HOST_SEATS = Group(
     "the win rate of {}",
     "share",
     compared=False,
-    crossed="host",
 )
 HOST_COLORS = Group(
     "color_win_rate_by_host",
@@ -50,7 +49,6 @@ HOST_COLORS = Group(
     "the win rate of {}",
     "share",
     compared=False,
-    crossed="host",
 )
 LOOPS = Group(
     "purple_loops",
@@ -144,6 +142,23 @@ class VediicListener(Listener):
     scoring_deeds = ("donate", "ascend")
     draws = "steals"
     shuffled_option = "board"
+    small_changes = {
+        "win_cards": (2, 3, 4),
+        "donation_size": (2, 3, 4),
+        "donations_per_turn": (1, 2, None),
+        "starting_cards": (0, 1, 2, 3),
+        "favoritism": (0, 1, 2),
+        "victims_per_purple": (1, 2),
+        "plays_per_turn": ({}, {"purple": 1}, {"yellow": 1}),
+        "exchange_cost": (2, 3),
+        "exchanges_per_turn": (1, 2, None),
+        "hand_limit": (5, 7, None),
+        "charity": ("open", "after_turn", "none"),
+        "move_range": (1, 2, 3),
+        "planet_step": (1, 2),
+        "retrograde": (True, False),
+        "rotate_starter": (True, False),
+    }
     gift_method = "is handed one more card of that colour from the bank, in everyone's sight"
     rests_on = {
         "board": tuple(

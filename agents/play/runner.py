@@ -81,6 +81,15 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self._ending.close()
 
+    @property
+    def size(self) -> int:
+        """How many chunks it plays at once."""
+        return max(1, self._workers.size())
+
+    @property
+    def is_cluster(self) -> bool:
+        return isinstance(self._workers, Cluster)
+
     def keeping(self, folder: ChunkFolder | None) -> Self:
         """Give a runner on the same workers that keeps each chunk's arrays, and plays only the missing or damaged."""
         keeper = copy.copy(self)

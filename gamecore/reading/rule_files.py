@@ -13,7 +13,7 @@ from gamecore.reading.settings_files import Configurable, SettingsFile, looks_li
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
 from gamecore.storage.files import StrPath
 
-RULE_FILE_FORMAT = 1
+RULE_FILE_FORMAT = 2
 HEADER_KEYS = ("format", "game", "base")
 MOST_FILES_IN_A_CHAIN = 8
 
@@ -36,7 +36,8 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
         # Readers of strangers' options keep paths out by this key's plain name, so no other may stand for it.
         if key in given and key not in plain_keys(overrides):
             raise InputError(f"the option {key!r} is misspelt")
-    merged = overlay_options(game, overlay_options(game, game.rule_sets[base], written), given)
+    beneath = {} if _are_resolved(game, given) else game.rule_sets[base]
+    merged = overlay_options(game, overlay_options(game, beneath, written), given)
     origins = {key: key for key in (option_of(game, name) for name in given)}
     typed = {key: f"{source}: {key}" for key in game.data_options if key in written and key not in origins}
     for key in [key for key in game.data_options if key in merged]:
@@ -53,15 +54,30 @@ def resolve_options(game: type[Configurable], rules: StrPath | None, overrides: 
         advice = source and error.key not in given and _placement_advice(game, source, written, error.key)
         raise InputError(advice) if advice else error from None
     for key, origin in typed.items():
-        _warn_once(origin, getattr(options, key))
+        data = getattr(options, key)
+        for warning in data.warnings() if isinstance(data, DataTable) else ():
+            _warn_once(f"{origin}: {warning}")
     return base, options
 
 
-def _warn_once(origin: str, data: object) -> None:
-    for warning in data.warnings() if isinstance(data, DataTable) else ():
-        if (line := f"{origin}: {warning}") not in _warned and not log.disabled:
-            _warned.add(line)
-            log.warning("kreeda: warning: %s", line)
+def _are_resolved(game: type[Configurable], options: Mapping[str, Any]) -> bool:
+    """Stored options are whole, but for those at their default. They take nothing from a rule set, which may change."""
+    fields = game.options_schema.model_fields
+    return all(key in options or key in game.added_options or fields[key].default is None for key in fields)
+
+
+def former_options(game: type[Configurable], rule_set: str) -> dict[str, Any]:
+    """Give the options that turn one of our own rule sets into what its name meant up to release 0.3.0."""
+    if rule_set not in game.former_rule_sets:
+        return {}
+    fields = game.options_schema.model_fields
+    return {key: fields[key].default for key in game.rule_sets[rule_set]} | dict(game.former_rule_sets[rule_set])
+
+
+def _warn_once(line: str) -> None:
+    if line not in _warned and not log.disabled:
+        _warned.add(line)
+        log.warning("kreeda: warning: %s", line)
 
 
 @contextlib.contextmanager
@@ -184,4 +200,11 @@ def read_rule_file(game: type[Configurable], path: Path) -> tuple[str, dict[str,
         raise InputError(f"{path}: base: {unknown('rule set', base, game.rule_sets)}")
     if "rules" in written:
         raise InputError(f'{path}: rules: a file names its rule set as base = "NAME"')
+    former = former_options(game, base)
+    if former and read_settings_file(path, HEADER_KEYS, RULE_FILE_FORMAT).format == 1:
+        if former.keys() - written.keys():
+            _warn_once(
+                f"{path}: in format 1, base = {base!r} means the rules of release 0.3.0; add format = 2 for today's"
+            )
+        written = former | written
     return base, written | {key: file.named(written[key]) for key in game.data_options if key in written}

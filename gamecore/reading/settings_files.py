@@ -22,7 +22,9 @@ class Configurable(Protocol):
     name: ClassVar[str]
     options_schema: ClassVar[type[Schema]]
     rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]]
+    former_rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]]
     default_rules: ClassVar[str]
+    added_options: ClassVar[tuple[str, ...]]
     data_options: ClassVar[tuple[str, ...]]
 
 
@@ -32,6 +34,7 @@ class SettingsFile:
 
     path: Path
     table: dict[str, Any]
+    format: int = 1
 
     @property
     def folder(self) -> Path:
@@ -65,8 +68,8 @@ def read_settings_file(path: StrPath, keys: Iterable[str] = (), newest_format: i
     written = read_toml(path)
     with faults_in(path):
         table = plain_keys(written, ["format", *keys])
-        check_format(table.pop("format", 1), newest_format)
-    return SettingsFile(Path(path), table)
+        stated = check_format(table.pop("format", newest_format), newest_format)
+    return SettingsFile(Path(path), table, stated)
 
 
 def check_format(value: object, newest: int = 1, source: object = "") -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gamecore.storage.checksums import Arrays, DamagedFile, checksum, load_arrays, load_tensors
+from gamecore.storage.checksums import Arrays, DamagedFile, checksum, load_arrays, load_json, load_tensors
 from gamecore.storage.files import read_toml
 
 Data = dict[str, Any]
@@ -25,6 +25,7 @@ ONCE_SHIPPED = {
     "sha256:83b1c76608f592e2fcdfe2d596f02a373f318b9af71236606399bf1575a923b4",
     "sha256:d43291ceb54f1b7ba9d89362dd9ad87c449a781669a456da255a883523f7e85d",
 }
+MAX_RESULTS_BYTES = 50_000_000
 BATCH = r"deal-([0-9]{9})\.npz"
 
 log = logging.getLogger("kreeda")
@@ -41,9 +42,21 @@ def manifest(kind: str, stored: Data, folder: Path) -> Data:
         for done in folder.glob("policies/*.done")  # with which 0.2.0 marked a finished training
         if (run := done.with_suffix("")).is_dir()
     }
-    # A tuning of 0.2.0 had no final round, and keeps its pick. Format 1 sealed each kind of chunk in its own way.
-    newer = {"bots' files": UNKNOWN, "final": False}
+    # Format 1 sealed each kind of chunk in its own way.
+    newer: Data = {"former rule sets": True, "fits": 1, "boards": 0}
+    if kind == "playtest":
+        newer |= {"cast": "planners", "starts": stored.get("planner")}
+    else:
+        newer |= {"cast": "scripts", "bots' files": UNKNOWN}
+    if kind == "tuning":
+        newer["policy"] = UNKNOWN
     return newer | stored | {"format": 2, "sealed": False, "progress": weights | stored.get("progress", {})}
+
+
+def trials(results_file: Path) -> list[Data]:
+    """Give a tuning's trials, which only its results name. Format 1 listed the finalists' further games apart."""
+    results = load_json(results_file, MAX_RESULTS_BYTES) if results_file.exists() else {}
+    return [*results.get("trials", ()), *results.get("finalists", ())]
 
 
 def _batches_in(folder: Path, ladder: Data) -> list[int]:

@@ -27,6 +27,9 @@ Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="OPTION=VALUE", help="Change an option; repeatable.")
 ]
 Players = Annotated[int | None, typer.Option(help="Seats at the table.")]
+Tables = Annotated[
+    str | None, typer.Option("--players", metavar="N", help="Seats at the table, or several tables: 2,4,6.")
+]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 ContestSeed = Annotated[
     int | None,
@@ -39,7 +42,7 @@ Memory = Annotated[int | None, typer.Option(metavar="MB", help="A bot's memory; 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
-def read_options(settings: Iterable[str] | None, players: int | None = None) -> dict[str, Any]:
+def read_options(settings: Iterable[str] | None, players: int | str | None = None) -> dict[str, Any]:
     """Turn `--set` and `--players` into a game's options."""
     from gamecore.reading.settings_files import join_options
 

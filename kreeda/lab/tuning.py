@@ -1,52 +1,46 @@
-"""`tune`: search option values for a goal, then confirm the pick on fresh luck."""
+"""`tune`: race changes of the rules towards a goal, then confirm the pick on fresh luck."""
 
-import contextlib
-import hashlib
-import json
-import tempfile
+import itertools
+import math
+import time
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from agents.play.runner import Progress, Runner
-from gamecore import __version__
 from gamecore.errors import InputError
-from gamecore.game import Game, count_within
+from gamecore.game import Game
+from gamecore.storage import upgrades
 from gamecore.storage.checksums import list_checksums, store_json
 from gamecore.storage.files import StrPath, write_atomically
+from kreeda.lab import engine
 from kreeda.lab.analysis.sums import FEWEST_GAMES
 from kreeda.lab.analysis.totals import Totals
-from kreeda.lab.design.experiments import Condition
-from kreeda.lab.design.goals import Measured, read_goals, total_loss
-from kreeda.lab.design.lineups import (
-    MAIN,
-    adapted_agent,
-    agent_to_adapt,
-    kind_of,
-    lineup_for,
-    needs_processes,
-    with_planner,
-)
-from kreeda.lab.design.planners import PLANNER, Fitter
-from kreeda.lab.design.search import Changes, check_space, search
-from kreeda.lab.design.settings import MAX_GAMES, Settings, read_settings
-from kreeda.lab.design.sizes import play_study
-from kreeda.lab.design.stored_agents import identity_of, with_stand_ins
-from kreeda.lab.design.variants import Variant, describe_real_changes, describe_value
+from kreeda.lab.design.casting import Casting, casting_for
+from kreeda.lab.design.experiments import TABLE, Condition
+from kreeda.lab.design.fitting import Fitter, announce
+from kreeda.lab.design.goals import NO_FLAWS, Goals
+from kreeda.lab.design.lineups import MAIN, Lineup, lineup_of_agents
+from kreeda.lab.design.race import GROWTH, Candidate, Race
+from kreeda.lab.design.schedule import Clock, Plan, play
+from kreeda.lab.design.settings import MAX_GAMES, MAX_TRIALS, Settings, TuningSettings, other_seed, read_settings
+from kreeda.lab.design.space import Space
+from kreeda.lab.design.variants import Variant, describe_value, make_variants, plain_value, value_in
 from kreeda.lab.report.results import REPORT_FILE, RESULTS_FILE
-from kreeda.lab.report.tuned import CONFIRMATION_FOLDER, RULES_FILE, Trial, Tuning
-from kreeda.lab.studies import other_seed, run_study
+from kreeda.lab.report.tuned import CONFIRMATION_FOLDER, RULES_FILE, Search, Trial, Tuning
 from kreeda.rule_tools.writing import rule_file_text
 from kreeda.store.folders import RunFolder
 
-KIND = "tuning"
-MAX_TRIALS = 2000
-DEFAULT_TRIALS = 30
-DEFAULT_TRIAL_GAMES = 2000
-FINALIST_PART, MOST_FINALISTS = 5, 8  # the best fifth of the trials play again
-FINAL_FACTOR, CONFIRMATION_FACTOR = 3, 5  # times a trial's games
-PLANNER_MINUTES = 0.5  # to adapt to each finalist
+RACING_LEVEL = 8  # it looks one deed ahead, and so plays about five times as fast as the planner
 PICK = "the pick"
+
+# By the clock: the parts of the minutes, and the games of the race's rungs.
+MINUTES = 10
+RACE_PART, LEAST_CONFIRMING, REPORTS_PART = 0.55, 0.25, 0.04
+RUNGS, FIRST_RUNG, FEWEST_RACING_GAMES = 4, 200, 30
+MOST_TRIED_IN_FULL = 64
+# By games.
+TRIALS, TRIAL_GAMES = 30, 2000
+CONFIRMATION_FACTOR = 5
 
 
 def tune(
@@ -55,9 +49,10 @@ def tune(
     vary: Mapping[str, Any] | Sequence[str] | str | None = None,
     goal: str | Sequence[str] = (),
     rules: StrPath | None = None,
+    minutes: float | None = None,
     agents: Any = None,
     check_with: Any = None,
-    trials: int = DEFAULT_TRIALS,
+    trials: int | None = None,
     games: int | None = None,
     retrain: float | None = None,
     seed: int | None = None,
@@ -67,116 +62,168 @@ def tune(
     progress: Progress | None = None,
     **options: Any,
 ) -> Tuning:
-    """Try `trials` combinations of the values in `vary`, each for `games` on the same luck.
+    """Find the fewest changes that reach the `goal`: by default a game without flaws, at a similar length.
 
-    The most promising play three times as many new deals, after `retrain` minutes in which a trained agent adapts to
-    each; the planner always does. The one then nearest the `goal`, by default fair seats, is compared with the
-    unchanged rules in a study of five times as many new deals. With `out`, the same call resumes.
+    It tries the values in `vary`, or else the game's own small changes, for about so many `minutes`: by default 10.
+    With `trials` or `games` instead, so many combinations play so many games each. The pick is then compared with the
+    unchanged rules on new deals, by planners that are fitted to each. With `out`, the same call resumes.
     """
-    given = {"rules": rules, "vary": vary, "agents": agents, "check_with": check_with, "games": games, "seed": seed}
-    settings = read_settings(Settings, game, options, **given, retrain=retrain, out=out)
-    return run_tuning(settings, [goal] if isinstance(goal, str) else goal, trials, workers, scheduler, progress)
+    settings = read_settings(
+        TuningSettings, game, options, rules=rules, vary=vary, goal=goal or None, minutes=minutes, agents=agents,
+        check_with=check_with, trials=trials, games=games, retrain=retrain, seed=seed, out=out,
+    )  # fmt: skip
+    return run_tuning(settings, workers, scheduler, progress)
 
 
 def run_tuning(
-    settings: Settings,
-    goal_texts: Sequence[str],
-    trials: int,
-    workers: int | None,
-    scheduler: str | None,
-    progress: Progress | None,
+    settings: TuningSettings, workers: int | None, scheduler: str | None, progress: Progress | None
 ) -> Tuning:
-    if len(settings.rules) > 1 or settings.variants or settings.precision:
-        raise InputError("tune starts from one rule set, and takes no named variants or precision")
-    if [kind_of(agent) for agent in settings.agents] == [PLANNER]:
-        settings = settings.model_copy(update={"retrain": settings.retrain or PLANNER_MINUTES, "remove_luck": True})
-    trials, games = count_within("trials", trials, MAX_TRIALS), settings.games or DEFAULT_TRIAL_GAMES
-    (base,) = settings.bases()
-    baseline = base.changed({})
-    check_space(base, settings.vary)
-    folder = RunFolder(settings.out, KIND)
-    settings = with_stand_ins(settings, baseline, folder)
-    start = agent_to_adapt(settings, baseline) if settings.retrain else None
-    agents = settings.agents or ((start.spec,) if start else ())
-    lineup = lineup_for(baseline, agents, settings.check_with)
-    with Runner(workers=1) as runner:  # a glimpse tells which measures this game has
-        goals = read_goals(goal_texts, _measure(runner, baseline, agents, settings, settings.seed, FEWEST_GAMES))
-    has_final = folder.manifest.get("final", True)
-    identity = {
-        "version": __version__,
-        "game": baseline.name,
-        "options": baseline.resolved_options(),
-        "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
-        "goals": [goal.text for goal in goals],
-        **identity_of(lineup, baseline, folder),
-        "trials": trials,
-        "games": games,
-        "seed": settings.seed,
-        "retrain": settings.retrain,
-        "final": has_final,
-    }
-    tried: list[Trial] = []
-    with contextlib.ExitStack() as stack:
-        runner = stack.enter_context(Runner(workers=workers, scheduler=scheduler, processes=needs_processes([lineup])))
-        stack.enter_context(folder.claimed(identity))
-        home = folder.path or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        fitter = Fitter(home / "policies", folder, settings.seed % 2**63, workers)
-
-        def play(changes: Changes, game: Game, players: Sequence[Any], seed: int, count: int, name: str) -> Trial:
-            measured = _measure(runner.keeping(folder.chunks(name)), game, players, settings, seed, count)
-            title = ", ".join(describe_real_changes(changes, game, baseline)) or "no change"
-            return Trial(changes, total_loss(goals, measured), [goal.reading(measured) for goal in goals], title, count)
-
-        def loss_of(changes: Changes, game: Game) -> float:
-            tried.append(play(changes, game, agents, settings.seed, games, _digest(game)))
-            if progress:
-                progress(len(tried), trials)
-            return tried[-1].loss
-
-        def play_final(trial: Trial) -> Trial:
-            game, players = base.changed(trial.changes), agents
-            if settings.retrain:
-                players = (
-                    adapted_agent(fitter, _digest(game), Variant("", game, trial.title), start, settings.retrain),
-                )
-            count, seed = min(MAX_GAMES, FINAL_FACTOR * games), other_seed(settings.seed, "final")
-            return play(trial.changes, game, players, seed, count, f"final-{_digest(game)}")
-
-        search(base, settings.vary, trials, settings.seed, loss_of)
-        if not tried:
-            raise InputError("vary: the game refuses every combination of these values that was tried")
-        ranked = sorted(tried, key=lambda trial: trial.loss)
-        promising = ranked[: min(MOST_FINALISTS, max(2, len(ranked) // FINALIST_PART))]
-        finalists = [play_final(trial) for trial in promising] if has_final and len(ranked) > 1 else []
-    pick = min(finalists or tried, key=lambda trial: trial.loss)
-    fresh = {"seed": other_seed(settings.seed, "confirmation"), "games": min(MAX_GAMES, CONFIRMATION_FACTOR * games)}
-    only_the_pick = {
-        "vary": {},
-        "variants": {PICK: pick.changes},
-        "out": folder.path and folder.path / CONFIRMATION_FOLDER,
-    }
-    study = run_study(settings.model_copy(update=fresh | only_the_pick), workers, scheduler, progress)
-    result = Tuning(settings, games, goals, tried, pick, study.analysis, study, folder.path, finalists)
-    if folder.path:
-        _save(result, base.changed(pick.changes), folder.path)
+    result = _Tuner(settings, workers, scheduler, progress).run()
+    if result.report:
+        folder = result.report.parent
+        write_atomically(folder / RULES_FILE, rule_file_text(result.game))
+        store_json(folder / RESULTS_FILE, result.to_json())
+        result.page().save(result.report)
+        list_checksums(folder, [RULES_FILE, REPORT_FILE])
     return result
 
 
-def _measure(runner: Runner, game: Game, agents: Sequence[Any], settings: Settings, seed: int, games: int) -> Measured:
-    only_games = settings.model_copy(update={"games": games, "card_games": 0, "skill_games": 0, "mechanic_games": 0})
-    totals = Totals(
-        [Condition(game, with_planner(lineup_for(game, agents, "none"), game, only_games), seed)], baseline=0
-    )
-    play_study(totals, runner, only_games)
-    return totals.sums[MAIN][0]
+class _Tuner:
+    def __init__(
+        self, settings: TuningSettings, workers: int | None, scheduler: str | None, progress: Progress | None
+    ) -> None:
+        self.folder = RunFolder(settings.out, settings.kind)
+        self.confirmation = RunFolder(self.folder.path and self.folder.path / CONFIRMATION_FOLDER, Settings.kind)
+        self.settings = settings = _sized(settings, self.folder)
+        self.workers, self.scheduler, self.progress = workers, scheduler, progress
+        (base,) = engine.bases_of(settings, self.folder)
+        self.space = Space.of(base, settings.vary)
+        (self.baseline,) = make_variants([base], {}, {})
+
+    def run(self) -> Tuning:
+        settings, folder = self.settings, self.folder
+        racing = self._study_settings(
+            minutes=None, games=min(settings.games or TRIAL_GAMES, TRIAL_GAMES) // 2, out=None
+        )
+        casting = casting_for(racing, [self.baseline], folder, RACING_LEVEL)
+        identity = {
+            "options": self.baseline.game.resolved_options(),
+            "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
+            "goals": self._checked_goals(),
+            **settings.model_dump(include={"trials", "games", "minutes", "seed", "retrain"}),
+        }
+        with engine.working_in(folder, identity, casting, self.workers, self.scheduler) as fitter:
+            is_stored = self.confirmation.manifest.get("former rule sets")
+            search, confirming = self._as_stored() if is_stored else self._search(casting, fitter)
+        announce(f"Confirming {search.title}")
+        picked = [Variant(PICK, self.space.base.changed(search.changes), PICK, column=PICK)] if search.changes else []
+        study = engine.publish(
+            engine.run(confirming, self.workers, self.scheduler, self.progress, [self.baseline, *picked])
+        )
+        return Tuning(settings, search, study, folder.path)
+
+    def _checked_goals(self) -> list[str]:
+        """A glimpse of random play tells which measures this game has, so that a mistake shows before any work."""
+        game, texts = self.baseline.game, self.settings.goal
+        lineup = lineup_of_agents(game, ["random"], "none")
+        totals = Totals.of([Condition(game, [lineup], self.settings.seed, is_brief=True)])
+        with Runner(workers=1) as runner:
+            play(totals, runner, Plan(lambda games: {(TABLE, MAIN): games}, FEWEST_GAMES))
+        return [goal.text for goal in Goals.read(texts, totals.tallies[0].sums, game.players).by_tier[MAIN]]
+
+    def _search(self, casting: Casting, fitter: Fitter) -> tuple[Search, Settings]:
+        began = time.monotonic()
+        race, settings = self._race(casting, fitter), self.settings
+        pick, left_out = race.pick()
+        trials = [_trial(race.goals, one) for one in race.candidates]
+        without = {option: one.tally.sums for option, one in left_out.items()}
+        search = Search(pick.changes, self.space.title(pick.changes, pick.game), trials, pick.tally.sums, without)
+        if settings.minutes:
+            left = (1 - REPORTS_PART) * settings.minutes - (time.monotonic() - began) / 60
+            usual = min(max(left, LEAST_CONFIRMING * settings.minutes), (1 - RACE_PART) * settings.minutes)
+            self.folder.note("minutes to confirm", minutes := self.folder.noted("minutes to confirm", usual))
+            size = {"minutes": minutes, "games": None}
+        else:
+            size = {"games": min(MAX_GAMES, CONFIRMATION_FACTOR * (settings.games or TRIAL_GAMES))}
+        seed = other_seed(settings.seed, "confirmation")
+        return search, self._study_settings(**size, card_games=0, skill_games=0, seed=seed)
+
+    def _race(self, casting: Casting, fitter: Fitter) -> Race:
+        settings = self.settings
+
+        def lineup_for(name: str, game: Game) -> Lineup:
+            (lineup,) = casting.cast_for_others(fitter, name, [game], 0)
+            return Lineup(lineup.tiers)  # with no judge, which would cost more than the games that it saves
+
+        casting.prepare_for_others(fitter)
+        announce("Racing the changes")
+        first = settings.games or max(
+            FEWEST_RACING_GAMES, round(FIRST_RUNG * min(1, math.sqrt((settings.minutes or 0) / 20)))
+        )
+        rungs = [min(MAX_GAMES, first * GROWTH**rung) for rung in range(RUNGS if settings.minutes else 2)]
+        race = Race(
+            self.space, settings.goal, rungs, lineup_for, fitter.runner.keeping(self.folder.chunks()), settings.seed
+        )
+        clock = Clock(self.folder, "race", 60 * RACE_PART * settings.minutes) if settings.minutes else None
+        most = settings.trials or MAX_TRIALS
+        is_exhaustive = self.space.size <= (settings.trials or MOST_TRIED_IN_FULL)
+        for _ in race.run(MAX_TRIALS if is_exhaustive else most, is_exhaustive):
+            if clock and clock.is_up():
+                break
+            if self.progress:
+                self.progress(
+                    *((int(clock.spent), int(clock.seconds)) if clock else (min(len(race.candidates), most), most))
+                )
+        return race
+
+    def _as_stored(self) -> tuple[Search, Settings]:
+        """A tuning that an earlier release has taken as far as its confirmation keeps its pick."""
+        base, baseline, study = self.space.base, self.baseline.game, self.confirmation.manifest
+        picked = type(baseline)(baseline.rule_set, **study["variants"][-1]["options"])
+        fitting = {
+            key: [value for value in values if _gives(self.space, key, value, picked)] or values
+            for key, values in self.space.values.items()
+            if value_in(picked, key) != value_in(baseline, key)
+        }
+        combinations = (dict(zip(fitting, values, strict=True)) for values in itertools.product(*fitting.values()))
+        games = ((changes, self.space.game_with(changes)) for changes in combinations)
+        changes = next(
+            changes for changes, game in games if game and game.resolved_options() == picked.resolved_options()
+        )
+        assert self.folder.path
+        trials = [Trial(**row) for row in upgrades.trials(self.folder.path / RESULTS_FILE)]
+        kept = {key: study[key] for key in engine.SETTINGS_KEPT if key in study}
+        search = Search(changes, self.space.title(changes, base.changed(changes)), trials)
+        return search, self._study_settings(**kept)
+
+    def _study_settings(self, **changed: Any) -> Settings:
+        kept = {key: getattr(self.settings, key) for key in Settings.model_fields}
+        return Settings.model_construct(**kept | {"out": self.confirmation.path} | changed)
 
 
-def _digest(game: Game) -> str:
-    return hashlib.sha256(json.dumps(game.resolved_options()).encode()).hexdigest()[:16]
+def _sized(settings: TuningSettings, folder: RunFolder) -> TuningSettings:
+    """Settle whether it goes by the clock or by games. A folder of an earlier release goes on as it began."""
+    if len(settings.rules) > 1 or settings.variants or settings.precision or settings.player_counts[1:]:
+        raise InputError("tune starts from one rule set at one table, and takes no named variants or precision")
+    if settings.minutes and settings.retrain:
+        raise InputError("retrain: with minutes, tune shares out the time for fitting itself; give one or the other")
+    is_former = folder.manifest.get("former rule sets")
+    changed: dict[str, Any] = {"goal": settings.goal or ("fair_seats" if is_former else NO_FLAWS,)}
+    if is_former:
+        changed["retrain"] = settings.retrain or folder.manifest.get("retrain")
+    if not settings.minutes and (settings.games or settings.trials or settings.retrain or is_former):
+        changed |= {"games": settings.games or TRIAL_GAMES, "trials": settings.trials or TRIALS}
+    else:
+        changed["minutes"] = settings.minutes or MINUTES
+    return settings.model_copy(update=changed)
 
 
-def _save(result: Tuning, picked: Game, folder: Path) -> None:
-    write_atomically(folder / RULES_FILE, rule_file_text(picked))
-    store_json(folder / RESULTS_FILE, result.to_json())
-    result.page().save(folder / REPORT_FILE)
-    list_checksums(folder, [RULES_FILE, REPORT_FILE])
+def _trial(goals: Goals, one: Candidate) -> Trial:
+    readings = {goal.text: goal.reading(one.tally.sums[MAIN]) for goal in goals.by_tier[MAIN]}
+    options = {key: plain_value(value) for key, value in one.changes.items()}
+    return Trial(options, {text: reading and reading[0] for text, reading in readings.items()}, one.loss, one.games)
+
+
+def _gives(space: Space, option: str, value: Any, picked: Game) -> bool:
+    game = space.game_with({option: value})
+    return game is not None and value_in(game, option) == value_in(picked, option)

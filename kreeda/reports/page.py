@@ -30,6 +30,8 @@ class Cell(NamedTuple):
     detail: str = ""
     strong: bool = False
     link: str = ""  # the path of another file of the report
+    tag: str = ""  # above the text, as an item's
+    tone: str = "plain"
 
 
 def _printable_lines(text: object) -> str:

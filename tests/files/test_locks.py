@@ -12,7 +12,7 @@ WRITERS = {
     "match": lambda out: kreeda.match("ranbhoomi", ["random", "random"], record=out, **TINY),
     "dataset": lambda out: kreeda.dataset("ranbhoomi", "random", out=out, **TINY),
     "tournament": lambda out: kreeda.tournament("ranbhoomi", ["random", "greedy"], out=out, **TINY),
-    "study": lambda out: kreeda.study("ranbhoomi", out=out, **TINY),
+    "study": lambda out: kreeda.study("ranbhoomi", agents="heuristic", out=out, **TINY),
     "train": lambda out: kreeda.train("ranbhoomi", method="planner", steps=1, out=out),
     "replay": lambda out: kreeda.replay(RECORDS / "ranbhoomi-easy.json", out=out),
     "serve": lambda out: serving(out).__enter__(),

@@ -9,7 +9,15 @@ from agents.stats.estimate import wilson_interval
 def false_alarms(game, studies, **settings):
     """Count the studies of a rule set against itself, on other luck, that report any difference."""
     results = (
-        kreeda.study(game, variants={"a": {}, "b": {}}, own_luck=True, check_with="none", seed=seed, **settings)
+        kreeda.study(
+            game,
+            agents="heuristic",
+            variants={"a": {}, "b": {}},
+            own_luck=True,
+            check_with="none",
+            seed=seed,
+            **settings,
+        )
         for seed in range(studies)
     )
     return sum(any(finding["significant"] for finding in result.to_json()["findings"]) for result in results)
@@ -34,7 +42,14 @@ def coverage(runs, games):
     covered = Counter()
     for seed in range(runs):
         result = kreeda.study(
-            "ranbhoomi", **easy, vary="back_jump=own", games=games, seed=seed, check_with="none", skill_games=0
+            "ranbhoomi",
+            **easy,
+            agents="heuristic",
+            vary="back_jump=own",
+            games=games,
+            seed=seed,
+            check_with="none",
+            skill_games=0,
         ).to_json()
         measures, findings = result["variants"][0]["measures"], {one["measure"]: one for one in result["findings"]}
         for name, value in exact.items():

@@ -16,8 +16,12 @@ from tests.damage import damage, each_damage
 
 RACE = {"rules": "easy", "players": 2, "board": {"throne": 9, "events": []}, "games": 4, "workers": 1}
 RUNS = {
-    "study": lambda out: kreeda.study("ranbhoomi", **RACE, check_with="none", skill_games=0, out=out),
-    "tuning": lambda out: kreeda.tune("ranbhoomi", **RACE, check_with="none", vary="max_rounds=50", out=out),
+    "study": lambda out: kreeda.study(
+        "ranbhoomi", **RACE, agents="heuristic", check_with="none", skill_games=0, out=out
+    ),
+    "tuning": lambda out: kreeda.tune(
+        "ranbhoomi", **RACE, agents="heuristic", check_with="none", vary="dice_per_throw=2", goal="min:rounds", out=out
+    ),
     "playtest": lambda out: kreeda.playtest("ranbhoomi", **RACE, fit_minutes=1e-6, out=out),
 }
 # Results, reports, tables and examples are written anew by every run. The study's stand for the others'.
@@ -32,7 +36,6 @@ READ_BACK = {
 def test_damage_to_any_file_changes_nothing_or_is_named(kind, tmp_path, monkeypatch):
     monkeypatch.setattr("kreeda.reports.Page.html", lambda _: "report")  # pages are slow
     monkeypatch.setattr("kreeda.lab.report.page._Report.write", lambda _: None)
-    monkeypatch.setattr("kreeda.reports.plots.intervals", lambda *_: "")
 
     def result_in(folder):
         return str(RUNS[kind](folder).to_json()).replace(str(folder), "")

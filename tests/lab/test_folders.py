@@ -13,7 +13,7 @@ from gamecore.registry import make_game
 from kreeda.store.folders import RunFolder
 from tests.commands import run
 
-TINY = {"games": 4, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}
+TINY = {"agents": "heuristic", "games": 4, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}
 
 
 def claim(folder, kind, identity):

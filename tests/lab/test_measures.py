@@ -13,7 +13,7 @@ from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import CompiledAgent
 from kreeda.lab.design.experiments import CARDS, TABLE, Condition
-from kreeda.lab.design.lineups import MAIN, Lineup, lineup_for
+from kreeda.lab.design.lineups import MAIN, Lineup, lineup_of_agents
 from kreeda.lab.listeners import listener_for
 from vediic_env.state import TURN
 
@@ -32,7 +32,7 @@ def watch(game, deal):
 
 
 def heard_in(game):
-    return Condition(game, lineup_for(game, (), None), SEED).play(TABLE, MAIN, 0, GAMES)
+    return Condition(game, [lineup_of_agents(game, ["heuristic"], None)], SEED).play(TABLE, MAIN, 0, GAMES)
 
 
 def test_vediics_counts():
@@ -122,7 +122,7 @@ def test_a_bot_gets_the_same_gifts_as_a_compiled_agent():
 
     game = make_game("ranbhoomi", players=2, board="short")
     lineups = (Lineup(([entrant(agent, game)], []), []) for agent in (LastChoice(), LastChoiceBot))
-    in_arena, at_tables = (Condition(game, lineup, SEED).play(CARDS, MAIN, 0, 12)["edges"] for lineup in lineups)
+    in_arena, at_tables = (Condition(game, [lineup], SEED).play(CARDS, MAIN, 0, 12)["edges"] for lineup in lineups)
     assert (in_arena == at_tables).all()
     assert (in_arena != in_arena[:, :1]).any()
 
@@ -136,7 +136,9 @@ def test_intervention_finds_the_only_card_that_matters():
     }
     names = ("doom", "dud", "blank")
     cards = {"cards": [{"name": name, "level": 1, "copies": 3, "impact": "defensive"} for name in names]}
-    result = kreeda.study("ranbhoomi", players=2, hand_size=1, board=board, cards=cards, games=100, card_games=3000)
+    result = kreeda.study(
+        "ranbhoomi", agents="heuristic", players=2, hand_size=1, board=board, cards=cards, games=100, card_games=3000
+    )
     edges = result.findings.set_index("measure")
     assert edges.low["card_edge[doom]"] > 0
     assert edges.high["card_edge[dud]"] < 0
@@ -157,7 +159,7 @@ def test_the_table_of_games_adds_up_to_the_measures():
 
 def test_one_turn_wins_holding_back_and_the_last_turn_are_as_the_game_went():
     game = make_game("vediic", win_cards=2)
-    condition = Condition(game, lineup_for(game, (), None), SEED)
+    condition = Condition(game, [lineup_of_agents(game, ["heuristic"], None)], SEED)
     heard, names = condition.play(TABLE, MAIN, 0, 12), [deed.name for deed in listener_for(game).deeds()]
     from_nothing = []
     for deal in range(12):
@@ -185,7 +187,7 @@ def test_a_win_from_a_head_start_is_not_from_nothing(tmp_path):
     rule = tmp_path / "head_start.py"
     rule.write_text("def setup_ends(table):\n    table.add_enlightenment(2, 1)\n")
     game = make_game("vediic", win_cards=2, donations_per_turn=1, house_rules=rule)  # so no turn gives two
-    heard = Condition(game, lineup_for(game, (), None), SEED).play(TABLE, MAIN, 0, 20)
+    heard = Condition(game, [lineup_of_agents(game, ["heuristic"], None)], SEED).play(TABLE, MAIN, 0, 20)
     series = {one.group.key: one for one in listener_for(game).series(heard)}
     assert heard["wins"][:, 2].any()
     assert not series["won_in_one_turn"].pairs[:, 0, 0].any()
@@ -194,7 +196,7 @@ def test_a_win_from_a_head_start_is_not_from_nothing(tmp_path):
 def test_wins_before_everyone_has_moved_are_counted_at_their_exact_share():
     # The first seat reaches a throne on block 4 with half of all throws.
     race = {"rules": "easy", "players": 2, "exact_finish": False, "board": {"throne": 4, "events": []}}
-    result = kreeda.study("ranbhoomi", **race, games=2000, skill_games=0, check_with="none")
+    result = kreeda.study("ranbhoomi", **race, agents="heuristic", games=2000, skill_games=0, check_with="none")
     early = result.measures.set_index("measure").loc["won_before_all_moved"]
     assert early.low < 0.5 < early.high
     assert any("before everyone has moved" in sentence for sentence in result.summary)

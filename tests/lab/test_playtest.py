@@ -10,7 +10,7 @@ import kreeda
 from agents.stats.estimate import Estimate
 from gamecore.records import load_record
 from kreeda.lab.design.experiments import Condition
-from kreeda.lab.design.planners import Fit
+from kreeda.lab.design.fitting import Fit
 from tests.commands import json_of, run
 
 # Half of the first blocks kill a Pandava unless it holds "doom". Nothing calls for "dud".
@@ -117,7 +117,7 @@ def test_headline_findings_are_tried_on_shuffled_decks(capsys, tmp_path):
     result = json_of(capsys, "playtest", "ranbhoomi", *small, "--boards", 2)
     tried = {one["measure"]: one for one in result["boards"]}["side_win_rate[kaurava]"]
     assert (tried["held"], tried["tried"]) == (2, 2)
-    assert any("would be fair (held on 2 of 2 shuffled decks)" in sentence for sentence in result["summary"])
+    assert any("(50% would be fair; held on 2 of 2 shuffled decks)" in sentence for sentence in result["summary"])
     assert load_record(result["how_won"][0]["record"]).ending == "finished"
 
 
@@ -137,3 +137,8 @@ def test_a_mistake_is_refused_before_any_work(capsys, tmp_path, arguments, cause
     status, _, complaint = run(capsys, "playtest", "ranbhoomi", *arguments.split(), "--out", tmp_path / "out")
     assert (status, complaint.count("\n"), cause in complaint) == (2, 1, True)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_variant_whose_games_are_all_capped_is_reported_as_that(tmp_path):
+    result = kreeda.playtest("ranbhoomi", vary="max_rounds=1000,16,3", games=40, fit_minutes=0, seed=1, out=tmp_path)
+    assert "With max_rounds=3, 40 of 40 games hit the round cap" in result.report.read_text(encoding="utf-8")

@@ -22,7 +22,7 @@ def test_each_variant_is_played_by_its_own_adapted_policy_which_is_trained_once(
     runs = []
 
     def train(game, *, out, minutes, init, **_):
-        runs.append((game.options.max_rounds, minutes, init))
+        runs.append((game.options.max_rounds, minutes, init is not None))
         write_random_policy(game, out, seed=len(runs))
 
     monkeypatch.setattr("training.trainer.train", train)
@@ -32,9 +32,8 @@ def test_each_variant_is_played_by_its_own_adapted_policy_which_is_trained_once(
     result = kreeda.study("ranbhoomi", **settings)
     assert (result.findings.difference != 0).any()  # this cap changes nothing, so the policies differ
     assert kreeda.study("ranbhoomi", **settings).to_json() == result.to_json()
-    assert runs == [(1000, 2, start), (999, 2, start)]
-    assert result.to_json()["check_with"] == "heuristic"
-    assert any("one training run" in warning for warning in result.warnings)
+    assert runs == [(1000, 1, True)] * 2 + [(999, 1, True)] * 2  # two fits share the minutes
+    assert result.to_json()["check_with"] == "level 5"
 
 
 def test_the_real_trainer_adapts_the_shipped_policy():

@@ -56,6 +56,22 @@ def test_an_adjusted_mean_sheds_shared_luck_and_still_covers_the_truth():
     assert np.mean(widths) < 0.06  # unadjusted it would be 0.19
 
 
+def test_intervals_hold_the_truth_although_each_fit_has_a_bias_of_its_own():
+    """Two fits play the games in turn. Each favours a seat by chance, far more than the games' own luck would."""
+    generator, covered = np.random.default_rng(3), {1: 0, 2: 0}
+    for _ in range(1000):
+        quirks = np.tile(generator.normal(0, 0.03, (2, 4)), (2000, 1))
+        chances = 0.25 + quirks - quirks.mean(axis=1, keepdims=True)
+        wins = np.diff((generator.random((4000, 1)) < chances.cumsum(axis=1)).astype(int), prepend=0)
+        for fits in covered:
+            sums = Sums(series := Series(measures.SEATS, wins, 1, "0123", 0.25), fits)
+            sums.add(series)
+            low, high = sums.estimate("0").interval()
+            covered[fits] += low <= 0.25 <= high
+    assert covered[1] < 650
+    assert 920 <= covered[2] <= 975
+
+
 def test_an_effect_of_the_detectable_size_is_found_four_times_in_five():
     generator, confidence = np.random.default_rng(2), corrected(10)
     size = Estimate(0, 1 / 500, 500).detectable(confidence)
@@ -97,7 +113,9 @@ def test_a_planted_imbalance_is_found_at_its_exact_size():
     tilted = {"throne": 30, "events": [{"block": block, "side": "pandava"} for block in (3, 12)]}
     easy = {"rules": "easy", "players": 2}
     before, after = (kreeda.solve("ranbhoomi", **easy, board=board).seat_win_rates[1] for board in (even, tilted))
-    result = kreeda.study("ranbhoomi", **easy, board=even, variants={"tilted": {"board": tilted}}, games=3000)
+    result = kreeda.study(
+        "ranbhoomi", agents="heuristic", **easy, board=even, variants={"tilted": {"board": tilted}}, games=3000
+    )
     finding = result.findings.set_index("measure").loc["side_win_rate[pandava]"]
     assert 0 < finding.low < after - before < finding.high
     assert (finding.significant, finding.check) == (True, "agrees")
@@ -105,16 +123,16 @@ def test_a_planted_imbalance_is_found_at_its_exact_size():
 
 
 def test_variants_share_their_luck_and_no_difference_comes_with_a_size():
-    result = kreeda.study("ranbhoomi", vary={"max_rounds": [999]}, games=300)
+    result = kreeda.study("ranbhoomi", agents="heuristic", vary={"max_rounds": [999]}, games=300)
     assert (result.findings.difference == 0).all()
     assert not result.findings.significant.any()
     assert (result.findings.detectable > 0).all()
-    assert "no difference found; a change of" in str(result)
+    assert "no difference was found in 300 games" in str(result)
 
 
 def test_precision_stops_at_the_first_batch_that_is_narrow_enough():
-    result = kreeda.study("ranbhoomi", rules="easy", players=2, precision=4)
+    result = kreeda.study("ranbhoomi", agents="heuristic", rules="easy", players=2, precision=4)
     # (2 × 1.96)² × 0.59 × 0.41 / 0.04² is about 2,320 games, and a batch has 500.
     assert result.variants.games[0] == 2500
     assert all(high - low <= 0.04 for low, high in result.variants.seat_intervals[0])
-    assert "came first" in str(kreeda.study("ranbhoomi", rules="easy", precision=1, games=300))
+    assert "came first" in str(kreeda.study("ranbhoomi", agents="heuristic", rules="easy", precision=1, games=300))

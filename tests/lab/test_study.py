@@ -16,7 +16,7 @@ from kreeda.lab.design.variants import read_values
 from tests.commands import json_of, run
 
 SAMPLES = Path(__file__).parent / "samples"
-QUICK = ("--games", 20, "--card-games", 0, "--skill-games", 0)
+QUICK = ("--agents", "heuristic", "--games", 20, "--card-games", 0, "--skill-games", 0)
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_rule_files_are_compared_with_the_first(capsys, tmp_path):
 
 
 def test_seats_are_compared_against_their_own_fair_share():
-    result = kreeda.study("ranbhoomi", rules="easy", vary="players=2,4", games=500, skill_games=0)
+    result = kreeda.study("ranbhoomi", agents="heuristic", rules="easy", vary="players=2,4", games=500, skill_games=0)
     two, four = (rates[0] for rates in result.variants.seat_win_rates)
     findings = result.findings.set_index("measure")
     assert findings.difference["seat_win_rate[0]"] == pytest.approx((two - 1 / 2) - (four - 1 / 4))
@@ -93,7 +93,9 @@ def test_a_stored_study_of_format_1_opens_without_a_game_being_played(tmp_path, 
 
 def test_the_folder_holds_a_report_and_every_game_with_names_as_text(tmp_path):
     name = "=<i>Quick</i> $x^"
-    result = kreeda.study("vediic", variants={name: {"win_cards": 2, "max_rounds": 4}}, games=60, out=tmp_path)
+    result = kreeda.study(
+        "vediic", agents="heuristic", variants={name: {"win_cards": 2, "max_rounds": 4}}, games=60, out=tmp_path
+    )
     report = result.report.read_text()
     assert "<i>" not in report
     assert "&lt;i&gt;Quick" in report
@@ -109,7 +111,7 @@ def test_the_folder_holds_a_report_and_every_game_with_names_as_text(tmp_path):
     assert sum(quick.seat_win_rates) == pytest.approx(1 - quick.truncated / 60)
 
     with pytest.raises(kreeda.InputError, match="holds a different study"):
-        kreeda.study("vediic", games=60, out=tmp_path)
+        kreeda.study("vediic", agents="heuristic", games=60, out=tmp_path)
     assert result.report.read_text() == report
 
 
@@ -120,15 +122,15 @@ def test_a_study_in_which_no_game_is_finished_says_so(tmp_path):
 
 
 def test_a_deck_is_no_caveat_where_none_is_dealt():
-    assert "deck is a reconstruction" in str(kreeda.study("ranbhoomi", games=10))
-    assert "reconstruction" not in str(kreeda.study("ranbhoomi", rules="easy", games=10))
+    assert "deck is a reconstruction" in str(kreeda.study("ranbhoomi", agents="heuristic", games=10))
+    assert "reconstruction" not in str(kreeda.study("ranbhoomi", agents="heuristic", rules="easy", games=10))
 
 
 def test_a_third_game_gets_the_generic_measures(tmp_path, monkeypatch):
     from tests.third_game import dozen
 
     monkeypatch.setitem(subclasses, "dozen", dozen.Dozen)
-    result = kreeda.study("dozen", vary="players=2,3", games=100, out=tmp_path)
+    result = kreeda.study("dozen", agents="heuristic", vary="players=2,3", games=100, out=tmp_path)
     assert {"seat_win_rate[2]", "mean_rounds", "decisions_per_turn", "branching"} <= set(result.measures.measure)
     assert result.measures.measure.str.startswith("skill_edge").any()
     assert "Who wins" in result.report.read_text()
@@ -190,18 +192,38 @@ def test_an_option_named_like_one_of_our_arguments_is_refused_like_any_other(cap
 
 
 def test_where_every_game_is_capped_that_comes_first_and_nothing_would_have_been_seen(capsys):
-    _, printed, _ = run(capsys, "study", "ranbhoomi", "--games", 200, "--set", "max_rounds=1")
-    assert printed.startswith("1. 200 of 200 games hit the round cap")
+    _, printed, _ = run(capsys, "study", "ranbhoomi", "--games", 200, "--fit-minutes", 0, "--set", "max_rounds=1")
+    assert "200 of 200 games hit the round cap" in "".join(printed.splitlines()[:4])
     assert "would have been seen" not in printed
-    result = kreeda.study("ranbhoomi", games=20, vary="max_rounds=1")
+    result = kreeda.study("ranbhoomi", agents="heuristic", games=20, vary="max_rounds=1")
     assert not any("would have been seen" in text for text in result.findings.text)
 
 
 def test_sentences_call_the_baseline_the_rule_book_and_name_only_what_changed():
     grid = {"win_cards": [3, 2], "favoritism": [2, 1]}
-    printed = str(kreeda.study("vediic", vary=grid, games=20, card_games=0, skill_games=0, check_with="none"))
-    assert "\nwin_cards=2, against the rule book\n" in printed
-    assert "\nwin_cards=2, favoritism=1, against the rule book\n" in printed
+    small = {"agents": "heuristic", "games": 20, "card_games": 0, "skill_games": 0, "check_with": "none"}
+    titles = [one.title for one in kreeda.study("vediic", vary=grid, **small).analysis.variants]
+    assert titles == ["the rule book", "favoritism=1", "win_cards=2", "win_cards=2, favoritism=1"]
+
+
+def test_a_baseline_that_was_changed_is_not_called_by_its_rule_set_alone(capsys):
+    result = json_of(capsys, "study", "vediic", "--set", "win_cards=2", "--vary", "favoritism=1", *QUICK)
+    assert result["baseline"] == "standard rules with win_cards=2"
+
+
+@pytest.mark.parametrize("handicap", [[2, 2, 3, 3], [0, 1, 2, 3]])
+def test_brackets_hold_one_number_for_each_seat_whether_or_not_one_repeats(capsys, handicap):
+    result = json_of(capsys, "study", "vediic", "--vary", f"starting_cards={handicap}", *QUICK)
+    assert [one["options"]["starting_cards"] for one in result["variants"]] == [2, handicap]
+
+
+def test_the_planner_plays_unless_a_script_is_asked_for_and_that_is_then_said_first():
+    asked = {"players": 2, "vary": "exact_finish=false", "games": 10, "card_games": 0, "skill_games": 0}
+    usual, scripted = (kreeda.study("ranbhoomi", **asked, agents=agents) for agents in (None, "heuristic"))
+    assert (usual.to_json()["agents"], usual.to_json()["check_with"]) == (["planner"], "level 5")
+    assert [fit.games > 0 for fit in usual.analysis.fits] == [False, True]  # it knows the rule book already
+    assert "script" not in " ".join(usual.summary)
+    assert scripted.summary[0].startswith("A script played these games")
 
 
 def test_an_agent_that_was_not_trained_for_a_variant_is_named_at_the_top():
@@ -219,7 +241,7 @@ def test_a_study_file_finds_an_experts_run_beside_it(tmp_path):
 def test_the_summary_accounts_for_variants_that_it_has_no_room_to_compare():
     boards = {f"throne on {block}": {"board": {"throne": block, "events": []}} for block in (10, 20, 30, 40, 50)}
     small = {"games": 200, "skill_games": 0, "check_with": "none"}
-    summary = kreeda.study("ranbhoomi", rules="easy", players=2, variants=boards, **small).summary
+    summary = kreeda.study("ranbhoomi", agents="heuristic", rules="easy", players=2, variants=boards, **small).summary
     assert any(sentence.startswith("Of the other 3 variants, a difference was found in “") for sentence in summary)
     assert all(name in " ".join(summary) for name in boards)  # a longer race takes more rounds
 
@@ -230,7 +252,7 @@ def test_a_house_rules_constants_vary_only_where_that_rule_is_played(tmp_path):
         "game = 'ranbhoomi'\n[vary]\nhouse_rules = ['none', 'head_start.py']\nsteps = [1, 90]"
     )
     small = {"rules": "easy", "players": 2, "games": 100, "skill_games": 0, "check_with": "none"}
-    variants = kreeda.study(tmp_path / "study.toml", **small).variants
+    variants = kreeda.study(tmp_path / "study.toml", agents="heuristic", **small).variants
     names = ["house_rules=none", *(f"house_rules=head_start.py, steps={steps}" for steps in (1, 90))]
     assert variants.name.tolist() == names
     assert variants.mean_rounds[2] < variants.mean_rounds[1] / 2

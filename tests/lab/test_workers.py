@@ -14,7 +14,7 @@ from agents.play import workers
 from agents.play.runner import Chunk, Runner
 from tests.lab.test_runner import wait_until
 
-STUDY = {"vary": "back_jump=enemy,own", "games": 12_000, "card_games": 200, "seed": 4}
+STUDY = {"agents": "heuristic", "vary": "back_jump=enemy,own", "games": 12_000, "card_games": 200, "seed": 4}
 FLAGS = [word for key, value in STUDY.items() for word in (f"--{key.replace('_', '-')}", str(value))]
 
 
@@ -82,6 +82,13 @@ def test_a_cluster_plays_a_playtest_of_a_house_rule_as_one_machine_does(two_work
     small = {"house_rules": rule, "board": "short", "players": 2, "games": 20, "fit_minutes": 0}
     remote = kreeda.playtest("ranbhoomi", **small, scheduler=two_workers[0])
     assert_same(remote, kreeda.playtest("ranbhoomi", **small, workers=1))
+
+
+def test_a_cluster_fits_the_planner_as_one_machine_does(two_workers):
+    small = {"players": 2, "board": "short", "vary": "hand_size=2", "games": 20, "card_games": 0}
+    remote = kreeda.study("ranbhoomi", **small, scheduler=two_workers[0])
+    assert [fit.games > 0 for fit in remote.analysis.fits] == [True, True]
+    assert_same(remote, kreeda.study("ranbhoomi", **small, workers=1))
 
 
 def test_an_address_without_a_scheduler_is_refused(monkeypatch):

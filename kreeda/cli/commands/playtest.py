@@ -9,7 +9,7 @@ def playtest(
     game: flags.Subject,
     rules: flags.RulesToCompare = None,
     settings: flags.Settings = None,
-    players: flags.Players = None,
+    players: flags.Tables = None,
     vary: flags.Vary = None,
     minutes: Annotated[float | None, typer.Option(help="For fitting and playing together; by default 10.")] = None,
     boards: Annotated[
@@ -30,7 +30,7 @@ def playtest(
     """Find what is wrong with a game when it is played well."""
     from kreeda.cli import terminal
     from kreeda.lab.design.settings import PlaytestSettings, read_settings
-    from kreeda.lab.playtests import run_playtest
+    from kreeda.lab.engine import publish, run
 
     given = {
         "rules": rules or None, "vary": vary, "minutes": minutes, "boards": boards, "fit_minutes": fit_minutes,
@@ -38,7 +38,7 @@ def playtest(
     }  # fmt: skip
     checked = read_settings(PlaytestSettings, game, flags.read_options(settings, players), **given)
     with terminal.progress_bar("Playing") as progress:
-        result = run_playtest(checked, workers, scheduler, progress)
+        result = publish(run(checked, workers, scheduler, progress))
     if as_json:
         terminal.show_json(result.to_json())
     else:

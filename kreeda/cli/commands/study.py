@@ -9,13 +9,15 @@ def study(
     game: flags.Subject,
     rules: flags.RulesToCompare = None,
     settings: flags.Settings = None,
-    players: flags.Players = None,
+    players: flags.Tables = None,
     vary: flags.Vary = None,
     agents: Annotated[
-        list[str] | None, typer.Option(help="Who plays; several share the seats. By default heuristic.")
+        list[str] | None, typer.Option(help="Who plays; several share the seats. By default the planner.")
     ] = None,
-    check_with: Annotated[str | None, typer.Option(help="The second level of agent, or none.")] = None,
-    games: Annotated[int | None, typer.Option(help="For each variant; by default 10,000.")] = None,
+    check_with: Annotated[str | None, typer.Option(help="The second opinion, or none. By default level:5.")] = None,
+    games: Annotated[
+        int | None, typer.Option(help="For each variant; by default 2,000, or with scripts 10,000.")
+    ] = None,
     precision: Annotated[
         float | None, typer.Option(metavar="POINTS", help="Play until win-rate intervals are this wide.")
     ] = None,
@@ -25,8 +27,15 @@ def study(
         int | None, typer.Option(help="Deals in which the planner plays without each mechanic; by default 0.")
     ] = None,
     remove_luck: Annotated[
-        bool, typer.Option("--remove-luck", help="Subtract each game's luck as the planner judges it; measure tension.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--remove-luck/--keep-luck",
+            help="Subtract each game's luck, and measure tension. On where the planner plays.",
+        ),
+    ] = None,
+    fit_minutes: Annotated[
+        float | None, typer.Option(help="Fit the planner for so long in all, to every variant. 0 for not at all.")
+    ] = None,
     retrain: Annotated[
         float | None, typer.Option(metavar="MINUTES", help="First adapt ppo, or --agents planner, to each variant.")
     ] = None,
@@ -40,16 +49,17 @@ def study(
     """Measure a rule set's balance, or compare variants of it on the same luck."""
     from kreeda.cli import terminal
     from kreeda.lab.design.settings import Settings, read_settings
-    from kreeda.lab.studies import run_study
+    from kreeda.lab.engine import publish, run
 
     checked = read_settings(
         Settings, game, flags.read_options(settings, players), rules=rules or None, vary=vary, agents=agents or None,
         check_with=check_with, games=games, precision=precision, card_games=card_games, skill_games=skill_games,
-        mechanic_games=mechanic_games, remove_luck=remove_luck or None, retrain=retrain, own_luck=own_luck or None,
+        mechanic_games=mechanic_games, remove_luck=remove_luck, fit_minutes=fit_minutes, retrain=retrain,
+        own_luck=own_luck or None,
         seed=seed, out=out,
     )  # fmt: skip
     with terminal.progress_bar("Playing") as progress:
-        result = run_study(checked, workers, scheduler, progress)
+        result = publish(run(checked, workers, scheduler, progress))
     if as_json:
         terminal.show_json(result.to_json())
     else:

@@ -25,8 +25,11 @@ def example_file(variant: int, place: int) -> str:
 
 
 def example_of(analysis: Analysis, variant: int, pattern: Pattern) -> Example:
-    condition, kept = analysis.totals.conditions[variant], analysis.totals.winning_turns[variant].kept[pattern.example]
+    condition, kept = (
+        analysis.totals.conditions[variant],
+        analysis.totals.tallies[variant].winning_turns.kept[pattern.example],
+    )
     table = replay_actions(condition.game, condition.seed, pattern.example, kept.actions.tolist())
-    names = [condition.lineup.levels[MAIN][number].label for number in kept.seating]
+    names = [condition.lineup.tiers[MAIN][number].label for number in kept.seating]
     file = example_file(variant, analysis.patterns[variant].index(pattern))
     return Example(file, GameRecord.from_table(table, names), kept.last_turn_began)

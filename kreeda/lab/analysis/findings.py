@@ -47,8 +47,9 @@ class Finding:
     value: float
     reference: float  # the baseline's value, or the fair one
     effect: Deviation
-    second_effect: Deviation | None  # with the other level of agent
+    second_effect: Deviation | None  # with the second tier of agent
     confidence: float
+    second_value: float | None = None
 
     @property
     def significant(self) -> bool:
@@ -60,11 +61,16 @@ class Finding:
 
     @property
     def check(self) -> str:
-        """The levels disagree if the gap between them is beyond chance, and one shows no effect or a far smaller."""
+        """The tiers disagree if the gap between them is beyond chance, and one shows no effect or a far smaller.
+
+        They agree wherever a share ends at the same 0% or 100% in both, whatever it began at.
+        """
         first, second = self.effect, self.second_effect
         if second is None:
             return UNCHECKED
         if not self.significant and not second.sign(self.confidence):
+            return AGREES
+        if self.group.unit == "share" and self.value == self.second_value and self.value in (0, 1):
             return AGREES
         reach = critical_value(CONFIDENCE, second.estimate.games) * math.hypot(
             first.estimate.error, second.estimate.error
@@ -80,35 +86,35 @@ Question = tuple[Group, str, int]  # a group, a name in it and a variant
 
 
 def differences(totals: Totals) -> list[Finding]:
-    def effect(level: int, group: Group, name: str, variant: int) -> Deviation | None:
-        ours, theirs = (totals.sums[level][place].get(group.key) for place in (variant, totals.baseline))
+    def effect(tier: int, group: Group, name: str, variant: int) -> Deviation | None:
+        ours, theirs = (totals.sums[tier][place].get(group.key) for place in (variant, totals.references[variant]))
         difference = ours.difference(theirs, name) if ours and theirs else None
         return Deviation(difference) if difference else None
 
     def reference(group: Group, name: str, variant: int) -> float:
-        return _value(totals, MAIN, group, name, totals.baseline)
+        return _value(totals, MAIN, group, name, totals.references[variant])
 
-    questions = [one for one in _questions(totals, MAIN) if one[0].compared and one[2] != totals.baseline]
-    return _answers(totals, MAIN, questions, effect, reference)
+    questions = [one for one in _questions(totals, MAIN) if one[0].compared and one[2] != totals.references[one[2]]]
+    return _answers(totals, questions, effect, reference)
 
 
-def imbalances(totals: Totals, main_level: int = MAIN) -> list[Finding]:
-    def effect(level: int, group: Group, name: str, variant: int) -> Deviation | None:
-        sums = totals.sums[level][variant].get(group.key)
+def imbalances(totals: Totals) -> list[Finding]:
+    def effect(tier: int, group: Group, name: str, variant: int) -> Deviation | None:
+        sums = totals.sums[tier][variant].get(group.key)
         estimate = sums.estimate(name) if sums else None
         return Deviation(estimate, reference(group, name, variant)) if estimate else None
 
     def reference(group: Group, name: str, variant: int) -> float:
-        return totals.sums[main_level][variant][group.key].par[name]
+        return totals.sums[MAIN][variant][group.key].par[name]
 
-    questions = [one for one in _questions(totals, main_level) if one[0].subject]
-    return _answers(totals, main_level, questions, effect, reference)
+    questions = [one for one in _questions(totals, MAIN) if one[0].subject]
+    return _answers(totals, questions, effect, reference)
 
 
-def _questions(totals: Totals, level: int) -> list[Question]:
+def _questions(totals: Totals, tier: int) -> list[Question]:
     return [
         (sums.group, name, variant)
-        for variant, groups in enumerate(totals.sums[level])
+        for variant, groups in enumerate(totals.sums[tier])
         for sums in groups.values()
         for name in sums.names
     ]
@@ -116,20 +122,21 @@ def _questions(totals: Totals, level: int) -> list[Question]:
 
 def _answers(
     totals: Totals,
-    level: int,
     questions: Sequence[Question],
     effect: Callable[[int, Group, str, int], Deviation | None],
     reference: Callable[[Group, str, int], float],
 ) -> list[Finding]:
-    answered = [(question, found) for question in questions if (found := effect(level, *question))]
-    confidence, other = corrected(len(answered)), CHECK if level == MAIN else MAIN
-    return [
-        Finding(*asked, _value(totals, level, *asked), reference(*asked), found, effect(other, *asked), confidence)
-        for asked, found in answered
-    ]
+    answered = [(question, found) for question in questions if (found := effect(MAIN, *question))]
+    confidence = corrected(len(answered))
+    answers = []
+    for asked, found in answered:
+        value, second = _value(totals, MAIN, *asked), effect(CHECK, *asked)
+        second_value = _value(totals, CHECK, *asked) if second else None
+        answers.append(Finding(*asked, value, reference(*asked), found, second, confidence, second_value))
+    return answers
 
 
-def _value(totals: Totals, level: int, group: Group, name: str, variant: int) -> float:
-    estimate = totals.sums[level][variant][group.key].estimate(name)
+def _value(totals: Totals, tier: int, group: Group, name: str, variant: int) -> float:
+    estimate = totals.sums[tier][variant][group.key].estimate(name)
     assert estimate is not None
     return estimate.value

@@ -1,94 +1,54 @@
-"""The summary that opens a report: what is most wrong with the game, in at most seven sentences."""
+"""The summary, in at most seven sentences: what each variant fixes and breaks, and what is most wrong with the game."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agents.stats.estimate import Estimate
-from kreeda.lab.analysis import measures
+from kreeda.lab.analysis import flaws, measures
 from kreeda.lab.analysis.findings import Finding
+from kreeda.lab.analysis.flaws import BETTER, FIXED, HELD, OPEN, TOO_FEW, VERDICTS, WORSE, Claim
 from kreeda.lab.analysis.measures import Group
-from kreeda.lab.analysis.sentences import capital, capped_sentence, could_see, difference_sentence, spoken
+from kreeda.lab.analysis.sentences import capital, capped_sentence, difference_sentence, listed, percent
 from kreeda.lab.analysis.study_analysis import Analysis
-from kreeda.lab.analysis.totals import Totals
-from kreeda.lab.design.lineups import CHECK, MAIN, WEAK
+from kreeda.lab.analysis.verdicts import Row, verdict_rows
+from kreeda.lab.design.lineups import MAIN
 
 MOST_SENTENCES = 7
-MOST_NAMED = 5  # mechanics in one sentence
+MOST_NAMED = 5  # in one sentence
 MOST_COMPARED = 3  # variants, and changes told of each
-
-# A share is a flaw if its whole interval lies above its limit.
-LIMITS = {
-    measures.CAPPED: 0.01,
-    measures.STALLED: 0.05,
-    measures.HELD_BACK: 0.25,
-    measures.ONE_TURN_WINS: 0.1,
-    measures.EARLY_WINS: 0.01,
-}
-RUNAWAY = 0.5  # of the way from a fair share to certainty
-NEXT_TO_NOTHING, LITTLE, ESSENTIAL = 0.08, 0.25, 0.5  # a mechanic's worth, as parts of a fair share
+HOLDING_BACK = 0.25  # of the chances to score
+ESSENTIAL = 0.5  # a mechanic's worth, as a part of a fair share
 FEW_SKILL_LEVELS = 2
+WIDEST_GAP_TOLD = 0.1
 
-# Severities run from about 0 to 1. These come before any flaw, or after all.
-FOUNDATION, NEW_IN_VARIANT, COMPARISON, DEAD_MECHANIC, REMARK = 100.0, 2.0, 1.5, 0.3, 0.01
-
-UNSURE_PLANNER = 0.15
-
-AMONG = {MAIN: "strong players", CHECK: "middling players", WEAK: "beginners"}
-HELD, FAILED, OPEN = "held", "did not hold", "too close to call"
-
-
-class Claim(NamedTuple):
-    """That a measure lies within a range. A headline's claims are what shuffled boards put to the test."""
-
-    group: Group
-    name: str = ""
-    above: float = -math.inf
-    below: float = math.inf
-    level: int = MAIN
-
-    def estimate(self, totals: Totals, variant: int) -> Estimate | None:
-        sums = totals.sums[self.level][variant].get(self.group.key)
-        return sums.estimate(self.name) if sums else None
-
-    def verdict(self, totals: Totals, variant: int) -> str:
-        estimate = self.estimate(totals, variant)
-        low, high = estimate.interval() if estimate else (-math.inf, math.inf)
-        if self.above < low and high < self.below:
-            return HELD
-        return FAILED if high < self.above or self.below < low else OPEN
+# Severities run from about 0 to 1. A remark is no flaw, and is told only where there is one variant.
+DEAD_MECHANIC, REMARK = 0.3, 0.01
 
 
 class Headline(NamedTuple):
     text: str
-    severity: float
-    claims: Sequence[Claim] = ()
+    severity: float = 0.0
+    claims: Sequence[Claim] = ()  # what shuffled boards put to the test
     variant: int | None = None
 
 
 def headlines(analysis: Analysis) -> list[Headline]:
-    """Tell the baseline's flaws, what each variant changes, and the flaws that a variant adds or makes worse."""
-    told = [Headline(analysis.untrained, 2 * FOUNDATION)] if analysis.untrained else []
-    own = list(_Flaws(analysis, analysis.baseline).all())
-    known = {claim: headline.severity for headline in own for claim in headline.claims}
-    for variant in analysis.baseline_first[1:]:
-        changed = {(one.group, one.name) for one in analysis.differences if one.variant == variant and one.significant}
-        for flaw in _Flaws(analysis, variant).all():
-            is_worse = any(claim[:2] in changed and flaw.severity > known.get(claim, 0) for claim in flaw.claims)
-            if is_worse or flaw.severity >= FOUNDATION:
-                told.append(flaw._replace(severity=flaw.severity + NEW_IN_VARIANT))
-            elif any(claim not in known and not _also_in_baseline(analysis, claim) for claim in flaw.claims):
-                told.append(flaw)
-    for number, fit in enumerate(analysis.fits):
-        if fit.untrained_for and not fit.plays_untrained and fit.doubt():
-            told.append(Headline(f"With {analysis.variants[number].title}, {fit.doubt()}.", UNSURE_PLANNER))
-    told += [*own, *_comparisons(analysis)]
-    return sorted(told, key=lambda headline: -headline.severity)[:MOST_SENTENCES]
-
-
-def _also_in_baseline(analysis: Analysis, claim: Claim) -> bool:
-    """The baseline's own headline names only the worst seat, colour or side, though others may be as unfair."""
-    return bool(claim.group.subject) and claim.verdict(analysis.totals, analysis.baseline) == HELD
+    told = [Headline(text) for text in (analysis.scripted, analysis.untrained) if text]
+    told += [
+        Headline(f"{capped_sentence(analysis, number)}.")
+        for number in analysis.baseline_first
+        if analysis.is_mostly_capped(number)
+    ]
+    playable = [number for number in analysis.baselines if not analysis.is_mostly_capped(number)]
+    own = sorted((one for number in playable for one in _Flaws(analysis, number).all()), key=lambda one: -one.severity)
+    if len(analysis.variants) > len(analysis.baselines):
+        told += map(Headline, _comparisons(analysis))
+        own = [
+            one
+            for one in own
+            if one.claims and not any(claim.sign > 0 and claim.group is measures.MECHANICS for claim in one.claims)
+        ]
+    return [*told, *own][:MOST_SENTENCES]
 
 
 def claims_tried(analysis: Analysis) -> list[Claim]:
@@ -96,199 +56,223 @@ def claims_tried(analysis: Analysis) -> list[Claim]:
     return [claim for one in headlines(analysis) if one.variant == analysis.baseline for claim in one.claims]
 
 
-def _comparisons(analysis: Analysis) -> Iterator[Headline]:
-    """Tell the clearest changes of the variants that change the most."""
-
-    def clarity(finding: Finding) -> tuple[bool, float]:
-        return finding.group.headline, abs(finding.effect.size) / finding.effect.estimate.error
-
-    compared = [one for one in analysis.baseline_first[1:] if not analysis.is_mostly_capped(one)]
-    found = {
-        variant: sorted((f for f in analysis.differences if f.variant == variant and f.significant), key=clarity)[::-1]
-        for variant in ([] if analysis.is_mostly_capped(analysis.baseline) else compared)
-    }
-    by_changes = sorted(found, key=lambda one: -len(found[one]))
-    room = MOST_COMPARED - (len(by_changes) > MOST_COMPARED)
-    for variant in by_changes[:room]:
-        start = f"With {analysis.variants[variant].title}, against {analysis.variants[analysis.baseline].title},"
-        of_each_kind = list({finding.group: None for finding in found[variant]})[:MOST_COMPARED]
-        changes = [next(one for one in found[variant] if one.group is group) for group in of_each_kind]
-        if changes:
-            told = [difference_sentence(one) for one in changes]
-            yield Headline(f"{start} {_listed([text[0].lower() + text[1:-1] for text in told])}.", COMPARISON)
+def _comparisons(analysis: Analysis) -> Iterator[str]:
+    """Tell the verdict on the variants that fix the most, and the clearest of their other changes."""
+    rows, columns = verdict_rows(analysis), dict[str, list[int]]()
+    for number, variant in enumerate(analysis.variants):
+        if number != variant.reference and not any(map(analysis.is_mostly_capped, (number, variant.reference))):
+            columns.setdefault(variant.column, []).append(number)
+    verdicts = {title: _Verdict(analysis, rows, numbers) for title, numbers in columns.items()}
+    ranked = sorted(verdicts, key=lambda title: verdicts[title].rank)
+    room = MOST_COMPARED - (len(ranked) > MOST_COMPARED)
+    for title in ranked[:room]:
+        parts = [*verdicts[title].on_flaws(), verdicts[title].on_the_rest(1 if ranked[1:] else MOST_COMPARED)]
+        if len(ranked) == 1:
+            yield from (f"With {title}, {part}." if part is parts[0] else f"{capital(part)}." for part in parts)
         else:
-            seats = [f.detectable for f in analysis.differences if f.variant == variant and f.group is measures.SEATS]
-            seen = could_see(measures.SEATS, "a change in a seat's win rate", max(seats, default=1))
-            yield Headline(f"{start} no difference was found; {seen}.", COMPARISON)
-    if others := by_changes[room:]:
-        differing = [f"“{analysis.variants[one].title}”" for one in others if found[one]]
-        named = _listed(differing[:MOST_NAMED], "and", len(differing)) if differing else "none"
-        yield Headline(f"Of the other {len(others)} variants, a difference was found in {named}.", COMPARISON)
+            yield f"With {title}, {'; '.join(parts)}."
+    if others := ranked[room:]:
+        differing = [f"“{title}”" for title in others if verdicts[title].changes]
+        named = listed(differing[:MOST_NAMED], "and", len(differing)) if differing else "none"
+        yield f"Of the other {len(others)} variants, a difference was found in {named}."
+
+
+class _Verdict:
+    """What one change of rules does, at every table and tier. Each flaw goes by its worst cell."""
+
+    def __init__(self, analysis: Analysis, rows: Sequence[Row], variants: Sequence[int]) -> None:
+        self._analysis = analysis
+        cells = [(row, variant) for row in rows for variant in variants if variant in row.judged]
+        cells.sort(key=lambda cell: (VERDICTS.index(cell[0].judged[cell[1]].verdict), -cell[0].flaw.tier))
+        self._old = {row.flaw.title: (row, variant) for row, variant in cells if not row.is_new}
+        self._new = {
+            row.flaw.title: (row, variant)
+            for row, variant in cells
+            if row.flaw.title not in self._old and row.judged[variant].has_flaw
+        }
+        known = {row.flaw.group for row, _ in (*self._old.values(), *self._new.values())}
+        self.changes = [one for one in analysis.differences if one.variant in variants and one.significant]
+        self._other_changes = [one for one in self.changes if one.group not in known]
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        return len(self._new) - len(self._titled(FIXED)), -len(self._titled(BETTER)), -len(self.changes)
+
+    def on_flaws(self) -> Iterator[str]:
+        for verdict, words in (
+            (FIXED, "fixed"),
+            (BETTER, "better but not fixed"),
+            (WORSE, "worse"),
+            (flaws.UNCHANGED, "unchanged"),
+        ):
+            if found := self._titled(verdict):
+                yield f"{_count(len(found), 'flaw')} {words}: {listed(found[:MOST_NAMED], 'and', len(found))}"
+        if new := [self._told(*cell) for cell in self._new.values()]:
+            yield f"{_count(len(new), 'flaw')} new, or newly seen: {listed(new[:MOST_NAMED], 'and', len(new))}"
+        if unsettled := self._titled(TOO_FEW):
+            yield f"the games were too few to judge {listed(unsettled[:MOST_NAMED], 'and', len(unsettled))}"
+
+    def on_the_rest(self, most: int) -> str:
+        def clarity(finding: Finding) -> tuple[bool, bool, float]:
+            return (
+                finding.group is measures.ROUNDS,
+                finding.group.headline,
+                abs(finding.effect.size) / finding.effect.estimate.error,
+            )
+
+        clearest = {one.group: one for one in sorted(self._other_changes, key=clarity)}
+        told = [difference_sentence(one) for one in sorted(clearest.values(), key=clarity, reverse=True)[:most]]
+        if told:
+            return listed([text[0].lower() + text[1:-1] for text in told])
+        return f"no {'other ' if self._old or self._new else ''}difference was found in {self._analysis.games:,} games"
+
+    def _titled(self, verdict: str) -> list[str]:
+        return [self._told(row, n) for row, n in self._old.values() if row.judged[n].verdict == verdict]
+
+    def _told(self, row: Row, variant: int) -> str:
+        analysis, flaw, now = self._analysis, row.flaw, row.judged[variant].estimate
+        if not (now and row.before):
+            return f"“{flaw.title}”"
+        where = [] if flaw.tier == MAIN else [f"among {analysis.among(flaw.tier)}"]
+        if analysis.baselines[1:]:
+            where.append(f"at a table of {analysis.variants[variant].game.players}")
+        before, after = (_figure(flaw.group, one.value) for one in (row.before, now))
+        return f"“{flaw.title}” ({' '.join([before, 'to', after, *where])})"
 
 
 class _Flaws:
-    """What is wrong with one variant, and then some remarks for a game with few flaws."""
+    """What is wrong with one baseline, and then some remarks for a game with few flaws."""
 
     def __init__(self, analysis: Analysis, variant: int) -> None:
-        self.analysis, self.variant = analysis, variant
+        self.analysis, self.variant, self.found = analysis, variant, analysis.flaws[variant]
         self.par = 1 / analysis.variants[variant].game.players
 
     def all(self) -> Iterator[Headline]:
-        analysis, variant = self.analysis, self.variant
-        if analysis.is_mostly_capped(variant):
-            yield Headline(f"{capped_sentence(analysis, variant)}.", FOUNDATION, (), variant)
-            return
-        lead = "Under" if variant == analysis.baseline else "With"
-        start = f"{lead} {analysis.variants[variant].title}, " * (len(analysis.variants) > 1)
+        analysis = self.analysis
+        start = f"under {analysis.variants[self.variant].title}, " if analysis.variants[1:] else ""
         for part in (self._stalling, self._ways_to_win, self._fairness, self._mechanics, self._runaway, self._remarks):
             for headline in part():
-                yield headline._replace(text=capital(f"{start}{headline.text}."), variant=variant)
+                yield headline._replace(text=capital(f"{start}{headline.text}."), variant=self.variant)
 
     def _stalling(self) -> Iterator[Headline]:
-        wordings = (
-            (measures.CAPPED, 4.0, "{} of games hit the round cap and count for no win rate here"),
-            (measures.STALLED, 1.5, f"in {{}} of games nobody gains for {measures.STANDSTILL_ROUNDS} rounds on end"),
-            (measures.HELD_BACK, 0.6, "players pass up {} of their chances to score"),
-        )
-        found = [
-            (*flaw, weight, text) for group, weight, text in wordings if (flaw := self._above(group, LIMITS[group]))
-        ]
-        if found:
-            signs = [text.format(_percent(share)) + self._tried(claim) for claim, share, _, text in found]
-            severity = max(weight * share for _, share, weight, _ in found)
-            yield Headline(f"play stalls: {_listed(signs)}", severity, [claim for claim, *_ in found])
+        wordings = {
+            measures.CAPPED: (4.0, "{} of games hit the round cap and count for no win rate here"),
+            measures.STALLED: (1.5, f"in {{}} of games nobody gains for {measures.STANDSTILL_ROUNDS} rounds on end"),
+        }
+        if found := self._strongest(*wordings):
+            signs = [wordings[one.group][1].format(percent(self._value(one))) + self._where(one) for one in found]
+            held_back = self.analysis.estimate(self.variant, measures.HELD_BACK, tier=found[0].tier)
+            if held_back and held_back.interval()[0] > HOLDING_BACK:
+                signs.append(f"players pass up {percent(held_back.value)} of their chances to score")
+            severity = max(wordings[one.group][0] * self._value(one) for one in found)
+            yield Headline(f"play stalls: {listed(signs)}", severity, found)
 
     def _ways_to_win(self) -> Iterator[Headline]:
         patterns = [one for one in self.analysis.patterns[self.variant][:1] if len(one.deeds) > 1]
-        usual = (
-            f"{_percent(patterns[0].share.value)} of games end with a turn that goes {patterns[0]}" if patterns else ""
-        )
-        if flaw := self._above(measures.ONE_TURN_WINS, LIMITS[measures.ONE_TURN_WINS]):
-            claim, share = flaw
-            text = f"{_percent(share)} of games are won in one turn, from nothing{self._tried(claim)}"
-            yield Headline(text + f"; {usual}" * bool(usual), 2 * share, [claim])
-        elif usual:
-            yield Headline(usual, 2 * REMARK)
-        if flaw := self._above(measures.EARLY_WINS, LIMITS[measures.EARLY_WINS]):
-            claim, share = flaw
-            text = f"{_percent(share)} of games are won before everyone has moved{self._tried(claim)}"
-            yield Headline(text, 0.2 + 4 * share, [claim])
+        usual = [f"{percent(one.share.value)} of games end with a turn that goes {one}" for one in patterns]
+        for flaw in self._strongest(measures.ONE_TURN_WINS):
+            text = f"{percent(self._value(flaw))} of games are won in one turn, from nothing{self._where(flaw)}"
+            yield Headline("; ".join([text, *usual]), 2 * self._value(flaw), [flaw])
+            usual = []
+        yield from (Headline(text, 2 * REMARK) for text in usual)
+        for flaw in self._strongest(measures.EARLY_WINS):
+            text = f"{percent(self._value(flaw))} of games are won before everyone has moved{self._where(flaw)}"
+            yield Headline(text, 0.2 + 4 * self._value(flaw), [flaw])
 
     def _fairness(self) -> Iterator[Headline]:
-        strong, weak = (
-            [one for one in findings if one.variant == self.variant and one.group.unit == "share"]
-            for findings in (self.analysis.imbalances, self.analysis.weak_imbalances)
-        )
-        for group in dict.fromkeys(one.group for one in strong):
-            if worst := _worst_of(group, strong):
-                yield self._imbalance(worst, MAIN)
-            elif worst := _worst_of(group, weak):
-                yield self._imbalance(worst, WEAK)
-        if strong and not any(one.significant for one in (*strong, *weak)):
-            seen = could_see(measures.SEATS, "one", max(one.detectable for one in strong))
-            yield Headline(f"no imbalance was found in any win rate; {seen}", 5 * REMARK)
-
-    def _imbalance(self, finding: Finding, level: int) -> Headline:
-        group, name, fair, is_above = finding.group, finding.name, finding.reference, finding.effect.size > 0
-        claim = Claim(group, name, above=fair, level=level) if is_above else Claim(group, name, below=fair, level=level)
-        text = (
-            f"{group.subject.format(spoken(group, name))} is {'favoured' if is_above else 'at a disadvantage'}"
-            f"{' among beginners' * (level == WEAK)}: it wins {_percent(finding.value)} of games"
-            f" where {_percent(fair)} would be fair{self._tried(claim)}"
-        )
-        others = {other: self.analysis.estimate(self.variant, group, name, other) for other in AMONG if other != level}
-        rates = [f"{_percent(rate.value)} among {AMONG[other]}" for other, rate in others.items() if rate]
-        if rates and self.analysis.is_playtest:
-            text += f", against {_listed(rates)}"
-        severity = abs(finding.effect.size) / min(fair, 1 - fair)
-        return Headline(text, (0.1 + severity) / (1 if level == MAIN else 2), [claim])
+        analysis, rates = self.analysis, flaws.win_rates_in(self.analysis.sums(self.variant))
+        found = self._strongest(*(sums.group for sums in rates))
+        for flaw in found:
+            fair = f"{percent(flaw.bound)} would be fair"
+            text = f"{flaw.title}: it wins {percent(self._value(flaw))} of games{self._where(flaw, fair)}"
+            others = {tier: flaw._replace(tier=tier).estimate(analysis.totals, self.variant) for tier in analysis.tiers}
+            if told := [
+                f"{percent(one.value)} among {analysis.among(n)}" for n, one in others.items() if one and n != flaw.tier
+            ]:
+                text += f", {listed(told)}" if told[1:] else f", and {told[0]}"
+            severity = 0.1 + flaw.size(self._value(flaw)) / min(flaw.bound, 1 - flaw.bound)
+            yield Headline(text, severity if flaw.tier == MAIN else severity / 2, [flaw])
+        gaps = [
+            abs(end - sums.par[name])
+            for sums in rates
+            for name, one in sums.estimates().items()
+            for end in one.interval()
+        ]
+        if not found and gaps and max(gaps) <= WIDEST_GAP_TOLD:
+            text = f"among {analysis.among(MAIN)}, every win rate is within {100 * max(gaps):.1f} points of fair"
+            yield Headline(text, 5 * REMARK)
+        elif not found:
+            yield Headline("the games were too few to tell whether it is fair", 5 * REMARK)
 
     def _mechanics(self) -> Iterator[Headline]:
         worths = self.analysis.estimates(self.variant, measures.MECHANICS)
         by_worth = sorted(worths, key=lambda name: -worths[name].value)
         if essential := [name for name in by_worth if is_essential(worths[name], self.par)]:
-            claims = [
-                Claim(measures.MECHANICS, name, above=ESSENTIAL * self.par / 2) for name in essential[:MOST_NAMED]
-            ]
-            costs = [f"{one.name}{self._tried(one, f'{100 * worths[one.name].value:.0f} points')}" for one in claims]
+            claims = [Claim(measures.MECHANICS, name, ESSENTIAL * self.par / 2) for name in essential[:MOST_NAMED]]
+            costs = [f"{one.name}{self._where(one, f'{100 * worths[one.name].value:.0f} points')}" for one in claims]
             text = (
-                f"these agents rely on {_listed(costs, 'and', len(essential))}: a seat that is barred from it, and not"
-                f" trained for that, loses so much of its {_percent(self.par)} chance"
+                f"these agents rely on {listed(costs, 'and', len(essential))}: a seat that is barred from it, and not"
+                f" trained for that, loses so much of its {percent(self.par)} chance"
             )
             yield Headline(text, 0.8 * worths[essential[0]].value / self.par, claims)
         elif by_worth and worths[by_worth[0]].interval()[0] > 0:
             points = 100 * worths[by_worth[0]].value
             yield Headline(
-                f"{by_worth[0]} matters most: a seat that is barred from it loses {points:.1f} points", 4 * REMARK
+                f"a seat barred from {by_worth[0]} loses {points:.1f} points, the most of any mechanic",
+                4 * REMARK,
             )
-        dead = sorted(
-            (name for name in worths if is_dead(worths[name], self.par)), key=lambda n: worths[n].interval()[1]
-        )
-        if dead:
-            limit = NEXT_TO_NOTHING * self.par
-            claims = [Claim(measures.MECHANICS, name, below=limit) for name in dead[:MOST_NAMED]]
-            named = _listed([f"{one.name}{self._tried(one)}" for one in claims], "and", len(dead))
-            text = f"{named} {'is' if len(dead) == 1 else 'are'} worth nothing, or under {100 * limit:.2g} points"
-            yield Headline(text, DEAD_MECHANIC, claims)
-        spans = {name: worth.interval() for name, worth in worths.items() if name not in dead}
-        if slight := [name for name, (low, high) in spans.items() if low <= 0 and high < LITTLE * self.par]:
-            most = 100 * max(spans[name][1] for name in slight)
-            named = _listed(slight[:MOST_NAMED], "or", len(slight))
-            text = f"no worth was found for {named}, and over {most:.1f} points is ruled out"
-            yield Headline(text, 6 * REMARK)
+        if dead := [one for one in self.found if one.group is measures.MECHANICS]:
+            named = listed([f"{one.name}{self._where(one)}" for one in dead[:MOST_NAMED]], "and", len(dead))
+            text = f"{named} {'are' if dead[1:] else 'is'} worth nothing, or under {100 * dead[0].bound:.2g} points"
+            yield Headline(text, DEAD_MECHANIC, dead[:MOST_NAMED])
 
     def _runaway(self) -> Iterator[Headline]:
-        limit = self.par + RUNAWAY * (1 - self.par)
-        wordings = {measures.FIRST_LEADER_WINS: "the first to lead", measures.FAVOURITE_WINS: "the half-time favourite"}
-        found = [(*flaw, who) for group, who in wordings.items() if (flaw := self._above(group, limit))]
-        if found:
-            signs = [f"{who} wins {_percent(share)} of games{self._tried(claim)}" for claim, share, who in found]
-            severity = (max(share for _, share, _ in found) - self.par) / (1 - self.par)
-            yield Headline(f"the leader runs away: {_listed(signs)}", severity, [claim for claim, *_ in found])
+        who = dict(zip(flaws.LEADERS, ("the first to lead", "the half-time favourite"), strict=True))
+        if found := self._strongest(*who):
+            signs = [f"{who[one.group]} wins {percent(self._value(one))} of games{self._where(one)}" for one in found]
+            severity = (max(map(self._value, found)) - self.par) / (1 - self.par)
+            yield Headline(f"the leader runs away: {listed(signs)}", severity, found)
 
     def _remarks(self) -> Iterator[Headline]:
         analysis, variant = self.analysis, self.variant
-        if analysis.is_playtest and (levels := analysis.skill_levels(variant)):
-            is_flat = levels.interval()[1] < FEW_SKILL_LEVELS
-            text = f"from a beginner to the planner there are about {levels.value:.1f} distinct levels of skill"
-            yield Headline(f"{'luck decides: ' * is_flat}{text}", 0.2 if is_flat else 3 * REMARK)
+        if analysis.fits and (levels := analysis.skill_levels(variant)) and levels.interval()[1] < FEW_SKILL_LEVELS:
+            yield Headline(
+                f"luck decides: from a beginner to the planner there are about {levels.value:.1f} levels of skill",
+                0.2,
+            )
         short, long = (analysis.rounds_quantile(variant, share) for share in (0.1, 0.9))
-        yield Headline(f"four games in five take {short} to {long} rounds", REMARK)
+        yield Headline(
+            f"four games in five take {short} to {long} rounds" if short < long else f"most games end in round {long}",
+            REMARK,
+        )
 
-    def _above(self, group: Group, limit: float) -> tuple[Claim, float] | None:
-        claim = Claim(group, above=limit)
+    def _strongest(self, *groups: Group) -> list[Claim]:
+        """Give each group's flaw among the strongest players who show it."""
+        return [found[0] for group in groups if (found := [one for one in self.found if one.group is group])]
+
+    def _value(self, claim: Claim) -> float:
         estimate = claim.estimate(self.analysis.totals, self.variant)
-        return (claim, estimate.value) if estimate and estimate.interval()[0] > limit else None
+        assert estimate
+        return estimate.value
 
-    def _tried(self, claim: Claim, *remarks: str) -> str:
-        """Say in brackets, after any `remarks`, on how many shuffled boards a claim held."""
+    def _where(self, claim: Claim, *remarks: str) -> str:
+        """Say among whom a claim holds, and in brackets, after any `remarks`, on how many shuffled boards."""
         boards = self.analysis.boards
         if boards and self.variant == self.analysis.baseline:
-            verdicts = [claim.verdict(boards, number) for number in range(len(boards.conditions))]
-            tried = f"held on {verdicts.count(HELD)} of {len(verdicts)} shuffled {self.analysis.shuffled_part}s"
-            remarks += (tried + f", {verdicts.count(OPEN)} {OPEN}" * (OPEN in verdicts),)
-        return f" ({'; '.join(remarks)})" if remarks else ""
+            outcomes = [claim.outcome(boards, number) for number in range(len(boards.conditions))]
+            tried = f"held on {outcomes.count(HELD)} of {len(outcomes)} shuffled {self.analysis.shuffled_part}s"
+            remarks += (f"{tried}, {outcomes.count(OPEN)} {OPEN}" if OPEN in outcomes else tried,)
+        among = "" if claim.tier == MAIN else f" among {self.analysis.among(claim.tier)}"
+        return f"{among} ({'; '.join(remarks)})" if remarks else among
 
 
 def is_essential(worth: Estimate, par: float) -> bool:
     return worth.value > ESSENTIAL * par and worth.interval()[0] > ESSENTIAL * par / 2
 
 
-def is_dead(worth: Estimate, par: float) -> bool:
-    low, high = worth.interval()
-    return low <= 0 and high < NEXT_TO_NOTHING * par
+def _count(number: int, noun: str) -> str:
+    return f"one {noun} is" if number == 1 else f"{number} {noun}s are"
 
 
-def _worst_of(group: Group, findings: Sequence[Finding]) -> Finding | None:
-    """Of two equal gaps, as between two sides, take the favoured one's."""
-    found = [one for one in findings if one.group is group and one.significant]
-    return max(found, key=lambda one: (round(abs(one.effect.size), 6), one.effect.size), default=None)
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.0f}%" if share >= 0.095 else f"{100 * share:.1f}%"
-
-
-def _listed(parts: Sequence[str], word: str = "and", of: int = 0) -> str:
-    *others, last = [*parts, f"{of - len(parts)} more"] if of > len(parts) else parts
-    return f"{', '.join(others)} {word} {last}" if others else last
+def _figure(group: Group, value: float) -> str:
+    return percent(value) if group.unit == "share" else f"{100 * value:.1f} points"

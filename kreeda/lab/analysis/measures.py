@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from agents.stats.estimate import Estimate
 from gamecore.compiler import Array
 
 # "ratio": the sum of x over the sum of y.  "spread": the standard deviation of x, where y is its square.
@@ -26,11 +27,15 @@ class Group:
     estimator: Estimator = "ratio"
     compared: bool = True  # between variants, which costs every other comparison some power
     headline: bool = False
-    crossed: str = ""  # if the names are "row, column": what a row is
     subject: str = ""  # if each has a fair value: what to call it in a sentence about fairness
 
     def measure(self, name: str) -> str:
         return f"{self.key}[{name}]" if name else self.key
+
+    def interval(self, estimate: Estimate) -> tuple[float, float]:
+        """That of a count stops at zero."""
+        low, high = estimate.interval()
+        return low if self.unit == "points" or estimate.value < 0 else max(0.0, low), high
 
 
 class Series:
@@ -64,6 +69,10 @@ def _columns(values: ArrayLike) -> Array:
 def count(key: str, what: str) -> Group:
     """Make the group for something that is counted in each game."""
     return Group(key, f"{what.capitalize()} a game", f"the number of {what} a game")
+
+
+def spoken(group: Group, name: str) -> str:
+    return "0 (the first)" if group is SEATS and name == "0" else name
 
 
 SEATS = Group("seat_win_rate", "Win rate by seat", "the win rate of seat {}", "share", headline=True, subject="seat {}")

@@ -1,24 +1,17 @@
 """Findings in plain sentences, for the report, the terminal and the tables."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from agents.stats.estimate import CONFIDENCE, Estimate
 from kreeda.lab.analysis import measures
 from kreeda.lab.analysis.findings import AGREES, DISAGREES, UNCHECKED, Finding
-from kreeda.lab.analysis.measures import Group
+from kreeda.lab.analysis.measures import Group, spoken
 from kreeda.lab.analysis.study_analysis import Analysis
 from kreeda.lab.design.lineups import CHECK
+from kreeda.lab.design.variants import RULE_BOOK
 from kreeda.reports.page import Item
 
-MOST_TOLD = 3  # of one group's findings; the rest are folded away
-
-
-class Topic(NamedTuple):
-    heading: str
-    items: list[Item]
-    further: list[Item]
+MOST_TOLD = 6  # of one variant's differences
 
 
 def amount(group: Group, value: float) -> str:
@@ -32,14 +25,10 @@ def change(group: Group, value: float) -> str:
 
 
 def span(group: Group, estimate: Estimate) -> str:
-    low, high = estimate.interval()
+    low, high = group.interval(estimate)
     if group.unit == "points":
         return f"{change(group, low)} to {change(group, high)}"
-    return f"{amount(group, max(0.0, low)).rstrip('%')}–{amount(group, high)}"
-
-
-def spoken(group: Group, name: str) -> str:
-    return "0 (the first)" if group is measures.SEATS and name == "0" else name
+    return f"{amount(group, low).rstrip('%')}–{amount(group, high)}"
 
 
 def capital(text: str) -> str:
@@ -54,17 +43,20 @@ def _size(group: Group, value: float) -> str:
     return f"{value:.2f}" if group.unit == "number" else f"{100 * value:.1f} points"
 
 
-def could_see(group: Group, what: str, size: float) -> str:
-    if group.unit != "number" and size >= 1:
-        return "the games were too few to see any"
-    return f"{what} of {_size(group, size)} would have been seen"
+def percent(share: float) -> str:
+    return f"{100 * share:.0f}%" if share >= 0.095 or not share else f"{100 * share:.1f}%"
+
+
+def listed(parts: Sequence[str], word: str = "and", of: int = 0) -> str:
+    *others, last = [*parts, f"{of - len(parts)} more"] if of > len(parts) else parts
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def difference_sentence(finding: Finding) -> str:
     group = finding.group
     what = group.phrase.format(spoken(group, finding.name))
     if not finding.significant:
-        return f"No difference found in {what}; {could_see(group, 'a change', finding.detectable)}."
+        return f"No difference found in {what}."
     before, after = amount(group, finding.reference), amount(group, finding.value)
     rises = finding.effect.size > 0
     if abs(finding.value - finding.reference - finding.effect.size) > 1e-9:  # the fair share has changed too
@@ -77,7 +69,7 @@ def imbalance_sentence(finding: Finding) -> str:
     group = finding.group
     subject = group.subject.format(spoken(group, finding.name))
     if not finding.significant:
-        return f"No imbalance found for {subject}; {could_see(group, 'one', finding.detectable)}."
+        return f"No imbalance found for {subject}."
     above = finding.effect.size > 0
     if group.unit == "share":
         return (
@@ -90,85 +82,45 @@ def imbalance_sentence(finding: Finding) -> str:
     )
 
 
-def topics(analysis: Analysis) -> list[Topic]:
-    """Tell what each variant changes, and then how fair each is."""
-    names = [variant.title for variant in analysis.variants]
-    told = [
-        _topic(analysis, f"{name}, against {names[analysis.baseline]}", analysis.differences, number, False)
-        for number, name in enumerate(names)
-        if number != analysis.baseline
+def other_changes(analysis: Analysis, variant: int) -> list[Item]:
+    """Tell the clearest differences from the baseline, one of each kind."""
+    if any(map(analysis.is_mostly_capped, (variant, analysis.variants[variant].reference))):
+        return []
+    found = [one for one in analysis.differences if one.variant == variant and one.significant]
+    found.sort(key=lambda one: (one.group is not measures.ROUNDS, -abs(one.effect.size) / one.effect.estimate.error))
+    of_each_kind = [
+        next(one for one in found if one.group is group) for group in dict.fromkeys(one.group for one in found)
     ]
-    for number in sorted(range(len(names)), key=lambda number: number != analysis.baseline):
-        heading = f"Fairness with {names[number]}" if len(names) > 1 else "Fairness"
-        told.append(_topic(analysis, heading, analysis.imbalances, number, True))
-    if len(names) == 1 and not analysis.is_mostly_capped(0):
-        told.append(Topic("How the game plays", list(_character(analysis)), []))
-    return told
+    return [_item(analysis, one) for one in of_each_kind[:MOST_TOLD]]
 
 
-def _topic(analysis: Analysis, heading: str, findings: Sequence[Finding], variant: int, of_fairness: bool) -> Topic:
-    topic = Topic(heading, [], [])
-    for number in [variant] if of_fairness else [variant, analysis.baseline]:
-        if analysis.is_mostly_capped(number):
-            text = f"{capped_sentence(analysis, number)}."
-            return Topic(heading, [Item(text, tag="no answer", tone="warn")], [])
-    own = [finding for finding in findings if finding.variant == variant]
-    own.sort(key=lambda finding: finding.group is not measures.ROUNDS)
-    for group, members in itertools.groupby(own, key=lambda finding: finding.group):
-        ranked = sorted(members, key=lambda finding: (not finding.significant, -abs(finding.effect.size)))
-        notable = [_item(analysis, one, of_fairness) for one in ranked if one.significant or one.check == DISAGREES]
-        is_headline = of_fairness or group.headline
-        if is_headline and not ranked[0].significant:
-            topic.items.append(_nothing_found(group, ranked, of_fairness))
-        shown = MOST_TOLD if is_headline or group is measures.CAPPED else 0
-        topic.items.extend(notable[:shown])
-        topic.further.extend(notable[shown:])
-    if not topic.items:
-        topic.items.append(Item("Too few games were finished to say.", tag="no answer", tone="warn"))
-    return topic
-
-
-def _nothing_found(group: Group, findings: Sequence[Finding], of_fairness: bool) -> Item:
-    seen = could_see(group, "one" if of_fairness else "a change", max(finding.detectable for finding in findings))
-    return Item(f"{group.title}: no {'imbalance' if of_fairness else 'difference'} found; {seen}.", tag="none found")
-
-
-def _item(analysis: Analysis, finding: Finding, of_fairness: bool) -> Item:
+def _item(analysis: Analysis, finding: Finding) -> Item:
     group, effect = finding.group, finding.effect
     low, high = effect.interval(finding.confidence)
     details = [f"{change(group, effect.size)}{_unit(group)} ({change(group, low)} to {change(group, high)})."]
     if second := finding.second_effect:
         low, high = second.interval(CONFIDENCE)
         figures = f"{change(group, second.size)} ({change(group, low)} to {change(group, high)})"
-        details.append(f"With {analysis.agents(CHECK)[0]} players: {figures}.")
-    involved = [finding.variant] if of_fairness else [finding.variant, analysis.baseline]
-    if not analysis.were_boards_tried(*involved):
-        details += [f"Depends on the reconstructed {part}." for part in analysis.rests_on(group, *involved)]
+        details.append(f"Among {analysis.among(CHECK)}: {figures}.")
+    parts = analysis.rests_on(group, finding.variant, analysis.variants[finding.variant].reference)
+    details += [f"Depends on the reconstructed {part}." for part in parts]
     tags = {AGREES: ("confirmed", "good"), DISAGREES: ("depends on play", "bad"), UNCHECKED: ("found", "good")}
-    text = imbalance_sentence(finding) if of_fairness else difference_sentence(finding)
-    if second and not finding.significant:  # it is told only because the second level shows it
-        if of_fairness:
-            what = (
-                f"{group.subject.format(spoken(group, finding.name))} is {'above' if second.size > 0 else 'below'} par"
-            )
-        else:
-            what = f"{group.phrase.format(spoken(group, finding.name))} {'rises' if second.size > 0 else 'falls'}"
-        text = f"Among {analysis.players(CHECK)} players {what}, but not among {analysis.players()} players."
-    return Item(text, " ".join(details), *tags.get(finding.check, ("unconfirmed", "warn")))
+    return Item(difference_sentence(finding), " ".join(details), *tags.get(finding.check, ("unconfirmed", "warn")))
 
 
-def basis(analysis: Analysis) -> str:
+def basis(analysis: Analysis, seed: int | None = None) -> str:
     """Say what the figures rest on."""
-    baseline, count = analysis.variants[analysis.baseline].game, len(analysis.variants)
-    players = sorted({variant.game.players for variant in analysis.variants})
+    count, players = len(analysis.variants), sorted({variant.game.players for variant in analysis.variants})
     what = f"{count} variants, {analysis.games:,} games each" if count > 1 else f"{analysis.games:,} games"
     if capped := sum(map(analysis.capped_games, range(count))):
-        what += f" ({capped:,}{' in all' * (count > 1)} hit the round cap)"
-    others = " and ".join(analysis.players(level) for level in analysis.levels[1:])
-    return (
-        f"{baseline.rule_set.capitalize()} rules, {' or '.join(map(str, players))} players; {what},"
-        f" played by {analysis.players()}{f', checked with {others}' * bool(others)}; seed {analysis.settings.seed}"
-    )
+        what += f" ({capped:,} in all hit the round cap)"
+    who = analysis.players()
+    if others := " and ".join(analysis.players(tier) for tier in analysis.tiers[1:]):
+        who += f", checked with {others}"
+    baseline = analysis.variants[analysis.baseline]
+    rules = baseline.column.replace(RULE_BOOK, f"the {baseline.game.rule_set} rules")
+    tables = " or ".join(map(str, players))
+    return f"{capital(rules)}, {tables} players; {what}, played by {who}; seed {analysis.settings.seed if seed is None else seed}"
 
 
 def capped_sentence(analysis: Analysis, variant: int) -> str:
@@ -177,18 +129,6 @@ def capped_sentence(analysis: Analysis, variant: int) -> str:
         f"{where}{analysis.capped_games(variant):,} of {analysis.games:,} games hit the round cap and nobody won them,"
         " so there is little or nothing to judge by"
     )
-
-
-def _character(analysis: Analysis) -> Iterator[Item]:
-    short, long = (analysis.rounds_quantile(0, share) for share in (0.1, 0.9))
-    for key, sums in analysis.sums(0).items():
-        group = sums.group
-        if (group.headline and not group.subject) or group in (measures.COMEBACKS, measures.DECISIONS):
-            for name, estimate in sums.estimates().items():
-                text = f"{capital(group.phrase.format(name))} is {amount(group, estimate.value)}."
-                if key == measures.ROUNDS.key:
-                    text += f" Four games in five take {short} to {long} rounds."
-                yield Item(text, f"95% interval: {span(group, estimate)}.", "measured")
 
 
 def as_lines(items: Iterable[Item]) -> Iterator[str]:
@@ -205,7 +145,7 @@ def caveats(analysis: Analysis) -> Iterator[str]:
             yield f"The {part} is a reconstruction, so each headline finding{whose} was also tried on shuffled {part}s."
         else:
             advice = f" Add --boards 8 to try them on shuffled {part}s." * analysis.is_playtest
-            if getattr(analysis.settings, "boards", 0):
+            if analysis.settings.boards:
                 advice = f" No shuffled {part} was tried, since the summary has no finding about the baseline."
             yield (
                 f"The {part} is a reconstruction, and the published game's may differ. Any figure here may shift with"

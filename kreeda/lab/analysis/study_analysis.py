@@ -8,19 +8,22 @@ from functools import cached_property
 from agents.stats.estimate import Estimate
 from kreeda.lab.analysis import findings, measures
 from kreeda.lab.analysis.findings import Finding
+from kreeda.lab.analysis.flaws import Claim, flaws_of
 from kreeda.lab.analysis.measures import Group
 from kreeda.lab.analysis.patterns import Pattern
 from kreeda.lab.analysis.sums import Sums
 from kreeda.lab.analysis.totals import Totals
 from kreeda.lab.design.experiments import TABLE
-from kreeda.lab.design.lineups import CHECK, LEVELS, MAIN, WEAK
-from kreeda.lab.design.planners import Fit
+from kreeda.lab.design.fitting import Fit
+from kreeda.lab.design.lineups import CHECK, MAIN, TIERS, is_script
 from kreeda.lab.design.settings import Settings
 from kreeda.lab.design.variants import Variant
 from kreeda.lab.listeners import Listener, listener_for
 
-CAPPED_WORTH_A_WARNING = (0.0, 0.01, 0.01)  # by level
+CAPPED_WORTH_A_WARNING = 0.01
+MOST_DOUBTS = 3
 FEW_GAMES = 200
+STRENGTHS = ("strong players", "middling players", "beginners")  # by tier
 DATA_WORDS = {"cards": "deck"}
 
 
@@ -29,8 +32,7 @@ class Analysis:
     settings: Settings
     variants: Sequence[Variant]
     totals: Totals
-    # Of a playtest:
-    fits: Sequence[Fit] = ()  # by variant
+    fits: Sequence[Fit] = ()  # by variant, where the planner plays
     boards: Totals | None = None  # the baseline on shuffled boards or decks
 
     @cached_property
@@ -42,12 +44,13 @@ class Analysis:
         return findings.imbalances(self.totals)
 
     @cached_property
-    def weak_imbalances(self) -> list[Finding]:
-        return findings.imbalances(self.totals, WEAK)
+    def flaws(self) -> list[list[Claim]]:
+        """By variant."""
+        return flaws_of(self.totals)
 
     @cached_property
     def patterns(self) -> list[list[Pattern]]:
-        return [turns.patterns() for turns in self.totals.winning_turns]
+        return [tally.winning_turns.patterns() for tally in self.totals.tallies]
 
     @cached_property
     def listeners(self) -> list[Listener]:
@@ -58,33 +61,45 @@ class Analysis:
         return self.totals.baseline
 
     @property
+    def baselines(self) -> list[int]:
+        """One for each number of players."""
+        return list(dict.fromkeys(self.totals.references))
+
+    @property
     def games(self) -> int:
         return self.totals.games[TABLE, MAIN]
 
     @property
     def is_playtest(self) -> bool:
-        return bool(self.fits)
+        return self.settings.is_playtest
 
     @property
-    def levels(self) -> list[int]:
-        return [level for level in LEVELS if self.agents(level)]
+    def tiers(self) -> list[int]:
+        return [tier for tier in TIERS if self.agents(tier)]
 
     @property
     def baseline_first(self) -> list[int]:
-        return sorted(range(len(self.variants)), key=lambda number: number != self.baseline)
+        return sorted(range(len(self.variants)), key=lambda number: number not in self.baselines)
 
-    def agents(self, level: int = MAIN) -> list[str]:
-        levels = self.totals.conditions[self.baseline].lineup.levels
-        return [one.label for one in levels[level]] if level < len(levels) else []
+    def agents(self, tier: int = MAIN) -> list[str]:
+        tiers = self.totals.conditions[self.baseline].lineup.tiers
+        return [one.label for one in tiers[tier]] if tier < len(tiers) else []
 
-    def players(self, level: int = MAIN) -> str:
-        return " and ".join(dict.fromkeys(self.agents(level)))
+    def players(self, tier: int = MAIN) -> str:
+        return " and ".join(dict.fromkeys(self.agents(tier)))
 
-    def sums(self, variant: int, level: int = MAIN) -> dict[str, Sums]:
-        return self.totals.sums[level][variant]
+    def among(self, tier: int) -> str:
+        return (
+            STRENGTHS[tier]
+            if self.fits and self.players(tier).startswith(("planner", "level "))
+            else f"{self.players(tier)} players"
+        )
 
-    def estimate(self, variant: int, group: Group, name: str = "", level: int = MAIN) -> Estimate | None:
-        sums = self.sums(variant, level).get(group.key)
+    def sums(self, variant: int, tier: int = MAIN) -> dict[str, Sums]:
+        return self.totals.sums[tier][variant]
+
+    def estimate(self, variant: int, group: Group, name: str = "", tier: int = MAIN) -> Estimate | None:
+        sums = self.sums(variant, tier).get(group.key)
         return sums.estimate(name) if sums else None
 
     def estimates(self, variant: int, group: Group) -> dict[str, Estimate]:
@@ -116,7 +131,7 @@ class Analysis:
         return estimate.value
 
     def rounds_quantile(self, variant: int, share: float) -> int:
-        lengths = self.totals.lengths[variant]
+        lengths = self.totals.tallies[variant].lengths
         remaining = max(1, math.ceil(share * lengths.total()))
         for rounds in sorted(lengths):
             remaining -= lengths[rounds]
@@ -152,8 +167,8 @@ class Analysis:
         agents: set[str] = set()
         variants: list[str] = []
         for number, variant in enumerate(self.variants):
-            playing = self.totals.conditions[number].lineup.levels[MAIN]
-            if self.is_playtest:
+            playing = self.totals.conditions[number].lineup.tiers[MAIN]
+            if self.fits:
                 found = {one.label for one in playing if self.fits[number].plays_untrained}
             else:
                 found = {one.label for one in playing if one.untrained_for(variant.game)}
@@ -162,24 +177,37 @@ class Analysis:
         if not agents:
             return ""
         listed = variants if len(variants) <= 3 else [*variants[:2], f"{len(variants) - 2} more variants"]
-        cure = "give it more --fit-minutes" if self.is_playtest else "add --retrain, or use `kreeda playtest`"
+        cure = "give it more --fit-minutes" if self.fits else "add --retrain, or leave out --agents"
         return (
             f"{' and '.join(sorted(agents))} was not trained for {' or '.join(listed)}, so what is found there may be"
             f" its weakness and not the rules' ({cure})."
         )
 
+    @cached_property
+    def scripted(self) -> str:
+        """Say so if scripts gave the findings."""
+        if not any(map(is_script, self.totals.conditions[self.baseline].lineup.tiers[MAIN])):
+            return ""
+        return f"A script played these games ({self.players()}), and strong players may reverse what they show."
+
     def warnings(self) -> Iterator[str]:
         if self.untrained:
             yield self.untrained
-        for variant, fit in zip(self.variants, self.fits, strict=False):
-            if not fit.plays_untrained and (doubt := fit.doubt()):
-                yield f"With {variant.title}, {doubt}."
+        doubts = [
+            (one.title, fit.doubt())
+            for one, fit in zip(self.variants, self.fits, strict=False)
+            if not fit.plays_untrained
+        ]
+        doubts = [(title, doubt) for title, doubt in doubts if doubt]
+        yield from (f"With {title}, {doubt}." for title, doubt in doubts[:MOST_DOUBTS])
+        if doubts[MOST_DOUBTS:]:
+            yield f"The planner may not have learnt {len(doubts) - MOST_DOUBTS} more variants either."
         for number, variant in enumerate(self.variants):
-            for level in self.levels:
-                capped = self.estimate(number, measures.CAPPED, level=level)
-                if capped and capped.value > CAPPED_WORTH_A_WARNING[level]:
+            for tier in self.tiers:
+                capped = self.estimate(number, measures.CAPPED, tier=tier)
+                if capped and capped.value > CAPPED_WORTH_A_WARNING:
                     yield (
-                        f"With {variant.title}, {self.players(level)} hit the round cap in"
+                        f"With {variant.title}, {self.players(tier)} hit the round cap in"
                         f" {round(capped.value * capped.games):,} of {capped.games:,} games. Nobody wins those,"
                         " and their length is cut short."
                     )
@@ -188,10 +216,5 @@ class Analysis:
             yield f"The limit of {self.games:,} games came first: intervals are up to {widest:.2f} points wide."
         if self.games < FEW_GAMES:
             yield f"{self.games:,} games are few: only very large effects show, and intervals are approximate."
-        if (self.settings.retrain or any(fit.games for fit in self.fits)) and len(self.variants) > 1:
-            yield (
-                "Each variant's agent comes from one training run, and the intervals leave out the luck of that run."
-                " Trust a difference that the second level confirms, or that another seed repeats."
-            )
         if not self.agents(CHECK):
-            yield "No second level of agent checked these findings: they may hold for this style of play alone."
+            yield "No second agent checked these findings: they may hold for this style of play alone."

@@ -12,6 +12,7 @@ from gamecore.compiler import Array
 from kreeda.lab.analysis.measures import Series
 
 FEWEST_GAMES = 2
+FEW_FITS_FACTOR = (3.18 / 1.96) ** 2  # two fits tell little of their spread: Student's t, as for four seats
 
 
 def corrected(comparisons: int) -> float:
@@ -22,18 +23,21 @@ def corrected(comparisons: int) -> float:
 class Sums:
     """All that is kept of one group under one variant, and of how it moves with the baseline's."""
 
-    def __init__(self, first: Series) -> None:
+    def __init__(self, first: Series, fits: int = 1) -> None:
         self.group, self.names = first.group, first.names
         self.par = dict(zip(first.names, first.par.tolist(), strict=True))
         self.games = 0
         self._places = {name: place for place, name in enumerate(self.names)}
         self._used = np.zeros(len(self.names), np.int64)
         self._totals = np.zeros((len(self.names), 2))
+        self._of_odd_games = np.zeros((len(self.names), 2)) if fits > 1 else None  # which the second fit played
         self._products, self._with_baseline = np.zeros((2, len(self.names), 2, 2))
 
     def add(self, series: Series, baseline: Series | None = None) -> None:
         """Add a batch of games, and the baseline's games of the same numbers."""
         pairs = series.pairs
+        if self._of_odd_games is not None:
+            self._of_odd_games += pairs[1 - self.games % 2 :: 2].sum(axis=0)
         self.games += len(pairs)
         self._used += series.counted.sum(axis=0)
         self._totals += pairs.sum(axis=0)
@@ -49,7 +53,7 @@ class Sums:
         if place is None or self._used[place] < FEWEST_GAMES:
             return None
         value, slope = self._linearised(place)
-        variance = max(0.0, float(slope @ self._covariance(place) @ slope))
+        variance = max(0.0, float(slope @ self._covariance(place) @ slope)) + self._luck_of_the_fit(place)
         is_share = self.group.unit == "share"
         return Estimate(min(max(value, 0.0), 1.0) if is_share else value, variance, int(self._used[place]), is_share)
 
@@ -59,7 +63,8 @@ class Sums:
     def share_of_all_games(self, name: str) -> Estimate:
         """Give the mean of x alone, such as a win rate with capped games in the denominator."""
         place = self._places[name]
-        return Estimate(float(self._totals[place, 0] / self.games), self._covariance(place)[0, 0], self.games, True)
+        share = min(max(float(self._totals[place, 0] / self.games), 0.0), 1.0)  # without luck it may lie outside
+        return Estimate(share, self._covariance(place)[0, 0], self.games, True)
 
     def difference(self, baseline: "Sums", name: str = "") -> Estimate | None:
         """Subtract the baseline, game by game. Each side is first measured from its own fair value."""
@@ -74,6 +79,21 @@ class Sums:
             max(0.0, ours.variance + theirs.variance - 2 * covariance),
             min(ours.games, theirs.games),
         )
+
+    def _luck_of_the_fit(self, place: int) -> float:
+        """Estimate the variance that the choice of two fits adds: a quarter of their squared gap, less the games' part.
+
+        Seats, colours and sides pool theirs.
+        """
+        odd = self.games // 2
+        if self._of_odd_games is None or odd < FEWEST_GAMES:
+            return 0.0
+        even, excess = self.games - odd, []
+        for one in np.flatnonzero(self._used >= FEWEST_GAMES).tolist() if self.group.subject else [place]:
+            slope = self._linearised(one)[1]
+            gap = slope @ (self._of_odd_games[one] / odd - (self._totals[one] - self._of_odd_games[one]) / even)
+            excess.append(gap**2 - slope @ self._covariance(one) @ slope * self.games**2 / (odd * even))
+        return FEW_FITS_FACTOR * max(0.0, float(np.mean(excess)) / 4)
 
     def _linearised(self, place: int) -> tuple[float, Array]:
         """Give the measure, and its slope against the means of x and y."""

@@ -1,10 +1,11 @@
 """A study's settings, from a study file, flags or keywords."""
 
+import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import BeforeValidator, Field
 
@@ -25,11 +26,13 @@ from kreeda.lab.design.variants import (
     constants_of,
     names_an_option,
     option_names,
+    read_values,
     read_vary,
 )
 
 MAX_GAMES = 10_000_000
 MAX_MINUTES = 10_000
+MAX_TRIALS = 2000
 FINEST_PRECISION = 0.1  # it takes up to four million games
 
 # A comma parts two agents, unless a weight follows it: "heuristic:purple=2,harm=1,greedy".
@@ -61,6 +64,10 @@ def _rules(value: object) -> list[Any]:
 
 
 class Settings(CommandSettings):
+    """A study's. A playtest and a tuning are studies with other defaults."""
+
+    kind: ClassVar[str] = "study"
+
     rules: Annotated[tuple[str | Path, ...], BeforeValidator(_rules)] = ()
     vary: dict[str, Any] = {}
     variants: dict[str, dict[str, Any]] = {}
@@ -70,9 +77,13 @@ class Settings(CommandSettings):
     precision: Annotated[float, Field(ge=FINEST_PRECISION, le=100)] | None = None
     card_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
     skill_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
-    mechanic_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] = 0
-    remove_luck: bool = False
+    mechanic_games: Annotated[Whole, Field(ge=0, le=MAX_GAMES)] | None = None
+    remove_luck: bool | None = None  # by default where the planner plays
     retrain: Annotated[float, Field(gt=0, le=MAX_MINUTES)] | None = None
+    minutes: Annotated[float, Field(gt=0, le=MAX_MINUTES)] | None = None  # the clock, which stands in for `games`
+    fit_minutes: Annotated[float, Field(ge=0, le=MAX_MINUTES)] | None = None
+    boards: Annotated[Whole, Field(ge=0, le=MAX_VARIANTS)] = 0
+    planner: str | Path = ""  # the run to start from; by default the shipped weights
     own_luck: bool = False
     seed: Whole = Field(0, ge=0, le=MAX_SEED)
     out: Path | None = None
@@ -104,6 +115,17 @@ class Settings(CommandSettings):
     def overlaid(cls, written: Table, given: Table) -> Table:
         return super().overlaid(written, given | {"vary": read_vary(given["game"], given.get("vary"))})
 
+    @property
+    def is_playtest(self) -> bool:
+        return self.kind == PlaytestSettings.kind
+
+    @property
+    def player_counts(self) -> Sequence[Any]:
+        """Each variant is played at each of these tables. It is empty unless they were given as a list or as text."""
+        given = self.options.get("players")
+        counts = read_values(given) if isinstance(given, str) else given
+        return counts if isinstance(counts, list | tuple | range) else ()
+
     def bases(self) -> list[Base]:
         """The constants of house rules are known only now, and so what `vary` names is checked here."""
         tables = [self.options, *(plain_keys(changes, [HOUSE_RULES]) for changes in self.variants.values())]
@@ -113,14 +135,26 @@ class Settings(CommandSettings):
         for name in self.vary:
             if not names_an_option(self.game, name, known):
                 raise InputError(f"vary: {unknown('option', name, known)}")
-        return [Base(self.game, rules, self.options, constants) for rules in self.rules or [None]]
+        options = self.options | ({"players": self.player_counts[0]} if self.player_counts else {})
+        return [Base(self.game, rules, options, constants) for rules in self.rules or [None]]
 
 
 class PlaytestSettings(Settings):
+    kind: ClassVar[str] = "playtest"
+
     minutes: Annotated[float, Field(gt=0, le=MAX_MINUTES)] = 10
-    fit_minutes: Annotated[float, Field(ge=0, le=MAX_MINUTES)] | None = None
-    boards: Annotated[Whole, Field(ge=0, le=MAX_VARIANTS)] = 0
-    planner: str | Path = ""  # the run to start from; by default the shipped weights
+
+
+class TuningSettings(Settings):
+    kind: ClassVar[str] = "tuning"
+
+    goal: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    trials: Annotated[Whole, Field(ge=1, le=MAX_TRIALS)] | None = None
+
+
+def other_seed(seed: int, purpose: object) -> int:
+    """Derive a seed that shares no luck with this one, nor with its neighbours."""
+    return int.from_bytes(hashlib.sha256(f"lab {seed} {purpose}".encode()).digest()[:6])
 
 
 def read_settings(model: type[Model], game_or_file: StrPath | Game, options: Mapping[str, Any], **given: Any) -> Model:

@@ -18,8 +18,7 @@ from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.storage.upgrades import UNKNOWN
 from gamecore.table import Table
-from kreeda.lab.design.lineups import Lineup
-from kreeda.lab.design.planners import as_entrant
+from kreeda.lab.design.lineups import Lineup, as_entrant
 from kreeda.lab.design.settings import Settings
 from kreeda.store.folders import RunFolder
 
@@ -28,7 +27,7 @@ STAND_IN = "mcts:1"  # it plays no game that counts
 
 def with_stand_ins(settings: Settings, game: Game, folder: RunFolder) -> Settings:
     """Let a folder open although the weights of one of its agents have gone."""
-    stored = {label for level in folder.manifest.get("agents", ()) for label, _ in level}
+    stored = {label for tier in folder.manifest.get("agents", ()) for label, _ in tier}
 
     def loadable(agent: Any) -> Any:
         if isinstance(agent, AgentSpec) and agent.method and agent.label in stored:
@@ -45,13 +44,13 @@ def with_stand_ins(settings: Settings, game: Game, folder: RunFolder) -> Setting
 
 def identity_of(lineup: Lineup, game: Game, folder: RunFolder) -> dict[str, Any]:
     """Tell these agents from others of the same names whose weights, code or data have changed."""
-    stored = [dict(level) for level in folder.manifest.get("agents", ())] or [{}] * len(lineup.levels)
+    stored = [dict(tier) for tier in folder.manifest.get("agents", ())] or [{}] * len(lineup.tiers)
     return {
         "agents": [
-            [[one.label, hash_of(one, game, folder, hashes.get(one.label))] for one in level]
-            for level, hashes in zip(lineup.levels, stored, strict=True)
+            [[one.label, hash_of(one, game, folder, hashes.get(one.label))] for one in tier]
+            for tier, hashes in zip(lineup.tiers, stored, strict=True)
         ],
-        "bots' files": _files_of_bots([one for level in lineup.levels for one in level], game, folder),
+        "bots' files": _files_of_bots([one for tier in lineup.tiers for one in tier], game, folder),
         "planner": _hash_of_planner(lineup, game, folder),
     }
 

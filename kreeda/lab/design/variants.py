@@ -11,11 +11,11 @@ from typing import Any
 
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
-from gamecore.reading.rule_files import option_of, overlay_options
+from gamecore.reading.rule_files import former_options, option_of, overlay_options
 from gamecore.reading.settings_files import looks_like_path
 from gamecore.reading.values import read_value, split_at_commas
 from gamecore.registry import game_class, make_game
-from gamecore.schema import UNSET, plain_keys
+from gamecore.schema import UNSET, plain_keys, plain_name
 
 MAX_VARIANTS = 64
 MAX_VALUES = 100_000
@@ -32,6 +32,8 @@ class Variant:
     name: str  # in tables and JSON
     game: Game
     title: str = ""  # in sentences and pictures: "the rule book", or only what was changed
+    reference: int = 0  # the place of the variant that it is compared with: a baseline's is its own
+    column: str = ""  # its title, without the number of players if several are played
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,12 @@ class Base:
     rules: Any
     options: Mapping[str, Any]
     constants: Sequence[str] = ()  # of all the study's house rules; a variant takes those of its own
+    former: bool = False  # a rule set's name means what it did in the release that began the study
 
     def changed(self, changes: Mapping[str, Any]) -> Game:
-        options = overlay_options(_class_of(self.game), self.options, changes)
+        kind = _class_of(self.game)
+        beneath = former_options(kind, plain_name(self.rules)) if self.former else {}
+        options = overlay_options(kind, {**beneath, **self.options}, changes)
         game = make_game(self.game, self.rules, **{k: v for k, v in options.items() if k not in self.constants})
         if options.keys().isdisjoint(self.constants):
             return game
@@ -100,10 +105,9 @@ def read_vary(game: str | Game, given: object) -> dict[str, Sequence[Any]]:
 
 
 def _is_one_list(game: str | Game, option: str, text: str) -> bool:
-    """Tell a number for each seat, as in `starting_cards=[2,2,3,3]`, from values in brackets, which never repeat."""
+    """Where an option takes a number for each seat, brackets always hold one such value: `[0,1,2,3]`."""
     field = _class_of(game).options_schema.model_fields.get(option)
-    numbers = read_value(text) if re.fullmatch(r"\s*\[[\d, ]+\]\s*", text) else []
-    return field is not None and "tuple" in str(field.annotation) and len(set(numbers)) < len(numbers)
+    return field is not None and "tuple" in str(field.annotation) and bool(re.fullmatch(r"\s*\[[\d, ]+\]\s*", text))
 
 
 def _dotted(game: str | Game, key: str, written: Any) -> list[tuple[str, Any]]:
@@ -161,20 +165,42 @@ def _split_setting(setting: object) -> tuple[str, str]:
 
 
 def make_variants(
+    bases: Sequence[Base],
+    vary: Mapping[str, Sequence[Any]],
+    named: Mapping[str, Mapping[str, Any]],
+    player_counts: Sequence[Any] = (),
+) -> list[Variant]:
+    """Give every variant at every table. Each table has its own baseline."""
+    if len(player_counts) < 2:
+        return _at_one_table(bases, vary, named)
+    if "players" in vary:
+        raise InputError("players: give several either with --players or with --vary, not with both")
+    variants: list[Variant] = []
+    for count in dict.fromkeys(player_counts[: MAX_VARIANTS + 1]):
+        seated, first = [replace(base, options={**base.options, "players": count}) for base in bases], len(variants)
+        for one in _at_one_table(seated, vary, named):
+            name, title = (f"{text}, {one.game.players} players" for text in (one.name, one.title))
+            variants.append(replace(one, name=name, title=title, reference=first + one.reference))
+        _check_size(len(variants))
+    return variants
+
+
+def _at_one_table(
     bases: Sequence[Base], vary: Mapping[str, Sequence[Any]], named: Mapping[str, Mapping[str, Any]]
-) -> tuple[list[Variant], int]:
-    """Give every variant, and the place of the baseline: the first rules as they stand, added if need be."""
+) -> list[Variant]:
+    """The baseline is the first rules as they stand, and is added if need be."""
     _check_size(len(bases) * math.prod(map(len, vary.values())) + len(named))
     baseline = bases[0].changed({})
     variants: list[Variant] = []
     for base, *values in itertools.product(bases, *vary.values()):
         changes = dict(zip(vary, values, strict=True))
-        source = [_rules_name(base.rules, baseline)] if len(bases) > 1 or not changes else []
+        source = [_base_name(base, baseline)] if len(bases) > 1 or not changes else []
         one = _variant(", ".join([*source, *describe_changes(changes)]), base, changes)
         changes = {
             key: value for key, value in changes.items() if key not in base.constants or key in one.game.option_names
         }
-        title = ", ".join([*source * (base is not bases[0]), *describe_real_changes(changes, one.game, baseline)])
+        other_rules = [] if base is bases[0] else [_rules_name(base.rules, baseline)]
+        title = ", ".join([*other_rules, *describe_real_changes(changes, one.game, baseline)])
         is_repeat = len(changes) < len(values) and any(_same_rules(one.game, other.game) for other in variants)
         if not is_repeat:  # as each value of a constant would be, without its house rule
             variants.append(Variant(", ".join([*source, *describe_changes(changes)])[:LONGEST_NAME], one.game, title))
@@ -184,11 +210,11 @@ def make_variants(
         variants.append(_variant(name, base, changes))
     same = [place for place, one in enumerate(variants) if _same_rules(one.game, baseline)]
     if not same:
-        variants.insert(0, Variant(_rules_name(bases[0].rules, baseline), baseline))
+        variants.insert(0, Variant(_base_name(bases[0], baseline), baseline))
     _check_size(len(variants))
     place = same[0] if same else 0
     variants[place] = replace(variants[place], title=_baseline_title(bases[0], baseline))
-    return _with_distinct_names(variants), place
+    return [replace(one, reference=place, column=one.title) for one in _with_distinct_names(variants)]
 
 
 def describe_changes(changes: Mapping[str, Any]) -> list[str]:
@@ -218,6 +244,10 @@ def describe_value(value: object) -> str:
     return Path(value).name if isinstance(value, os.PathLike) else str(value)
 
 
+def plain_value(value: object) -> object:
+    return value if isinstance(value, int | float | str | None) else describe_value(value)
+
+
 def _check_size(count: int) -> None:
     if count > MAX_VARIANTS:
         raise InputError(f"this study has {count:,} variants; the limit is {MAX_VARIANTS}")
@@ -238,14 +268,31 @@ def value_in(game: Game, name: str) -> Any:
 
 
 def _baseline_title(base: Base, baseline: Game) -> str:
-    if looks_like_path(base.rules) or baseline.rule_set in OUR_RULE_SETS:
-        return "the baseline" if base.options.keys() - {"players"} else _rules_name(base.rules, baseline)
-    book = type(baseline)(baseline.rule_set)
-    changed = [key for key in option_names(book) if key != "players" and value_in(baseline, key) != value_in(book, key)]
-    if len(changed) > MOST_CHANGES_TITLED:
+    is_own = looks_like_path(base.rules) or baseline.rule_set in OUR_RULE_SETS
+    source, changes = _rules_name(base.rules, baseline) if is_own else RULE_BOOK, _set_on_top(base, baseline)
+    if len(changes) > MOST_CHANGES_TITLED:
         return "the baseline"
-    changes = describe_real_changes({key: value_in(baseline, key) for key in changed}, baseline, book)
-    return f"{RULE_BOOK} with {' and '.join(changes)}" if changes else RULE_BOOK
+    return f"{source} with {' and '.join(changes)}" if changes else source
+
+
+def _base_name(base: Base, baseline: Game) -> str:
+    changes = _set_on_top(base, base.changed({}))
+    name = _rules_name(base.rules, baseline)
+    return f"{name} with {', '.join(changes)}"[:LONGEST_NAME] if changes else name
+
+
+def _set_on_top(base: Base, game: Game) -> list[str]:
+    """Describe how a game differs from the rule set or rule file that it was made from."""
+    plain = replace(base, rules=base.rules or game.rule_set, options={}).changed({})
+    changed = [key for key in option_names(plain) if key != "players" and value_in(game, key) != value_in(plain, key)]
+    return describe_real_changes({key: value_in(game, key) for key in changed}, game, plain)
+
+
+def is_by_the_book(game: Game) -> bool:
+    """Whether it plays as one of the rule book's own rule sets does, at any table and from any setup."""
+    books = [type(game)(name) for name in game.rule_sets if name not in OUR_RULE_SETS]
+    keys = [key for key in option_names(books[0]) if key not in ("players", *game.setup_options)]
+    return any(all(value_in(game, key) == value_in(book, key) for key in keys) for book in books)
 
 
 def _same_rules(one: Game, other: Game) -> bool:

@@ -67,6 +67,7 @@ class Listener:
     gift_method: ClassVar[str] = ""  # what `give` does, to follow "After setup, one seat ..."
     rests_on: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # by data option, the groups that follow from it directly
     shuffled_option: ClassVar[str] = ""  # the data option that takes "shuffled:N"
+    small_changes: ClassVar[Mapping[str, Sequence[Any]]] = {}  # by option, the values that `tune` tries by itself
 
     def __init_subclass__(cls) -> None:
         if "game_name" in vars(cls):

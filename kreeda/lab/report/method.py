@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from kreeda.lab.analysis import measures
+from kreeda.lab.analysis.flaws import TOLERANCES
 from kreeda.lab.analysis.study_analysis import Analysis
 from kreeda.lab.design.experiments import CARDS, MECHANICS, SKILL, TABLE
-from kreeda.lab.design.lineups import MAIN
+from kreeda.lab.design.lineups import CHECK, MAIN
 
 
 def paragraphs(analysis: Analysis) -> Iterator[str]:
     played, settings = analysis.totals.games, analysis.settings
-    is_trained = bool(settings.retrain) or any(fit.games for fit in analysis.fits)
     yield (
         f"Each variant was played {analysis.games:,} times, and each game had a deal of its own, so games are"
         " independent. Win rates are among finished games, and a shared win is split. Rates have Wilson intervals;"
@@ -23,17 +23,21 @@ def paragraphs(analysis: Analysis) -> Iterator[str]:
             f"The baseline is {analysis.variants[analysis.baseline].title}. Each variant {luck}, and differences are"
             f" taken game by game. Their intervals are widened for {len(analysis.differences):,} comparisons"
             " (Bonferroni): if no variant changed anything, at most one study in twenty would report a difference."
-            + " That leaves out the luck of training an agent for each variant."
-            * is_trained
         )
     yield (
-        f"The intervals of the imbalances are widened for {len(analysis.imbalances):,} comparisons with a fair share"
-        " (Bonferroni). “Would have been seen” gives the size that a study like this finds four times in five;"
-        " a smaller effect may well exist."
+        f"A win rate is a flaw if it is more than {100 * TOLERANCES[MAIN]:.0f} points from fair among the main players,"
+        f" or {100 * TOLERANCES[CHECK]:.0f} among the others, and its interval, widened for the number of win rates,"
+        " leaves the fair share out. A flaw is fixed if the figure is within that limit and its interval rules out half"
+        " of the old gap. Any other share is a flaw, or is fixed, if its whole interval lies over or under its limit."
     )
-    for level in analysis.levels[1:]:
+    if any(len(condition.lineups) > 1 for condition in analysis.totals.conditions):
         yield (
-            f"As a check, {analysis.players(level)} played {played[TABLE, level]:,} other deals of each variant."
+            "An agent that was fitted to a variant was fitted twice, and the two played its deals in turn. Where they"
+            " differ by more than chance, the intervals are wider by that much."
+        )
+    for tier in analysis.tiers[1:]:
+        yield (
+            f"As a check, {analysis.players(tier)} played {played[TABLE, tier]:,} other deals of each variant."
             " Its figures have plain 95% intervals."
         )
     if settings.retrain:

@@ -2,17 +2,21 @@
 
 from typing import Any
 
+from agents.stats.estimate import Estimate
 from gamecore.game import Game
 from kreeda.lab.analysis import sentences
+from kreeda.lab.analysis.flaws import BETTER, FIXED, TOO_FEW, WORSE
 from kreeda.lab.analysis.headlines import headlines
 from kreeda.lab.analysis.study_analysis import Analysis
+from kreeda.lab.analysis.verdicts import Row, verdict_rows
 from kreeda.lab.design.lineups import CHECK
 from kreeda.lab.design.variants import describe_value
 from kreeda.lab.report import method
 from kreeda.lab.report.questions import Questions
 from kreeda.reports import Cell, Page
 
-MOST_TOPICS_OPEN = 8
+MOST_CHANGES_OPEN = 4  # variants
+TONES = {FIXED: "good", BETTER: "good", WORSE: "bad", TOO_FEW: "warn"}
 
 
 def report_page(analysis: Analysis) -> Page:
@@ -22,54 +26,84 @@ def report_page(analysis: Analysis) -> Page:
     return page
 
 
+def write_verdict(page: Page, analysis: Analysis) -> None:
+    """Add the table with a row for each flaw and a column for each variant."""
+    rows, variants = verdict_rows(analysis), analysis.variants
+    columns = list(dict.fromkeys(variants[number].column for number in analysis.baseline_first))
+    if not rows:
+        page.paragraph(f"No flaw was found in any variant, in {analysis.games:,} games of each.")
+        return
+
+    def cell(row: Row, estimate: Estimate | None, tag: str, tone: str) -> Cell:
+        group = row.flaw.group
+        figures = (sentences.amount(group, estimate.value), sentences.span(group, estimate)) if estimate else ("–", "")
+        return Cell(*figures, tag=tag, tone=tone)
+
+    table = []
+    for row in rows:
+        among = f"among {analysis.among(row.flaw.tier)}"
+        if analysis.baselines[1:]:
+            among += f", at a table of {variants[row.baseline].game.players}"
+        if row.flaw.group.subject:
+            among += f"; fair is {sentences.percent(row.flaw.bound)}"
+        cells = {columns[0]: cell(row, row.before, *(("not found", "plain") if row.is_new else ("flaw", "bad")))}
+        for number, one in row.judged.items():
+            cells[variants[number].column] = cell(row, one.estimate, one.verdict, TONES.get(one.verdict, "plain"))
+        title = sentences.capital(row.flaw.title) + (" (new)" if row.is_new else "")
+        table.append([Cell(title, among), *(cells.get(column, "") for column in columns)])
+    page.table(["Flaw", *columns], table)
+
+
+def write_changes(page: Page, analysis: Analysis) -> None:
+    compared = [number for number, one in enumerate(analysis.variants) if number != one.reference]
+    for place, number in enumerate(compared):
+        title, items = analysis.variants[number].title, sentences.other_changes(analysis, number)
+        if items and place < MOST_CHANGES_OPEN:
+            page.heading(f"With {title}")
+        if items:
+            page.items(items, folded_under="" if place < MOST_CHANGES_OPEN else f"With {title}")
+    for second in analysis.agents(CHECK):
+        page.paragraph(
+            f"“Confirmed”: {second} players show an effect of much the same size. “Depends on play”: they clearly"
+            " show none, or one under half or over twice as large. “Unconfirmed”: their games were too few to say."
+        )
+
+
 class _Report(Questions):
     def write(self) -> None:
-        self._summary()
-        self.fairness()
+        analysis, page = self.analysis, self.page
+        told = [headline.text for headline in headlines(analysis)]
+        for warning in filter(None, (analysis.scripted, *analysis.warnings())):
+            page.note(warning)
+        if analysis.variants[1:]:
+            page.section("Verdict")
+            write_verdict(page, analysis)
+        page.section("Summary")
+        page.numbered(one for one in told if one not in (analysis.scripted, analysis.untrained))
+        for caveat in sentences.caveats(analysis):
+            page.paragraph(caveat)
+        if any(one.significant for one in analysis.differences):
+            page.section("What changes")
+            write_changes(page, analysis)
         self.ways_to_win()
+        self.fairness()
         self.what_matters()
         self.tension()
         self.luck_and_skill()
         self.board()
-        self._findings()
         self._all_measures()
         self._method()
-
-    def _summary(self) -> None:
-        told = [headline.text for headline in headlines(self.analysis)]
-        self.page.section("Summary")
-        self.page.numbered(told)
-        if notes := [one for one in (*self.analysis.warnings(), *sentences.caveats(self.analysis)) if one not in told]:
-            self.page.items(notes, folded_under=f"Before you rely on this: {len(notes)} note{'s' * (len(notes) > 1)}")
-
-    def _findings(self) -> None:
-        page, analysis = self.page, self.analysis
-        page.section("Every finding")
-        for place, topic in enumerate(sentences.topics(analysis)):
-            # After the comparisons comes the baseline's fairness; the other variants' is folded away.
-            is_comparison = place < len(self.names) - 1
-            if place >= max(2, len(self.names)) or (is_comparison and place >= MOST_TOPICS_OPEN):
-                page.items([*topic.items, *topic.further], folded_under=topic.heading)
-                continue
-            page.heading(topic.heading)
-            page.items(topic.items)
-            if topic.further:
-                page.items(topic.further, folded_under=f"{len(topic.further)} more")
-        for second in analysis.agents(CHECK):
-            page.paragraph(
-                f"“Confirmed”: {second} players show an effect of much the same size. “Depends on play”: they clearly"
-                " show none, or one under half or over twice as large. “Unconfirmed”: their games were too few to say."
-            )
 
     def _all_measures(self) -> None:
         page = self.page
         page.section("All measures")
         bold = " Bold differs from the baseline beyond chance." if len(self.names) > 1 else ""
-        page.paragraph(f"Each has its 95% interval below it.{bold}")
+        page.paragraph(f"Each has its 95% interval below it.{bold} results.json has these and more.")
         single = [group for group in self.groups if self.names_in(group) == [""]]
-        page.table(["", *self.names], [[one.title, *(self.cell(n, one) for n in self.numbers)] for one in single])
+        rows = [[one.title, *(self.cell(n, one) for n in self.numbers)] for one in single]
+        page.table(["", *self.names], rows, folded_under="Length, decisions and counts")
         for group in self.groups:
-            if group not in single:
+            if group not in single and group.compared:
                 rows = [[name, *(self.cell(n, group, name) for n in self.numbers)] for name in self.names_in(group)]
                 page.table(["", *self.names], rows, folded_under=group.title)
 

@@ -1,11 +1,10 @@
 """A report's sections, one for each question that a designer has. One with nothing to show is left out."""
 
-import math
-
 from agents.stats.estimate import Estimate
 from kreeda.lab.analysis import measures, sentences
 from kreeda.lab.analysis.examples import example_of
-from kreeda.lab.analysis.headlines import HELD, OPEN, claims_tried, is_dead, is_essential
+from kreeda.lab.analysis.flaws import HELD, OPEN, is_dead
+from kreeda.lab.analysis.headlines import claims_tried, is_essential
 from kreeda.lab.analysis.measures import Group
 from kreeda.lab.design.experiments import TABLE
 from kreeda.lab.design.lineups import MAIN
@@ -14,7 +13,6 @@ from kreeda.reports import Cell, plots
 
 MOST_IN_DETAIL = 4  # variants that get a picture or table of their own
 LONGEST_SHOWN = 0.995  # of games, in the plot of lengths
-CURVE_UNTIL = 0.9  # of games have ended
 
 
 class Questions(Figures):
@@ -29,24 +27,21 @@ class Questions(Figures):
         groups.sort(
             key=lambda group: (
                 -max(
-                    (abs(f.effect.size) for f in (*analysis.imbalances, *analysis.weak_imbalances) if f.group is group),
+                    (abs(f.effect.size) for f in analysis.imbalances if f.group is group),
                     default=0,
                 )
             )
         )
         for group in groups:
             self.plot(group, "% of finished games won", "A dashed line is the fair share.")
-            if len(self.names) > 1 and analysis.is_playtest and (names := self.names_in(group)):
+            if len(self.names) > 1 and analysis.tiers[1:] and (names := self.names_in(group)):
                 pictures = [
-                    (self.intervals(group, names, self.by_level(number), "% of finished games won"), self.names[number])
+                    (self.intervals(group, names, self.by_tier(number), "% of finished games won"), self.names[number])
                     for number in self.in_detail
                 ]
-                self.page.figures(pictures, folded_under="Among weak, middling and strong players")
+                self.page.figures(pictures, folded_under="Among other players")
         if not any(map(self.names_in, groups)):
             self.page.paragraph("Too few games were finished to say.")
-        for group in self.groups:
-            if group.crossed:
-                self._crossed_rates(group)
 
     def ways_to_win(self) -> None:
         analysis, page = self.analysis, self.page
@@ -61,7 +56,10 @@ class Questions(Figures):
                 for one, example in zip(patterns, examples, strict=True)
             ]
             page.table(["Deeds in this order, perhaps with others between", "share of games"], rows)
-            page.items(examples[0].last_turn(), folded_under="Read one such turn")
+            is_first = number == self.in_detail[0]
+            if is_first:
+                page.paragraph("One such turn went like this:")
+            page.items(examples[0].last_turn(), folded_under="" if is_first else "Read one such turn")
         page.heading("Sudden wins and stalling")
         self.table([measures.ONE_TURN_WINS, measures.EARLY_WINS, measures.HELD_BACK, measures.STALLED, measures.CAPPED])
 
@@ -92,7 +90,6 @@ class Questions(Figures):
     def tension(self) -> None:
         self.page.section("Is it tense?")
         if self.names_in(measures.WINNER_CHANCE):
-            self._win_chances()
             self.table(
                 [
                     measures.DECIDED_ROUND,
@@ -125,7 +122,7 @@ class Questions(Figures):
         self.plot(measures.LUCK, "% of the variance of wins", remark, sources)
         remark = "One stronger agent plays against copies of the weaker. Near zero, luck decides between them."
         self.plot(measures.SKILL, "points above the fair share", remark)
-        for number in self.in_detail if analysis.is_playtest else ():
+        for number in self.in_detail if analysis.fits else ():
             if levels := analysis.skill_levels(number):
                 low, high = levels.interval()
                 self.page.paragraph(
@@ -147,14 +144,14 @@ class Questions(Figures):
             self.page.figures(pictures)
 
     def planner(self) -> None:
-        if not self.analysis.is_playtest:
+        if not any(fit.games for fit in self.analysis.fits):
             return
         self.page.heading("Has the planner levelled off?")
         rows = [
             [
                 name,
                 sentences.capital(
-                    fit.doubt() or ("yes" if fit.games else "not fitted: it was trained for these rules")
+                    fit.doubt() or ("yes" if fit.has_levelled_off else "not shown" if fit.games else "not fitted")
                 ),
                 f"{fit.games:,}",
                 *(_cell(measures.FIT_GAIN, gain) for gain in (fit.over_start, fit.over_halfway)),
@@ -178,15 +175,15 @@ class Questions(Figures):
         )
         rows = []
         for claim in claims_tried(analysis):
-            verdicts = [claim.verdict(boards, number) for number in numbers]
+            verdicts = [claim.outcome(boards, number) for number in numbers]
             values = [one.value for number in numbers if (one := claim.estimate(boards, number))]
-            limit, side = (claim.above, "over") if claim.above > -math.inf else (claim.below, "under")
-            what = claim.group.phrase.format(sentences.spoken(claim.group, claim.name))
+            limit, side = claim.bound, "over" if claim.sign > 0 else "under"
+            what = claim.group.phrase.format(measures.spoken(claim.group, claim.name))
             rows.append(
                 [
                     f"{sentences.capital(what)} is {side} {sentences.amount(claim.group, limit)}"
-                    + " among beginners" * (claim.level != MAIN),
-                    self.cell(analysis.baseline, claim.group, claim.name, claim.level),
+                    + f" among {analysis.among(claim.tier)}",
+                    self.cell(analysis.baseline, claim.group, claim.name, claim.tier),
                     " to ".join(sentences.amount(claim.group, pick(values)) for pick in (min, max) if values),
                     Cell(
                         f"{verdicts.count(HELD)} of {len(verdicts)}",
@@ -196,49 +193,12 @@ class Questions(Figures):
             )
         self.page.table(["Finding", f"our {part}", f"shuffled {part}s", "held on"], rows)
 
-    def _win_chances(self) -> None:
-        self.page.heading("Win chances by round")
-
-        def curve(number: int, group: Group) -> tuple[list[int], list[float]]:
-            last = self.analysis.rounds_quantile(number, CURVE_UNTIL)
-            shown = {
-                int(name): one for name, one in self.analysis.estimates(number, group).items() if int(name) <= last
-            }
-            return list(shown), [100 * one.value for one in shown.values()]
-
-        for numbers in self.batches():
-            series = {self.names[number]: curve(number, measures.WINNER_CHANCE) for number in numbers}
-            if len(self.names) == 1:
-                series = {
-                    "the favourite": curve(0, measures.FAVOURITE_CHANCE),
-                    "the eventual winner": series[self.names[0]],
-                }
-            who = "the eventual winner's" if len(self.names) > 1 else "the"
-            caption = f"The mean of {who} chance to win as each round begins, in the games that are still going on."
-            self.page.figure(plots.lines(series, "round", "% chance to win", y_range=(0, 100)), caption)
-
-    def _crossed_rates(self, group: Group) -> None:
-        """Plot the baseline's rates, whose names are "row, column"."""
-        variant = self.analysis.variants[self.analysis.baseline]
-        sums = self.analysis.sums(self.analysis.baseline)[group.key]
-        rates = {tuple(name.split(", ")): 100 * estimate.value for name, estimate in sums.estimates().items()}
-        rows = list(dict.fromkeys(row for row, _ in rates))
-        columns = list(dict.fromkeys(name.split(", ")[1] for name in sums.names))
-        if len(rows) > 1:
-            values = [[rates.get((row, column), math.nan) for column in columns] for row in rows]
-            rows = [f"{group.crossed}: {row}" for row in rows]
-            columns = [f"seat {column}" if column.isdigit() else column for column in columns]
-            svg = plots.heat_table(rows, columns, values, "% won", centre=100 / variant.game.players)
-            self.page.figures(
-                [(svg, f"With {variant.title}. “All measures” has the intervals.")], folded_under=group.title
-            )
-
     def _length(self) -> None:
         self.page.heading("Game length")
         longest = max(self.analysis.rounds_quantile(number, LONGEST_SHOWN) for number in self.numbers)
         rounds = range(1, longest + 1)
         for numbers in self.batches():
-            lengths = {self.names[number]: self.analysis.totals.lengths[number] for number in numbers}
+            lengths = {self.names[number]: self.analysis.totals.tallies[number].lengths for number in numbers}
             series = {
                 name: (rounds, [100 * seen[n] / self.analysis.games for n in rounds]) for name, seen in lengths.items()
             }

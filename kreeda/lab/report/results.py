@@ -13,8 +13,10 @@ from gamecore.storage.checksums import check_listed
 from kreeda.lab.analysis import measures, sentences
 from kreeda.lab.analysis.examples import example_file, example_of
 from kreeda.lab.analysis.findings import Finding
-from kreeda.lab.analysis.headlines import HELD, claims_tried, headlines
+from kreeda.lab.analysis.flaws import HELD
+from kreeda.lab.analysis.headlines import claims_tried, headlines
 from kreeda.lab.analysis.study_analysis import Analysis
+from kreeda.lab.analysis.verdicts import verdict_rows
 from kreeda.lab.design.experiments import CARDS, MECHANICS, SKILL, TABLE
 from kreeda.lab.design.lineups import CHECK, MAIN
 from kreeda.lab.report.rows import GAMES_STEM
@@ -23,9 +25,9 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 REPORT_FILE, RESULTS_FILE = "report.html", "results.json"
-LEVEL_NAMES = ("main", "check", "weak")
+TIER_NAMES = ("main", "check", "weak")
 FINDING_COLUMNS = (
     "measure", "variant", "difference", "low", "high", "significant", "value", "reference", "detectable",
     "check", "check_difference", "check_low", "check_high", "depends_on", "text",
@@ -52,6 +54,27 @@ class Study:
         return {example.file: example.record for example in found}
 
     @cached_property
+    def flaws(self) -> list[dict[str, Any]]:
+        """Each flaw of any variant, among each tier of players and at each table, with each variant's verdict."""
+        analysis = self.analysis
+        return [
+            {
+                "flaw": row.flaw.title,
+                "measure": row.flaw.group.measure(row.flaw.name),
+                "players": analysis.variants[row.baseline].game.players,
+                "among": analysis.among(row.flaw.tier),
+                "new": row.is_new,
+                "baseline": row.before and _figures("value", row.before),
+                "variants": {
+                    analysis.variants[number].name: {"verdict": one.verdict, "has_flaw": one.has_flaw}
+                    | (_figures("value", one.estimate) if one.estimate else {})
+                    for number, one in row.judged.items()
+                },
+            }
+            for row in verdict_rows(analysis)
+        ]
+
+    @cached_property
     def variants(self) -> "pd.DataFrame":
         """One row for each variant, with its seat win rates and game length."""
         left_out = ("measures", "options", "how_won", "mechanics")
@@ -59,14 +82,14 @@ class Study:
 
     @cached_property
     def measures(self) -> "pd.DataFrame":
-        """Every measure of every variant with its 95% interval, for each level of agent."""
+        """Every measure of every variant with its 95% interval, for each tier of agent."""
         analysis = self.analysis
         return _frame(
             [
-                {"variant": variant.name, "level": LEVEL_NAMES[level], "measure": measure, **figures}
-                for level in analysis.levels
+                {"variant": variant.name, "level": TIER_NAMES[tier], "measure": measure, **figures}
+                for tier in analysis.tiers
                 for number, variant in enumerate(analysis.variants)
-                for measure, figures in self._measures_of(number, level)
+                for measure, figures in self._measures_of(number, tier)
             ]
         )
 
@@ -108,6 +131,7 @@ class Study:
             "skill_games": played[SKILL, MAIN],
             "mechanic_games": played[MECHANICS, MAIN],
             "summary": self.summary,
+            "flaws": self.flaws,
             "how_won": self._how_won(analysis.baseline),
             "mechanics": self._mechanics(analysis.baseline),
             "baseline": baseline.name,
@@ -119,24 +143,22 @@ class Study:
         }
 
     def __str__(self) -> str:
-        analysis, lines = self.analysis, [*self._numbered_summary(), ""]
+        analysis = self.analysis
+        lines = [
+            *(f"{number}. {text}" for number, text in enumerate(self.summary, 1)),
+            "",
+            f"{sentences.basis(analysis)}.",
+        ]
         for row in self._variant_rows():
             seats = "  ".join(f"{rate:.1%}" for rate in row["seat_win_rates"])
-            capped = f", of which {row['truncated']:,} hit the round cap," * bool(row["truncated"])
-            lines.append(
-                f"{row['name']}: {row['games']:,} games{capped} of {row['mean_rounds']:.1f} rounds; seats win {seats}"
-            )
-        for topic in sentences.topics(analysis)[: max(2, len(analysis.variants))]:  # others' fairness is left out
-            lines += ["", topic.heading, *sentences.as_lines(topic.items)]
-            lines += [f"  ... and {len(topic.further)} more in the report."] * bool(topic.further)
-        return "\n".join([*lines, "", *(f"Note: {warning}" for warning in self.warnings)]).rstrip()
+            lines.append(f"{row['name']}: {row['mean_rounds']:.1f} rounds; seats win {seats}")
+        notes = [f"Note: {warning}" for warning in self.warnings if warning not in self.summary]
+        return "\n".join([*lines, "", *notes]).rstrip()
 
     def __repr__(self) -> str:
         analysis = self.analysis
-        return f"<study of {analysis.variants[0].game.name}: {len(analysis.variants)} × {analysis.games:,} games>"
-
-    def _numbered_summary(self) -> list[str]:
-        return [f"{number}. {text}" for number, text in enumerate(self.summary, 1)]
+        size = f"{len(analysis.variants)} × {analysis.games:,} games"
+        return f"<{analysis.settings.kind} of {analysis.variants[0].game.name}: {size}>"
 
     def _how_won(self, variant: int) -> list[dict[str, Any]]:
         return [
@@ -161,7 +183,7 @@ class Study:
             seats = [by_seat.share_of_all_games(seat) for seat in by_seat.names]
             yield {
                 "name": variant.name,
-                "baseline": number == analysis.baseline,
+                "baseline": number == variant.reference,
                 "rules": variant.game.rule_set,
                 "games": analysis.games,
                 "truncated": analysis.capped_games(number),
@@ -175,21 +197,22 @@ class Study:
                 "measures": dict(self._measures_of(number, MAIN)),
             }
 
-    def _measures_of(self, variant: int, level: int) -> Iterator[tuple[str, dict[str, float]]]:
-        for sums in self.analysis.sums(variant, level).values():
+    def _measures_of(self, variant: int, tier: int) -> Iterator[tuple[str, dict[str, float]]]:
+        for sums in self.analysis.sums(variant, tier).values():
             for name, estimate in sums.estimates().items():
-                low, high = estimate.interval()
-                low = low if sums.group.unit == "points" else max(0.0, low)
+                low, high = sums.group.interval(estimate)
                 yield (
                     sums.group.measure(name),
                     {"value": estimate.value, "low": low, "high": high, "games": estimate.games},
                 )
 
     def _finding_rows(self) -> list[dict[str, Any]]:
-        analysis = self.analysis
-        if len(analysis.variants) == 1:
+        analysis, references = self.analysis, self.analysis.totals.references
+        if len(analysis.variants) == len(analysis.baselines):
             return self._imbalance_rows()
-        return [self._row(one, sentences.difference_sentence(one), analysis.baseline) for one in analysis.differences]
+        return [
+            self._row(one, sentences.difference_sentence(one), references[one.variant]) for one in analysis.differences
+        ]
 
     def _imbalance_rows(self) -> list[dict[str, Any]]:
         return [self._row(one, sentences.imbalance_sentence(one), one.variant) for one in self.analysis.imbalances]
@@ -222,7 +245,7 @@ class Playtest(Study):
 
     def to_json(self) -> dict[str, Any]:
         analysis, data = self.analysis, super().to_json()
-        for number, (row, fit) in enumerate(zip(data["variants"], analysis.fits, strict=True)):
+        for number, (row, fit) in enumerate(zip(data["variants"], analysis.fits, strict=False)):
             levels = analysis.skill_levels(number)
             row["skill_levels"] = levels and _figures("value", levels)
             row["planner"] = {
@@ -230,19 +253,12 @@ class Playtest(Study):
                 "gain_over_start": fit.over_start and _figures("value", fit.over_start),
                 "gain_over_halfway": fit.over_halfway and _figures("value", fit.over_halfway),
                 "kept_start": fit.kept_start,
-                "levelled_off": bool(fit.games) and not fit.doubt(),
+                "levelled_off": fit.has_levelled_off,
             }
             row["measures_by_level"] = {
-                analysis.players(level): dict(self._measures_of(number, level)) for level in analysis.levels[1:]
+                analysis.players(tier): dict(self._measures_of(number, tier)) for tier in analysis.tiers[1:]
             }
         return data | {"boards": list(self._board_rows())}
-
-    def __str__(self) -> str:
-        notes = [f"Note: {warning}" for warning in self.warnings if warning not in self.summary]
-        return "\n".join([sentences.basis(self.analysis) + ".", "", *self._numbered_summary(), "", *notes]).rstrip()
-
-    def __repr__(self) -> str:
-        return super().__repr__().replace("study", "playtest", 1)
 
     def _record(self, file: str) -> Any:
         """Give the example's path, or without a folder the record itself. `load_record` takes either."""
@@ -253,7 +269,7 @@ class Playtest(Study):
         for claim in claims_tried(self.analysis) if boards else ():
             assert boards
             numbers = range(len(boards.conditions))
-            verdicts = [claim.verdict(boards, number) for number in numbers]
+            verdicts = [claim.outcome(boards, number) for number in numbers]
             estimates = [claim.estimate(boards, number) for number in numbers]
             yield {
                 "measure": claim.group.measure(claim.name),

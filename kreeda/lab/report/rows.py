@@ -60,7 +60,7 @@ def game_rows(name: str, condition: Condition, first: int, games: Arrays, seats:
     }
     if listener.knows_standings:
         columns["lead_changes"] = games["lead_changes"]
-    labels: Sequence[str] = [one.label for one in condition.lineup.levels[MAIN]]
+    labels: Sequence[str] = [one.label for one in condition.lineup.tiers[MAIN]]
     for key, values in {"win": wins, "agent": np.array(labels)[games["seatings"]], **listener.words(games)}.items():
         if values.ndim == 1:
             columns[key] = values
