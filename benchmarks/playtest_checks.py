@@ -1,4 +1,4 @@
-"""How far a playtest can be trusted. Each check prints a figure of docs/playtest.md, docs/tuning.md or docs/findings.md."""
+"""How far the lab can be trusted. Each check prints a figure of the manual."""
 
 import argparse
 import math

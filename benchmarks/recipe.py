@@ -36,7 +36,7 @@ def train(out, name):
 def table(runs):
     lines = ["| run | decisions | against `heuristic` | against seed 3's policy |", "|---|--:|--:|--:|"]
     for name, run in runs.items():
-        opponents = ["heuristic"] + [runs[SPARRING_PARTNER].agent] * (name != SPARRING_PARTNER)
+        opponents = ["heuristic"] + ([runs[SPARRING_PARTNER].agent] if name != SPARRING_PARTNER else [])
         cells = [share_won(play("vediic", run.agent, opponent, GAMES)) for opponent in opponents]
         lines.append(f"| {name} | {run.steps / 1e6:.1f} million | {' | '.join([*cells, ''][:2])} |")
     return "\n".join(lines)

@@ -71,7 +71,7 @@ class Change:
     def _hands(self, viewer: int | None) -> Iterator[str]:
         for name, seat in zip(self.names, self.game.position(self.states, viewer)["seats"], strict=True):
             if "cards" in seat:
-                cards = [f"{count} " * (count > 1) + card_title(card) for card, count in seat["cards"].items()]
+                cards = [(f"{count} " if count > 1 else "") + card_title(card) for card, count in seat["cards"].items()]
                 yield f"{name} is dealt {listed(cards) or 'no card'}."
             else:
                 yield f"{name} is dealt {counted(seat['hand_size'], 'card')}."
@@ -90,7 +90,11 @@ class Change:
         block = int(self.after.block[self.mover])
         event = self.board.event_at.get(block)
         if block == self.board.throne:
-            place = f" in {ORDINALS[self.after.place[self.mover] - 1]} place" * (self.game.options.victory == "ranking")
+            place = (
+                f" in {ORDINALS[self.after.place[self.mover] - 1]} place"
+                if self.game.options.victory == "ranking"
+                else ""
+            )
             yield f"{self.who} takes the throne{place}."
         elif event is not None:
             story = event.text.rstrip(". ") or f"Block {block} favours the {event.side.capitalize()}s"

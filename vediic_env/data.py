@@ -144,7 +144,9 @@ class House(Schema):
 
     @model_serializer(mode="wrap")
     def _write(self, write: Callable[[Self], Table]):  # type: ignore[no-untyped-def]
-        return _without_unused(write(self), ("tile", "corners", "edges", "ring", *["activates"] * bool(self.outline)))
+        return _without_unused(
+            write(self), ("tile", "corners", "edges", "ring", *(["activates"] if self.outline else []))
+        )
 
     def activated_by(self, color: str) -> set[str]:
         tiled = {spot for spot, tile in self.outline.items() if (tile or self.tile) == color}

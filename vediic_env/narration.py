@@ -91,7 +91,7 @@ class Change:
 
     def _house(self) -> str:
         planet = self.before.planet
-        return f"house {self.after.house[planet]}" + " and is retrograde" * bool(self._is_retrograde(planet))
+        return f"house {self.after.house[planet]}" + (" and is retrograde" if self._is_retrograde(planet) else "")
 
     def _is_retrograde(self, planet: int) -> bool:
         return is_retrograde(self.after, self.rules, planet)

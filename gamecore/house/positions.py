@@ -88,7 +88,7 @@ def house_notes(position: Mapping[str, Any], seat: int | None) -> list[str]:
         return [f"{name} {count}" for name, count in house["table_counters"].items()]
     extra_turns = house["extra_turns"][seat]
     counters = [f"{name} {counts[seat]}" for name, counts in house["counters"].items()]
-    return counters + [counted(extra_turns, "extra turn")] * bool(extra_turns)
+    return counters + ([counted(extra_turns, "extra turn")] if extra_turns else [])
 
 
 def _place(name: str, names: tuple[str, ...], kind: str) -> int:

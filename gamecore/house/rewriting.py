@@ -175,7 +175,10 @@ class _Rewriter(ast.NodeTransformer):
                 raise self.script.fault(node, f"write {name}({', '.join(wanted)})")
             node.args.insert(0, _expression(CONTEXT, node))
         elif name == "range" and 1 <= len(node.args) <= 3:
-            start, step = [ast.Constant(0)] * (len(node.args) == 1), [ast.Constant(1)] * (len(node.args) < 3)
+            start, step = (
+                [ast.Constant(0)] if len(node.args) == 1 else [],
+                [ast.Constant(1)] if len(node.args) < 3 else [],
+            )
             return _call("__range", [*start, *node.args, *step, ast.Constant(node.lineno)], node)
         elif name in GUARDED_BUILTINS:
             node.func = _expression(f"__{name}", node)

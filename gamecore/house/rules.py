@@ -96,7 +96,7 @@ class HouseRules:
                 text = words["text"].replace("{seat}", words["seat"])
             else:
                 template = self._script.members[change.method].function.sentence  # type: ignore[attr-defined]
-                text = template.format(**words, done=change.result, s="s" * (change.result != 1))
+                text = template.format(**words, done=change.result, s="s" if change.result != 1 else "")
             ending = "" if text.endswith((".", "!", "?")) else "."
             yield Sentence(f"House rule: {text}{ending}", np.frombuffer(bytearray(change.state.tobytes()), state.dtype))
 

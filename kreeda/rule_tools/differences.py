@@ -34,7 +34,7 @@ def _table_changes(key: str, new: DataTable, usual: DataTable) -> list[str]:
     nearest = nearest if 2 * counts[nearest] < len(getattr(new, new.rows.key)) else ""
     old, origin = tables[nearest], nearest and f", from {nearest}"
     found = [_in_words(difference) for difference in new.differences(old)] or ["in another order"]
-    more = [f"and {len(found) - MOST_LINES} more"] * (len(found) > MOST_LINES)
+    more = [f"and {len(found) - MOST_LINES} more"] if len(found) > MOST_LINES else []
     return [f"{key}{origin}{_row_counts(new, old)}:", *(f"  {line}" for line in found[:MOST_LINES] + more)]
 
 

@@ -80,7 +80,7 @@ def _section(path: str, data: Any, model: Any, comment: list[str]) -> Iterator[s
         yield from _body(path, data, model, _described_fields(model))
         return
     for number, (row, row_model) in enumerate(zip(data, model, strict=True), 1):
-        yield from [""] * (number > 1)
+        yield from [""] if number > 1 else []
         yield f"[[{path}]]  # {number}"
         yield from _body(path, row, row_model, _described_fields(row_model) if number == 1 else {})
 

@@ -45,7 +45,7 @@ def _card(game: Ranbhoomi, card: Card) -> dict[str, Any]:
     beaten = [other for other in weapons if card.name in counters_of(deck, other.name)]
     stops = [card_title(other.name) for other in beaten if other.level <= card.level]
     weaker = sorted({other.level for other in beaten if other.level > card.level})
-    stops += [f"any weapon of level {' or '.join(map(str, weaker))}"] * bool(weaker)
+    stops += [f"any weapon of level {' or '.join(map(str, weaker))}"] if weaker else []
     text = " ".join([attack[card.impact], f"Counters {listed(stops) or 'nothing'}.", *_exceptions(game, card)]).strip()
     return {"title": card_title(card.name), "level": card.level, "power": power + ", all" * strikes_all, "text": text}
 

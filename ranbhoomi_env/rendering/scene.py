@@ -69,4 +69,4 @@ class Scene:
         if seat["place"]:
             return f"{ORDINALS[seat['place'] - 1]} place"
         where = f"block {seat['block']}" if seat["block"] else "Start"
-        return ", ".join([where, *["skips"] * seat["skip"], *house_notes(self.position, number)])
+        return ", ".join([where, *(["skips"] if seat["skip"] else []), *house_notes(self.position, number)])

@@ -29,7 +29,7 @@ def _track(scene: Scene) -> list[str]:
 
 def _block(scene: Scene, block: int) -> str:
     event, seats = scene.board.event_at.get(block), "".join(map(str, scene.tokens_on(block)))
-    marks = event.side[0].upper() + "*" * bool(event.weapon) + MARKS[event.special] if event else ""
+    marks = event.side[0].upper() + ("*" if event.weapon else "") + MARKS[event.special] if event else ""
     name = {0: "Start", scene.board.throne: "Throne"}.get(block, str(block))
     return name + marks + (f"[{seats}]" if seats else "")
 

@@ -34,7 +34,7 @@ class League:
         own = ["self", *(f"snapshot_{number}" for number in range(SNAPSHOTS))] if self_play else []
         self.names = ["learner", *(f"opponent_{number}" for number in range(len(named))), *own]
         self.policy = self._sampler(tensors)
-        self.agents: list[CompiledAgent | None] = [self.policy, *named, *[self.policy] * bool(own)]
+        self.agents: list[CompiledAgent | None] = [self.policy, *named, *([self.policy] if own else [])]
         self.agents += (self._sampler(tensors) for _ in own[1:])
         self.snapshots = [tensors] * (SNAPSHOTS if self_play else 0)
         self.snapshots_taken = 0

@@ -61,12 +61,13 @@ def _rules(options: Options) -> list[tuple[str, str]]:
         "Goal": goal,
         "Enlightenment": (
             f"With a pawn on a spot lit by Justice (the scales), donate {counted(options.donation_size, 'card')}"
-            f"{' of different colours' * (options.donation_size > 1)} {CHARITIES[options.charity]} take one"
+            f"{' of different colours' if options.donation_size > 1 else ''} {CHARITIES[options.charity]} take one"
             " Enlightenment card. Justice travels with one of the planets. You may make"
             f" {counted(options.donations_per_sequence, 'donation')} in a sequence{donations}."
         ),
         "Your turn": (
-            f"{'You may first take a card from charity. ' * (options.charity != 'none')}You must move one pawn up to"
+            f"{'You may first take a card from charity. ' if options.charity != 'none' else ''}"
+            "You must move one pawn up to"
             f" {counted(options.move_range, 'step')} along the lines, not through an opponent. Before or after the"
             " move, use your cards as you like. All that is one sequence, and a yellow card after the move begins"
             f" another. {starter}"

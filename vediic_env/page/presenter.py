@@ -215,7 +215,7 @@ class VediicPresenter(Presenter):
         if origin == NONE:
             return f"Place a pawn on {spot}"
         card = f" with {words[0][1]}" if words[0][0] == "play" else ""
-        return f"Move {spots[origin]} → {spot}{card}" + f" and {arrival}" * bool(arrival)
+        return f"Move {spots[origin]} → {spot}{card}" + (f" and {arrival}" if arrival else "")
 
     def prompt(self, state: Array) -> str:
         now, phase = state[0], phase_of(state)

@@ -156,7 +156,7 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
 
 def _effects(scene: Scene, spot: str) -> list[str]:
     effects = [f"{PLANET_OF[color]} trades here now" for color in scene.paying(spot)]
-    effects += ["Justice takes donations here now"] * scene.takes_donations(spot)
+    effects += ["Justice takes donations here now"] if scene.takes_donations(spot) else []
     effects += [f"{PLANET_OF[color]} is retrograde and has struck here" for color in scene.penalising(spot)]
     for color in scene.paying_next(spot):
         if scene.position["bank"].get(color):
@@ -179,13 +179,13 @@ def _planets(scene: Scene, chart: Chart) -> list[str]:
         radius, places = chart.rooms[house - 1].places(len(here))
         for color, at in zip(here, places, strict=True):
             is_retrograde, is_host = color in scene.retrograde, color == scene.justice
-            about = f"{PLANET_OF[color]} ({color}) in house {house}" + ", retrograde" * is_retrograde
+            about = f"{PLANET_OF[color]} ({color}) in house {house}" + (", retrograde" if is_retrograde else "")
             body = token(color, (0, 0), 21, is_retrograde)
             if not is_retrograde:
                 body = svg.circle(26, "none", stroke=BRIGHT[color], stroke_width=1.5, opacity=0.7) + body
             rider = svg.group(token("justice", (16, -17), 11), class_="justice") if is_host else ""
             data = {"data_planet": color, "data_house": house, "data_retrograde": "true" if is_retrograde else None}
-            tip = svg.tooltip(about + ", with Justice" * is_host)
+            tip = svg.tooltip(about + (", with Justice" if is_host else ""))
             drawn.append(svg.group(tip, body, rider, at=at, scale=radius / 27, class_="planet", **data))
     return drawn
 

@@ -44,7 +44,9 @@ def _seat(scene: Scene, number: int, top: int, height: int) -> str:
     seat = scene.seats[number]
     is_marked = number in (scene.actor, scene.progress["winner"])
     name_y, cards_y = height / 2 - 16, height / 2 + 15
-    notes = ["skips"] * seat["skip"] + [f"{scene.ascended(number)} ascended"] * bool(scene.ascended(number))
+    notes = (["skips"] if seat["skip"] else []) + (
+        [f"{scene.ascended(number)} ascended"] if scene.ascended(number) else []
+    )
     note = svg.clipped(", ".join(notes + scene.house_notes(number)), 12, 130)
     name = svg.clipped(scene.names[number], 17, 185 - svg.text_width(note, 12))
     parts = [

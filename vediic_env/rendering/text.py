@@ -22,12 +22,16 @@ def describe(scene: Scene) -> str:
 
 def _spot(scene: Scene, spot: str) -> str:
     seats = "".join(str(seat) for seat, _ in scene.pawns_on(spot))
-    marks = "*" * bool(scene.paying(spot)) + "J" * scene.takes_donations(spot) + "!" * bool(scene.penalising(spot))
+    marks = (
+        ("*" if scene.paying(spot) else "")
+        + ("J" if scene.takes_donations(spot) else "")
+        + ("!" if scene.penalising(spot) else "")
+    )
     return spot + marks + (f":{seats if len(seats) <= 4 else 'many'}" if seats else "")
 
 
 def _planet(scene: Scene, color: str) -> str:
-    notes = ["Justice"] * (color == scene.justice) + ["retrograde"] * (color in scene.retrograde)
+    notes = (["Justice"] if color == scene.justice else []) + (["retrograde"] if color in scene.retrograde else [])
     spots = " ".join(scene.activated[color]) or "no spot"
     name = f"{PLANET_OF[color]} ({color})"
     return f"{name:<17} house {scene.houses[color]:>2}  {spots}" + "".join(f" [{note}]" for note in notes)
@@ -41,7 +45,7 @@ def _seat(scene: Scene, number: int) -> str:
         hand = counted(seat["hand_size"], "card") + (f" (seen: {_cards(seat['known'])})" if seat["known"] else "")
     pawns = " ".join(f"{spot or '-':<2}" for spot in seat["pawns"])
     name = scene.names[number].ljust(max(map(len, scene.names)))
-    turn, skip = ">" if number == scene.actor else " ", "  skips a turn" * seat["skip"]
+    turn, skip = ">" if number == scene.actor else " ", "  skips a turn" if seat["skip"] else ""
     notes = "".join(f"  {note}" for note in scene.house_notes(number))
     return f"{turn} {number} {name}  {pawns}  Enlightenment {seat['enlightenment']}  {hand}{skip}{notes}"
 

@@ -120,11 +120,12 @@ def basis(analysis: Analysis, seed: int | None = None) -> str:
     baseline = analysis.variants[analysis.baseline]
     rules = baseline.column.replace(RULE_BOOK, f"the {baseline.game.rule_set} rules")
     tables = " or ".join(map(str, players))
-    return f"{capital(rules)}, {tables} players; {what}, played by {who}; seed {analysis.settings.seed if seed is None else seed}"
+    seed = analysis.settings.seed if seed is None else seed
+    return f"{capital(rules)}, {tables} players; {what}, played by {who}; seed {seed}"
 
 
 def capped_sentence(analysis: Analysis, variant: int) -> str:
-    where = f"With {analysis.variants[variant].title}, " * (len(analysis.variants) > 1)
+    where = f"With {analysis.variants[variant].title}, " if len(analysis.variants) > 1 else ""
     return (
         f"{where}{analysis.capped_games(variant):,} of {analysis.games:,} games hit the round cap and nobody won them,"
         " so there is little or nothing to judge by"
@@ -141,10 +142,10 @@ def as_lines(items: Iterable[Item]) -> Iterator[str]:
 def caveats(analysis: Analysis) -> Iterator[str]:
     for part in analysis.reconstructions(*range(len(analysis.variants))):
         if analysis.boards and part == analysis.shuffled_part:
-            whose = f" about {analysis.variants[analysis.baseline].title}" * (len(analysis.variants) > 1)
+            whose = f" about {analysis.variants[analysis.baseline].title}" if len(analysis.variants) > 1 else ""
             yield f"The {part} is a reconstruction, so each headline finding{whose} was also tried on shuffled {part}s."
         else:
-            advice = f" Add --boards 8 to try them on shuffled {part}s." * analysis.is_playtest
+            advice = f" Add --boards 8 to try them on shuffled {part}s." if analysis.is_playtest else ""
             if analysis.settings.boards:
                 advice = f" No shuffled {part} was tried, since the summary has no finding about the baseline."
             yield (

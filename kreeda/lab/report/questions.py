@@ -49,7 +49,7 @@ class Questions(Figures):
         for number in self.in_detail:
             if not (patterns := analysis.patterns[number]):
                 continue
-            page.heading("The last turn" + f" with {self.names[number]}" * (len(self.names) > 1))
+            page.heading("The last turn" + (f" with {self.names[number]}" if len(self.names) > 1 else ""))
             examples = [example_of(analysis, number, pattern) for pattern in patterns]
             rows = [
                 [Cell(str(one), f"kreeda replay {example.file}"), _cell(measures.CAPPED, one.share)]
@@ -81,7 +81,7 @@ class Questions(Figures):
             ):
                 if found := [name for name, worth in worths.items() if test(worth, par)]:
                     self.page.paragraph(
-                        f"{label}{f', with {self.names[number]}' * (len(self.names) > 1)}: {', '.join(found)}."
+                        f"{label}{f', with {self.names[number]}' if len(self.names) > 1 else ''}: {', '.join(found)}."
                     )
         how = f"After setup, one seat {self.analysis.listeners[0].gift_method}."
         self.plot(measures.CARD_VALUES, "points of win chance", how)
@@ -187,7 +187,7 @@ class Questions(Figures):
                     " to ".join(sentences.amount(claim.group, pick(values)) for pick in (min, max) if values),
                     Cell(
                         f"{verdicts.count(HELD)} of {len(verdicts)}",
-                        f"{verdicts.count(OPEN)} {OPEN}" * (OPEN in verdicts),
+                        f"{verdicts.count(OPEN)} {OPEN}" if OPEN in verdicts else "",
                     ),
                 ]
             )
