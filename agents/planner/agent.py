@@ -97,7 +97,8 @@ class Planner(BuiltInAgent):
         parameters = {name: self.planning[name].item() for name in ("expansions", "guesses", "noise", "offers")}
         parameters |= {"insight": self.insight, "barred": np.argwhere(self.barred).tolist()}
         digest = self.weights.digest if self.weights else ""
-        return Identity("planner", parameters, digest or checksum(None, self.network._asdict()))
+        arrays = {name: getattr(self.network, name) for name in ("table", "dense", "boards")}
+        return Identity("planner", parameters, digest or checksum(None, arrays))
 
     def changed(self, **planning: float) -> Self:
         """Give the same network with other `expansions`, `guesses`, `noise` or `offers`."""

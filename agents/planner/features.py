@@ -79,6 +79,8 @@ class Features:
         self.board_spans[name] = self.board_rows, size * (1 if shared else copies)
         self.slots += copies
         self.board_rows += self.board_spans[name][1]
+        if self.board_rows > MAX_ROWS:
+            raise InputError(f"a board may have {MAX_ROWS:,} rows in all, and {name} passes that for a single place")
         return feature
 
     @property
@@ -137,7 +139,8 @@ def put_on_board(slots: Array, feature: Feature, copy: int, place: int, places: 
     """As `put_nth`, for one of the board's `places`. A slot holds a board's row as a negative number."""
     put_nth(slots, feature, copy, numbers)
     slot = np.uint64(feature[0] + copy)
-    slots[slot] = ~(np.int64(slots[slot]) * places + max(0, min(place, places - 1)))
+    row = np.int64(slots[slot]) * places + max(0, min(place, places - 1))
+    slots[slot] = ~row if row < MAX_ROWS else EMPTY  # so large a board has no rows
 
 
 @compiled

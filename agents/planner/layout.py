@@ -13,7 +13,7 @@ from agents.planner.features import MAX_ROWS, BoardKey, Features
 from agents.planner.network import KNOWN_BOARD, UNIT_SCALE, UNITS, Network, aligned, pack_dense, whole
 from gamecore.compiler import Array
 
-BOARD_TENSOR = re.compile(r"board\.(?P<key>-?[0-9]{1,18})\.(?P<places>[1-9][0-9]{0,4})\.(?P<feature>.+)")
+BOARD_TENSOR = re.compile(r"board\.(?P<key>-?[0-9]{1,19})\.(?P<places>[1-9][0-9]{0,4})\.(?P<feature>.+)")
 STEPS = ".steps"  # ends the name of a packed feature's second tensor
 LARGEST_BYTE = 127
 
@@ -73,7 +73,8 @@ def pack(features: Features, tensors: Mapping[str, Array]) -> Network:
     layout = RowLayout(features, boards_in(tensors))
     table = aligned((layout.rows, UNITS), np.int16)
     table[:] = whole(layout.table_of(tensors), UNIT_SCALE)
-    return Network(table, pack_dense(tensors), layout.boards)
+    is_format_1 = any(name in tensors and name + STEPS not in tensors for name in layout.spans())
+    return Network(table, pack_dense(tensors), layout.boards, is_format_1)
 
 
 def fits(network: Network, features: Features) -> bool:

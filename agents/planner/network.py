@@ -55,6 +55,9 @@ class Network(NamedTuple):
     table: Array  # int16 [row, unit]
     dense: Array  # one DENSE
     boards: Array  # of KNOWN_BOARD
+    is_format_1: bool = (
+        False  # a memo with a field of this name is told, so that the weights get the inputs of their day
+    )
 
 
 class Evaluator(NamedTuple):
@@ -94,7 +97,10 @@ def new_evaluator(game: Game, network: Network) -> Evaluator:
     accumulator["sums"] = network.dense["unit_bias"][0]
     accumulator["is_fresh"] = True
     slots, summed = aligned((2, MAX_SEATS, features_of(game).width), np.int16)
-    return Evaluator(*network, accumulator, np.zeros(1, planning_of(game).memo), slots, summed)
+    memo = np.zeros(1, planning_of(game).memo)
+    if "is_format_1" in (memo.dtype.names or ()):
+        memo["is_format_1"] = network.is_format_1
+    return Evaluator(network.table, network.dense, network.boards, accumulator, memo, slots, summed)
 
 
 @compiled

@@ -20,6 +20,7 @@ from gamecore.compiler import Array, Record, compiled, kernel, local_array, reco
 from gamecore.contract import MAX_ACTIONS, MAX_SEATS, NO_ACTION
 
 CHOOSE, JUDGE, PLAN = range(3)  # the actor's action; the chances as things stand; those after the seat's best play
+SETUP_NOISE = 1e-6  # breaks ties, or the first seat would always pick the same of several equal colours
 NO_RATINGS = np.zeros((0, 0), np.float32)
 FACE_UP = -1  # in place of the seat whose guesses are used
 LONGEST_DEED = 24
@@ -60,7 +61,8 @@ def answer(states: Array, rules: Array, search: Search, kind: int, queries: Arra
         last_variant = query.variant
         if kind == CHOOSE:
             count = rate_actions(state, variant, search, query.seed, actions, merits)
-            query.action = actions[noisy_choice(merits[:count], search.planning[0].noise, query.seed)]
+            noise = max(search.planning[0].noise, SETUP_NOISE if state.round_number == 0 else 0.0)
+            query.action = actions[noisy_choice(merits[:count], noise, query.seed)]
             for index in range(count if len(ratings) else 0):
                 if merits[index] >= 0 or actions[index] == query.action:
                     ratings[number, actions[index]] = max(merits[index], 0)

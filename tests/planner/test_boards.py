@@ -11,6 +11,7 @@ from gamecore import InputError
 from gamecore.game import join_records
 from gamecore.registry import make_game
 from tests.planner.tables import every_state
+from tests.vediic.boards import necklace
 from training.planner import SelfPlay, SelfPlaySettings
 
 UNMET = "shuffled:7"
@@ -76,3 +77,15 @@ def test_a_boards_rows_of_another_shape_are_refused(tmp_path):
     write_weights(tmp_path / "policy.safetensors", "planner", tensors | {name: tensors[name][:-1]}, [game])
     with pytest.raises(InputError, match="do not fit"):
         Planner(game, tmp_path)
+
+
+def test_a_board_that_is_too_large_for_rows_is_played_and_learnt_by_the_general_features():
+    game, states = every_state("vediic", board=necklace(64))
+    shipped = read_planner(game).tensors
+    assert states["pawn"].max() >= 57  # from here on, a row's number would not fit in a slot
+    assert np.array_equal(chances(game, states, shipped), chances(game, states, general(shipped)))
+    assert boards_in(fitted([game])) == boards_in(shipped)
+
+
+def test_any_64_bit_number_identifies_a_board():
+    assert boards_in({f"board.{-(2**63)}.5.spot": np.zeros(1)}) == [(-(2**63), 5)]

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import agents
+from agents.entrants import entrant
+from agents.play.games import play_games
+from agents.play.schedule import Schedule
 from gamecore.game import copy_states
 from gamecore.registry import make_game
 from gamecore.view import Decisions
@@ -60,3 +63,10 @@ def test_under_a_house_rule_a_colour_counts_only_if_the_rule_reads_it(color, is_
     (tmp_path / "alms.py").write_text(ALMS.format(color))
     game = make_game("vediic", house_rules=tmp_path / "alms.py", max_rounds=6, **SYMMETRIC)
     assert is_colour_blind("planner", game, every_state("vediic", **SYMMETRIC)[1]) == is_blind
+
+
+def test_among_equal_colours_the_first_seat_picks_each_in_its_turn():
+    game = make_game("vediic", colors="pick", max_rounds=1, **SYMMETRIC)
+    deals = np.arange(70)
+    played = play_games(game, [entrant("planner", game)], Schedule(deals, deals, np.zeros((70, 4), np.int64)), 0)
+    assert len(set(played.final_states["color"][:, 0].tolist())) == 7

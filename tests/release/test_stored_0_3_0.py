@@ -67,6 +67,13 @@ def test_a_planners_weights_judge_as_they_did():
     assert now == pytest.approx(then["win_chances"], abs=1e-6)
 
 
+def test_they_do_so_too_where_a_colour_brings_nothing():
+    then = stored_json("vediic-planner.json")
+    game = make_game("vediic", players=3, favoritism=1, retrograde=False)
+    now = win_chances(game, then["position"], planner="vediic-planner.safetensors")
+    assert now == pytest.approx(then["win_chances_without_favours"], abs=1e-6)
+
+
 @pytest.mark.parametrize("run", ["run", "planner-run"])
 def test_a_run_goes_on_for_longer(run):
     then = pd.read_csv(f"{run}/progress.csv")

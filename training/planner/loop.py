@@ -61,6 +61,8 @@ class SelfPlay:
         self._layout = RowLayout(features_of(variants[0]), common_boards(variants, shares))
         if any(features_of(variant).spans != self._layout.features.spans for variant in variants):
             raise InputError("one planner cannot learn variants whose observations differ in size")
+        if isinstance(init, Weights) and not init.tensors:
+            raise InputError("init: a copied planner keeps no weights to train from; read them from their file")
         tensors = (init.tensors if isinstance(init, Weights) else init) or random_tensors(seed)
         self._known_boards = {name: tensor for name, tensor in tensors.items() if BOARD_TENSOR.fullmatch(name)}
         self._model = new_model(self._layout, tensors)

@@ -10,6 +10,9 @@ def favours_own_seat(rules: Record) -> bool:
 
 
 @compiled
-def favoured_spots(rules: Record, spots: int, is_retrograde: bool) -> int:
-    """Give those of a planet's activated spots on which a pawn of its colour fares otherwise than a rival's."""
-    return spots if is_retrograde or favours_own_seat(rules) else 0
+def favoured_spots(rules: Record, spots: int, spares_own_seat: bool) -> int:
+    """Give those of a planet's activated spots on which a pawn of its colour fares otherwise than a rival's.
+
+    A planet spares its own seat where it is, or may turn, retrograde.
+    """
+    return spots if spares_own_seat or favours_own_seat(rules) else 0

@@ -21,6 +21,7 @@ OF_EACH_SEAT = (
     "shortfall_after_pay", "robbers",
 )  # fmt: skip
 MEMO = record(
+    is_format_1=np.bool_,  # such weights learnt to see a seat's colour whatever it brings
     planets_key=np.int64,
     turn_key=np.int64,
     supplies_key=np.int64,
@@ -89,7 +90,7 @@ def follow_planet(state: Record, rules: Record, memo: Record, planet: int) -> No
         is_retrograde = house != NO_HOUSE and is_retrograde_in(rules, planet, house)
         if later < ROUNDS:
             spots = rules.activated[planet, house]
-            memo.favours[later, planet] = favoured_spots(rules, spots, is_retrograde)
+            memo.favours[later, planet] = favoured_spots(rules, spots, is_retrograde or memo.is_format_1)
             memo.serves[later, planet] = 0 if is_retrograde else spots
             if later < PAY_ROUNDS and planet < rules.colors:
                 mark_spots(memo, later, planet, spots, is_retrograde)

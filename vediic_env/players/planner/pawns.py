@@ -63,7 +63,7 @@ def write_pawn(state: Record, rules: Record, memo: Record, seat: int, pawn: int,
     own_throw = (memo.rounds_to_retrograde[color] == 0) * (1 + 2 * has(rules.served_after_throw[color], spot))
     put_nth(slots, f.PAWN_THROW, pawn, (memo.sixths[spot], own_throw, moved & (memo.sixths[spot] > 0)))
 
-    own_comes = has(favoured_spots(rules, memo.ever_activates[color], rules.retrograde), spot)
+    own_comes = has(favoured_spots(rules, memo.ever_activates[color], rules.retrograde or memo.is_format_1), spot)
     host_comes = has(memo.ever_activates[host], spot)
     room, paths, is_sky_empty = (count_of(walk) - 3) // 2, count_of(rules.neighbours[spot]) - 1, memo.pays_one[0] == 0
     put_nth(slots, f.PAWN_SPOT, pawn, (room, paths, own_comes, host_comes, is_sky_empty))

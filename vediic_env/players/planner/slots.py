@@ -159,12 +159,13 @@ def write_table(state: Record, rules: Record, memo: Record, seat: int, slots: Ar
     stage, color, host = memo.stage[seat], max(state.color[seat], 0), max(state.justice, 0)
     moved, charity = has_moved(stage), takeable(state, stage)
     put(slots, f.SEATING, (rules.players - 2, memo.starts_after[seat], stage))
-    is_favoured = favours_own_seat(rules)
+    is_favoured = favours_own_seat(rules) or memo.is_format_1
     put(slots, f.COLOR_AND_HOST, ((state.color[seat] + 1) * is_favoured, state.justice + 1))
     favoritism = unless_usual(rules.favoritism, 2) * is_favoured
     put(slots, f.COLOR_AND_FAVORITISM, (favoritism, color * (favoritism > 0)))
-    put(slots, f.OWN_PLANET_TURNS, (color, memo.rounds_to_retrograde[color]))
-    if not rules.retrograde:
+    if rules.retrograde or memo.is_format_1:
+        put(slots, f.OWN_PLANET_TURNS, (color, memo.rounds_to_retrograde[color]))
+    else:
         leave_empty(slots, f.OWN_PLANET_TURNS, 0)
     put(slots, f.JUSTICE_TURNS, (memo.rounds_to_retrograde[host], memo.need[seat], stage == DONE))
     own_supply = state.bank[color] if is_favoured else PLENTY
