@@ -37,9 +37,13 @@ TWO_CORE_MINUTE = 100  # CPU seconds of one thread: two threads are about 1.7 ti
 RULE_SETS, PLAYER_COUNTS = ("simplified", "standard", "extended"), (2, 4, 6)
 NEW_BOARD = "shuffled:2026"  # no shipped network has seen it
 SYMMETRIC_VARIANTS = {
-    "four players": {},
-    "three players on `sri_lankan`": {"players": 3, "board": "sri_lankan"},
-    "`win_cards=2` on `shuffled:3`": {"win_cards": 2, "board": "shuffled:3"},
+    "four players, `win_cards=2`, `victims_per_purple=1`": {"win_cards": 2, "victims_per_purple": 1},
+    "three players on `sri_lankan`, `victims_per_purple=1`": {
+        "players": 3,
+        "board": "sri_lankan",
+        "victims_per_purple": 1,
+    },
+    "four players on `shuffled:3`, `win_cards=1`": {"win_cards": 1, "board": "shuffled:3"},
 }
 
 
@@ -119,7 +123,7 @@ def boards(games=4000, seconds=5 * TWO_CORE_MINUTE):
     return table(["board", "CPU time of fitting, for each side", "wins v three 0.3.0", "games"], rows)
 
 
-def colors(games=12_000):
+def colors(games=20_000):
     """Symmetry gives every colour a fair share, so any gap is the planner's prejudice, or luck."""
     rows = []
     for title, options in SYMMETRIC_VARIANTS.items():

@@ -78,6 +78,7 @@ class Game(ABC):
     state_dtype: ClassVar[np.dtype[Any]]
     options_schema: ClassVar[type[Schema]]
     rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]]
+    own_rule_sets: ClassVar[tuple[str, ...]] = ()  # those that are in no rule book
     former_rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # as rule files of format 1 mean them
     default_rules: ClassVar[str]
     data_options: ClassVar[tuple[str, ...]] = ()  # those that may name a data file

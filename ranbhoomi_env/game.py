@@ -36,6 +36,7 @@ class Ranbhoomi(Game):
     state_dtype = STATE
     options_schema = Options
     rule_sets = RULE_SETS
+    own_rule_sets = ("balanced",)
     default_rules = "hard"
     data_options = ("board", "cards")
     added_options = ADDED_OPTIONS

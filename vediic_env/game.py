@@ -59,6 +59,7 @@ class Vediic(Game):
     state_dtype = STATE
     options_schema = Options
     rule_sets = RULE_SETS
+    own_rule_sets = ("balanced",)
     default_rules = "standard"
     data_options = ("board",)
     added_options = ADDED_OPTIONS

@@ -43,7 +43,7 @@ def manifest(kind: str, stored: Data, folder: Path) -> Data:
         if (run := done.with_suffix("")).is_dir()
     }
     # Format 1 sealed each kind of chunk in its own way.
-    newer: Data = {"former rule sets": True, "fits": 1, "boards": 0}
+    newer: Data = {"began as format": 1, "fits": 1, "boards": 0}
     if kind == "playtest":
         newer |= {"cast": "planners", "starts": stored.get("planner")}
     else:

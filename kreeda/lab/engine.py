@@ -57,6 +57,8 @@ def run(
         "baseline": baseline.name,
         "variants": [{"name": one.name, "options": one.game.resolved_options()} for one in variants],
     }
+    if folder.is_from_format_1:  # which noted neither of these unless it was on
+        identity |= {key: identity[key] or None for key in ("mechanic_games", "remove_luck")}
     with working_in(folder, identity, casting, workers, scheduler) as fitter:
         conditions = [
             Condition(one.game, lineups, _seed_of(settings, number, one))
@@ -100,12 +102,12 @@ def publish(result: Study) -> Study:
 
 
 def bases_of(settings: Settings, folder: RunFolder) -> list[Base]:
-    return [replace(base, former=folder.manifest.get("former rule sets", False)) for base in settings.bases()]
+    return [replace(base, former=folder.is_from_format_1) for base in settings.bases()]
 
 
 def _named_as_stored(variants: Sequence[Variant], folder: RunFolder) -> Sequence[Variant]:
     stored = folder.manifest.get("variants", ())
-    if not folder.manifest.get("former rule sets") or len(stored) != len(variants):
+    if not folder.is_from_format_1 or len(stored) != len(variants):
         return variants
     return [replace(one, name=kept["name"]) for one, kept in zip(variants, stored, strict=True)]
 

@@ -4,9 +4,12 @@ import itertools
 import math
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from agents.planner.weights import METHOD as PLANNER
 from agents.play.runner import Progress, Runner
+from agents.scripted import strongest_script
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.storage import upgrades
@@ -19,7 +22,7 @@ from kreeda.lab.design.casting import Casting, casting_for
 from kreeda.lab.design.experiments import TABLE, Condition
 from kreeda.lab.design.fitting import Fitter, announce
 from kreeda.lab.design.goals import NO_FLAWS, Goals
-from kreeda.lab.design.lineups import MAIN, Lineup, lineup_of_agents
+from kreeda.lab.design.lineups import MAIN, Lineup, kind_of, lineup_of_agents, shipped_planner
 from kreeda.lab.design.race import GROWTH, Candidate, Race
 from kreeda.lab.design.schedule import Clock, Plan, play
 from kreeda.lab.design.settings import MAX_GAMES, MAX_TRIALS, Settings, TuningSettings, other_seed, read_settings
@@ -39,7 +42,7 @@ RACE_PART, LEAST_CONFIRMING, REPORTS_PART = 0.55, 0.25, 0.04
 RUNGS, FIRST_RUNG, FEWEST_RACING_GAMES = 4, 200, 30
 MOST_TRIED_IN_FULL = 64
 # By games.
-TRIALS, TRIAL_GAMES = 30, 2000
+TRIALS, UNGUIDED_TRIALS, TRIAL_GAMES = 30, 100, 2000
 CONFIRMATION_FACTOR = 5
 
 
@@ -98,6 +101,7 @@ class _Tuner:
         self.workers, self.scheduler, self.progress = workers, scheduler, progress
         (base,) = engine.bases_of(settings, self.folder)
         self.space = Space.of(base, settings.vary)
+        self._is_judged = False
         (self.baseline,) = make_variants([base], {}, {})
 
     def run(self) -> Tuning:
@@ -109,11 +113,11 @@ class _Tuner:
         identity = {
             "options": self.baseline.game.resolved_options(),
             "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
-            "goals": self._checked_goals(),
+            "goals": self._checked_goals(casting),
             **settings.model_dump(include={"trials", "games", "minutes", "seed", "retrain"}),
         }
         with engine.working_in(folder, identity, casting, self.workers, self.scheduler) as fitter:
-            is_stored = self.confirmation.manifest.get("former rule sets")
+            is_stored = self.confirmation.is_from_format_1
             search, confirming = self._as_stored() if is_stored else self._search(casting, fitter)
         announce(f"Confirming {search.title}")
         picked = [Variant(PICK, self.space.base.changed(search.changes), PICK, column=PICK)] if search.changes else []
@@ -122,14 +126,26 @@ class _Tuner:
         )
         return Tuning(settings, search, study, folder.path)
 
-    def _checked_goals(self) -> list[str]:
-        """A glimpse of random play tells which measures this game has, so that a mistake shows before any work."""
-        game, texts = self.baseline.game, self.settings.goal
-        lineup = lineup_of_agents(game, ["random"], "none")
-        totals = Totals.of([Condition(game, [lineup], self.settings.seed, is_brief=True)])
+    def _checked_goals(self, casting: Casting) -> list[str]:
+        """Read the goals before any work. Those of tension need a judge, who otherwise costs more than it saves."""
+        game, agents = self.baseline.game, casting.settings.agents
+        lineup = lineup_of_agents(game, agents if agents[1:] else ["random"], "none")
+        try:
+            return self._goals_in_a_glimpse(lineup)
+        except InputError:
+            if agents and [kind_of(one) for one in agents] != [PLANNER]:
+                raise
+            self._is_judged = True
+            return self._goals_in_a_glimpse(replace(lineup, judge=shipped_planner(game)))
+
+    def _goals_in_a_glimpse(self, lineup: Lineup) -> list[str]:
+        game = self.baseline.game
+        totals = Totals.of([Condition(game, [lineup], self.settings.seed)])
         with Runner(workers=1) as runner:
             play(totals, runner, Plan(lambda games: {(TABLE, MAIN): games}, FEWEST_GAMES))
-        return [goal.text for goal in Goals.read(texts, totals.tallies[0].sums, game.players).by_tier[MAIN]]
+        return [
+            goal.text for goal in Goals.read(self.settings.goal, totals.tallies[0].sums, game.players).by_tier[MAIN]
+        ]
 
     def _search(self, casting: Casting, fitter: Fitter) -> tuple[Search, Settings]:
         began = time.monotonic()
@@ -138,6 +154,7 @@ class _Tuner:
         trials = [_trial(race.goals, one) for one in race.candidates]
         without = {option: one.tally.sums for option, one in left_out.items()}
         search = Search(pick.changes, self.space.title(pick.changes, pick.game), trials, pick.tally.sums, without)
+        size: dict[str, Any]
         if settings.minutes:
             left = (1 - REPORTS_PART) * settings.minutes - (time.monotonic() - began) / 60
             usual = min(max(left, LEAST_CONFIRMING * settings.minutes), (1 - RACE_PART) * settings.minutes)
@@ -146,14 +163,17 @@ class _Tuner:
         else:
             size = {"games": min(MAX_GAMES, CONFIRMATION_FACTOR * (settings.games or TRIAL_GAMES))}
         seed = other_seed(settings.seed, "confirmation")
+        if self.folder.is_from_format_1 and not settings.retrain:  # it goes on with the agents that it began with
+            size["agents"] = settings.agents or (strongest_script(self.baseline.game),)
         return search, self._study_settings(**size, card_games=0, skill_games=0, seed=seed)
 
     def _race(self, casting: Casting, fitter: Fitter) -> Race:
         settings = self.settings
 
-        def lineup_for(name: str, game: Game) -> Lineup:
+        def condition_for(name: str, game: Game) -> Condition:
             (lineup,) = casting.cast_for_others(fitter, name, [game], 0)
-            return Lineup(lineup.tiers)  # with no judge, which would cost more than the games that it saves
+            judged = lineup if self._is_judged else replace(lineup, judge=None)
+            return Condition(game, [judged], settings.seed, is_brief=not self._is_judged)
 
         casting.prepare_for_others(fitter)
         announce("Racing the changes")
@@ -161,13 +181,11 @@ class _Tuner:
             FEWEST_RACING_GAMES, round(FIRST_RUNG * min(1, math.sqrt((settings.minutes or 0) / 20)))
         )
         rungs = [min(MAX_GAMES, first * GROWTH**rung) for rung in range(RUNGS if settings.minutes else 2)]
-        race = Race(
-            self.space, settings.goal, rungs, lineup_for, fitter.runner.keeping(self.folder.chunks()), settings.seed
-        )
+        race = Race(self.space, settings.goal, rungs, condition_for, fitter.runner.keeping(self.folder.chunks()))
         clock = Clock(self.folder, "race", 60 * RACE_PART * settings.minutes) if settings.minutes else None
         most = settings.trials or MAX_TRIALS
         is_exhaustive = self.space.size <= (settings.trials or MOST_TRIED_IN_FULL)
-        for _ in race.run(MAX_TRIALS if is_exhaustive else most, is_exhaustive):
+        for _ in race.run(most, is_exhaustive):
             if clock and clock.is_up():
                 break
             if self.progress:
@@ -207,12 +225,15 @@ def _sized(settings: TuningSettings, folder: RunFolder) -> TuningSettings:
         raise InputError("tune starts from one rule set at one table, and takes no named variants or precision")
     if settings.minutes and settings.retrain:
         raise InputError("retrain: with minutes, tune shares out the time for fitting itself; give one or the other")
-    is_former = folder.manifest.get("former rule sets")
+    is_former = folder.is_from_format_1
     changed: dict[str, Any] = {"goal": settings.goal or ("fair_seats" if is_former else NO_FLAWS,)}
     if is_former:
         changed["retrain"] = settings.retrain or folder.manifest.get("retrain")
     if not settings.minutes and (settings.games or settings.trials or settings.retrain or is_former):
-        changed |= {"games": settings.games or TRIAL_GAMES, "trials": settings.trials or TRIALS}
+        changed |= {
+            "games": settings.games or TRIAL_GAMES,
+            "trials": settings.trials or (TRIALS if settings.vary else UNGUIDED_TRIALS),
+        }
     else:
         changed["minutes"] = settings.minutes or MINUTES
     return settings.model_copy(update=changed)

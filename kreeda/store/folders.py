@@ -34,6 +34,10 @@ class RunFolder:
         self.manifest = self._read()  # empty for a new run
         self.refusal = ""  # why it can play no more games, if that is so
 
+    @property
+    def is_from_format_1(self) -> bool:
+        return self.manifest.get("began as format") == 1
+
     def _read(self) -> dict[str, Any]:
         if not self.path or not self.manifest_file or not self.manifest_file.is_file():
             return {}

@@ -54,7 +54,9 @@ def test_told_nothing_it_makes_the_one_change_that_the_solver_calls_a_fix(tmp_pa
     before, after = (kreeda.solve("ranbhoomi", **EASY, exact_finish=exact).seat_win_rates[0] for exact in (True, False))
     assert abs(after - 0.5) < 0.025 < 0.08 < before - 0.5
     result = kreeda.tune("ranbhoomi", **EASY, agents="heuristic", games=3000, trials=12, out=tmp_path)
-    assert (result.best, result.confirmed) == ({"exact_finish": False}, True)
+    assert result.best == {"exact_finish": False}
+    assert not result.confirmed
+    assert "It reaches every goal in 15,000 new games among heuristic players, but" in str(result)
     assert result.to_json()["without"]["exact_finish"]["fair_sides"]["value"] == pytest.approx(before - 0.5, abs=0.03)
 
 
@@ -80,7 +82,7 @@ def test_by_the_clock_planners_switch_off_a_house_rule_that_spoils_the_game_and_
 def test_a_game_without_flaws_is_left_as_it_is():
     even = {"board": {"throne": 200, "events": []}}
     assert kreeda.solve("ranbhoomi", **EASY, **even).seat_win_rates[0] < 0.525
-    result = kreeda.tune("ranbhoomi", **EASY, **even, **SCRIPT, vary="back_jump=own", games=2000)
+    result = kreeda.tune("ranbhoomi", **EASY, **even, check_with="none", vary="back_jump=own", games=200)
     assert (result.best, result.confirmed) == ({}, True)
 
 
@@ -104,6 +106,23 @@ def test_a_stored_tuning_of_format_1_resumes_with_its_study_and_plays_nothing_ag
     for _ in range(2):
         result = kreeda.tune("ranbhoomi", **EASY, board="short", **asked, out=out)
         assert (result.best, len(result.study.games)) == ({"exact_finish": False}, 40)
+
+
+def test_one_that_stopped_before_its_confirmation_goes_on_with_its_script(tmp_path):
+    out = shutil.copytree(Path(__file__).with_name("samples") / "tuning_v1", tmp_path / "out")
+    shutil.rmtree(out / "confirmation")
+    asked = {"vary": {"exact_finish": [True, False]}, "goal": "min:rounds", "check_with": "none", "games": 4}
+    assert kreeda.tune("ranbhoomi", **EASY, board="short", **asked, out=out).study.to_json()["agents"] == ["heuristic"]
+
+
+@pytest.mark.parametrize(
+    ("agents", "goal"), [("heuristic,greedy", "max:agent_win_rate[heuristic]"), (None, "max:favourite_changes")]
+)
+def test_a_goal_may_be_a_measure_that_only_these_players_give_and_trials_are_a_limit(agents, goal):
+    vary = {"exact_finish": [False], "back_jump": ["own"], "dice_per_throw": [2]}
+    result = kreeda.tune("ranbhoomi", **EASY, agents=agents, vary=vary, goal=goal, trials=3, games=4)
+    assert len(result.trials) == 3
+    assert result.trials[goal].notna().all()
 
 
 def test_a_change_that_does_nothing_is_not_made_and_not_confirmed():

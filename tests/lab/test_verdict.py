@@ -1,5 +1,7 @@
 """The verdict on variants of a race whose win rates the solver knows exactly."""
 
+import re
+
 import pytest
 
 import kreeda
@@ -85,3 +87,33 @@ def test_each_number_of_players_has_a_baseline_and_rows_of_its_own(capsys):
         2: ["exact_finish=false, 2 players"],
         4: ["exact_finish=false, 4 players"],
     }
+
+
+def cards_by_seat(baseline, **variants):
+    changes = {name: {"starting_cards": cards} for name, cards in variants.items()}
+    small = {"agents": "heuristic", "check_with": "none", "games": 1500, "card_games": 0, "skill_games": 0}
+    return kreeda.study("vediic", players=len(baseline), starting_cards=baseline, variants=changes, **small)
+
+
+def test_an_edge_that_has_only_changed_hands_is_neither_fixed_nor_unchanged():
+    flipped = cards_by_seat([5, 0], flip=[0, 6])
+    for title in ("seat 0 (the first) is favoured", "seat 1 is favoured"):
+        assert row_of(flipped, title)["variants"]["flip"]["verdict"] == "worse"
+
+
+def test_a_flaw_is_not_new_because_the_baseline_has_a_worse_one():
+    row = row_of(cards_by_seat([6, 3, 3, 0], milder=[3, 4, 5, 0]), "seat 3 is at a disadvantage")
+    assert not row["new"]
+    assert row["variants"]["milder"] | {"verdict": "better", "has_flaw": True} == row["variants"]["milder"]
+
+
+def test_the_summary_does_not_call_a_flaw_fixed_that_has_moved_to_another_table(tmp_path):
+    """The first seat has a head start at a table of two, and with the change at a table of four instead."""
+    rule = (
+        "MOVED = 0\n\n\ndef setup_ends(table):\n    if table.players == 2 + 2 * MOVED:\n        table.move_to(0, 20)\n"
+    )
+    (tmp_path / "lead.py").write_text(rule)
+    race = {"rules": "easy", "board": board(), "house_rules": tmp_path / "lead.py", "players": [2, 4], "games": 3000}
+    summary = " ".join(kreeda.study("ranbhoomi", **race, **SCRIPT, vary="moved=1").summary)
+    assert re.search(r"worse: [^.;]*“seat 0 \(the first\) is favoured”", summary)
+    assert not re.search(r"fixed: [^.;]*“seat 0", summary)

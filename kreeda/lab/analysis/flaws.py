@@ -56,9 +56,16 @@ class Claim(NamedTuple):
         sums = totals.sums[self.tier][variant].get(self.group.key)
         return sums.estimate(self.name) if sums else None
 
+    def under(self, totals: Totals, variant: int) -> "Claim":
+        """A fair share depends on the table."""
+        return (
+            self._replace(bound=totals.sums[self.tier][variant][self.group.key].par[self.name])
+            if self.group.subject
+            else self
+        )
+
     def size(self, value: float) -> float:
-        """Say how bad a value is. A win rate is as bad on the other side of fair."""
-        return abs(value - self.bound) if self.group.subject else self.sign * (value - self.bound)
+        return self.sign * (value - self.bound)
 
     def beyond(self, estimate: Estimate, confidence: float = CONFIDENCE) -> list[float]:
         """Give the least and the most by which it may lie beyond the bound."""
@@ -80,34 +87,42 @@ def win_rates_in(groups: Mapping[str, Sums]) -> list[Sums]:
 
 
 def flaws_of(totals: Totals) -> list[list[Claim]]:
-    """Find each variant's flaws. If every win rate were fair, one study in twenty at most would name one."""
+    """Find each variant's flaws."""
+    return [[flaw for tier in TIERS for flaw in _flaws(totals, n, tier)] for n in range(len(totals.conditions))]
+
+
+def has_flaw(totals: Totals, flaw: Claim, variant: int) -> bool:
+    """If every win rate were fair, one study in twenty at most would find that one is not."""
+    estimate = flaw.estimate(totals, variant)
+    if estimate is None or (totals.is_mostly_capped(variant) and flaw.group is not measures.CAPPED):
+        return False
+    if flaw.group is measures.MECHANICS:
+        return is_dead(estimate, 1 / totals.conditions[variant].game.players)
+    if not flaw.group.subject:
+        return flaw.outcome(totals, variant) == HELD
     rates = sum(len(sums.names) for tier in TIERS for groups in totals.sums[tier] for sums in win_rates_in(groups))
-    return [
-        [flaw for tier in TIERS for flaw in _flaws(totals, variant, tier, corrected(rates))]
-        for variant in range(len(totals.conditions))
-    ]
+    flaw = flaw.under(totals, variant)
+    return flaw.beyond(estimate, corrected(rates))[0] > 0 and flaw.size(estimate.value) > flaw.tolerance
 
 
-def _flaws(totals: Totals, variant: int, tier: int, confidence: float) -> Iterator[Claim]:
+def _flaws(totals: Totals, variant: int, tier: int) -> Iterator[Claim]:
     groups, players = totals.sums[tier][variant], totals.conditions[variant].game.players
-    over = [claim for claim in limits_of(groups, players, tier) if claim.outcome(totals, variant) == HELD]
-    if totals.is_mostly_capped(variant):
-        yield from (claim for claim in over if claim.group is measures.CAPPED)
-        return
     for sums in win_rates_in(groups):
-        unfair = {
-            claim: round(claim.size(estimate.value), 6)
-            for name, estimate in sums.estimates().items()
-            for claim in (Claim(sums.group, name, sums.par[name], sign, tier) for sign in (1, -1))
-            if claim.beyond(estimate, confidence)[0] > 0 and claim.size(estimate.value) > claim.tolerance
-        }
-        if unfair:  # the worst stands for them all, and of two equal gaps, as between two sides, the favoured one's
-            yield max(unfair, key=lambda claim: (unfair[claim], claim.sign))
-    yield from over
+        gaps = {name: round(estimate.value - sums.par[name], 6) for name, estimate in sums.estimates().items()}
+        # The worst comes first, and of two equal gaps, as between two sides, the favoured one's.
+        claims = [
+            Claim(sums.group, name, sums.par[name], 1 if gaps[name] > 0 else -1, tier)
+            for name in sorted(gaps, key=lambda name: (-abs(gaps[name]), -gaps[name]))
+        ]
+        explained = 0.0  # what one wins too often, the others lose, and that is no flaw of theirs
+        for claim in claims:
+            if claim.sign * (gaps[claim.name] - explained) > claim.tolerance and has_flaw(totals, claim, variant):
+                explained -= gaps[claim.name] / max(1, len(gaps) - 1)
+                yield claim
     worths = groups[measures.MECHANICS.key].estimates() if measures.MECHANICS.key in groups else {}
-    dead = [name for name, worth in worths.items() if is_dead(worth, 1 / players)]
-    for name in sorted(dead, key=lambda name: worths[name].interval()[1]):
-        yield Claim(measures.MECHANICS, name, NEXT_TO_NOTHING / players, -1)
+    by_worth = sorted(worths, key=lambda name: worths[name].interval()[1])
+    dead = [Claim(measures.MECHANICS, name, NEXT_TO_NOTHING / players, -1) for name in by_worth]
+    yield from (claim for claim in (*limits_of(groups, players, tier), *dead) if has_flaw(totals, claim, variant))
 
 
 def is_dead(worth: Estimate, par: float) -> bool:
@@ -115,28 +130,31 @@ def is_dead(worth: Estimate, par: float) -> bool:
     return low <= 0 and high < NEXT_TO_NOTHING * par
 
 
-def verdict(totals: Totals, flaw: Claim, variant: int, was_found: bool, confidence: float) -> str:
-    """Judge a variant against its baseline, where the flaw `was_found` or else is new."""
+def verdict(totals: Totals, flaw: Claim, variant: int, confidence: float) -> str:
+    """Judge a variant against its baseline, in which the flaw may or may not have been found."""
     reference = totals.references[variant]
     ours, theirs = flaw.estimate(totals, variant), flaw.estimate(totals, reference)
     is_capped = any(map(totals.is_mostly_capped, (variant, reference))) and flaw.group is not measures.CAPPED
     if not (ours and theirs) or is_capped:
         return TOO_FEW
-    own, other = (totals.sums[flaw.tier][number][flaw.group.key] for number in (variant, reference))
-    own_flaw = flaw._replace(bound=own.par[flaw.name]) if flaw.group.subject else flaw
-    before = (
-        flaw._replace(bound=other.par[flaw.name]).size(theirs.value) if flaw.group.subject else flaw.size(theirs.value)
-    )
-    size, most = own_flaw.size(ours.value), max(map(own_flaw.size, ours.interval()))
-    if was_found and size <= flaw.tolerance and most <= (max(flaw.tolerance, before / 2) if flaw.group.subject else 0):
-        return FIXED
-    if not was_found and max(most, before) <= flaw.tolerance:
-        return UNCHANGED
-    paired = own.difference(other, flaw.name)
-    has_crossed = flaw.group.subject and (ours.value > own.par[flaw.name]) != (theirs.value > other.par[flaw.name])
-    variance = paired.variance if paired and not has_crossed else ours.variance + theirs.variance
-    low, high = Estimate(size - before, variance, min(ours.games, theirs.games)).interval(confidence)
-    if high < 0 or low > 0:
-        return BETTER if high < 0 else WORSE
-    is_small = max(-low, high) <= max(SMALL_CHANGE, SMALL_PART * before)
-    return UNCHANGED if is_small else TOO_FEW
+    was_found, own = has_flaw(totals, flaw, reference), flaw.under(totals, variant)
+    before, now = flaw.under(totals, reference).size(theirs.value), own.size(ours.value)
+    least, most = own.beyond(ours)
+    if was_found and flaw.group.subject:  # a win rate is as bad on the other side of fair
+        if abs(now) <= flaw.tolerance and max(-least, most) <= min(2 * flaw.tolerance, before):
+            return FIXED
+        if now < -flaw.tolerance and most < 0:
+            return BETTER if -least < before else WORSE
+    elif most <= flaw.tolerance:
+        return FIXED if was_found else UNCHANGED
+    sums = [totals.sums[flaw.tier][number][flaw.group.key] for number in (variant, reference)]
+    paired = sums[0].difference(sums[1], flaw.name)
+    assert paired
+    low, high = paired._replace(value=now - before).interval(confidence)
+    if high < 0 and was_found:
+        return BETTER
+    if low > 0:
+        return WORSE
+    small = max(min(SMALL_CHANGE, flaw.bound / 2), SMALL_PART * before)
+    is_newly_seen = has_flaw(totals, flaw, variant) and not was_found
+    return UNCHANGED if max(-low, high) <= small and not is_newly_seen else TOO_FEW

@@ -84,12 +84,10 @@ class _Verdict:
         self._analysis = analysis
         cells = [(row, variant) for row in rows for variant in variants if variant in row.judged]
         cells.sort(key=lambda cell: (VERDICTS.index(cell[0].judged[cell[1]].verdict), -cell[0].flaw.tier))
-        self._old = {row.flaw.title: (row, variant) for row, variant in cells if not row.is_new}
-        self._new = {
-            row.flaw.title: (row, variant)
-            for row, variant in cells
-            if row.flaw.title not in self._old and row.judged[variant].has_flaw
-        }
+        old = {row.flaw.title for row, _ in cells if not row.is_new}
+        worst = {row.flaw.title: (row, n) for row, n in cells if not row.is_new or row.judged[n].has_flaw}
+        self._old = {title: cell for title, cell in worst.items() if title in old}
+        self._new = {title: cell for title, cell in worst.items() if title not in old}
         known = {row.flaw.group for row, _ in (*self._old.values(), *self._new.values())}
         self.changes = [one for one in analysis.differences if one.variant in variants and one.significant]
         self._other_changes = [one for one in self.changes if one.group not in known]

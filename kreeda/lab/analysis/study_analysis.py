@@ -177,7 +177,7 @@ class Analysis:
         if not agents:
             return ""
         listed = variants if len(variants) <= 3 else [*variants[:2], f"{len(variants) - 2} more variants"]
-        cure = "give it more --fit-minutes" if self.fits else "add --retrain, or leave out --agents"
+        cure = "give the fitting more minutes" if self.fits else "add --retrain, or leave out --agents"
         return (
             f"{' and '.join(sorted(agents))} was not trained for {' or '.join(listed)}, so what is found there may be"
             f" its weakness and not the rules' ({cure})."

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agents.stats.estimate import Estimate
-from kreeda.lab.analysis.flaws import Claim, verdict
+from kreeda.lab.analysis.flaws import Claim, has_flaw, verdict
 from kreeda.lab.analysis.study_analysis import Analysis
 from kreeda.lab.analysis.sums import corrected
 
@@ -33,15 +33,11 @@ def verdict_rows(analysis: Analysis) -> list[Row]:
     others = {one: [n for n, own in enumerate(references) if own == one != n] for one in analysis.baselines}
     confidence = corrected(sum(len(others[baseline]) for baseline, _, _ in asked))
 
-    def has(variant: int, flaw: Claim) -> bool:
-        return any((own.title, own.tier) == (flaw.title, flaw.tier) for own in analysis.flaws[variant])
-
     rows = []
     for (baseline, _, _), flaw in sorted(asked.items(), key=lambda item: (titles.index(item[0][1]), *item[0])):
-        was_found = has(baseline, flaw)
         judged = {
-            n: Judged(verdict(totals, flaw, n, was_found, confidence), flaw.estimate(totals, n), has(n, flaw))
+            n: Judged(verdict(totals, flaw, n, confidence), flaw.estimate(totals, n), has_flaw(totals, flaw, n))
             for n in others[baseline]
         }
-        rows.append(Row(flaw, baseline, not was_found, flaw.estimate(totals, baseline), judged))
+        rows.append(Row(flaw, baseline, not has_flaw(totals, flaw, baseline), flaw.estimate(totals, baseline), judged))
     return rows

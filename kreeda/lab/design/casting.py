@@ -197,7 +197,7 @@ class _Planners(Casting):
         games = sum(int(stage[0].facts["training"]["games"]) for stage in (halfway, final) if stage)
         gains = self._gains(fitter, number, {START: start, HALFWAY: halfway[0]}, final[0]) if halfway else {}
         over_start = gains.get(START)
-        is_worse = bool(over_start and (over_start.interval()[1] if new else over_start.value) < 0)
+        is_worse = bool(over_start and over_start.interval()[1] < 0)
         self.fits.append(Fit(1 / game.players, new, games, over_start, gains.get(HALFWAY), is_worse))
         return [start] if start and (is_worse or not final) else final
 
@@ -231,6 +231,8 @@ class _Named(Casting):
 
     def __init__(self, settings: Settings, variants: Sequence[Variant], folder: RunFolder) -> None:
         super().__init__(settings, variants, folder)
+        if settings.fit_minutes:
+            raise InputError("fit_minutes: is for the planner, and other agents were named; for ppo, give retrain")
         self._among_scripts = folder.manifest.get("cast") == SCRIPTS
         game = variants[variants[0].reference].game
         self._start = self._agent_to_adapt(game) if settings.retrain else None

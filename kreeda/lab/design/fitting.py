@@ -24,7 +24,7 @@ from kreeda.store.folders import RunFolder
 POLICY = "ppo"
 LEVELLED_OFF = 0.16  # the largest gain that may remain unseen, as a part of a fair share: 4 points among four
 FEWEST_TRAINING_GAMES = 2000  # on new rules; fewer may gain nothing only because they are few
-MORE_TIME = "so give it more --fit-minutes, in a new folder"  # a folder keeps the weights that played its games
+MORE_TIME = "so give the fitting more minutes, in a new folder"  # a folder keeps the weights that played its games
 
 
 class Fit(NamedTuple):

@@ -143,9 +143,9 @@ class Extreme(Goal):
         return self.sign * value * (1 if self.group.unit == "number" else 100)
 
     def verdict(self, pick: Reading, baseline: Reading | None) -> str:
-        if baseline is None:
-            return BORDERLINE
-        return IMPROVED if max(map(self.loss_at, pick)) < min(map(self.loss_at, baseline)) else MISSED
+        if baseline is not None and self.loss_at(pick[0]) >= self.loss_at(baseline[0]):
+            return MISSED
+        return IMPROVED if baseline and max(map(self.loss_at, pick)) < min(map(self.loss_at, baseline)) else BORDERLINE
 
     def is_contradicted(self, pick: Reading, baseline: Reading | None) -> bool:
         return baseline is not None and self.verdict(baseline, pick) == IMPROVED

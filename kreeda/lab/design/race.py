@@ -17,12 +17,11 @@ from gamecore.game import Game
 from kreeda.lab.analysis.totals import Tally, Totals
 from kreeda.lab.design.experiments import TABLE, Condition
 from kreeda.lab.design.goals import CHANGE_COST, Goals
-from kreeda.lab.design.lineups import CHECK, MAIN, Lineup
-from kreeda.lab.design.schedule import Plan, Sizes, play
+from kreeda.lab.design.lineups import CHECK, MAIN
+from kreeda.lab.design.schedule import CHECK_PART, Plan, Sizes, play
 from kreeda.lab.design.space import UNCHANGED, Changes, Point, Space, Step, stepped
 
 GROWTH, PROMOTED_PART = 3, 4
-CHECK_PART = 3
 LEADERS = 3
 HARM_BELIEVED = 0.1
 WAVE = 16  # newcomers between two rounds of promotion
@@ -52,12 +51,11 @@ class Race:
         space: Space,
         goal_texts: Sequence[str],
         rungs: Sequence[int],
-        lineup_for: Callable[[str, Game], Lineup],
+        condition_for: Callable[[str, Game], Condition],
         runner: Runner,
-        seed: int,
     ) -> None:
         self.space, self.rungs = space, rungs
-        self._goal_texts, self._lineup_for, self._runner, self._seed = goal_texts, lineup_for, runner, seed
+        self._goal_texts, self._condition_for, self._runner = goal_texts, condition_for, runner
         self.candidates: list[Candidate] = []  # in the order tried
         self._at: dict[Point, Candidate | None] = {}  # None where the game refuses the point, or it repeats another
         self._rules_seen: set[bytes] = set()
@@ -208,8 +206,7 @@ class Race:
         if not self._rules_seen.isdisjoint(marks):
             return None
         self._rules_seen |= marks
-        condition = Condition(game, [self._lineup_for(name, game)], self._seed, is_brief=True)
-        return Candidate(point, changes, game, Tally(condition, f"{name}/variant0"))
+        return Candidate(point, changes, game, Tally(self._condition_for(name, game), f"{name}/variant0"))
 
 
 def _shared_rung(one: Candidate, other: Candidate) -> int:

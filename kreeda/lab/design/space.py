@@ -43,7 +43,12 @@ class Space:
 
     @property
     def size(self) -> int:
-        return math.prod(map(len, self.values.values()))
+        """Count the combinations, in which each option may also stay as it is."""
+        return math.prod(1 + len(values) - self._repeats(option) for option, values in self.values.items())
+
+    def _repeats(self, option: str) -> int:
+        games = (self.game_with({option: value}) for value in self.values[option][:MOST_CHECKED])
+        return sum(bool(game and value_in(game, option) == value_in(self.baseline, option)) for game in games)
 
     def every_point(self) -> list[Point]:
         """Give those with the fewest changes first."""

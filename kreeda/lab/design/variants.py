@@ -21,7 +21,6 @@ MAX_VARIANTS = 64
 MAX_VALUES = 100_000
 LONGEST_NAME = 120
 RULE_BOOK = "the rule book"
-OUR_RULE_SETS = ("balanced",)  # in no rule book
 MOST_CHANGES_TITLED = 2
 HOUSE_RULES = "house_rules"
 WHOLE_RANGE = re.compile(r"(-?\d{1,18})\s*(?:\.{2,3}|…)\s*(-?\d{1,18})|(\d{1,18})\s*[-–]\s*(\d{1,18})")
@@ -268,7 +267,7 @@ def value_in(game: Game, name: str) -> Any:
 
 
 def _baseline_title(base: Base, baseline: Game) -> str:
-    is_own = looks_like_path(base.rules) or baseline.rule_set in OUR_RULE_SETS
+    is_own = looks_like_path(base.rules) or baseline.rule_set in baseline.own_rule_sets
     source, changes = _rules_name(base.rules, baseline) if is_own else RULE_BOOK, _set_on_top(base, baseline)
     if len(changes) > MOST_CHANGES_TITLED:
         return "the baseline"
@@ -290,7 +289,7 @@ def _set_on_top(base: Base, game: Game) -> list[str]:
 
 def is_by_the_book(game: Game) -> bool:
     """Whether it plays as one of the rule book's own rule sets does, at any table and from any setup."""
-    books = [type(game)(name) for name in game.rule_sets if name not in OUR_RULE_SETS]
+    books = [type(game)(name) for name in game.rule_sets if name not in game.own_rule_sets]
     keys = [key for key in option_names(books[0]) if key not in ("players", *game.setup_options)]
     return any(all(value_in(game, key) == value_in(book, key) for key in keys) for book in books)
 

@@ -27,8 +27,9 @@ def paragraphs(analysis: Analysis) -> Iterator[str]:
     yield (
         f"A win rate is a flaw if it is more than {100 * TOLERANCES[MAIN]:.0f} points from fair among the main players,"
         f" or {100 * TOLERANCES[CHECK]:.0f} among the others, and its interval, widened for the number of win rates,"
-        " leaves the fair share out. A flaw is fixed if the figure is within that limit and its interval rules out half"
-        " of the old gap. Any other share is a flaw, or is fixed, if its whole interval lies over or under its limit."
+        " leaves the fair share out. It is fixed if the figure is within that limit, and its interval rules out both"
+        " twice the limit and the old gap. Any other share is a flaw, or is fixed, if its whole interval lies over or"
+        " under its limit."
     )
     if any(len(condition.lineups) > 1 for condition in analysis.totals.conditions):
         yield (

@@ -79,7 +79,7 @@ class Confirmation:
         self.contradicted = [
             one.goal for one in self.check if one.pick and one.goal.is_contradicted(one.pick, one.baseline)
         ]
-        self.is_confirmed = not (self.unsettled or self.missed or self.contradicted)
+        self.is_passed = not (self.unsettled or self.missed or self.contradicted)
 
     def is_disputed(self, goal: Goal) -> bool:
         return any(goal.text == other.text for other in self.contradicted)
@@ -94,7 +94,7 @@ class Tuning:
         baseline, pick = (study.analysis.totals.tallies[place] for place in (0, -1))
         self._test = Confirmation(settings.goal, pick.sums, baseline.sums, baseline.condition.game.players)
         self.best, self.game, self.study = search.changes, pick.condition.game, study
-        self.confirmed = self._test.is_confirmed
+        self.confirmed = self._test.is_passed and not (study.analysis.scripted or study.analysis.untrained)
         self.report = None if folder is None else folder / REPORT_FILE
 
     @property
@@ -230,6 +230,8 @@ class Tuning:
             outcome = f"It is not confirmed: among {analysis.among(CHECK)} it missed {contradicted}."
         elif unsettled:
             outcome = f"It is not confirmed: {fresh} were too few to settle {unsettled}."
+        elif not self.confirmed:
+            outcome = f"It reaches every goal in {fresh}, but only players that have learnt these rules can confirm it."
         elif test.check:
             outcome = f"It is confirmed by {fresh}, and {analysis.among(CHECK)} do not disagree."
         else:
