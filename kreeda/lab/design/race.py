@@ -23,6 +23,7 @@ from kreeda.lab.design.space import UNCHANGED, Changes, Point, Space, Step, step
 
 GROWTH, PROMOTED_PART = 3, 4
 LEADERS = 3
+LUCK_IN_A_LOSS = 150  # points, over the square root of the games: whoever trails by more is not promoted
 HARM_BELIEVED = 0.1
 WAVE = 16  # newcomers between two rounds of promotion
 
@@ -127,7 +128,11 @@ class Race:
         reached = sorted(
             (one for one in self.candidates if len(one.losses) >= rung), key=lambda one: one.losses[rung - 1]
         )
-        return [one for one in reached[: max(at_least, len(reached) // PROMOTED_PART)] if len(one.losses) == rung]
+        best = reached[: max(at_least, len(reached) // PROMOTED_PART)]
+        if reached and self.goals.change_cost == CHANGE_COST:  # so losses are in points, and luck's reach is known
+            reach = LUCK_IN_A_LOSS / math.sqrt(self.rungs[rung - 1])
+            best = [one for one in best if one.losses[rung - 1] <= reached[0].losses[rung - 1] + reach]
+        return [one for one in best if len(one.losses) == rung]
 
     def _neighbours(self, room: int) -> list[Candidate]:
         """Each parent in turn takes its most promising step."""
