@@ -12,17 +12,19 @@ from agents.play.runner import Progress, Runner
 from agents.scripted import strongest_script
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.schema import plain_name
 from gamecore.storage import upgrades
 from gamecore.storage.checksums import list_checksums, store_json
 from gamecore.storage.files import StrPath, write_atomically
 from kreeda.lab import engine
+from kreeda.lab.analysis import measures
 from kreeda.lab.analysis.sums import FEWEST_GAMES
 from kreeda.lab.analysis.totals import Totals
 from kreeda.lab.design.casting import Casting, casting_for
 from kreeda.lab.design.experiments import TABLE, Condition
 from kreeda.lab.design.fitting import Fitter, announce
 from kreeda.lab.design.goals import NO_FLAWS, Goals
-from kreeda.lab.design.lineups import MAIN, Lineup, kind_of, lineup_of_agents, shipped_planner
+from kreeda.lab.design.lineups import MAIN, kind_of, lineup_of_agents, shipped_planner
 from kreeda.lab.design.race import GROWTH, Candidate, Race
 from kreeda.lab.design.schedule import Clock, Plan, play
 from kreeda.lab.design.settings import MAX_GAMES, MAX_TRIALS, Settings, TuningSettings, other_seed, read_settings
@@ -101,7 +103,8 @@ class _Tuner:
         self.workers, self.scheduler, self.progress = workers, scheduler, progress
         (base,) = engine.bases_of(settings, self.folder)
         self.space = Space.of(base, settings.vary)
-        self._is_judged = False
+        # Only a goal of tension is worth a judge, who costs more than the games that it saves.
+        self._is_judged = any(group.key in plain_name(goal) for group in measures.JUDGED for goal in settings.goal)
         (self.baseline,) = make_variants([base], {}, {})
 
     def run(self) -> Tuning:
@@ -127,19 +130,11 @@ class _Tuner:
         return Tuning(settings, search, study, folder.path)
 
     def _checked_goals(self, casting: Casting) -> list[str]:
-        """Read the goals before any work. Those of tension need a judge, who otherwise costs more than it saves."""
+        """A glimpse of play tells which measures there are, so that a mistake shows before any work."""
         game, agents = self.baseline.game, casting.settings.agents
         lineup = lineup_of_agents(game, agents if agents[1:] else ["random"], "none")
-        try:
-            return self._goals_in_a_glimpse(lineup)
-        except InputError:
-            if agents and [kind_of(one) for one in agents] != [PLANNER]:
-                raise
-            self._is_judged = True
-            return self._goals_in_a_glimpse(replace(lineup, judge=shipped_planner(game)))
-
-    def _goals_in_a_glimpse(self, lineup: Lineup) -> list[str]:
-        game = self.baseline.game
+        if self._is_judged and all(kind_of(one) == PLANNER for one in agents):
+            lineup = replace(lineup, judge=shipped_planner(game))
         totals = Totals.of([Condition(game, [lineup], self.settings.seed)])
         with Runner(workers=1) as runner:
             play(totals, runner, Plan(lambda games: {(TABLE, MAIN): games}, FEWEST_GAMES))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tomlkit
 
 from agents.planner import Planner
 from agents.planner.layout import boards_in
@@ -79,8 +80,9 @@ def test_a_boards_rows_of_another_shape_are_refused(tmp_path):
         Planner(game, tmp_path)
 
 
-def test_a_board_that_is_too_large_for_rows_is_played_and_learnt_by_the_general_features():
-    game, states = every_state("vediic", board=necklace(64))
+def test_a_board_that_is_too_large_for_rows_is_played_and_learnt_by_the_general_features(tmp_path):
+    (board_file := tmp_path / "large.toml").write_text(tomlkit.dumps(necklace(64)))
+    game, states = every_state("vediic", board=board_file)
     shipped = read_planner(game).tensors
     assert states["pawn"].max() >= 57  # from here on, a row's number would not fit in a slot
     assert np.array_equal(chances(game, states, shipped), chances(game, states, general(shipped)))

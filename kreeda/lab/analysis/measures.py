@@ -165,3 +165,7 @@ MATTERING_SHARE = Group(
     "share_that_matters", "Real decisions that matter", "the share of decisions that matter", "share", compared=False
 )
 LUCK = Group("luck", "Share of the result that luck explains, at least", "the luck of {}", "share", compared=False)
+JUDGED = (
+    WINNER_CHANCE, FAVOURITE_CHANCE, DECIDED_ROUND, AFTER_DECIDED, FAVOURITE_CHANGES, LONG_SHOTS, FAVOURITE_WINS,
+    MATTERING, MATTERING_SHARE, LUCK,
+)  # fmt: skip

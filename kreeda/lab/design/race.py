@@ -89,6 +89,7 @@ class Race:
         """Give the winner, less each change that does not pay for itself, and what it is without each of the others."""
         top = max(len(one.losses) for one in self.candidates) - 1
         rung = max(0, min(top, len(self.rungs) - 2)) if self.rungs[2:] else top
+        self._bring(sorted(self.candidates, key=lambda one: one.loss)[:1], rung)  # the clock may have cut it short
         # Luck flatters a loss from fewer games, so the rung that a candidate lacks counts against it.
         contenders = [one for one in self.candidates if len(one.losses) > rung]
         pick = min(contenders, key=lambda one: one.loss + self.goals.change_cost * (top + 1 - len(one.losses)))
