@@ -64,6 +64,12 @@ def run(
             Condition(one.game, lineups, _seed_of(settings, number, one))
             for number, (one, lineups) in enumerate(zip(variants, casting.cast(fitter), strict=True))
         ]
+        if settings.is_playtest:
+            announce(
+                f"Playing {settings.games:,} games"
+                if settings.games
+                else f"Playing for {budget.playing / 60:.1f} minutes"
+            )
         with GameRows(folder.path, variants, conditions) as rows:
             totals = Totals.of(conditions, [one.reference for one in variants], rows.write)
             plan = plan_for(settings, totals, Clock(folder, "games", budget.playing))
