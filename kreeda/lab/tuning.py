@@ -1,6 +1,5 @@
 """`tune`: race changes of the rules towards a goal, then confirm the pick on fresh luck."""
 
-import itertools
 import math
 import time
 from collections.abc import Mapping, Sequence
@@ -10,6 +9,8 @@ from typing import Any
 from agents.planner.weights import METHOD as PLANNER
 from agents.play.runner import Progress, Runner
 from agents.scripted import strongest_script
+from agents.spec import AgentSpec
+from agents.weights.files import shipped_weights
 from gamecore.errors import InputError
 from gamecore.game import Game
 from gamecore.schema import plain_name
@@ -22,14 +23,14 @@ from kreeda.lab.analysis.sums import FEWEST_GAMES
 from kreeda.lab.analysis.totals import Totals
 from kreeda.lab.design.casting import Casting, casting_for
 from kreeda.lab.design.experiments import TABLE, Condition
-from kreeda.lab.design.fitting import Fitter, announce
+from kreeda.lab.design.fitting import POLICY, Fitter, announce
 from kreeda.lab.design.goals import NO_FLAWS, Goals
 from kreeda.lab.design.lineups import MAIN, kind_of, lineup_of_agents, shipped_planner
 from kreeda.lab.design.race import GROWTH, Candidate, Race
 from kreeda.lab.design.schedule import Clock, Plan, play
 from kreeda.lab.design.settings import MAX_GAMES, MAX_TRIALS, Settings, TuningSettings, other_seed, read_settings
 from kreeda.lab.design.space import Space
-from kreeda.lab.design.variants import Variant, describe_value, make_variants, plain_value, value_in
+from kreeda.lab.design.variants import Variant, describe_value, make_variants, plain_value
 from kreeda.lab.report.results import REPORT_FILE, RESULTS_FILE
 from kreeda.lab.report.tuned import CONFIRMATION_FOLDER, RULES_FILE, Search, Trial, Tuning
 from kreeda.rule_tools.writing import rule_file_text
@@ -109,10 +110,7 @@ class _Tuner:
 
     def run(self) -> Tuning:
         settings, folder = self.settings, self.folder
-        racing = self._study_settings(
-            minutes=None, games=min(settings.games or TRIAL_GAMES, TRIAL_GAMES) // 2, out=None
-        )
-        casting = casting_for(racing, [self.baseline], folder, RACING_LEVEL)
+        casting = casting_for(self._racing_settings(), [self.baseline], folder, RACING_LEVEL)
         identity = {
             "options": self.baseline.game.resolved_options(),
             "vary": {key: list(map(describe_value, values)) for key, values in settings.vary.items()},
@@ -123,11 +121,24 @@ class _Tuner:
             is_stored = self.confirmation.is_from_format_1
             search, confirming = self._as_stored() if is_stored else self._search(casting, fitter)
         announce(f"Confirming {search.title}")
-        picked = [Variant(PICK, self.space.base.changed(search.changes), PICK, column=PICK)] if search.changes else []
-        study = engine.publish(
-            engine.run(confirming, self.workers, self.scheduler, self.progress, [self.baseline, *picked])
-        )
+        variants = [self.baseline]
+        if search.changes or is_stored:
+            variants.append(Variant(PICK, self.space.base.changed(search.changes), PICK, column=PICK))
+        study = engine.publish(engine.run(confirming, self.workers, self.scheduler, self.progress, variants))
         return Tuning(settings, search, study, folder.path)
+
+    def _racing_settings(self) -> Settings:
+        """Only the confirmation retrains: in the race, that agent plays as it is."""
+        settings = self.settings
+        agents, games = settings.agents, min(settings.games or TRIAL_GAMES, TRIAL_GAMES) // 2  # these size a fit
+        if settings.retrain and not agents:
+            has_policy = shipped_weights(self.baseline.game, POLICY) is not None
+            agents = (AgentSpec.parse(POLICY if has_policy else strongest_script(self.baseline.game)),)
+        elif settings.retrain:
+            casting_for(
+                self._study_settings(), [self.baseline], RunFolder(None, Settings.kind)
+            )  # or it is refused late
+        return self._study_settings(agents=agents, retrain=None, minutes=None, games=games, out=None)
 
     def _checked_goals(self, casting: Casting) -> list[str]:
         """A glimpse of play tells which measures there are, so that a mistake shows before any work."""
@@ -191,22 +202,13 @@ class _Tuner:
 
     def _as_stored(self) -> tuple[Search, Settings]:
         """A tuning that an earlier release has taken as far as its confirmation keeps its pick."""
-        base, baseline, study = self.space.base, self.baseline.game, self.confirmation.manifest
+        baseline, study = self.baseline.game, self.confirmation.manifest
         picked = type(baseline)(baseline.rule_set, **study["variants"][-1]["options"])
-        fitting = {
-            key: [value for value in values if _gives(self.space, key, value, picked)] or values
-            for key, values in self.space.values.items()
-            if value_in(picked, key) != value_in(baseline, key)
-        }
-        combinations = (dict(zip(fitting, values, strict=True)) for values in itertools.product(*fitting.values()))
-        games = ((changes, self.space.game_with(changes)) for changes in combinations)
-        changes = next(
-            changes for changes, game in games if game and game.resolved_options() == picked.resolved_options()
-        )
+        changes = self.space.changes_that_give(picked)
         assert self.folder.path
         trials = [Trial(**row) for row in upgrades.trials(self.folder.path / RESULTS_FILE)]
         kept = {key: study[key] for key in engine.SETTINGS_KEPT if key in study}
-        search = Search(changes, self.space.title(changes, base.changed(changes)), trials)
+        search = Search(changes, self.space.title(changes, picked), trials)
         return search, self._study_settings(**kept)
 
     def _study_settings(self, **changed: Any) -> Settings:
@@ -238,8 +240,3 @@ def _trial(goals: Goals, one: Candidate) -> Trial:
     readings = {goal.text: goal.reading(one.tally.sums[MAIN]) for goal in goals.by_tier[MAIN]}
     options = {key: plain_value(value) for key, value in one.changes.items()}
     return Trial(options, {text: reading and reading[0] for text, reading in readings.items()}, one.loss, one.games)
-
-
-def _gives(space: Space, option: str, value: Any, picked: Game) -> bool:
-    game = space.game_with({option: value})
-    return game is not None and value_in(game, option) == value_in(picked, option)

@@ -76,6 +76,22 @@ class Space:
             return self.base.changed(changes)
         return None
 
+    def changes_that_give(self, picked: Game) -> Changes:
+        def gives(option: str, value: Any) -> bool:
+            game = self.game_with({option: value})
+            return game is not None and value_in(game, option) == value_in(picked, option)
+
+        fitting = {
+            option: [value for value in values if gives(option, value)] or values  # none may do so alone
+            for option, values in self.values.items()
+            if value_in(picked, option) != value_in(self.baseline, option)
+        }
+        for values in itertools.product(*fitting.values()):
+            game = self.game_with(changes := dict(zip(fitting, values, strict=True)))
+            if game and game.resolved_options() == picked.resolved_options():
+                return changes
+        raise InputError("vary: these values do not give the pick that the folder holds")
+
     def is_all_real(self, changes: Changes, game: Game) -> bool:
         return all(value_in(game, option) != value_in(self.baseline, option) for option in changes)
 
