@@ -18,10 +18,11 @@ from kreeda.lab.analysis.totals import Tally, Totals
 from kreeda.lab.design.experiments import TABLE, Condition
 from kreeda.lab.design.goals import CHANGE_COST, Goals
 from kreeda.lab.design.lineups import CHECK, MAIN
-from kreeda.lab.design.schedule import CHECK_PART, Plan, Sizes, play
+from kreeda.lab.design.schedule import Plan, Sizes, play
 from kreeda.lab.design.space import UNCHANGED, Changes, Point, Space, Step, stepped
 
 GROWTH, PROMOTED_PART = 3, 4
+CHECKING_PART = 2  # weaker players are more uneven, and their games are quick
 LEADERS = 3
 LUCK_IN_A_LOSS = 150  # points, over the square root of the games: whoever trails by more is not promoted
 HARM_BELIEVED = 0.1
@@ -89,10 +90,10 @@ class Race:
         """Give the winner, less each change that does not pay for itself, and what it is without each of the others."""
         top = max(len(one.losses) for one in self.candidates) - 1
         rung = max(0, min(top, len(self.rungs) - 2)) if self.rungs[2:] else top
-        self._bring(sorted(self.candidates, key=lambda one: one.loss)[:1], rung)  # the clock may have cut it short
-        # Luck flatters a loss from fewer games, so the rung that a candidate lacks counts against it.
-        contenders = [one for one in self.candidates if len(one.losses) > rung]
-        pick = min(contenders, key=lambda one: one.loss + self.goals.change_cost * (top + 1 - len(one.losses)))
+        # Luck flatters a loss from fewer games, so whoever seems to lead must first play as many as any other.
+        for _ in range(LEADERS):
+            self._bring([min(self.candidates, key=lambda one: one.loss)], top)
+        pick = min((one for one in self.candidates if len(one.losses) > top), key=lambda one: one.loss)
         while True:
             left_out = self._without_each(pick, rung)
             no_worse = [one for one in left_out.values() if _is_no_worse(one, pick)]
@@ -123,7 +124,7 @@ class Race:
 
     def _sizes(self, games: int) -> Sizes:
         is_checked = self.candidates[0].tally.condition.lineup.tiers[CHECK]
-        return {(TABLE, MAIN): games} | ({(TABLE, CHECK): max(2, games // CHECK_PART)} if is_checked else {})
+        return {(TABLE, MAIN): games} | ({(TABLE, CHECK): max(2, games // CHECKING_PART)} if is_checked else {})
 
     def _due_for(self, rung: int, at_least: int) -> list[Candidate]:
         reached = sorted(
