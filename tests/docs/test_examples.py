@@ -57,6 +57,8 @@ def run_command(line):
     if f"kreeda {arguments[0]}" in NOT_RUN:
         command.make_context(arguments[0], arguments[1:])
         return
+    if arguments[0] == "tune" and "--minutes" in arguments:  # its clock would outrank the games
+        arguments[arguments.index("--minutes") + 1] = "0.001"
     for name in MOST.keys() & {parameter.name for parameter in getattr(command, "params", ())}:
         flag = f"--{name.replace('_', '-')}"
         asked = type(MOST[name])(arguments[arguments.index(flag) + 1]) if flag in arguments else MOST[name]
