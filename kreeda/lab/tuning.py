@@ -213,7 +213,7 @@ class _Tuner:
 
     def _study_settings(self, **changed: Any) -> Settings:
         kept = {key: getattr(self.settings, key) for key in Settings.model_fields}
-        return Settings.model_construct(**kept | {"out": self.confirmation.path} | changed)
+        return Settings.model_construct(**kept).model_copy(update={"out": self.confirmation.path, **changed})
 
 
 def _sized(settings: TuningSettings, folder: RunFolder) -> TuningSettings:
