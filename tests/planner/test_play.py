@@ -204,4 +204,4 @@ def test_a_higher_level_beats_a_lower_one():
 
 
 def test_the_planner_wins_most_games_against_three_heuristics():
-    assert agents.match("vediic", ["planner", "heuristic", "heuristic", "heuristic"], games=80).agents[0].low > 0.5
+    assert agents.match("vediic", ["planner", "heuristic", "heuristic", "heuristic"], games=240).agents[0].low > 0.5
