@@ -10,6 +10,7 @@ from agents.planner.network import DENSE_SHAPES, Network
 from agents.weights.files import Weights, read_weights, shipped_weights, weights_path
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.storage.checksums import DamagedFile
 from gamecore.storage.files import StrPath
 
 METHOD = "planner"
@@ -22,13 +23,17 @@ def has_shipped_planner(game: Game) -> bool:
 def read_planner(game: Game, where: StrPath = "") -> Weights:
     """Read weights that fit this game: from a run's folder or a file, or the shipped ones from an empty name."""
     weights = read_weights(game, METHOD, where)
-    shapes = RowLayout(features_of(game), boards_in(weights.tensors)).shapes(weights.tensors) | DENSE_SHAPES
-    fits = all(tensor.shape == shapes.get(name) for name, tensor in weights.tensors.items())
-    if not fits or not weights.tensors.keys() >= DENSE_SHAPES.keys():
+    if not suits(weights, game):
         raise InputError(f"{weights.path}: its weights do not fit the features that the planner has for these rules")
     if not all(np.isfinite(tensor).all() for tensor in weights.tensors.values()):
-        raise InputError(f"{weights.path}: its weights are damaged")
+        raise DamagedFile(f"{weights.path}: its weights are damaged")
     return weights
+
+
+def suits(weights: Weights, game: Game) -> bool:
+    shapes = RowLayout(features_of(game), boards_in(weights.tensors)).shapes(weights.tensors) | DENSE_SHAPES
+    fits = all(tensor.shape == shapes.get(name) for name, tensor in weights.tensors.items())
+    return fits and weights.tensors.keys() >= DENSE_SHAPES.keys()
 
 
 _shipped: dict[Path, tuple[Weights, Network]] = {}

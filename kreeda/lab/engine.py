@@ -136,7 +136,8 @@ def _try_boards(
     settings, claims, budget = analysis.settings, claims_tried(analysis), Budget.of(analysis.settings)
     mechanics = tuple(sorted(claim.name for claim in claims if claim.group is measures.MECHANICS))
     announce(f"Trying {len(games)} shuffled {analysis.shuffled_part}s")
-    lineups = casting.cast_for_others(fitter, "boards", games, budget.fitting_to_boards)
+    casting.fit_to_others(fitter, "boards", games, budget.fitting_to_boards)
+    lineups = [casting.cast_for_other(fitter, f"board{number}", game) for number, game in enumerate(games)]
     totals = Totals.of(
         [
             Condition(game, [lineup], other_seed(settings.seed, f"board {number}"), mechanics)

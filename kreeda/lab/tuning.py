@@ -21,7 +21,7 @@ from kreeda.lab import engine
 from kreeda.lab.analysis import measures
 from kreeda.lab.analysis.sums import FEWEST_GAMES
 from kreeda.lab.analysis.totals import Totals
-from kreeda.lab.design.casting import Casting, casting_for
+from kreeda.lab.design.casting import Casting, agent_to_adapt, casting_for
 from kreeda.lab.design.experiments import TABLE, Condition
 from kreeda.lab.design.fitting import POLICY, Fitter, announce
 from kreeda.lab.design.goals import NO_FLAWS, Goals
@@ -41,8 +41,9 @@ PICK = "the pick"
 
 # By the clock: the parts of the minutes, and the games of the race's rungs.
 MINUTES = 10
-RACE_PART, LEAST_CONFIRMING, REPORTS_PART = 0.55, 0.25, 0.04
-RUNGS, FIRST_RUNG, FEWEST_RACING_GAMES = 4, 200, 30
+HEAT_PART, REFITTING_PART, FINAL_PART, LEAST_CONFIRMING, REPORTS_PART = 0.33, 0.04, 0.23, 0.25, 0.04
+MOST_CONFIRMING = 0.45
+RUNGS, FIRST_RUNG, FEWEST_RACING_GAMES = 3, 200, 30
 MOST_TRIED_IN_FULL = 64
 # By games.
 TRIALS, UNGUIDED_TRIALS, TRIAL_GAMES = 30, 100, 2000
@@ -135,9 +136,7 @@ class _Tuner:
             has_policy = shipped_weights(self.baseline.game, POLICY) is not None
             agents = (AgentSpec.parse(POLICY if has_policy else strongest_script(self.baseline.game)),)
         elif settings.retrain:
-            casting_for(
-                self._study_settings(), [self.baseline], RunFolder(None, Settings.kind)
-            )  # or it is refused late
+            agent_to_adapt(settings, self.baseline.game)  # or a wrong one is refused only after the race
         return self._study_settings(agents=agents, retrain=None, minutes=None, games=games, out=None)
 
     def _checked_goals(self, casting: Casting) -> list[str]:
@@ -157,13 +156,13 @@ class _Tuner:
         began = time.monotonic()
         race, settings = self._race(casting, fitter), self.settings
         pick, left_out = race.pick()
-        trials = [_trial(race.goals, one) for one in race.candidates]
+        trials = [_trial(race.goals, one) for one in race.all_tried()]
         without = {option: one.tally.sums for option, one in left_out.items()}
         search = Search(pick.changes, self.space.title(pick.changes, pick.game), trials, pick.tally.sums, without)
         size: dict[str, Any]
         if settings.minutes:
             left = (1 - REPORTS_PART) * settings.minutes - (time.monotonic() - began) / 60
-            usual = min(max(left, LEAST_CONFIRMING * settings.minutes), (1 - RACE_PART) * settings.minutes)
+            usual = min(max(left, LEAST_CONFIRMING * settings.minutes), MOST_CONFIRMING * settings.minutes)
             self.folder.note("minutes to confirm", minutes := self.folder.noted("minutes to confirm", usual))
             size = {"minutes": minutes, "games": None}
         else:
@@ -174,23 +173,37 @@ class _Tuner:
         return search, self._study_settings(**size, card_games=0, skill_games=0, seed=seed)
 
     def _race(self, casting: Casting, fitter: Fitter) -> Race:
-        settings = self.settings
-
-        def condition_for(name: str, game: Game) -> Condition:
-            (lineup,) = casting.cast_for_others(fitter, name, [game], 0)
-            judged = lineup if self._is_judged else replace(lineup, judge=None)
-            return Condition(game, [judged], settings.seed, is_brief=not self._is_judged)
-
-        casting.prepare_for_others(fitter)
-        announce("Racing the changes")
+        """By the clock it has a final, since players who have learnt the leaders' rules find new edges."""
+        settings, runner = self.settings, fitter.runner.keeping(self.folder.chunks())
         first = settings.games or max(
             FEWEST_RACING_GAMES, round(FIRST_RUNG * min(1, math.sqrt((settings.minutes or 0) / 20)))
         )
-        rungs = [min(MAX_GAMES, first * GROWTH**rung) for rung in range(RUNGS if settings.minutes else 2)]
-        race = Race(self.space, settings.goal, rungs, condition_for, fitter.runner.keeping(self.folder.chunks()))
-        clock = Clock(self.folder, "race", 60 * RACE_PART * settings.minutes) if settings.minutes else None
-        most = settings.trials or MAX_TRIALS
-        is_exhaustive = self.space.size <= (settings.trials or MOST_TRIED_IN_FULL)
+
+        def race_from(first: int, seed: int, heat: Race | None = None) -> Race:
+            def condition_for(name: str, game: Game) -> Condition:
+                lineup = casting.cast_for_other(fitter, name, game)
+                judged = lineup if self._is_judged else replace(lineup, judge=None)
+                return Condition(game, [judged], seed, is_brief=not self._is_judged)
+
+            rungs = [min(MAX_GAMES, first * GROWTH**rung) for rung in range(RUNGS if settings.minutes else 2)]
+            return Race(self.space, settings.goal, rungs, condition_for, runner, heat)
+
+        casting.cast(fitter)
+        announce("Racing the changes")
+        heat = race_from(first, settings.seed)
+        self._run(heat, "race", HEAT_PART, is_exhaustive=self.space.size <= (settings.trials or MOST_TRIED_IN_FULL))
+        if not settings.minutes:
+            return heat
+        announce("Racing on from the leaders")
+        finalists = [one.game for one in heat.finalists()]
+        casting.fit_to_others(fitter, "finalists", finalists, 60 * REFITTING_PART * settings.minutes)
+        final = race_from(GROWTH * first, other_seed(settings.seed, "final"), heat)
+        self._run(final, "final", FINAL_PART, is_exhaustive=False)
+        return final
+
+    def _run(self, race: Race, stage: str, part: float, is_exhaustive: bool) -> None:
+        minutes, most = self.settings.minutes, self.settings.trials or MAX_TRIALS
+        clock = Clock(self.folder, stage, 60 * part * minutes) if minutes else None
         for _ in race.run(most, is_exhaustive):
             if clock and clock.is_up():
                 break
@@ -198,7 +211,6 @@ class _Tuner:
                 self.progress(
                     *((int(clock.spent), int(clock.seconds)) if clock else (min(len(race.candidates), most), most))
                 )
-        return race
 
     def _as_stored(self) -> tuple[Search, Settings]:
         """A tuning that an earlier release has taken as far as its confirmation keeps its pick."""

@@ -6,7 +6,6 @@ A fitted network has quirks of its own. So each variant gets two fits, which pla
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from agents.entrants import Entrant, entrant
@@ -16,14 +15,13 @@ from agents.planner.layout import fits
 from agents.planner.levels import PLANNER_LEVEL
 from agents.planner.network import Network
 from agents.planner.weights import METHOD as PLANNER
-from agents.planner.weights import has_shipped_planner, read_planner
+from agents.planner.weights import has_shipped_planner, read_planner, suits
 from agents.play.arena import is_choiceless
 from agents.scripted import strongest_script
 from agents.stats.estimate import Estimate
 from agents.weights.files import Weights
 from gamecore.errors import InputError
 from gamecore.game import Game
-from gamecore.storage.checksums import DamagedFile
 from kreeda.lab.analysis import measures
 from kreeda.lab.analysis.sums import FEWEST_GAMES
 from kreeda.lab.analysis.totals import Totals
@@ -33,6 +31,7 @@ from kreeda.lab.design.lineups import (
     MAIN,
     Lineup,
     as_entrant,
+    if_it_fits,
     kind_of,
     lineup_of_agents,
     lineup_of_planners,
@@ -81,16 +80,18 @@ class Casting(ABC):
     @abstractmethod
     def cast(self, fitter: Fitter) -> Cast: ...
 
-    def prepare_for_others(self, fitter: Fitter) -> None:  # noqa: B027
-        """Call it where `cast` is not."""
+    def fit_to_others(self, fitter: Fitter, name: str, games: Sequence[Game], seconds: float) -> None:  # noqa: B027
+        """Let the baseline's players learn rules that are near its own, with one fit to them all."""
 
     @abstractmethod
-    def cast_for_others(self, fitter: Fitter, name: str, games: Sequence[Game], seconds: float) -> list[Lineup]:
-        """Give the baseline's players for rules that are near its own, with one fit to them all in so many seconds."""
+    def cast_for_other(self, fitter: Fitter, name: str, game: Game) -> Lineup:
+        """Give the baseline's players, with what they have learnt since `cast`, for rules that are near its own."""
 
 
 class _Planners(Casting):
     home = "planners"
+    _common: Weights  # of those who play other rules than the variants'
+    _common_network: Network  # one copy for them all
 
     def __init__(self, settings: Settings, variants: Sequence[Variant], folder: RunFolder, level: int) -> None:
         if settings.retrain:
@@ -100,7 +101,6 @@ class _Planners(Casting):
         self._run = str(settings.planner).removeprefix("planner:") or next((one.weights for one in settings.agents), "")
         self._read: Weights | None = None
         self._starts = [self._starting_weights(one.game) for one in variants]
-        self._baseline_weights = self._starts[variants[0].reference]
         digests = [start and start.digest for start in self._starts]
         if not self._run and folder.manifest.get("starts", digests) != digests:
             folder.lose_player(PLANNER)
@@ -127,26 +127,22 @@ class _Planners(Casting):
         chosen = [self._chosen(fitter, n, halfway.get(n, ()), final.get(n, ())) for n in range(len(self.variants))]
         if not any(weights[0] is start for weights, start in zip(chosen, self._starts, strict=True)):
             self.folder.refusal = ""  # only the folder's own planners play
-        self._baseline_weights = chosen[self.variants[0].reference][0]
+        reference = self.variants[0].reference
+        self._share(self.variants[reference].game, chosen[reference][0])
         return [[self._lineup(one.game, fit) for fit in own] for one, own in zip(self.variants, chosen, strict=True)]
 
-    def prepare_for_others(self, fitter: Fitter) -> None:
-        self.cast(fitter)
+    def fit_to_others(self, fitter: Fitter, name: str, games: Sequence[Game], seconds: float) -> None:
+        if seconds and (learnable := [game for game in games if suits(self._common, game)]):
+            self._share(learnable[0], *fitter.fit([Request(name, learnable, self._common)], seconds))
 
-    def cast_for_others(self, fitter: Fitter, name: str, games: Sequence[Game], seconds: float) -> list[Lineup]:
-        if seconds:
-            network = Planner(games[0], *fitter.fit([Request(name, games, self._baseline_weights)], seconds)).network
-        elif fits(self._baseline_network, features_of(games[0])):
-            network = self._baseline_network
-        else:
-            weights = self._starting_weights(games[0]) or fitter.fit([Request(name, games, None)], None, self._games)[0]
-            network = Planner(games[0], weights).network
-        return [self._lineup(game, network) for game in games]
+    def cast_for_other(self, fitter: Fitter, name: str, game: Game) -> Lineup:
+        if fits(self._common_network, features_of(game)):
+            return self._lineup(game, self._common_network)
+        weights = self._starting_weights(game) or fitter.fit([Request(name, [game], None)], None, self._games)[0]
+        return self._lineup(game, Planner(game, weights).network)
 
-    @cached_property
-    def _baseline_network(self) -> Network:
-        assert self._baseline_weights
-        return Planner(self.variants[self.variants[0].reference].game, self._baseline_weights).network
+    def _share(self, game: Game, weights: Weights) -> None:
+        self._common, self._common_network = weights, Planner(game, weights).network
 
     @property
     def _games(self) -> int:
@@ -155,21 +151,15 @@ class _Planners(Casting):
 
     def _starting_weights(self, game: Game) -> Weights | None:
         """Where no shipped weights fit a variant's board or deck, the planner starts from nothing."""
-        try:
-            weights = read_planner(game, self._run or "")
-        except InputError as error:
-            if self._run or isinstance(error, DamagedFile):
-                raise
-            if self.settings.fit_minutes == 0:
-                cause = (
-                    "no shipped planner fits these rules"
-                    if has_shipped_planner(game)
-                    else f"{game.name} ships no planner"
-                )
-                raise InputError(f"fit_minutes: {cause}, so it needs some time to learn them") from None
-            return None
-        self._read = self._read or weights  # one copy serves all variants
-        return self._read
+        if self._read and suits(self._read, game):  # one copy serves all variants
+            return self._read
+        weights = read_planner(game, self._run) if self._run else if_it_fits(lambda: read_planner(game))
+        if weights is None and self.settings.fit_minutes == 0:
+            is_shipped = has_shipped_planner(game)
+            cause = "no shipped planner fits these rules" if is_shipped else f"{game.name} ships no planner"
+            raise InputError(f"fit_minutes: {cause}, so it needs some time to learn them")
+        self._read = self._read or weights
+        return weights
 
     def _needs_fitting(self, number: int) -> bool:
         """Given time, it is fitted to every variant. Otherwise it is to those that are new to it."""
@@ -235,7 +225,7 @@ class _Named(Casting):
             raise InputError("fit_minutes: is for the planner, and other agents were named; for ppo, give retrain")
         self._among_scripts = folder.manifest.get("cast") == SCRIPTS
         game = variants[variants[0].reference].game
-        self._start = self._agent_to_adapt(game) if settings.retrain else None
+        self._start = agent_to_adapt(settings, game) if settings.retrain else None
         if settings.retrain:  # only the second opinion is known yet
             self._lineups = [
                 self._lineup(one.game, [strongest_script(one.game)], adds_planner=False) for one in variants
@@ -264,18 +254,8 @@ class _Named(Casting):
         names = [[f"retrained {method}={method}:{next(fitted).path}" for _ in self._names] for _ in self.variants]
         return [[self._lineup(one.game, [name]) for name in own] for one, own in zip(self.variants, names, strict=True)]
 
-    def cast_for_others(self, fitter: Fitter, name: str, games: Sequence[Game], seconds: float) -> list[Lineup]:
-        agents = self.settings.agents or [self._start.spec if self._start else strongest_script(games[0])]
-        return [self._lineup(game, agents) for game in games]
-
-    def _agent_to_adapt(self, game: Game) -> Entrant | None:
-        """Give None for a game that ships no policy."""
-        agents = self.settings.agents
-        if len(agents) > 1 or any(kind_of(one) not in (POLICY, PLANNER) for one in agents):
-            raise InputError(
-                "retrain adapts one trained agent: it should be ppo, ppo:RUN_DIR, planner or planner:RUN_DIR"
-            )
-        return entrant(agents[0], game) if agents else _agent_if_it_fits(POLICY, game)
+    def cast_for_other(self, fitter: Fitter, name: str, game: Game) -> Lineup:
+        return self._lineup(game, self.settings.agents or [self._start.spec if self._start else strongest_script(game)])
 
     def _lineup(self, game: Game, agents: Sequence[Any], adds_planner: bool = True) -> Lineup:
         """Add a planner where the settings need one: the main agent if it is one, or else the shipped planner."""
@@ -294,10 +274,13 @@ class _Named(Casting):
         )
 
 
+def agent_to_adapt(settings: Settings, game: Game) -> Entrant | None:
+    """Give the agent that `retrain` starts from, or None for a game that ships no policy."""
+    agents = settings.agents
+    if len(agents) > 1 or any(kind_of(one) not in (POLICY, PLANNER) for one in agents):
+        raise InputError("retrain adapts one trained agent: it should be ppo, ppo:RUN_DIR, planner or planner:RUN_DIR")
+    return entrant(agents[0], game) if agents else _agent_if_it_fits(POLICY, game)
+
+
 def _agent_if_it_fits(name: object, game: Game) -> Entrant | None:
-    try:
-        return entrant(name, game)
-    except DamagedFile:
-        raise
-    except InputError:
-        return None
+    return if_it_fits(lambda: entrant(name, game))

@@ -1,8 +1,8 @@
 """Who plays one variant. Its agents come in tiers: those that give the findings, a second opinion, and beginners."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from agents.entrants import Entrant, entrant
 from agents.planner import Planner
@@ -21,6 +21,8 @@ LADDER_LEVELS = (1, 3, 5, 7)  # and then the planner
 SCRIPTS = ("random", "greedy", "heuristic")  # weakest first
 SMALL_SEARCH = "mcts:32"  # the second opinion in a game that has nothing better
 NOBODY = ("none", "false", "off")
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,13 @@ def second_opinion(given: Any, game: Game) -> list[Entrant]:
 
 
 def shipped_planner(game: Game) -> Planner | None:
+    return if_it_fits(lambda: Planner(game, quiet=True))
+
+
+def if_it_fits(load: Callable[[], Loaded]) -> Loaded | None:
+    """Give None for trained weights that are not shipped, or were made for other rules. Damage is still an error."""
     try:
-        return Planner(game, quiet=True)
+        return load()
     except DamagedFile:
         raise
     except InputError:

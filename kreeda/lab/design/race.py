@@ -2,6 +2,7 @@
 
 Each newcomer plays a few games, and the best quarter of those that reach a rung go on to the next, which has three
 times as many (successive halving). Newcomers are one step away from the leaders, or from whoever is best at one goal.
+A final is a second race, which begins with the leaders of the first and knows what each step did there.
 """
 
 import hashlib
@@ -22,8 +23,9 @@ from kreeda.lab.design.schedule import Plan, Sizes, play
 from kreeda.lab.design.space import UNCHANGED, Changes, Point, Space, Step, stepped
 
 GROWTH, PROMOTED_PART = 3, 4
+PROVEN = 1  # the first rung whose figures are more than a hint
 CHECKING_PART = 2  # weaker players are more uneven, and their games are quick
-LEADERS = 3
+LEADERS, FINALISTS = 3, 6
 LUCK_IN_A_LOSS = 150  # points, over the square root of the games: whoever trails by more is not promoted
 HARM_BELIEVED = 0.1
 WAVE = 16  # newcomers between two rounds of promotion
@@ -55,21 +57,27 @@ class Race:
         rungs: Sequence[int],
         condition_for: Callable[[str, Game], Condition],
         runner: Runner,
+        heat: "Race | None" = None,
     ) -> None:
-        self.space, self.rungs = space, rungs
+        """With a `heat`, this is its final."""
+        self.space, self.rungs, self._heat = space, rungs, heat
         self._goal_texts, self._condition_for, self._runner = goal_texts, condition_for, runner
         self.candidates: list[Candidate] = []  # in the order tried
         self._at: dict[Point, Candidate | None] = {}  # None where the game refuses the point, or it repeats another
         self._rules_seen: set[bytes] = set()
         self._taken: defaultdict[Step, list[tuple[Candidate, Candidate]]] = defaultdict(list)  # from, and to
+        if heat:
+            self._taken.update({step: list(pairs) for step, pairs in heat._taken.items()})
 
     def run(self, most_trials: int, is_exhaustive: bool) -> Iterator[None]:
         """Yield after each step, so that the caller may stop it."""
-        self._bring(self._enter([self.space.origin]), min(1, len(self.rungs) - 1))
+        starters = [one.point for one in self._heat.finalists()] if self._heat else [self.space.origin]
+        self._bring(self._enter(starters), 0)
+        self._bring(self._due_for(PROVEN, at_least=LEADERS), PROVEN)
         yield
         waiting = iter(self.space.every_point() if is_exhaustive else ())
         while True:
-            room = min(WAVE, most_trials - len(self.candidates))
+            room = min(WAVE, most_trials - len(self.all_tried()))
             newcomers = self._enter(waiting, room) if is_exhaustive else self._neighbours(room)
             self._bring(newcomers, 0)
             is_over = not newcomers
@@ -84,30 +92,40 @@ class Race:
 
     @cached_property
     def goals(self) -> Goals:
+        if self._heat:
+            return self._heat.goals
         return Goals.read(self._goal_texts, self.candidates[0].tally.sums, self.space.baseline.players)
+
+    def finalists(self) -> list[Candidate]:
+        proven = [one for one in self.candidates if one.losses[PROVEN:]]
+        return sorted(proven, key=lambda one: one.loss)[:FINALISTS]
+
+    def all_tried(self) -> list[Candidate]:
+        """In the order first tried, each with its latest games."""
+        earlier = self._heat.candidates if self._heat else []
+        return list({one.point: one for one in (*earlier, *self.candidates)}.values())
 
     def pick(self) -> tuple[Candidate, dict[str, Candidate]]:
         """Give the winner, less each change that does not pay for itself, and what it is without each of the others."""
         top = max(len(one.losses) for one in self.candidates) - 1
-        rung = max(0, min(top, len(self.rungs) - 2)) if self.rungs[2:] else top
         # Luck flatters a loss from fewer games, so whoever seems to lead must first play as many as any other.
         for _ in range(LEADERS):
             self._bring([min(self.candidates, key=lambda one: one.loss)], top)
         pick = min((one for one in self.candidates if len(one.losses) > top), key=lambda one: one.loss)
         while True:
-            left_out = self._without_each(pick, rung)
+            left_out = self._without_each(pick)
             no_worse = [one for one in left_out.values() if _is_no_worse(one, pick)]
             if not no_worse:
                 return pick, left_out
-            pick = min(no_worse, key=lambda one: one.losses[rung])
+            pick = min(no_worse, key=lambda one: one.losses[PROVEN])
 
-    def _without_each(self, candidate: Candidate, rung: int) -> dict[str, Candidate]:
+    def _without_each(self, candidate: Candidate) -> dict[str, Candidate]:
         """Leave out each of its changes in turn, where the game allows that."""
         steps = [(option, UNCHANGED) for option, place in enumerate(candidate.point) if place != UNCHANGED]
         points = [stepped(candidate.point, step) for step in steps]
         self._enter(points)
         found = {name: one for name, point in zip(candidate.changes, points, strict=True) if (one := self._at[point])}
-        self._bring(found.values(), rung)
+        self._bring(found.values(), PROVEN)
         return found
 
     def _bring(self, candidates: Iterable[Candidate], rung: int) -> None:
@@ -164,10 +182,10 @@ class Race:
 
     def _parents(self) -> list[Candidate]:
         """Every single change is tried before any two."""
-        if self._steps_left(self.candidates[0]):
+        if not self._heat and self._steps_left(self.candidates[0]):
             return self.candidates[:1]
         played = [one for one in self.candidates if one.losses]
-        proven = sorted((one for one in played if len(one.losses) >= min(2, len(self.rungs))), key=lambda one: one.loss)
+        proven = sorted((one for one in played if one.losses[PROVEN:]), key=lambda one: one.loss)
         leaders = [one for one in proven[: len(proven) // 2 + LEADERS] if self._steps_left(one)][:LEADERS]
         unmet = [goal for goal, loss in proven[0].by_goal[-1].items() if loss > self.goals.change_cost]
         specialists = []
@@ -213,7 +231,8 @@ class Race:
         if not self._rules_seen.isdisjoint(marks):
             return None
         self._rules_seen |= marks
-        return Candidate(point, changes, game, Tally(self._condition_for(name, game), f"{name}/variant0"))
+        folder = f"final-{name}" if self._heat else name
+        return Candidate(point, changes, game, Tally(self._condition_for(name, game), f"{folder}/variant0"))
 
 
 def _shared_rung(one: Candidate, other: Candidate) -> int:
