@@ -12,7 +12,7 @@ from vediic_env.added_features import option_feature_names
 from vediic_env.data import COLOR_NAMES
 from vediic_env.house import Table
 from vediic_env.narration import Change
-from vediic_env.options import ADDED_OPTIONS, RULE_SETS, Options
+from vediic_env.options import ADDED_OPTIONS, FORMER_RULE_SETS, RULE_SETS, Options
 from vediic_env.position import read_position, write_position
 from vediic_env.rules import memory
 from vediic_env.state import (
@@ -60,6 +60,7 @@ class Vediic(Game):
     options_schema = Options
     rule_sets = RULE_SETS
     own_rule_sets = ("balanced",)
+    former_rule_sets = FORMER_RULE_SETS
     default_rules = "standard"
     data_options = ("board",)
     added_options = ADDED_OPTIONS

@@ -16,8 +16,9 @@ RULE_SETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "extended": {"ascension": True},
     # Ours, not the rule book's: docs/findings.md says what each change is for.
-    "balanced": {"donations_per_turn": 1, "win_cards": 2, "justice": "purple", "starting_cards": 0},
+    "balanced": {"donations_per_turn": 1, "victims_per_purple": 1, "favoritism": 1},
 }
+FORMER_RULE_SETS = {"balanced": {"donations_per_turn": 1, "win_cards": 2, "justice": "purple", "starting_cards": 0}}
 COLOR_METHODS = ("random", "pick")
 CHARITY_NAMES = ("open", "after_turn", "none")
 CARDS_PER_COLOR = 11
