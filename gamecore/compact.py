@@ -18,6 +18,7 @@ from gamecore.compiler import Array, Record, compiled, inlined, kernel, record
 from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.house.calls import LARGEST_AMOUNT
 from gamecore.house.table import MOST_EXTRA_TURNS
 from gamecore.pack import part_of
 
@@ -76,6 +77,8 @@ def house_rule_features(game: Game, seats: Sequence[int | None]) -> Iterator[Fea
         return
     if rule.questions:
         yield Number("question", "question", len(rule.questions) - 1)
+    if rule.shows_amount:
+        yield Number("amount", "amount", LARGEST_AMOUNT, width=2)
     for counter, name in enumerate(rule.table_counters):
         yield Number(f"table counter {name}", ("table_counters", counter), 255)
     for places, seat in enumerate(seats):

@@ -3,11 +3,12 @@
 import numpy as np
 
 from gamecore import contract
+from gamecore.bits import count_of, has
 from gamecore.compiler import Array, Record, compiled, local_array
 from gamecore.contract import CHANCE_STREAMS, DICE, DIE_FACES, DRAW, FINISHED, MAX_ACTIONS, MAX_OUTCOMES, SETUP
 from gamecore.streams import random_below, random_index, stream_start
 
-__all__ = ["reward_sole_winner", "seat_after"]
+__all__ = ["reward_sole_winner", "reward_winners", "seat_after"]
 
 
 @compiled
@@ -88,6 +89,14 @@ def write_rewards(state: Record, rules: Record, rewards: Array) -> None:
     clear(rewards)
     if state.actor == FINISHED:
         contract.result(state, rules, rewards)
+
+
+@compiled
+def reward_winners(winners: int, players: int, rewards: Array) -> None:
+    """The set of winners shares 1, and the others -1. If all have won, it is a draw."""
+    count = count_of(winners)
+    for seat in range(players if count < players else 0):
+        rewards[seat] = 1.0 / count if has(winners, seat) else -1.0 / (players - count)
 
 
 @compiled

@@ -16,6 +16,7 @@ from gamecore.compiler import Array
 from gamecore.contract import DICE, DIE_FACES, MAX_ACTIONS, MAX_OUTCOMES
 from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.house import option as house_option
+from gamecore.house.calls import is_endless
 from gamecore.house.rules import HouseRules, constant_names
 from gamecore.house.table import HouseTable
 from gamecore.limits import check_limits, claims_name
@@ -95,6 +96,7 @@ class Game(ABC):
     outcome_names: tuple[str, ...]
     observation_names: tuple[str, ...]
     layout: Layout = Layout()
+    added_actions: tuple[str, ...] = ()  # the last ones: a house rule's choices and new actions
     added_features: tuple[str, ...] = ()  # of the observation, that only some rules have; the sites' rows follow them
 
     def __init_subclass__(cls) -> None:
@@ -110,6 +112,8 @@ class Game(ABC):
             self._resolve_with_house_rules(self.house_table, rules, options)
         self.players: int = self.options.players
         self.prepare()
+        if self.house_rules:
+            self.house_rules.add_choices(self)
         check_limits(self)
         if self.house_rules:
             self.house_rules.install(self)
@@ -120,8 +124,8 @@ class Game(ABC):
         """Only the keyword loads a file. What a rule file or stored options name must have been given before."""
         fields = self.options_schema.model_fields
         options = {house_option.KEY if house_option.is_key(key) else key: value for key, value in keywords.items()}
-        file = house_option.take_file(options)
-        named = file or house_option.named_in(options)
+        files = house_option.take_files(options)
+        named = files or house_option.named_in(options)
         constants = constant_names(named, table, fields) if named else []
         changed = {
             name: options.pop(key)
@@ -136,11 +140,11 @@ class Game(ABC):
                 raise UnknownKey(str(unknown("option", error.key, [*fields, *constants])), error.key) from None
             raise
         stored = self.options.house_rules
-        if file or stored:
+        if files or stored:
             with faults_in(rules) if looks_like_path(rules) else contextlib.nullcontext():
-                file = file or house_option.find(stored)
-                kept = house_option.stored_constants(stored, file, constant_names(file, table, fields))
-            self.house_rules = HouseRules(file, table, kept | changed)
+                files = files or house_option.find(stored)
+                kept = house_option.stored_constants(stored, files, constant_names(files, table, fields))
+            self.house_rules = HouseRules(files, table, kept, changed)
             reference = house_option.Reference(**self.house_rules.reference())
             self.options = self.options.model_copy(update={house_option.KEY: reference})
 
@@ -225,10 +229,14 @@ class Game(ABC):
         is_asked = self.house_rules and state["moment"][0] > 0 and actor_of(state) >= 0 and self.house_rules.questions
         return self.house_rules.questions[state["question"][0]] if self.house_rules and is_asked else None
 
+    def is_endless(self, state: Array) -> bool:
+        """Whether a game was stopped because a house rule never let a turn end."""
+        return self.house_rules is not None and bool(is_endless(state[0]))
+
     @property
     def option_names(self) -> tuple[str, ...]:
         """The game's options, and the constants of its house rule, which can be set in the same way."""
-        return *self.options_schema.model_fields, *(self.house_rules.constants if self.house_rules else ())
+        return *self.options_schema.model_fields, *(self.house_rules.settable if self.house_rules else ())
 
     def every_option(self) -> dict[str, Any]:
         """Give every option as JSON-ready data, board included."""
@@ -244,8 +252,8 @@ class Game(ABC):
         for key in (*self.added_options, house_option.KEY):
             if key in fields and getattr(self.options, key) == fields[key].default:
                 del options[key]
-        if with_files and self.house_rules and self.house_rules.path:
-            options[house_option.KEY]["path"] = str(self.house_rules.path)
+        if with_files and self.house_rules and self.house_rules.files.path:
+            options[house_option.KEY]["path"] = self.house_rules.files.path
         return options
 
     def with_options(self, /, **options: Any) -> "Game":
@@ -255,7 +263,7 @@ class Game(ABC):
         return type(self)(self.rule_set, **overlay_options(type(self), kept, options))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        files = [self.house_rules.file] if self.house_rules else []  # a worker may be on another machine
+        files = self.house_rules.files if self.house_rules else ()  # a worker may be on another machine
         return _rebuild, (type(self), self.rule_set, json.dumps(self.resolved_options()), *files)
 
     def __deepcopy__(self, memo: object) -> "Game":
@@ -337,8 +345,7 @@ class Game(ABC):
 
 
 def _rebuild(game: type[Game], rule_set: str, options: str, *files: house_option.RuleFile) -> Game:
-    for file in files:
-        house_option.give(file)
+    house_option.give(house_option.RuleFiles(files))
     return game(rule_set, **json.loads(options))
 
 

@@ -33,7 +33,7 @@ def compact_observer(game: Game) -> Observer:
 def guess_at(game: Game, state: Array, seat: int, seed: int = 0) -> Array:
     """Draw anew what a seat cannot see, keeping its legal actions, which a house rule can make depend on that."""
     rule = game.house_rules
-    if rule and actor_of(state) == seat and ("forbids" in rule.moments or game.question(state)):
+    if rule and actor_of(state) == seat and ("forbids" in rule.moments or rule.new_actions or game.question(state)):
         legal = game.legal_actions(state)
         for attempt in range(GUESSES_TRIED):
             guess = game.resampled(state, seat, seed + attempt)

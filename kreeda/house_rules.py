@@ -18,17 +18,20 @@ from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.game import Game, count_within
 from gamecore.house.counting import CallCounter
-from gamecore.house.option import read_rule
-from gamecore.house.script import members_of, moments_of
+from gamecore.house.members import members_of, moments_of
+from gamecore.house.option import read_rules
 from gamecore.house.table import HouseTable
 from gamecore.narration import narrate
-from gamecore.records import replay_actions, states_of
+from gamecore.records import GameRecord, replay_actions, states_of
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.showing.plain import counted
 from gamecore.states import actor_of, copy_states
 from gamecore.storage.files import StrPath, write_atomically
 from gamecore.streams import checked_seed
 from gamecore.table import Table
+from kreeda.lab.analysis.endless import endless_game, first_endless_turn
+from kreeda.lab.listeners import listener_for
+from kreeda.lab.listeners.house import answers_to_each_question
 
 __all__ = ["HouseRuleCheck", "check_house_rules", "new_rule"]
 
@@ -61,9 +64,12 @@ def _table_of(game: type[Game]) -> type[HouseTable]:
 
 def _reference(table: type[HouseTable]) -> Iterator[str]:
     yield "# A file may have a function for any of these moments. Those that it has not, go by the book."
-    notes = {"forbids": "  -> True to forbid it", "winner": "  -> a seat that wins at once, or None"}
-    for moment, arguments in moments_of(table).items():
-        yield f"#     def {moment}({', '.join(['table', *arguments])}):{notes.get(moment, '')}"
+    for name, moment in moments_of(table).items():
+        entry = f"def {name}({', '.join(['table', *moment.arguments])}): {moment.description}"
+        yield from textwrap.wrap(entry, COMMENT_WIDTH, initial_indent="#     ", subsequent_indent="#         ")
+    yield from ("#", f"# A new action may have one of {', '.join(table.choosable)} as its options:")
+    yield '#     @action("greet", options=SEATS, when=lambda table, seat, other: other != seat)'
+    yield "#     def greet(table, seat, other):"
     members = members_of(table)
     for heading, changes in (("What `table` tells:", False), ("What it can do:", True)):
         yield from ("#", f"# {heading}")
@@ -76,24 +82,45 @@ def _reference(table: type[HouseTable]) -> Iterator[str]:
 
 def game_of_rule(file: StrPath) -> str:
     """Name the game that a house rule is for: the one that it imports from, or the only one that can take it."""
-    rule = read_rule(file)
+    files = read_rules(file)
+    text = "".join(one.text for one in files)
     tables = {name: table for name in game_names() if (table := game_class(name).house_table)}
-    fitting = [name for name, table in tables.items() if table.__module__.rpartition(".")[0] in rule.text]
+    fitting = [name for name, table in tables.items() if table.__module__.rpartition(".")[0] in text]
     if not fitting:
-        used = set(re.findall(r"\btable\.(\w+)|^def (after_\w+)", rule.text, re.MULTILINE))
-        offered = {name: {"", *members_of(table), *moments_of(table)} for name, table in tables.items()}
-        fitting = [name for name in tables if all(set(pair) <= offered[name] for pair in used)]
+        offered = {name: {*members_of(table), *moments_of(table), *table.choosable} for name, table in tables.items()}
+        words = {
+            word
+            for found in re.findall(r"\btable\.(\w+)|^def (\w+)|options=(\w+)", text, re.MULTILINE)
+            for word in found
+        }
+        known = {name: len(words & offered[name]) for name in tables}
+        fitting = [name for name in tables if known[name] == max(known.values())]
     if len(fitting) != 1:
-        raise InputError(f"{rule.name}: does not say which game it is for; name one of {', '.join(tables)}")
+        raise InputError(f"{files.name}: does not say which game it is for; name one of {', '.join(tables)}")
     return fitting[0]
 
 
 @dataclass(frozen=True)
 class FunctionUse:
     name: str
-    calls: int
-    fired: int  # the calls that changed something, asked or threw, forbade an action, or named a winner
+    calls: int  # for a new action, the decisions at which it was legal
+    fired: int  # the calls that changed or cancelled something, forbade an action, or named a winner
     games: int  # in which it fired
+    is_action: bool = False
+
+    def __str__(self) -> str:
+        use = "used at {:,} of {:,} chances" if self.is_action else "fired in {:,} of {:,} calls"
+        return f"{self.name}: {use.format(self.fired, self.calls)}, in {counted(self.games, 'game')}"
+
+
+@dataclass(frozen=True)
+class QuestionUse:
+    text: str
+    asked: int  # where the seat could do more than decline
+    declined: int
+
+    def __str__(self) -> str:
+        return f"“{self.text}”: a seat had this choice {counted(self.asked, 'time')}, and declined {self.declined:,}"
 
 
 @dataclass(frozen=True)
@@ -107,6 +134,8 @@ class HouseRuleCheck:
     example: list[str]  # sentences around the first time that it fired
     warnings: list[str]
     seed: int
+    questions: list[QuestionUse]
+    endless: GameRecord | None  # a game that was stopped in an endless turn
 
     def lines(self) -> list[str]:
         rule = self.game.house_rules
@@ -118,10 +147,7 @@ class HouseRuleCheck:
             f"It was played in {counted(self.games, 'game')} among {', '.join(self.agents)}. They took"
             f" {self.mean_rounds:.1f} rounds on average, and {self.capped} hit the round limit.",
             "",
-            *(
-                f"  {one.name}: fired in {one.fired:,} of {one.calls:,} calls, in {counted(one.games, 'game')}"
-                for one in self.functions
-            ),
+            *(f"  {one}" for one in (*self.functions, *self.questions)),
             *(["", "For example:", *(f"  {line}" for line in self.example)] if self.example else []),
             *([""] if self.warnings else []),
             *(f"Warning: {line}" for line in self.warnings),
@@ -132,8 +158,9 @@ class HouseRuleCheck:
 
     def to_json(self) -> dict[str, Any]:
         named = {"version": __version__, "game": self.game.name, "rules": self.game.rule_set}
-        functions = [vars(one) for one in self.functions]
-        return vars(self) | named | {"options": self.game.resolved_options(), "functions": functions}
+        uses = {key: [vars(one) for one in getattr(self, key)] for key in ("functions", "questions")}
+        endless = self.endless and self.endless.to_json()
+        return vars(self) | named | uses | {"options": self.game.resolved_options(), "endless": endless}
 
 
 def check_house_rules(
@@ -149,17 +176,20 @@ def check_house_rules(
     game = game or game_of_rule(file)
     _table_of(type(game) if isinstance(game, Game) else game_class(game))
     played = make_game(game, rules, **options | {"house_rules": file})
-    if played.house_rules is None:
+    if (rule := played.house_rules) is None:
         raise InputError(f"{file}: names no house rule")
     games, seed = count_within("games", games, MAX_GAMES), checked_seed(seed)
     agents = [*[strongest_script(played)] * (played.players - 1), "random"]
     schedule = match_schedule(seed, 0, -(-games // played.players), played.players)[:games]
     outcomes = play_games(played, [entrant(name, played) for name in agents], schedule, seed, keep_actions=True)
 
-    counter, fired_in = CallCounter(played), dict.fromkeys(played.house_rules.moments, 0)
+    counter, fired_in = CallCounter(played), dict.fromkeys((*rule.moments, *rule.new_actions), 0)
     example: list[str] = []
     leaks: set[str] = set()
+    heard = listener_for(played).listen(seed, schedule.deals, outcomes.actions, outcomes.rounds)
     for number, (deal, actions) in enumerate(zip(schedule.deals, outcomes.actions, strict=True)):
+        if heard["endless"][number]:  # its calls would outnumber all others
+            continue
         table = _replayed(played, seed, deal, actions)
         effects = counter.replay(table.steps)
         for name in dict(effects):
@@ -168,12 +198,32 @@ def check_house_rules(
             example = _example(table, counter, *effects[0])
         if number < GAMES_SEARCHED_FOR_LEAKS:
             leaks.update(_leaks(table))
-    functions = [FunctionUse(name, counter.calls[name], counter.effects[name], n) for name, n in fired_in.items()]
-    warnings = [f"{one.name} never fired in these games." for one in functions if not one.fired]
-    capped, rounds = int(outcomes.capped.sum()), float(np.mean(outcomes.rounds))
+    functions = [
+        FunctionUse(name, counter.calls[name], counter.effects[name], count, name in rule.new_actions)
+        for name, count in fired_in.items()
+    ]
+    warnings = [f"{one.name} never fired in these games." for one in functions if not one.fired and counter.calls]
+    warnings += [
+        f"{name} is called by {script.name} itself, so it is a helper, and does not run at the moment of that name."
+        for script in rule.sources.scripts
+        for name in script.helpers
+        if name in rule.declared and name not in script.moments
+    ]
+    heard |= endless_game(heard, schedule.deals, outcomes.actions) | {"seatings": schedule.seatings}
+    turn, endless = first_endless_turn(listener_for(played), heard), None
+    if turn:
+        endless = GameRecord.from_table(
+            _replayed(played, seed, turn.deal, turn.actions), [agents[n] for n in turn.seating]
+        )
+        warnings.append(
+            f"{counted(int(heard['endless'].sum()), 'game')} stopped in an endless turn, which {turn.repeats}."
+        )
+    capped, rounds = int((outcomes.capped & ~heard["endless"]).sum()), float(np.mean(outcomes.rounds))
     if capped > games / 2:
         warnings.append("most games had no winner by the round limit.")
-    return HouseRuleCheck(played, agents, games, capped, rounds, functions, example, [*warnings, *sorted(leaks)], seed)
+    warnings += sorted(leaks)
+    questions = [QuestionUse(*one) for one in answers_to_each_question(played, heard)]
+    return HouseRuleCheck(played, agents, games, capped, rounds, functions, example, warnings, seed, questions, endless)
 
 
 def _replayed(game: Game, seed: int, deal: int, actions: Iterable[int]) -> Table:
@@ -203,7 +253,7 @@ def _leaks(table: Table) -> Iterator[str]:
     """Find where the rule shows a seat what it should not know: its choices then differ on a guess at the hands."""
     game, state = table.game, copy_states(table.first_state)
     assert game.house_rules is not None
-    if not (game.house_rules.questions or "forbids" in game.house_rules.moments):
+    if not (game.house_rules.questions or game.house_rules.new_actions or "forbids" in game.house_rules.moments):
         return
     for number, (actor, choice) in enumerate(table.steps):
         guess = game.resampled(state, actor, number) if actor >= 0 else None

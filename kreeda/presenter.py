@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.game import ONLOOKER, Game, Position, actor_of, copy_states
+from gamecore.house.choices import is_yes_or_no
 from gamecore.pack import part_of
 from gamecore.reading.rule_files import resolve_options
 from gamecore.registry import game_class
@@ -123,9 +124,41 @@ class Presenter:
         for plan in self.plans(state):
             after = self.after(state, plan)
             finishes = not self.is_mid_deed(after, actor_of(state))
-            common = {"actions": self.named(plan), "label": self.label(state, plan), "finishes": finishes}
-            choices.append(common | self.details(state, plan, after))
+            common = {"actions": self.named(plan), "label": self.label_of(state, plan), "finishes": finishes}
+            choices.append(common | self.details_of(state, plan, after))
         return choices
+
+    # A subclass words the book's actions. These add those of a house rule, which are alike in every game.
+
+    def label_of(self, state: Array, plan: Actions) -> str:
+        by_the_book = self._by_the_book(state, plan)
+        labels = [self.label(state, by_the_book)] if by_the_book else []
+        rule, actor, names = self.game.house_rules, actor_of(state), self.game.seat_names(state, self.names)
+        for action in plan[len(by_the_book) :]:
+            name = self.game.action_names[action]
+            words = rule.menu.words(action, actor, names) if rule and action in rule.menu.choices else name
+            is_choice = rule and not is_yes_or_no(state[0], self.game.rules[0]) and not labels
+            labels.append({"accept": "yes", "decline": "none" if is_choice else "no"}.get(name, words))
+        label = ", then ".join(labels)
+        return label[:1].upper() + label[1:] if label[1:2].isalpha() else label  # a spot such as e5 keeps its name
+
+    def kind_of(self, state: Array, plan: Actions) -> str:
+        choice = self.game.house_rules and self.game.house_rules.menu.choices.get(plan[0])
+        if not choice:
+            return self.kind(state, plan)
+        return "choosing for a house rule" if self.game.question(state) else f"using {choice.verb}"
+
+    def details_of(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
+        is_added = self.game.house_rules and plan[0] in self.game.house_rules.menu.choices
+        return {"verb": "house"} if is_added else self.details(state, plan, after)
+
+    def _by_the_book(self, state: Array, plan: Actions) -> Actions:
+        """Give a plan up to its first action that is a house rule's, or an answer to one."""
+        rule = self.game.house_rules
+        for done, action in enumerate(plan) if rule else ():
+            if (rule and action in rule.menu.choices) or self.game.question(self.after(state, plan[:done])):
+                return plan[:done]
+        return plan
 
     def after(self, state: Array, plan: Actions) -> Array:
         after = copy_states(state)

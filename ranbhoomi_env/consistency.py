@@ -4,15 +4,14 @@ from gamecore.bits import has
 from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, DIE_FACES, DRAW, FINISHED, SETUP
 from gamecore.errors import require
-from gamecore.house.calls import NO_MOMENT, ROUND_ENDS, SETUP_ENDS
+from gamecore.house.calls import NO_MOMENT, ROUND_ENDS, SETUP_ENDS, is_endless
 from gamecore.reading.positions import check_seats_and_round
+from ranbhoomi_env import moments
 from ranbhoomi_env.rules.basics import is_plain, is_racing
 from ranbhoomi_env.rules.ending import is_decided
 from ranbhoomi_env.rules.fights import enemies_met, targets_of
 from ranbhoomi_env.rules.turns import dice_to_throw
 from ranbhoomi_env.state import (
-    AFTER_ATTACK,
-    AFTER_HIT,
     ATTACK,
     COUNTER,
     DEAL,
@@ -30,6 +29,8 @@ from ranbhoomi_env.state import (
 )
 
 CALL_PHASES = (QUESTION, HOUSE_THROW, DRAWING)
+OF_A_PLAY = (moments.PLAY_COST, moments.BEFORE_EFFECT)
+OF_A_HIT = (moments.BEFORE_HIT, moments.KNOCKBACK_SIZE)
 
 
 def settle_places(state: Record, rules: Record) -> None:
@@ -74,15 +75,17 @@ def check_state(state: Record, rules: Record) -> None:
     check_seats_and_round(state, rules, ("turn", "target"))
     is_in_setup = state.phase == DEAL or state.moment == SETUP_ENDS or (rules.house_key and state.phase == OVER)
     require(state.round_number > 0 or is_in_setup, "round: turns begin in round 1")
-    require(state.phase in (OVER, DRAWING) or not is_decided(state, rules), "seats: this game is already won")
+    is_ending = state.phase in (OVER, DRAWING) or state.moment == moments.AFTER_DEATH
+    require(is_ending or not is_decided(state, rules), "seats: this game is already won")
     fits = _holds_only_its_phase(state) and _phase_can_go_on(state, rules)
     require(fits, f"progress: does not fit the phase {PHASE_NAMES[state.phase]!r} in this position")
 
 
 def _holds_only_its_phase(state: Record) -> bool:
-    phase = state.phase
+    phase, is_countering = state.phase, state.moment in OF_A_PLAY and state.arguments[2] == COUNTER
     return (
-        (state.weapon != NONE) == (phase == COUNTER or state.moment == AFTER_ATTACK)
+        (state.weapon != NONE)
+        == (phase == COUNTER or is_countering or state.moment in (moments.AFTER_ATTACK, *OF_A_HIT))
         and (state.target != NONE) == (phase in (COUNTER, DRAWING))
         and (state.moment != NO_MOMENT) == (phase in CALL_PHASES)
         and state.draws.any() == (phase == DRAWING)
@@ -99,7 +102,7 @@ def _phase_can_go_on(state: Record, rules: Record) -> object:
     if phase in CALL_PHASES:
         return _is_a_call(state, rules)
     if phase == OVER:
-        return state.actor == FINISHED or state.round_number == rules.max_rounds
+        return state.actor == FINISHED or state.round_number == rules.max_rounds or is_endless(state)
     if not is_racing(state, seat):
         return False
     if phase == THROW:
@@ -124,7 +127,13 @@ def _is_a_call(state: Record, rules: Record) -> object:
         return False
     if state.moment == ROUND_ENDS and state.round_number >= rules.max_rounds:
         return False
-    return state.pending >> rules.players == 0 and (state.moment == AFTER_HIT or not state.pending)
+    if state.moment in OF_A_PLAY and state.arguments[2] not in (DEFENCE, ATTACK, COUNTER):
+        return False
+    return (
+        (state.pending | state.awaited) >> rules.players == 0
+        and (state.moment in OF_A_HIT or not state.awaited)
+        and (state.moment in (moments.AFTER_HIT, *OF_A_HIT) or not state.pending)
+    )
 
 
 def _is_a_point_of_the_deal(state: Record, rules: Record) -> bool:

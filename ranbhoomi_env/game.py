@@ -50,7 +50,7 @@ class Ranbhoomi(Game):
         deck = self.options.cards
         self.rules = build_rules(self.options)
         write_forecast(self.rules[0])
-        self.action_names = action_names(deck, bool(self.house_rules and self.house_rules.questions))
+        self.action_names = action_names(deck)
         self.outcome_names = outcome_names(deck)
         self.added_features = self.house_rules.feature_names(SEATS) if self.house_rules else ()
         self.rules[0].added_features = len(self.added_features)

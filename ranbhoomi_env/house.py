@@ -4,15 +4,38 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from gamecore.bits import count_of, has
-from gamecore.house.table import Action, Count, HouseTable, Seat, Within, changes
+from gamecore.house.table import (
+    SEATS,
+    Action,
+    Among,
+    Count,
+    HouseTable,
+    Question,
+    Seat,
+    Within,
+    action,
+    by_chance,
+    changes,
+    chooses,
+    chosen,
+    consulted,
+    drawn,
+    follow_with,
+    is_deed,
+)
 from ranbhoomi_env.data import MOST_SEATS_A_SIDE, SIDE_NAMES
+from ranbhoomi_env.moments import AFTER_DEATH, BEFORE_DEATH, BEFORE_EFFECT, OWN_MOMENTS, PLAY_COST
 from ranbhoomi_env.rendering.scene import card_title
 from ranbhoomi_env.rules import basics, ending, setup
-from ranbhoomi_env.state import ATTACK, KAURAVA, NO_PLACE, NONE, OWN_MOMENTS, PANDAVA, PLAY, SIDES, START
+from ranbhoomi_env.state import ATTACK, KAURAVA, NO_PLACE, NONE, PANDAVA, PLAY, SIDES, START
 
-__all__ = ["KAURAVA", "NONE", "PANDAVA", "START", "Table"]
+__all__ = ["CARDS", "KAURAVA", "NONE", "PANDAVA", "SEATS", "START", "Table", "action"]
 
-Card = Annotated[int, Within("card", 0, "kinds")]
+CARDS = Within("card", 0, "kinds")
+
+Card = Annotated[int, CARDS]
+CardOrNone = Annotated[int, Within("card", NONE, "kinds")]
+Cards = Annotated[Any, Among(CARDS)]
 Block = Annotated[int, Within("block", START, "throne", beyond=1)]
 Side = Annotated[int, Within("side", 0, SIDES)]
 Steps = Annotated[int, Within("number of steps", -1000, 1001)]
@@ -35,8 +58,10 @@ def after_landing(table: Table, seat, block):
 
 
 class Table(HouseTable):
-    peeking = frozenset({"hand", "take_from_deck", "discard", "hand_over"})
+    peeking = frozenset({"hand", "take_from_deck", "discard", "hand_over", "choose_card", "random_card"})
     own_moments = OWN_MOMENTS
+    choosable = {"SEATS": SEATS, "CARDS": CARDS}
+    card_noun = "card"
     example = EXAMPLE
 
     @staticmethod
@@ -58,8 +83,9 @@ class Table(HouseTable):
 
     @property
     def is_attacking(self) -> bool:
-        """Whether the seat to act is choosing an attack, rather than a counter."""
-        return self.state.phase == ATTACK
+        """Whether the seat to act is choosing or playing an attack, rather than a counter."""
+        is_playing = self.state.moment in (PLAY_COST, BEFORE_EFFECT)
+        return (self.state.arguments[2] if is_playing else self.state.phase) == ATTACK
 
     def side(self, seat: Seat) -> int:
         """KAURAVA or PANDAVA."""
@@ -68,6 +94,14 @@ class Table(HouseTable):
     def block(self, seat: Seat) -> int:
         """The block of the seat's token. START is 0."""
         return self.state.block[seat]
+
+    def is_leading(self, seat: Seat) -> bool:
+        """Whether the seat races, and is further on than any other that does."""
+        rivals = 0
+        for other in range(self.rules.players):
+            is_level = other != seat and self.state.block[other] >= self.state.block[seat]
+            rivals += is_level and basics.is_racing(self.state, other)
+        return rivals == 0 and basics.is_racing(self.state, seat)
 
     def is_alive(self, seat: Seat) -> bool:
         """Whether the seat lives."""
@@ -109,6 +143,22 @@ class Table(HouseTable):
         """The card that an action plays, or NONE."""
         return action - PLAY if 0 <= action - PLAY < self.rules.kinds else NONE
 
+    @chooses("card")
+    def choose_card(self, seat: Seat, question: Question, among: Cards = None, may_decline: bool = False) -> int:
+        """Let a seat choose a card that it holds."""
+        held = basics.cards_held(self.state, self.rules, seat)
+        return chosen(self, seat, question, among & held, self.rules.kinds, may_decline)
+
+    @chooses("card")
+    def choose_kind(self, seat: Seat, question: Question, among: Cards = None, may_decline: bool = False) -> int:
+        """Let a seat name any card, held or not."""
+        return chosen(self, seat, question, among, self.rules.kinds, may_decline)
+
+    @by_chance
+    def random_card(self, seat: Seat) -> int:
+        """Show one of the seat's cards, drawn at random. It gives the card, or NONE for an empty hand."""
+        return drawn(self, self.state.hand[seat], self.rules.kinds)
+
     @changes("{seat} goes to block {block}")
     def move_to(self, seat: Seat, block: Block) -> None:
         """Put a racing seat's token on a block. Only the throne has its effect, or any block in `after_landing`."""
@@ -130,17 +180,17 @@ class Table(HouseTable):
         return promised
 
     @changes("{seat} takes {card} from the deck")
-    def take_from_deck(self, seat: Seat, card: Card) -> bool:
+    def take_from_deck(self, seat: Seat, card: CardOrNone) -> bool:
         """Give the seat an undealt copy of a card, face up. Like the next three, it says whether there was one."""
-        found = self.state.undealt[card] > 0
+        found = card != NONE and self.state.undealt[card] > 0
         if found:
             setup.take_undealt(self.state, seat, card)
         return found
 
     @changes("{seat} takes {card} from the discards")
-    def take_from_discards(self, seat: Seat, card: Card) -> bool:
+    def take_from_discards(self, seat: Seat, card: CardOrNone) -> bool:
         """Give the seat a discarded copy of a card."""
-        found = self.state.discard[card] > 0
+        found = card != NONE and self.state.discard[card] > 0
         if found:
             self.state.discard[card] -= 1
             self.state.hand[seat, card] += 1
@@ -148,17 +198,17 @@ class Table(HouseTable):
         return found
 
     @changes("{seat} discards {card}")
-    def discard(self, seat: Seat, card: Card) -> bool:
+    def discard(self, seat: Seat, card: CardOrNone) -> bool:
         """Make the seat discard one copy of a card."""
-        found = self.state.hand[seat, card] > 0
+        found = card != NONE and self.state.hand[seat, card] > 0
         if found:
             basics.discard(self.state, seat, card)
         return found
 
     @changes("{seat} hands {card} to {other}")
-    def hand_over(self, seat: Seat, other: Seat, card: Card) -> bool:
+    def hand_over(self, seat: Seat, other: Seat, card: CardOrNone) -> bool:
         """Make the seat give one copy of a card to another, face up."""
-        found = self.state.hand[seat, card] > 0
+        found = card != NONE and self.state.hand[seat, card] > 0
         if found:
             self.state.hand[seat, card] -= 1
             self.state.hand_size[seat] -= 1
@@ -166,11 +216,16 @@ class Table(HouseTable):
             self.state.hand_size[other] += 1
         return found
 
+    @is_deed
     @changes("{seat} falls and leaves the game")
-    def kill(self, seat: Seat) -> None:
-        """Let a racing seat die. Once the game is decided, nobody else does."""
-        if basics.is_racing(self.state, seat) and not ending.is_decided(self.state, self.rules):
+    def kill(self, seat: Seat) -> bool:
+        """Let a racing seat die, and say whether it did. Once the game is decided, nobody else does."""
+        dies = ending.can_die(self.state, self.rules, seat) and consulted(self, BEFORE_DEATH, seat, 1) != 0
+        dies = dies and ending.can_die(self.state, self.rules, seat)
+        if dies:
             ending.fall(self.state, self.rules, seat)
+            follow_with(self, AFTER_DEATH, seat)
+        return dies
 
     @changes("{seat} returns to the game")
     def revive(self, seat: Seat) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from gamecore.bits import members
+from gamecore.bits import has, members
 from gamecore.compiler import Array
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.game import Game
 from gamecore.showing import plain
 from gamecore.showing.plain import counted, listed
+from ranbhoomi_env import moments
 from ranbhoomi_env import state as codes
 from ranbhoomi_env.rendering.scene import ORDINALS, card_title
 from ranbhoomi_env.rules.fights import targets_of
@@ -22,6 +23,7 @@ class Change:
         self.names = game.seat_names(before, names)
         self.mover = int(self.before.turn)
         self.who = self.names[self.mover]
+        self.is_held_up = has(moments.BEFORE_AN_EFFECT, self.after.moment)  # a house rule comes before the effect
 
     def chosen(self, choice: int, viewer: int | None) -> Iterator[str]:
         """Tell an action or an outcome. The deal is told once, when it is done."""
@@ -35,6 +37,8 @@ class Change:
             is_seen = viewer is None or witnesses is None or viewer in witnesses
             card = self._card(choice - codes.DEALT_CARD) if is_seen else "a card"
             yield f"{self.names[self.before.target]} draws {card}."
+        elif self.is_held_up and phase in (codes.DEFENCE, codes.ATTACK, codes.COUNTER):
+            yield f"{self.names[self.before.actor]} plays {self._card(choice - codes.PLAY)}."
         elif phase in (codes.DEFENCE, codes.ATTACK, codes.COUNTER):
             yield self._pass() if choice == codes.PASS else self._card_played(choice - codes.PLAY)
         yield from self._consequences()
@@ -42,29 +46,52 @@ class Change:
     def automatic(self) -> Iterator[str]:
         """Tell a step that nobody chose."""
         before, after, mover = self.before, self.after, self.mover
-        if before.phase == codes.NEXT_TURN and before.skip[mover] and not after.skip[mover]:
+        if before.has_run:
+            yield from self._effects()
+        elif before.phase == codes.NEXT_TURN and before.skip[mover] and not after.skip[mover]:
             yield f"{self.who} loses this turn."
         elif before.phase == codes.LANDING:
             yield from self._landing()
-        elif before.phase == codes.JUMP:
-            yield f"{self.who} jumps ahead to {self._block(mover)}."
-        elif before.phase == codes.STRIKE:
-            yield f"{self.who} {self._harm(mover)}."
+        elif before.phase == codes.HIT and self.is_held_up:
+            yield f"{self._card(before.weapon)} strikes."
         elif before.phase == codes.HIT:
             harms = [f"{self.names[seat]} {self._harm(seat)}" for seat in self._targets(before.weapon)]
             yield f"{self._card(before.weapon)} strikes{': ' + listed(harms) if harms else ' nobody'}."
+        elif before.phase in (codes.JUMP, codes.STRIKE):
+            yield from self._effects()
         yield from self._consequences()
+
+    def _effects(self) -> Iterator[str]:
+        """Tell what an event has done, or any effect that had waited for a house rule."""
+        before, after = self.before, self.after
+        is_move = before.moment in (moments.THROW_SIZE, moments.AFTER_THROW, moments.MOVE_SIZE)
+        if is_move and after.moment not in (moments.AFTER_THROW, moments.MOVE_SIZE):
+            has_moved = after.block[self.mover] != before.block[self.mover]
+            yield f"{self.who} {'moves to' if has_moved else 'stays on'} {self._block(self.mover)}."
+        for seat, name in enumerate(self.names) if not is_move else ():
+            if after.block[seat] > before.block[seat]:
+                yield f"{name} jumps ahead to {self._block(seat)}."
+            elif self._is_harmed(seat):
+                yield f"{name} {self._harm(seat)}."
+            if before.moment == moments.BEFORE_WIN and after.place[seat] == 1 != before.place[seat]:
+                yield f"{name} takes the throne."
+
+    def _is_harmed(self, seat: int) -> bool:
+        before, after = self.before, self.after
+        loses_turn = after.skip[seat] > before.skip[seat] or (before.phase == codes.STRIKE and seat == self.mover)
+        is_worse_off = after.block[seat] < before.block[seat] or after.alive[seat] < before.alive[seat]
+        return bool(is_worse_off or (loses_turn and after.skip[seat] and not self.is_held_up))
 
     def _consequences(self) -> Iterator[str]:
         before, after = self.before, self.after
         if (after.discard < before.discard).any() and after.phase == codes.DRAWING and not after.discard.any():
             yield "The discards are shuffled to make a new deck."
-        if (after.extra_turns < before.extra_turns).any():
+        if (after.extra_turns < before.extra_turns).any() and not after.place[self.mover]:
             yield f"{self.who} takes an extra turn."
         if after.round_number != before.round_number:
             yield f"Round {after.round_number} begins."
         if after.actor == CAPPED:
-            yield f"The game stops at its limit of {counted(after.round_number, 'round')}, with no winner."
+            yield plain.capped(self.game, self.states)
         elif after.actor == FINISHED:
             yield f"{plain.status(self.game, self.states, self.names)}."
 
@@ -82,6 +109,8 @@ class Change:
             return f"{throws} with one die."
         if self.before.dice_thrown:
             throws += f", which makes {self.before.throw + die},"
+        if self.is_held_up or self.after.moment == moments.AFTER_THROW:
+            return f"{throws.rstrip(',')}."
         if self.after.block[self.mover] == self.before.block[self.mover]:
             return f"{throws.rstrip(',')}, too many for the throne, and stays on {self._block(self.mover)}."
         return f"{throws} and moves to {self._block(self.mover)}."
@@ -89,7 +118,9 @@ class Change:
     def _landing(self) -> Iterator[str]:
         block = int(self.after.block[self.mover])
         event = self.board.event_at.get(block)
-        if block == self.board.throne:
+        if self.is_held_up:
+            yield f"{self.who} reaches the throne."
+        elif block == self.board.throne:
             place = (
                 f" in {ORDINALS[self.after.place[self.mover] - 1]} place"
                 if self.game.options.victory == "ranking"

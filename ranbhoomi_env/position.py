@@ -17,6 +17,7 @@ from ranbhoomi_env.consistency import check_state, settle_places, whose_move
 from ranbhoomi_env.data import SIDE_NAMES, CardName, Deck, Side, check_sides
 from ranbhoomi_env.options import Options
 from ranbhoomi_env.state import (
+    DRAWING,
     HOUSE_RULE,
     HOUSE_THROW,
     NEXT_TURN,
@@ -102,8 +103,9 @@ def read_position(game: Game, data: object) -> Array:
         _fill_seats(state, position, options)
         _fill_cards(state, position, options.cards)
         _fill_progress(state, position, options.cards)
-        read_house_position(game.house_rules, position.house_rule, state, options.players)
+        read_house_position(game.house_rules, position.house_rule, state, rules)
         state.begun = bool(game.house_rules) and state.round_number > 0
+        state.has_run = state.phase == DRAWING
         settle_places(state, rules)
         state.actor = whose_move(state, rules)
         check_state(state, rules)

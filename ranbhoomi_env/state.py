@@ -32,20 +32,8 @@ PHASE_NAMES = (
     NEXT_TURN, LANDING, JUMP, STRIKE, HIT, TURN_END, HOUSE_RULE,
 ) = range(len(PHASE_NAMES))  # fmt: skip
 
-# The moments that a house rule may have a function for, besides those of every game, with its arguments.
-OWN_MOMENTS = {
-    "after_landing": ("seat", "block", "throw"),
-    "after_attack": ("seat", "card"),
-    "after_counter": ("seat", "card"),
-    "after_hit": ("seat", "target", "card"),
-}
-AFTER_LANDING, AFTER_ATTACK, AFTER_COUNTER, AFTER_HIT = range(
-    calls.FIRST_OWN_MOMENT, calls.FIRST_OWN_MOMENT + len(OWN_MOMENTS)
-)
-
 ROLL, PASS, PLAY = range(3)  # a card's action is PLAY + its number
 DEALT_CARD = DIE_FACES  # and its outcome DEALT_CARD + its number
-ANSWER_NAMES = ("accept", "decline")  # follow the cards' actions, if a house rule asks questions
 
 DANGERS = 12  # how many weapon blocks the forecast weighs from each block
 
@@ -115,8 +103,8 @@ RULES = record(
 )
 
 
-def action_names(deck: Deck, asks_questions: bool) -> tuple[str, ...]:
-    return ("roll", "pass", *(f"play {card}" for card in deck.names), *ANSWER_NAMES * asks_questions)
+def action_names(deck: Deck) -> tuple[str, ...]:
+    return ("roll", "pass", *(f"play {card}" for card in deck.names))
 
 
 def outcome_names(deck: Deck) -> tuple[str, ...]:

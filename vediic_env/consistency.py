@@ -7,22 +7,22 @@ from gamecore.compiler import Record
 from gamecore.contract import CAPPED, DICE, DRAW, FINISHED, SETUP
 from gamecore.errors import require
 from gamecore.game import copy_states
-from gamecore.house.calls import NO_MOMENT, ROUND_ENDS, SETUP_ENDS, WINNER
+from gamecore.house.calls import NO_MOMENT, ROUND_ENDS, SETUP_ENDS, WINNER, is_endless
 from gamecore.reading.positions import check_seats_and_round
-from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, starter_of, strikes
+from vediic_env import moments
+from vediic_env.rules.basics import activated, has_ascended, is_retrograde, served, spots_of, strikes
 from vediic_env.rules.flow import legal_by_the_book
 from vediic_env.rules.guesses import can_finish_action
+from vediic_env.rules.house_calls import OF_A_PLAY
 from vediic_env.rules.moves import gray_reach, green_reach
+from vediic_env.rules.planets import seat_at_hand
 from vediic_env.rules.setup import continue_setup
 from vediic_env.rules.steals import stealable_enlightenment
 from vediic_env.state import (
-    AFTER_DISPLACEMENT,
-    AFTER_PENALTY,
-    AFTER_REWARD,
-    AFTER_STEAL,
     AFTER_TURN,
     ANSWER,
     ARRIVAL,
+    BLUE,
     COLOR_DRAW,
     DONATION,
     EXCHANGE,
@@ -46,6 +46,7 @@ from vediic_env.state import (
     PLANET_PLACEMENT,
     PLANET_THROW,
     QUESTION,
+    RED,
     REWARD_CHOICE,
     STEAL,
     TURN,
@@ -60,8 +61,12 @@ TURN_PHASES = (TURN, *MOVE_PHASES, VICTIM, STEAL, DONATION, EXCHANGE, OFFER, ANS
 CALL_PHASES = (QUESTION, HOUSE_THROW)
 # While a house rule waits, the state holds what it would in one of the book's phases: by default, in a turn.
 PHASE_AROUND_CALL = {
-    SETUP_ENDS: NEXT_TURN, ROUND_ENDS: NEXT_TURN, AFTER_STEAL: VICTIM, AFTER_REWARD: PENALTY, AFTER_PENALTY: PENALTY,
+    SETUP_ENDS: NEXT_TURN, ROUND_ENDS: NEXT_TURN, moments.BEFORE_STEAL: STEAL, moments.AFTER_STEAL: VICTIM,
+    moments.BEFORE_MOVE: ARRIVAL, moments.BEFORE_DISPLACEMENT: ARRIVAL, moments.BEFORE_TRADE: ANSWER,
+    moments.PLANET_MOVE: PLANET_THROW, moments.AFTER_PLANET_MOVE: PLANET_THROW, moments.REWARD_SIZE: PENALTY,
+    moments.AFTER_REWARD: PENALTY, moments.PENALTY_SIZE: PENALTY, moments.AFTER_PENALTY: PENALTY,
 }  # fmt: skip
+PHASE_AROUND_PLAY = {BLUE: ARRIVAL, RED: ARRIVAL, ORANGE: PENALTY}
 
 # The phases in which each part of an action in progress has a meaning.
 USED_IN = {
@@ -77,7 +82,7 @@ COUNTED_IN = {
     "donations": TURN_PHASES,
     "exchanges": TURN_PHASES,
     "offers": TURN_PHASES,
-    "due": (PLANET_PLACEMENT, VICTIM, STEAL, DONATION, EXCHANGE, HAND_LIMIT),
+    "due": (PLANET_PLACEMENT, VICTIM, STEAL, DONATION, EXCHANGE, HAND_LIMIT, PENALTY),
     "paid": (DONATION,),
     "given": (OFFER, ANSWER),
     "wanted": (OFFER, ANSWER),
@@ -86,6 +91,7 @@ COUNTED_IN = {
     "plays": TURN_PHASES,
     "held_back": TURN_PHASES,
     "robbed": (VICTIM, STEAL),
+    "played": (*TURN_PHASES, PENALTY),
 }
 
 
@@ -93,8 +99,7 @@ def whose_move(state: Record, rules: Record) -> int:
     if state.phase == OVER:
         return CAPPED if state.winner == NONE else FINISHED
     if state.phase in REWARD_PHASES:
-        place = (state.rewarded_pawns - 1) // PAWNS
-        return int((starter_of(rules, state.round_number) + place) % rules.players)
+        return int(seat_at_hand(state, rules) % rules.players)
     return CHANCE_PHASES.get(state.phase, state.target if state.phase == ANSWER else state.turn)
 
 
@@ -124,7 +129,7 @@ def _check_seats(state: Record, rules: Record) -> None:
 
 def _check_table(state: Record, rules: Record) -> None:
     is_in_setup = (
-        _book_phase(state) in REWARD_PHASES or state.moment == SETUP_ENDS or (rules.house_key and state.winner != NONE)
+        _book_phase(state) in REWARD_PHASES or state.moment == SETUP_ENDS or (rules.house_key and state.phase == OVER)
     )
     require(state.round_number > 0 or is_in_setup, "round: turns begin in round 1")
     require(state.justice != NONE, "justice: needs a colour once setup is over")
@@ -150,7 +155,17 @@ def _check_setup(state: Record, rules: Record) -> None:
 
 
 def _book_phase(state: Record) -> int:
-    return PHASE_AROUND_CALL.get(state.moment, TURN) if state.phase in CALL_PHASES else state.phase
+    if state.phase not in CALL_PHASES:
+        return state.phase
+    color = state.arguments[1]
+    if has(OF_A_PLAY, state.moment) and (state.moment != moments.AFTER_PLAY or color == ORANGE):
+        return PHASE_AROUND_PLAY.get(color, TURN)
+    return PHASE_AROUND_CALL.get(state.moment, TURN)
+
+
+def _may_have_been_upset(rules: Record) -> object:
+    """A rule that runs before an effect can change what the book had checked when the deed began."""
+    return rules.house_moments & moments.BEFORE_AN_EFFECT
 
 
 def _holds_only_its_phase(state: Record) -> bool:
@@ -171,6 +186,8 @@ def _counts_fit_options(state: Record, rules: Record) -> object:
         and (not state.turn_donations or rules.donations_per_turn != UNLIMITED)
         and count_of(state.robbed) <= max(0, rules.victims_per_purple - 2)
         and state.robbed >> rules.players == 0
+        and (not state.played or has(rules.house_moments, moments.AFTER_PLAY))
+        and (not state.due or _book_phase(state) != PENALTY or has(rules.house_moments, moments.PENALTY_SIZE))
     )
 
 
@@ -223,26 +240,41 @@ def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
         return is_retrograde(state, rules, state.planet) and state.round_number < rules.max_rounds
     if phase in REWARD_PHASES:
         in_order = 0 < state.rewarded_pawns <= PAWNS * rules.players and state.round_number < rules.max_rounds
-        return in_order and _is_a_reward_or_penalty(state, rules)
+        return in_order and (_may_have_been_upset(rules) or _is_a_reward_or_penalty(state, rules))
     if phase == OVER:
-        return state.round_number == rules.max_rounds if state.winner == NONE else _has_won(state, rules)
+        is_capped = state.round_number == rules.max_rounds or is_endless(state)
+        return is_capped if state.winner == NONE else _has_won(state, rules)
     return True
 
 
 def _is_a_call(state: Record, rules: Record) -> object:
-    if _book_phase(state) in (PENALTY, NEXT_TURN) and state.round_number >= rules.max_rounds:
+    phase, moment = _book_phase(state), state.moment
+    if phase in (PENALTY, NEXT_TURN, PLANET_THROW) and state.round_number >= rules.max_rounds:
         return False
-    if _book_phase(state) == PENALTY and (state.planet == NONE or state.rewarded_pawns > PAWNS * rules.players):
+    if any(state[key] == NONE and phase in phases for key, phases in USED_IN.items()):
         return False
-    if state.moment == AFTER_STEAL and (state.target in (NONE, state.turn) or state.due >= rules.victims_per_purple):
+    if state.rewarded_pawns > PAWNS * rules.players or state.target == state.turn:
         return False
-    return state.pending >> PAWNS * rules.players == 0 and (state.moment == AFTER_DISPLACEMENT or not state.pending)
+    if phase in (STEAL, VICTIM) and not 0 < state.due + (phase == VICTIM) <= rules.victims_per_purple:
+        return False
+    if moment == moments.AFTER_WIN or (moment == moments.BEFORE_WIN and state.arguments[1] >= PAWNS):
+        return False
+    may_await = moment == moments.BEFORE_DISPLACEMENT
+    return (
+        (state.pending | state.awaited) >> PAWNS * rules.players == 0
+        and (may_await or not state.awaited)
+        and (may_await or moment == moments.AFTER_DISPLACEMENT or not state.pending)
+    )
 
 
 def _is_an_arrival(state: Record, rules: Record) -> object:
     origin = state.pawn[state.turn, state.moving_pawn]
     reach = rules.in_move_range[origin] | green_reach(rules, origin) | gray_reach(rules, origin)
-    return origin != NONE and has(reach, state.destination) and state.destination in state.pawn
+    return (
+        origin != NONE
+        and (has(reach, state.destination) or _may_have_been_upset(rules))
+        and state.destination in state.pawn
+    )
 
 
 def _is_a_reward_or_penalty(state: Record, rules: Record) -> object:
@@ -256,7 +288,7 @@ def _is_a_reward_or_penalty(state: Record, rules: Record) -> object:
 
 
 def _has_won(state: Record, rules: Record) -> object:
-    if has(rules.house_moments, WINNER):
+    if has(rules.house_moments, WINNER) or has(rules.house_moments, moments.AFTER_WIN) or _may_have_been_upset(rules):
         return True
     if rules.ascension:
         return not spots_of(state, state.winner) and not state.hand_size[state.winner]

@@ -6,39 +6,67 @@ from typing import Annotated, Any
 import numpy as np
 
 from gamecore.bits import has
-from gamecore.house.table import Action, Count, HouseTable, Seat, Within, changes
+from gamecore.house.table import (
+    SEATS,
+    Action,
+    Among,
+    Count,
+    HouseTable,
+    Question,
+    Seat,
+    Within,
+    action,
+    by_chance,
+    changes,
+    chooses,
+    chosen,
+    consulted,
+    drawn,
+    follow_with,
+    is_deed,
+)
 from vediic_env.data import COLOR_ALIASES, COLOR_NAMES, HOUSES, PLANET_NAMES
-from vediic_env.rules import basics, forbidding
+from vediic_env.moments import AFTER_DONATION, BEFORE_DONATION, BEFORE_WIN, DONATION_YIELD, OWN_MOMENTS
+from vediic_env.rules import basics, dealings, forbidding, house_calls
 from vediic_env.state import (
     BLUE,
     COLORS,
     DONATE,
     DONATION,
+    ENLIGHTENMENT,
     GRAY,
     GREEN,
-    MOST_ACTIONS,
-    MOST_ENLIGHTENMENT,
     MOVE,
     NONE,
     ORANGE,
-    OWN_MOMENTS,
     PAWNS,
     PURPLE,
     RED,
     SEAT,
+    TURN,
     VICTIM,
     WANT,
     YELLOW,
 )
 
-__all__ = ["BLUE", "COLORS", "GRAY", "GREEN", "NONE", "ORANGE", "PAWNS", "PURPLE", "RED", "YELLOW", "Table"]
+__all__ = [
+    "BLUE", "COLORS", "ENLIGHTENMENT", "GRAY", "GREEN", "NONE", "ORANGE", "PAWNS", "PLANETS", "PURPLE", "RED", "SEATS",
+    "SPOTS", "YELLOW", "Table", "action",
+]  # fmt: skip
+
+PLANETS = COLORS
+COLORS_IN_PLAY, SPOTS = Within("colour", 0, "colors"), Within("spot", 0, "spots")
 
 Color = Annotated[int, Within("colour", 0, COLORS)]
-ColorInPlay = Annotated[int, Within("colour", 0, "colors")]
+ColorOrNone = Annotated[int, Within("colour", NONE, COLORS)]
+ColorInPlay = Annotated[int, COLORS_IN_PLAY]
+Colors = Annotated[Any, Among(Within("colour", 0, COLORS))]
 Planet = Annotated[int, Within("planet", 0, COLORS)]
+Planets = Annotated[Any, Among(Within("planet", 0, PLANETS))]
 House = Annotated[int, Within("house", 1, HOUSES + 1)]
 Pawn = Annotated[int, Within("pawn", 0, PAWNS)]
-Spot = Annotated[int, Within("spot", 0, "spots")]
+Spot = Annotated[int, SPOTS]
+Spots = Annotated[Any, Among(SPOTS)]
 SpotOrNone = Annotated[int, Within("spot", NONE, "spots")]
 
 # A verb that is a whole action, such as "donate", has that action's number. The others have these.
@@ -64,8 +92,10 @@ def round_ends(table):
 
 
 class Table(HouseTable):
-    peeking = frozenset({"hand", "pay_to_bank", "pay_to_charity", "hand_over"})
+    peeking = frozenset({"hand", "pay_to_bank", "pay_to_charity", "hand_over", "donate", "choose_card", "random_card"})
     own_moments = OWN_MOMENTS
+    choosable = {"SEATS": SEATS, "COLORS": COLORS_IN_PLAY, "PLANETS": Within("planet", 0, PLANETS), "SPOTS": SPOTS}
+    card_noun = "colour"
     drop_forbidden = forbidding.drop_forbidden
     alike_nouns = frozenset({"colour", "planet"})
     example = EXAMPLE
@@ -77,7 +107,11 @@ class Table(HouseTable):
     @staticmethod
     def other_names(game: Any) -> Mapping[str, int]:
         aliases = {alias: COLOR_NAMES.index(color) for alias, color in COLOR_ALIASES.items()}
-        return aliases | {verb: FIRST_VERB + number for number, verb in enumerate(VERB_NAMES)}
+        return (
+            aliases
+            | {"enlightenment": ENLIGHTENMENT}
+            | {verb: FIRST_VERB + number for number, verb in enumerate(VERB_NAMES)}
+        )
 
     @property
     def justice(self) -> int:
@@ -120,6 +154,18 @@ class Table(HouseTable):
         """The seat's Enlightenment cards."""
         return self.state.enlightenment[seat]
 
+    def is_leading(self, seat: Seat) -> bool:
+        """Whether the seat has more Enlightenment than any other."""
+        rivals = 0
+        for other in range(self.rules.players):
+            rivals += other != seat and self.state.enlightenment[other] >= self.state.enlightenment[seat]
+        return rivals == 0
+
+    def may_donate(self, seat: Seat) -> bool:
+        """Whether the book lets the seat donate now, whatever it holds: in its turn, at Justice, within the limits."""
+        is_in_turn = house_calls.is_called_in_a_turn(self.state) if self.state.moment else self.state.phase == TURN
+        return is_in_turn and seat == self.state.turn and dealings.may_donate(self.state, self.rules)
+
     def pawn(self, seat: Seat, pawn: Pawn) -> int:
         """The spot of the seat's pawn 0 or 1, or NONE if it is off the board."""
         return self.state.pawn[seat, pawn]
@@ -150,7 +196,7 @@ class Table(HouseTable):
 
     def verb(self, action: Action) -> int:
         """An action's first word, to compare with "move" or "play". That of `seat +k` is "steal" or "offer"."""
-        verb = self.rules.verb[min(action, MOST_ACTIONS - 1)]
+        verb = self.rules.verb[action]
         if verb >= DONATE:
             return action
         return STEAL_VERB if verb == SEAT and self.state.phase == VICTIM else FIRST_VERB + np.int64(verb)  # type: ignore[return-value]
@@ -169,31 +215,75 @@ class Table(HouseTable):
         places = action - self.rules.first_action[SEAT] + 1
         return basics.opponent(self.state, self.rules, places) if 0 < places < self.rules.players else NONE
 
+    @chooses("colour")
+    def choose_card(self, seat: Seat, question: Question, among: Colors = None, may_decline: bool = False) -> int:
+        """Let a seat choose the colour of a card that it holds."""
+        return chosen(self, seat, question, among & basics.colors_held(self.state, seat), COLORS, may_decline)
+
+    @chooses("colour")
+    def choose_color(self, seat: Seat, question: Question, among: Colors = None, may_decline: bool = False) -> int:
+        """Let a seat choose a colour that is in play."""
+        return chosen(self, seat, question, among, self.rules.colors, may_decline)
+
+    @chooses("planet")
+    def choose_planet(self, seat: Seat, question: Question, among: Planets = None, may_decline: bool = False) -> int:
+        """Let a seat choose a planet."""
+        return chosen(self, seat, question, among, PLANETS, may_decline)
+
+    @chooses("spot")
+    def choose_spot(self, seat: Seat, question: Question, among: Spots = None, may_decline: bool = False) -> int:
+        """Let a seat choose a spot."""
+        return chosen(self, seat, question, among, self.rules.spots, may_decline)
+
+    @by_chance
+    def random_card(self, seat: Seat) -> int:
+        """Show one of the seat's cards, drawn at random. It gives the colour, or NONE for an empty hand."""
+        return drawn(self, self.state.hand[seat], COLORS)
+
+    @is_deed
+    @changes("{seat} donates {count} {color} for Enlightenment")
+    def donate(self, seat: Seat, color: Color, count: Count) -> bool:
+        """Make a donation of these cards, if the seat holds them and `may_donate`. It says whether it did."""
+        state, rules = self.state, self.rules
+        may_donate = seat == state.turn and house_calls.is_called_in_a_turn(state) and dealings.may_donate(state, rules)
+        if not (may_donate and state.hand[seat, color] >= count):
+            return False
+        is_allowed = consulted(self, BEFORE_DONATION, seat, 1) != 0 and state.hand[seat, color] >= count
+        dealings.count_donation(state, rules)
+        if is_allowed:
+            dealings.give_away(state, rules, color, count)
+            earned = consulted(self, DONATION_YIELD, seat, 1)
+            if not dealings.would_win(state, rules, seat, earned) or consulted(self, BEFORE_WIN, seat, 1):
+                dealings.gain_enlightenment(state, rules, seat, earned)
+            if not dealings.has_won_by_enlightenment(state, rules, seat):
+                follow_with(self, AFTER_DONATION, seat)
+        return is_allowed
+
     @changes("{seat} takes {done} {color} card{s} from the bank")
-    def take_from_bank(self, seat: Seat, color: Color, count: Count = 1) -> int:
+    def take_from_bank(self, seat: Seat, color: ColorOrNone, count: Count = 1) -> int:
         """Give the seat so many cards, or as many as there are. Like the next six, it returns how many moved."""
-        return basics.draw_from_bank(self.state, seat, color, count)
+        return basics.draw_from_bank(self.state, seat, color, count * (color != NONE))
 
     @changes("{seat} pays {done} {color} card{s} to the bank")
-    def pay_to_bank(self, seat: Seat, color: Color, count: Count = 1) -> int:
+    def pay_to_bank(self, seat: Seat, color: ColorOrNone, count: Count = 1) -> int:
         """Make the seat pay so many cards, or all that it has of the colour."""
-        paid = min(count, self.state.hand[seat, color])
+        paid = min(count, self.state.hand[seat, color]) * (color != NONE)
         basics.pay_to_bank(self.state, seat, color, paid)
         return paid
 
     @changes("{seat} takes {done} {color} card{s} from charity")
-    def take_from_charity(self, seat: Seat, color: Color, count: Count = 1) -> int:
+    def take_from_charity(self, seat: Seat, color: ColorOrNone, count: Count = 1) -> int:
         """Give the seat cards from the charity pile."""
-        taken = min(count, self.state.charity[color])
+        taken = min(count, self.state.charity[color]) * (color != NONE)
         self.state.charity[color] -= taken
         self.state.held_back[color] = min(self.state.held_back[color], self.state.charity[color])
         basics.gain(self.state, seat, color, taken)
         return taken
 
     @changes("{seat} pays {done} {color} card{s} to charity")
-    def pay_to_charity(self, seat: Seat, color: Color, count: Count = 1) -> int:
+    def pay_to_charity(self, seat: Seat, color: ColorOrNone, count: Count = 1) -> int:
         """Make the seat put cards on the charity pile."""
-        paid = min(count, self.state.hand[seat, color])
+        paid = min(count, self.state.hand[seat, color]) * (color != NONE)
         basics.lose(self.state, seat, color, paid)
         self.state.charity[color] += paid
         return paid
@@ -216,9 +306,9 @@ class Table(HouseTable):
         return given
 
     @changes("{seat} hands {other} {done} {color} card{s}")
-    def hand_over(self, seat: Seat, other: Seat, color: Color, count: Count = 1) -> int:
+    def hand_over(self, seat: Seat, other: Seat, color: ColorOrNone, count: Count = 1) -> int:
         """Make the seat give cards to another, face up."""
-        given = min(count, self.state.hand[seat, color]) if seat != other else 0
+        given = min(count, self.state.hand[seat, color]) if seat != other and color != NONE else 0
         basics.lose(self.state, seat, color, given)
         basics.gain(self.state, other, color, given)
         return given
@@ -226,11 +316,7 @@ class Table(HouseTable):
     @changes("{seat} gains {done} Enlightenment card{s}")
     def add_enlightenment(self, seat: Seat, count: Count = 1) -> int:
         """Give the seat Enlightenment from the supply, up to what it may hold. With enough, it wins."""
-        most = MOST_ENLIGHTENMENT if self.rules.ascension else self.rules.win_cards
-        added = min(count, self.state.supply, most - self.state.enlightenment[seat])
-        self.state.supply -= added
-        self.state.enlightenment[seat] += added
-        return added
+        return dealings.gain_enlightenment(self.state, self.rules, seat, count)
 
     @changes("{seat} loses {done} Enlightenment card{s}")
     def remove_enlightenment(self, seat: Seat, count: Count = 1) -> int:

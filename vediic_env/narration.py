@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from gamecore.bits import members
+from gamecore.bits import has, members
 from gamecore.compiler import Array
-from gamecore.contract import CAPPED
-from gamecore.driver import seat_after
+from gamecore.contract import CAPPED, FINISHED
 from gamecore.game import Game
+from gamecore.house.calls import ACTION
+from gamecore.showing import plain
 from gamecore.showing.plain import counted, listed
+from vediic_env import moments
 from vediic_env import state as codes
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
-from vediic_env.rules.basics import is_retrograde, starter_of, strikes
+from vediic_env.rules.basics import is_retrograde, strikes
+from vediic_env.rules.planets import seat_at_hand
 from vediic_env.state import NONE, PAWNS, PHASE_NAMES
 
 
@@ -28,7 +31,8 @@ class Change:
 
     def __init__(self, game: Game, before: Array, after: Array, names: Sequence[str] | None) -> None:
         self.game, self.rules, self.spots = game, game.rules[0], game.options.board.spots
-        self.states, self.before, self.after = before, before[0], after[0]
+        self.states, self.later_states, self.before, self.after = before, after, before[0], after[0]
+        self.is_held_up = has(moments.BEFORE_AN_EFFECT, self.after.moment)  # a house rule comes before the effect
         self.names = game.seat_names(before, names)
         self.gained = self.after.hand - self.before.hand
         self.seat = int(self.before.actor if self.before.actor >= 0 else self.before.turn)
@@ -38,8 +42,10 @@ class Change:
     def chosen(self, choice: int, viewer: int | None) -> Iterator[str]:
         """Tell an action or an outcome."""
         before, after = self.before, self.after
-        if before.phase == codes.QUESTION:  # told alike in every game
+        if before.moment or after.moment == ACTION:  # told alike in every game
             text = None
+        elif self.is_held_up and (intention := self._intention(choice)):
+            text = intention
         elif before.actor >= 0:
             verb, _, detail = self.game.action_names[choice].partition(" ")
             text = self._action(verb, detail)
@@ -54,9 +60,13 @@ class Change:
     def automatic(self) -> Iterator[str]:
         """Tell a step that nobody chose."""
         before, after = self.before, self.after
-        if before.phase == codes.NEXT_TURN and before.skip[before.turn]:
+        if before.phase == codes.HOUSE_RULE and not before.has_run:  # the rule tells its own changes
+            return
+        if has(moments.BEFORE_AN_EFFECT, before.moment):
+            yield from self._effects()
+        elif before.phase == codes.NEXT_TURN and before.skip[before.turn]:
             yield f"{self.names[before.turn]} loses this turn."
-        elif before.phase == codes.NEXT_PLANET and after.phase != codes.PLANET_THROW:
+        elif before.phase == codes.NEXT_PLANET and after.phase != codes.PLANET_THROW and not self.is_held_up:
             yield f"{self.planet} moves to {self._house()}."
         elif after.round_number != before.round_number:
             yield f"Round {after.round_number} begins."
@@ -68,9 +78,44 @@ class Change:
         if (self.after.extra_turns < self.before.extra_turns).any():
             yield f"{self.names[self.after.turn]} takes an extra turn."
         if self.after.actor == CAPPED:
-            yield f"The game stops at its limit of {counted(self.after.round_number, 'round')}, with no winner."
-        elif self.after.winner != NONE:
-            yield f"{self.names[self.after.winner]} wins."
+            yield plain.capped(self.game, self.later_states)
+        elif self.after.actor == FINISHED:
+            yield f"{plain.status(self.game, self.later_states, self.names)}."
+
+    def _intention(self, choice: int) -> str | None:
+        """Tell a step whose effect waits for a house rule, unless its usual sentence will do."""
+        before, moment, (_, detail, spot, _) = self.before, self.after.moment, self.after.arguments
+        if moment in (moments.PLAY_COST, moments.BEFORE_EFFECT):
+            return f"{self.who} plays {COLOR_NAMES[detail]}."
+        if moment == moments.BEFORE_MOVE:
+            return f"{self._mover()}heads from {self.spots[before.pawn[self.seat, detail]]} for {self.spots[spot]}."
+        return {
+            moments.BEFORE_DISPLACEMENT: f"{self.who} plays red.",
+            moments.BEFORE_STEAL: f"{self.who} is about to rob {self.names[self.after.target % len(self.names)]}.",
+            moments.BEFORE_DONATION: f"{self.who} is about to donate.",
+            moments.BEFORE_WIN: f"{self.who} is about to ascend." if self.rules.ascension else None,
+            moments.PLANET_MOVE: f"The die for {self.planet} shows {choice + 1}.",
+        }.get(moment)
+
+    def _effects(self) -> Iterator[str]:
+        """Tell what came of an effect that had waited for a house rule."""
+        before, after = self.before, self.after
+        is_reward = before.moment == moments.REWARD_SIZE
+        for seat, name in enumerate(self.names):
+            if paid := cards(-self.gained[seat]):
+                yield f"{name} gives up {paid}."
+            if gained := cards(self.gained[seat]):
+                yield f"{self.planet} pays {name} {gained}." if is_reward else f"{name} gets {gained}."
+            for origin, spot in zip(before.pawn[seat], after.pawn[seat], strict=True):
+                if spot != origin:
+                    goes = "ascends" if spot == NONE else f"goes to {self.spots[spot]}"
+                    yield f"{name}'s pawn on {self.spots[origin]} {goes}."
+            if after.enlightenment[seat] != before.enlightenment[seat]:
+                yield f"{name} now holds {counted(after.enlightenment[seat], 'Enlightenment card')}."
+            if after.skip[seat] > before.skip[seat]:
+                yield f"With no card, {name} will lose a turn."
+        if (after.house != before.house).any():
+            yield f"{self.planet} moves to {self._house()}."
 
     def _outcome(self, outcome: int, viewer: int | None) -> str | None:
         phase, die = self.before.phase, outcome + 1
@@ -98,15 +143,18 @@ class Change:
 
     def _reward(self) -> str:
         after, place = self.after, int(self.after.rewarded_pawns) - 1
-        seat = seat_after(starter_of(self.rules, after.round_number), place // PAWNS, self.rules.players)
+        seat = seat_at_hand(after, self.rules)
         planet, name = PLANET_NAMES[after.planet], self.names[seat]
         if after.phase == codes.REWARD_CHOICE:
             return f"{planet} offers {name} its reward."
+        if after.moment == moments.REWARD_SIZE:
+            return f"{planet} is to pay {name}."
         if self.gained[seat].any():
             return f"{planet} pays {name} {cards(self.gained[seat])}."
         if strikes(after, self.rules, after.planet, seat):
             strike = f"Retrograde {planet} strikes {name} on {self.spots[after.pawn[seat, place % PAWNS]]}"
-            return f"{strike}." if after.phase == codes.PENALTY else f"{strike}: with no card, {name} will lose a turn."
+            is_open = after.phase == codes.PENALTY or self.is_held_up
+            return f"{strike}." if is_open else f"{strike}: with no card, {name} will lose a turn."
         return f"{planet} has no card left to pay {name}."
 
     def _action(self, verb: str, detail: str) -> str | None:
@@ -143,11 +191,16 @@ class Change:
         pawn, destination = detail.split()
         if before.phase == codes.PAWN_PLACEMENT:
             return f"{self.who} places a pawn on {destination}."
-        card = {codes.GREEN_MOVE: "plays green and ", codes.GRAY_MOVE: "plays gray and "}.get(before.phase, "")
         origin = self.spots[before.pawn[self.seat, int(pawn)]]
         if after.phase == codes.ARRIVAL:
-            return f"{self.who} {card}heads from {origin} for {destination}, which is occupied."
-        return f"{self.who} {card}moves from {origin} to {destination}."
+            return f"{self._mover()}heads from {origin} for {destination}, which is occupied."
+        return f"{self._mover()}moves from {origin} to {destination}."
+
+    def _mover(self) -> str:
+        """Name the card too, unless it was told when a house rule heard of it."""
+        card = {codes.GREEN_MOVE: "plays green and ", codes.GRAY_MOVE: "plays gray and "}.get(self.before.phase, "")
+        was_told = any(has(self.rules.house_moments, one) for one in (moments.PLAY_COST, moments.BEFORE_EFFECT))
+        return f"{self.who} {'' if was_told else card}"
 
     def _arrival(self) -> str:
         before = self.before
@@ -174,12 +227,12 @@ class Change:
             return f"{self.who} pays the bank {card}."
         if before.phase == codes.PENALTY:
             return f"{self.who} pays {self.planet} {card}."
-        held = self.after.enlightenment[self.seat]
-        if held == before.enlightenment[self.seat]:
+        if before.due > 1:
             return None
+        held = counted(self.after.enlightenment[self.seat], "Enlightenment card")
         given = listed([*(COLOR_NAMES[paid] for paid in members(before.paid)), color])
         receiver = "the bank" if self.rules.charity == codes.NO_CHARITY else "charity"
-        return f"{self.who} donates {given} to {receiver} and now holds {counted(held, 'Enlightenment card')}."
+        return f"{self.who} donates {given} to {receiver}{'' if self.is_held_up else f' and now holds {held}'}."
 
     def _answer(self, verb: str) -> str:
         if self.before.phase == codes.ANSWER:

@@ -17,6 +17,7 @@ from vediic_env import rules as vediic_rules
 from vediic_env.consistency import check_state, whose_move
 from vediic_env.data import COLOR_NAMES, HOUSES, Color, Spot
 from vediic_env.options import Options
+from vediic_env.rules.guesses import is_onlooker
 from vediic_env.state import COLORS, HOUSE_RULE, HOUSE_THROW, NEXT_TURN, NO_HOUSE, NONE, PHASE_NAMES, QUESTION, STATE
 
 Count = Annotated[Whole, Field(ge=0, le=1000)]
@@ -59,6 +60,7 @@ class Progress(Schema):
     protections: tuple[SmallCount, ...] = ()  # by seat
     held_back: dict[Color, SmallCount] = {}
     robbed: tuple[SeatNumber, ...] = ()
+    played: tuple[Color, ...] = ()
 
 
 class Position(Schema):
@@ -109,6 +111,7 @@ def write_position(game: Game, state: Record, viewer: int | None) -> dict[str, A
         "protections": state.protections[: options.players].tolist() if state.protections.any() else None,
         "held_back": _cards(state.held_back),
         "robbed": members(state.robbed),
+        "played": [COLOR_NAMES[color] for color in members(state.played)],
     }
     progress |= {key: value for key, value in by_option.items() if value}
     return {
@@ -121,7 +124,9 @@ def write_position(game: Game, state: Record, viewer: int | None) -> dict[str, A
         "bank": _cards(state.bank),
         "supply": int(state.supply),
         "progress": progress,
-        **write_house_position(game.house_rules, state, options.players),
+        **write_house_position(
+            game.house_rules, state, options.players, viewer is None or not is_onlooker(state, game.rules[0], viewer)
+        ),
     }
 
 
@@ -134,7 +139,7 @@ def read_position(game: Game, data: object) -> Array:
         _fill_seats(state, position, options)
         _fill_table(state, position, rules)
         _fill_progress(state, position.progress, options)
-        read_house_position(game.house_rules, position.house_rule, state, options.players)
+        read_house_position(game.house_rules, position.house_rule, state, rules)
         state.actor = whose_move(state, rules)
         check_state(state, rules)
     if state.phase in (QUESTION, HOUSE_THROW):  # the rule says anew whom it waits for
@@ -190,6 +195,7 @@ def _fill_progress(state: Record, given: Progress | None, options: Options) -> N
         state[key] = NONE if getattr(progress, key) is None else getattr(progress, key)
     state.planet = _number("colour", COLOR_NAMES, progress.planet)
     state.paid = set_of(COLOR_NAMES.index(color) for color in progress.paid)
+    state.played = set_of(COLOR_NAMES.index(color) for color in progress.played)
     state.destination = _number("spot", options.board.spots, progress.destination)
     state.given[:] = _counts(progress.given)
     state.wanted[:] = _counts(progress.wanted)

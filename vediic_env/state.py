@@ -4,7 +4,7 @@ import numpy as np
 
 from gamecore.bits import set_of
 from gamecore.compiler import Array, Record, record
-from gamecore.contract import DIE_FACES, DIE_NAMES
+from gamecore.contract import DIE_FACES, DIE_NAMES, MAX_ACTIONS
 from gamecore.house import calls
 from vediic_env.data import COLOR_NAMES, HOUSES, MAX_SPOTS
 from vediic_env.options import CHARITY_NAMES, Options
@@ -42,26 +42,12 @@ PHASE_NAMES = (
     NEXT_TURN, NEXT_PLANET, NEXT_REWARD, HOUSE_RULE,
 ) = range(len(PHASE_NAMES))  # fmt: skip
 
-# The moments that a house rule may have a function for, besides those of every game, with its arguments.
-OWN_MOMENTS = {
-    "after_move": ("seat", "pawn"),
-    "after_displacement": ("seat", "victim", "pawn", "spot"),
-    "after_steal": ("thief", "victim"),
-    "after_donation": ("seat",),
-    "after_exchange": ("seat", "planet"),
-    "after_trade": ("seat", "partner"),
-    "after_reward": ("seat", "planet", "cards"),
-    "after_penalty": ("seat", "planet"),
-}
-(
-    AFTER_MOVE, AFTER_DISPLACEMENT, AFTER_STEAL, AFTER_DONATION, AFTER_EXCHANGE, AFTER_TRADE, AFTER_REWARD,
-    AFTER_PENALTY,
-) = range(calls.FIRST_OWN_MOMENT, calls.FIRST_OWN_MOMENT + len(OWN_MOMENTS))  # fmt: skip
-
 # An action is a verb and a detail, such as a colour. Its number is `rules.first_action[verb] + detail`.
-VERBS = 15
-COLOR, TAKE, PLAY, PAY, TRADE, GIVE, WANT, MOVE, SEAT, ASCEND, DONATE, ACCEPT, DECLINE, PASS, END = range(VERBS)
-MOST_ACTIONS = 7 * COLORS + PAWNS * MAX_SPOTS + (SEATS - 1) + PAWNS + 5
+VERBS = 16
+(
+    COLOR, TAKE, PLAY, PAY, TRADE, GIVE, WANT, MOVE, SEAT, ASCEND, DONATE, ACCEPT, DECLINE, PASS, END, OF_HOUSE_RULE,
+) = range(VERBS)  # fmt: skip
+MOST_ACTIONS = 7 * COLORS + PAWNS * MAX_SPOTS + (SEATS - 1) + PAWNS + 5  # of the book's
 
 ENLIGHTENMENT = COLORS  # as a card that is stolen
 OUTCOME_NAMES = (
@@ -116,6 +102,7 @@ STATE = record(
     protections=(np.int8, SEATS),  # orange cards played in this round's rewards
     held_back=(np.int8, COLORS),  # the part of the charity pile that was donated in this turn
     robbed=np.int8,  # the set of this purple card's victims before `target`
+    played=np.int8,  # the set of colours whose deed a house rule is yet to hear of
     **calls.state_fields(SEATS),
     # The latest secret steals, oldest first: see `rules/memory.py`.
     steals=np.int16,
@@ -177,7 +164,7 @@ RULES = record(
     added_features=np.int64,
     # The actions.
     first_action=(np.int64, VERBS),
-    verb=(np.int8, MOST_ACTIONS),
+    verb=(np.int8, MAX_ACTIONS),
     **calls.RULES_FIELDS,
 )
 
@@ -222,7 +209,8 @@ def build_rules(options: Options) -> Array:
     rules.enlightenment_cards = max(BOX_ENLIGHTENMENT, options.players * (options.win_cards - 1) + 1)
     _write_board(options, records)
     verbs = [verb for verb, names in enumerate(actions_by_verb(options)) for _ in names]
-    rules.verb[: len(verbs)] = verbs
+    verbs += [OF_HOUSE_RULE] * (MAX_ACTIONS - len(verbs))
+    rules.verb[:] = verbs
     rules.first_action[:] = [verbs.index(verb) for verb in range(VERBS)]
     return records
 

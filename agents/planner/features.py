@@ -181,6 +181,12 @@ def board_in_play(state: Record, rules: Record) -> tuple[int, int]:
     raise NotImplementedError
 
 
+@dispatched
+def partners_in_play(state: Record, rules: Record, seat: int) -> int:
+    """Give the set of seats that would win with this one, itself included, or 0 if it would win alone."""
+    raise NotImplementedError
+
+
 # What a game gets for each function that it does not supply.
 LEVELS = 8  # of one observed number
 MAX_OBSERVED = (MAX_ROWS - 1) // LEVELS // SLOT_BLOCK * SLOT_BLOCK
@@ -231,6 +237,11 @@ def no_board(state: Record, rules: Record) -> tuple[int, int]:
     return 0, 0
 
 
+@compiled
+def no_partners(state: Record, rules: Record, seat: int) -> int:
+    return 0
+
+
 class BoardKey(NamedTuple):
     key: int
     places: int
@@ -261,6 +272,7 @@ def register_features(
     pruning: Callable[..., int] = try_everything,
     stepping: Callable[..., bool] = apply_whole,
     board: Callable[..., tuple[int, int]] = no_board,
+    partners: Callable[..., int] = no_partners,
     expansions: int = 8,
     guesses: int = 4,
     rollouts: bool = True,
@@ -268,7 +280,8 @@ def register_features(
 ) -> None:
     """Tell the planner about a game.
 
-    The functions stand for `write_slots`, `situation`, `worth_trying`, `advance` and `board_in_play`.
+    The functions stand for `write_slots`, `situation`, `worth_trying`, `advance`, `board_in_play` and
+    `partners_in_play`.
     A decision looks ahead on so many `guesses` at what is hidden, and lists the deeds of so many positions in each.
     Without `rollouts`, `expert` spends its time on more guesses. In a game that seats can drag out, a small
     `discount` makes the leader get on with it: training counts that chance, each round, of a game that nobody wins.
@@ -277,6 +290,7 @@ def register_features(
         supply(declared, game.state_dtype, function)
     supply(advance, game.state_dtype, stepping)
     supply(board_in_play, game.state_dtype, board)
+    supply(partners_in_play, game.state_dtype, partners)
     _registered[game.state_dtype] = Planning(features, memo, expansions, guesses, rollouts, discount)
 
 

@@ -17,10 +17,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.planner.features import EMPTY, SLOT_BLOCK, board_in_play, features_of, planning_of, write_slots
+from agents.planner.features import (
+    EMPTY,
+    SLOT_BLOCK,
+    board_in_play,
+    features_of,
+    partners_in_play,
+    planning_of,
+    write_slots,
+)
 from agents.planner.simd import as_floats, as_pairs, load, multiply_pairs, nonzero, store, total, where_positive, zeros
 from gamecore import driver
-from gamecore.bits import lowest, without_lowest
+from gamecore.bits import count_of, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, local_array, record
 from gamecore.compiling.processor import CACHE_LINE
 from gamecore.contract import MAX_SEATS
@@ -47,6 +55,8 @@ ACCUMULATOR = record(
     priors=(np.float32, MAX_SEATS),
     positions=np.int64,  # judged so far
     board_row=np.int64,  # the first of the board in play, or EMPTY
+    partners=(np.int64, MAX_SEATS),  # for each seat, the set of those who would share its win, or 0
+    has_partners=np.bool_,
     is_fresh=np.bool_,  # the rules may have changed since the last position
 )
 
@@ -108,6 +118,10 @@ def evaluate(state: Record, rules: Record, evaluator: Evaluator, chances: Array)
     accumulator, dense = evaluator.accumulator[0], evaluator.dense[0]
     if accumulator.is_fresh:
         follow_board(state, rules, evaluator)
+        accumulator.has_partners = False
+        for seat in range(rules.players):
+            accumulator.partners[seat] = partners_in_play(state, rules, seat)
+            accumulator.has_partners |= accumulator.partners[seat] != 0
     seats = write_slots(state, rules, evaluator.memo[0], accumulator.is_fresh, evaluator.slots, accumulator.priors)
     while seats:
         seat = lowest(seats)
@@ -117,6 +131,19 @@ def evaluate(state: Record, rules: Record, evaluator: Evaluator, chances: Array)
     accumulator.is_fresh = False
     accumulator.positions += 1
     write_chances(dense.head, accumulator.parts, accumulator.priors, rules.players, chances)
+    if accumulator.has_partners:
+        share_chances(accumulator.partners, rules.players, chances)
+
+
+@compiled
+def share_chances(partners: Array, players: int, chances: Array) -> None:
+    """Each seat's chance is split among those who would win with it."""
+    own = local_array(MAX_SEATS, np.float32)
+    for seat in range(players):
+        own[seat], chances[seat] = chances[seat], 0 if partners[seat] else chances[seat]
+    for seat in range(players):
+        for other in range(players if partners[seat] else 0):
+            chances[other] += own[seat] * has(partners[seat], other) / count_of(partners[seat])
 
 
 @compiled

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.policy.shape import require_fit
+from agents.policy.shape import layout_for, require_fit
 from agents.weights.files import Weights, read_weights
 from gamecore.compiler import Array
 from gamecore.errors import faults_in, require
@@ -17,14 +17,15 @@ from gamecore.storage.files import StrPath
 def interface_of(game: Game) -> dict[str, Any]:
     """Hash the names that a network is tied to: those of the board's sites, and all the others.
 
-    The features that only some options add are listed instead, so that a policy can play without them.
+    The features and actions that only some rules add are listed instead, so that a policy can play without them.
     """
     layout, features, actions = game.layout, game.observation_names, game.action_names
+    actions = actions[: len(actions) - len(game.added_actions)]
     first_site_feature = len(features) - layout.sites * layout.site_features
     end_of_site_actions = layout.first_site_action + layout.sites * layout.site_groups
     plain = (*features[: _first_added(game)], *actions[: layout.first_site_action], *actions[end_of_site_actions:])
     hashes = {"interface": _digest(plain), "sites": _digest(features[first_site_feature:])}
-    return hashes | {"added_features": list(game.added_features)}
+    return hashes | {"added_features": list(game.added_features), "added_actions": list(game.added_actions)}
 
 
 def _first_added(game: Game) -> int:
@@ -37,6 +38,15 @@ def _for_added_features(inputs: Array, trained_with: Sequence[str], game: Game) 
     known = dict(zip(trained_with, inputs[:, first:].T, strict=False))
     columns = [known.get(name, np.zeros(len(inputs), np.float32)) for name in game.added_features]
     return np.column_stack([inputs[:, :first], *columns, inputs[:, first + len(trained_with) :]])
+
+
+def _for_added_actions(outputs: Array, trained_with: Sequence[str], game: Game, has_sites: bool) -> Array:
+    """Give the head a row for each of the game's added actions: zeros for one that it never saw."""
+    layout = layout_for(game, has_sites)
+    first = 1 + len(game.action_names) - len(game.added_actions) - layout.sites * layout.site_groups
+    known = dict(zip(trained_with, outputs[first:], strict=False))
+    rows = [known.get(name, np.zeros_like(outputs[0]))[None] for name in game.added_actions]
+    return np.concatenate([outputs[:first], *rows, outputs[first + len(trained_with) :]])
 
 
 def _digest(names: Sequence[str]) -> str:
@@ -57,6 +67,10 @@ def read_policy_file(game: Game, where: StrPath = "") -> Weights:
         if tensors.get("trunk.0.weight", np.empty(0)).ndim == 2:
             trained_with = weights.facts.get("added_features", ())
             tensors["trunk.0.weight"] = _for_added_features(tensors["trunk.0.weight"], trained_with, game)
+        for name in ("head.weight", "head.bias"):
+            if np.ndim(tensors.get(name)) and len(tensors[name]):
+                trained_with = weights.facts.get("added_actions", ())
+                tensors[name] = _for_added_actions(tensors[name], trained_with, game, "site_embedding" in tensors)
         require_fit(game, tensors)
         require(all(np.isfinite(tensor).all() for tensor in tensors.values()), "its weights are damaged")
     return weights._replace(tensors=tensors)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from gamecore.game import Game
+from gamecore.house.option import is_key
 from gamecore.reading.data_tables import DataTable
 
 ADAPTING_MINUTES = 2
@@ -67,13 +68,13 @@ def adapting_command(agent: str, game: Game) -> str:
     words += ["--rules", rules] if rules != game.default_rules else []
     for name, value in given.items():
         if rules != game.rule_set or name not in resolved or resolved[name] != usual.get(name):
-            words += ["--set", f"{name}={_as_typed(value)}"]
+            words += ["--set", f"{name}={_as_typed(value, '+' if is_key(name) else ',')}"]
     return shlex.join([*words, "--minutes", str(ADAPTING_MINUTES)])
 
 
-def _as_typed(value: Any) -> str:
+def _as_typed(value: Any, separator: str = ",") -> str:
     if isinstance(value, list | tuple):
-        return ",".join(map(_as_typed, value))
+        return separator.join(map(_as_typed, value))
     if isinstance(value, Mapping) and all(isinstance(item, int) for item in value.values()):
         return "{" + ",".join(f"{key}={_as_typed(item)}" for key, item in value.items()) + "}"
     if isinstance(value, bool | None):

@@ -10,53 +10,41 @@ from typing import Any
 
 import numpy as np
 
-from gamecore.bits import has
+from gamecore.bits import count_of, has, lowest
 from gamecore.compiler import Array, Record, compiled, local_array, record
 from gamecore.compiling.branches import seldom_run
-from gamecore.contract import DICE, FINISHED, MAX_ACTIONS
+from gamecore.contract import DICE, DRAW, FINISHED, MAX_ACTIONS
 from gamecore.driver import seat_after
 from gamecore.house.entry_points import copy_of, invoke, overwrite, raise_fault
 
 __all__ = [
-    "DONE",
-    "FIRST_OWN_MOMENT",
-    "NOBODY",
-    "NO_MOMENT",
-    "ROUND_ENDS",
-    "RULES_FIELDS",
-    "SETUP_ENDS",
-    "TURN_BEGINS",
-    "TURN_ENDS",
-    "begin_call",
-    "count_step",
-    "declared_winner",
-    "end_call",
-    "give_answer",
-    "keep_allowed",
-    "may_accept",
-    "observe_house_rule",
-    "run",
-    "state_fields",
+    "ACTION", "DONE", "FIRST_OWN_MOMENT", "NOBODY", "NO_MOMENT", "ROUND_ENDS", "RULES_FIELDS", "SETUP_ENDS",
+    "TURN_BEGINS", "TURN_ENDS", "begin_call", "begin_call_before", "count_step", "declared_winner", "end_call",
+    "give_answer", "is_endless", "keep_allowed", "observe_house_rule", "run", "share_win", "state_fields",
 ]  # fmt: skip
 
-NO_MOMENT, SETUP_ENDS, TURN_BEGINS, TURN_ENDS, ROUND_ENDS, FORBIDS, WINNER, FIRST_OWN_MOMENT = range(8)
+NO_MOMENT, SETUP_ENDS, TURN_BEGINS, TURN_ENDS, ROUND_ENDS, FORBIDS, WINNER, ACTION, WHEN, FIRST_OWN_MOMENT = range(10)
 BROKEN = -1  # in place of a moment, once a fault has stopped the game
 NOBODY = -1
 DONE = -100  # in place of whom a call waits for
 
 MOST_ARGUMENTS = 4
 MOST_ANSWERS = 16
+MOST_QUESTIONS = 16
+MOST_OPTIONS = 64  # of a question or an action
+MOST_NEW_ACTIONS = 8
+LARGEST_AMOUNT = 1000
 MOST_CONSTANTS = 32
 MOST_COUNTERS = 4
 HIGHEST_COUNT = 255
 MOST_STEPS_IN_ROUND = 10_000
 MOST_LOOPS = 100_000  # in one call
 
-RUNNING, ASKS, THROWS, FAILED = range(4)
+RUNNING, ASKS, THROWS, DRAWS, FAILED = range(5)
 (
     STOPPED_EARLIER, ENDLESS_ROUND, FORBIDS_ALL, NOBODY_PLAYED, WRONG_WINNER, ENDLESS_LOOP, RAISED, TOO_MANY_ANSWERS,
-    FIRST_OWN_CAUSE,
-) = range(9)  # fmt: skip
+    WRONG_AMOUNT, OUT_OF_RANGE, FRACTIONAL_POWER, HALFWAY, NARROW_LIST, LONG_LIST, FIRST_OWN_CAUSE,
+) = range(15)  # fmt: skip
 
 RULES_FIELDS = {
     "house_key": np.int64,  # 0 without a house rule
@@ -66,12 +54,22 @@ RULES_FIELDS = {
     "seat_counters_used": np.int64,
     "table_counters_used": np.int64,
     "grants_turns": np.bool_,
+    "shows_amount": np.bool_,
+    # Where the actions and outcomes that it needs begin.
+    "declining": np.int16,
+    "accepting": np.int16,
+    "first_answer": (np.int16, MOST_QUESTIONS),
+    "first_shown_card": np.int16,
+    "new_actions": np.int16,
+    "first_new_action": (np.int16, MOST_NEW_ACTIONS),
+    "new_action_options": (np.int16, MOST_NEW_ACTIONS),  # how many this table has; 1 for an action without any
 }
 
 CALL = record(
     moment=np.int64,
     arguments=(np.int64, MOST_ARGUMENTS),
-    result=np.int64,
+    amount=np.int64,  # of the effect that it comes before: 1, if that has none
+    result=np.int64,  # whether it forbids or allows, or the set of winners
     line=np.int64,
     loops=np.int64,
     answers_used=np.int64,
@@ -79,7 +77,14 @@ CALL = record(
     # If it asks.
     seat=np.int64,
     question=np.int64,
-    can_accept=np.bool_,
+    options=np.int64,  # the set of possible answers; a yes is the first
+    may_decline=np.bool_,
+    # If it draws.
+    weights=(np.int16, MOST_OPTIONS),
+    # If it does one of the book's deeds.
+    is_nested=np.bool_,
+    following_moment=np.int64,
+    following_seat=np.int64,
     # If it has failed.
     cause=np.int64,
     value=np.int64,
@@ -95,13 +100,18 @@ def state_fields(seats: int) -> dict[str, Any]:
         "round_steps": np.int16,
         # The call in progress.
         "pending": np.int16,  # the game's own note of calls that are still to come, such as one for each target
+        "awaited": np.int16,  # likewise, of the effects that are still to come
         "arguments": (np.int16, MOST_ARGUMENTS),
+        "amount": np.int16,  # of the effect that the call comes before, by the book
+        "verdict": np.int16,  # what the rule has made of that: 0 if it is cancelled
         "moment": np.int8,
+        "has_run": np.bool_,
         "answers": (np.int8, MOST_ANSWERS),
         "answered": np.int8,
         "question": np.int8,
         "turn_cut_short": np.bool_,
         # What lasts.
+        "winners": np.uint8,  # the set of them, where the rule has named several
         "begun": np.bool_,  # a seat has had a decision
         "extra_turns": (np.int8, seats),
         "seat_counters": (np.uint8, (seats, MOST_COUNTERS)),
@@ -116,21 +126,29 @@ def begin_call(state: Record, moment: int, first: int, second: int, third: int, 
 
 
 @compiled
+def begin_call_before(state: Record, moment: int, first: int, second: int, third: int, amount: int) -> None:
+    """Begin a call before an effect. Once it has run, `state.verdict` is the amount to go on with."""
+    begin_call(state, moment, first, second, third, 0)
+    state.amount = amount
+
+
+@compiled
 def run(state: Record, rules: Record) -> int:
-    """Make the call that the state holds. Give the seat that it asks, DICE, or DONE."""
+    """Make the call that the state holds. Give the seat that it asks, DICE, DRAW, or DONE."""
     call, before = local_array(1, CALL)[0], copy_of(state)
     call_noted_moment(state, rules, call)
     if call.status == RUNNING:
+        state.verdict, state.has_run = call.amount, True
         return DONE
     overwrite(state, before)
     stop_if_failed(state, rules, call)
     state.question = call.question
-    return call.seat if call.status == ASKS else DICE
+    return call.seat if call.status == ASKS else DICE if call.status == THROWS else DRAW
 
 
 @compiled
 def give_answer(state: Record, answer: int) -> None:
-    """Note 1 for yes, 0 for no, or a die's face. The game then runs the call again."""
+    """Note 0 for no, 1 for yes, or a face or an option, from 1. The game then runs the call again."""
     state.answers[state.answered] = answer
     state.answered += 1
     state.question = 0
@@ -141,16 +159,8 @@ def end_call(state: Record) -> None:
     begin_call(state, NO_MOMENT, 0, 0, 0, 0)
     for index in range(state.answered):
         state.answers[index] = 0
-    state.answered = 0
-    state.turn_cut_short = False
-
-
-@compiled
-def may_accept(state: Record, rules: Record) -> bool:
-    """This may depend on hidden cards, so the state cannot hold it: the rule is asked anew, on a copy."""
-    call = local_array(1, CALL)[0]
-    call_noted_moment(copy_of(state), rules, call)
-    return call.status != ASKS or call.can_accept
+    state.answered = state.question = state.amount = state.verdict = 0
+    state.turn_cut_short = state.has_run = False
 
 
 @compiled
@@ -206,18 +216,42 @@ def drop_forbidden(state: Record, rules: Record, call: Record) -> None:
 
 @compiled
 def declared_winner(state: Record, rules: Record) -> int:
-    """Give the seat that the rule's `winner` names, or NOBODY. It has no say in setup, or while a call is open."""
+    """Give the first seat that the rule's `winner` names, or NOBODY. It has no say in setup, or in an open call."""
     is_in_play = state.round_number > 0 and state.actor > FINISHED and state.moment == NO_MOMENT
     if not (is_in_play and has(rules.house_moments, WINNER)):
         return NOBODY
     call = local_array(1, CALL)[0]
     prepare(call, WINNER)
-    if not invoke(rules.house_key, state, rules, call):
-        call.status = FAILED
+    make(state, rules, call)
     stop_if_failed(state, rules, call)
-    if not NOBODY <= call.result < rules.players:
-        fail(state, rules, WRONG_WINNER, call.line, call.result)
-    return call.result
+    if count_of(call.result) > 1:
+        state.winners = call.result
+    return lowest(call.result) if call.result else NOBODY
+
+
+@compiled
+def partners_of(state: Record, rules: Record, seat: int) -> int:
+    """For a state in which a seat has won by the book, give the set of those whom `winner` names with it, if any."""
+    if not has(rules.house_moments, WINNER):
+        return 0
+    call = local_array(1, CALL)[0]
+    prepare(call, WINNER)
+    make(state, rules, call)
+    is_shared = call.status == RUNNING and has(call.result, seat) and count_of(call.result) > 1
+    return call.result if is_shared else 0
+
+
+@compiled
+def share_win(state: Record, rules: Record, seat: int) -> None:
+    """Call it once a seat has won."""
+    if state.winners == 0:
+        state.winners = partners_of(state, rules, seat)
+
+
+@compiled
+def is_endless(state: Record) -> bool:
+    """A game should then stop as capped."""
+    return state.round_steps >= MOST_STEPS_IN_ROUND
 
 
 @compiled
@@ -225,7 +259,7 @@ def count_step(state: Record, rules: Record) -> None:
     """Call it before each step of a game with a house rule, and set `round_steps` to 0 as a round begins."""
     if state.moment == BROKEN:
         fail(state, rules, STOPPED_EARLIER, 0, 0)
-    if state.round_steps >= MOST_STEPS_IN_ROUND:
+    if is_endless(state):
         fail(state, rules, ENDLESS_ROUND, 0, state.round_number)
     state.round_steps += 1
 
@@ -242,9 +276,14 @@ def check_begun(state: Record, rules: Record, waits_for_a_seat: bool) -> None:
 @compiled
 def prepare(call: Record, moment: int) -> None:
     call.moment = moment
-    call.result = NOBODY
-    call.status = RUNNING
-    call.line = call.loops = call.answers_used = call.question = call.cause = call.value = 0
+    call.status, call.is_nested, call.following_moment = RUNNING, False, NO_MOMENT
+    call.result = call.amount = call.line = call.loops = call.answers_used = call.question = call.cause = call.value = 0
+
+
+@compiled
+def make(state: Record, rules: Record, call: Record) -> None:
+    if not invoke(rules.house_key, state, rules, call):
+        call.status = FAILED
 
 
 @compiled
@@ -252,8 +291,8 @@ def call_noted_moment(state: Record, rules: Record, call: Record) -> None:
     prepare(call, np.int64(state.moment))  # type: ignore[arg-type]
     for index in range(MOST_ARGUMENTS):
         call.arguments[index] = state.arguments[index]
-    if not invoke(rules.house_key, state, rules, call):
-        call.status = FAILED
+    call.amount = state.amount
+    make(state, rules, call)
 
 
 @compiled
@@ -277,6 +316,9 @@ def observe_house_rule(state: Record, rules: Record, viewer: int, is_asking: boo
     if is_asking:
         row[state.question] = 1
     at = rules.questions_used
+    if rules.shows_amount:
+        row[at] = is_asking * min(state.amount, 64) * 0.125
+        at += 1
     for counter in range(rules.table_counters_used):
         row[at + counter] = state.table_counters[counter] * 0.25
     at += rules.table_counters_used

@@ -65,8 +65,9 @@ def register(key: int, entry_point: EntryPoint) -> None:
             _process.words[FIRST_KEY + slot] = key  # last, since other threads may be looking
 
 
-def entry_point_of(key: int) -> EntryPoint:
-    return _process.by_slot[int(slot_of(key))]
+def entry_point_of(key: int) -> Any:
+    """Give None for a key that this process has not loaded."""
+    return _process.by_slot.get(int(slot_of(key)))
 
 
 @compiled

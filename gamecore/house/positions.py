@@ -5,9 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from gamecore.bits import members, set_of
 from gamecore.compiler import Record
+from gamecore.contract import MAX_SEATS
 from gamecore.errors import require, unknown
 from gamecore.house import calls
+from gamecore.house.members import ranges_by_argument
+from gamecore.house.moments import ONLY_READ
 from gamecore.house.rules import HouseRules
 from gamecore.house.table import MOST_EXTRA_TURNS
 from gamecore.schema import Schema, Whole
@@ -19,9 +23,13 @@ Count = Annotated[Whole, Field(ge=0, le=calls.HIGHEST_COUNT)]
 class Call(Schema):
     moment: str
     arguments: tuple[Annotated[Whole, Field(ge=0, le=1000)], ...] = Field((), max_length=calls.MOST_ARGUMENTS)
-    answers: tuple[Annotated[Whole, Field(ge=0, le=6)], ...] = Field((), max_length=calls.MOST_ANSWERS)
+    answers: tuple[Annotated[Whole, Field(ge=0, le=calls.MOST_OPTIONS)], ...] = Field((), max_length=calls.MOST_ANSWERS)
     pending: Annotated[Whole, Field(ge=0, lt=2**15)] = 0
     turn_cut_short: bool = False
+    # Before an effect.
+    awaited: Annotated[Whole, Field(ge=0, lt=2**15)] = 0
+    amount: Annotated[Whole, Field(ge=0, le=calls.LARGEST_AMOUNT)] = 0
+    verdict: Annotated[Whole, Field(ge=-calls.LARGEST_AMOUNT, le=calls.LARGEST_AMOUNT)] = 0
 
 
 class HousePosition(Schema):
@@ -30,20 +38,27 @@ class HousePosition(Schema):
     extra_turns: tuple[Annotated[Whole, Field(ge=0, le=MOST_EXTRA_TURNS)], ...] = ()
     round_steps: Annotated[Whole, Field(ge=0, le=calls.MOST_STEPS_IN_ROUND)] = 0
     call: Call | None = None
+    winners: tuple[Annotated[Whole, Field(ge=0, lt=MAX_SEATS)], ...] = ()  # where the rule has named several
 
 
-def write_house_position(house: HouseRules | None, state: Record, players: int) -> dict[str, Any]:
-    """Give the key "house_rule", or nothing for a game without one."""
+def write_house_position(
+    house: HouseRules | None, state: Record, players: int, is_witness: bool = True
+) -> dict[str, Any]:
+    """Give the key "house_rule", or nothing for a game without one. Only a witness sees a moment's secret."""
     if house is None:
         return {}
     call = None
     if state.moment > calls.NO_MOMENT:
+        name, arguments = house.all_moments[state.moment - 1], state.arguments.tolist()
+        if not is_witness and (moment := house.declared.get(name)) and moment.secret:
+            arguments[moment.arguments.index(moment.secret)] = 0
         call = {
-            "moment": house.all_moments[state.moment - 1],
-            "arguments": state.arguments.tolist(),
+            "moment": name,
+            "arguments": arguments,
             "answers": state.answers[: state.answered].tolist(),
             "pending": int(state.pending),
             "turn_cut_short": bool(state.turn_cut_short),
+            **{key: int(state[key]) for key in ("awaited", "amount", "verdict") if state[key]},
         }
     return {
         "house_rule": {
@@ -52,16 +67,18 @@ def write_house_position(house: HouseRules | None, state: Record, players: int) 
             "extra_turns": state.extra_turns[:players].tolist(),
             "round_steps": int(state.round_steps),
             "call": call,
+            **({"winners": members(state.winners)} if state.winners else {}),
         }
     }
 
 
-def read_house_position(house: HouseRules | None, given: HousePosition | None, state: Record, players: int) -> None:
+def read_house_position(house: HouseRules | None, given: HousePosition | None, state: Record, rules: Record) -> None:
     """Fill in a state. The game must check that a call fits its phase, and then run the call again."""
     if given is None:
         return
     require(house is not None, "house_rule: this game has no house rule")
     assert house is not None
+    players = int(rules.players)
     for key, values in (*given.counters.items(), ("extra_turns", given.extra_turns or (0,) * players)):
         require(len(values) == players, f"house_rule: {key}: {players} players need {players}, not {len(values)}")
     for name, values in given.counters.items():
@@ -70,13 +87,32 @@ def read_house_position(house: HouseRules | None, given: HousePosition | None, s
         state.table_counters[_place(name, house.table_counters, "table counter")] = value
     state.extra_turns[: len(given.extra_turns)] = given.extra_turns
     state.round_steps = given.round_steps
-    if given.call:
-        _place(given.call.moment, tuple(name for name in house.moments if name not in ("forbids", "winner")), "moment")
-        state.moment = 1 + house.all_moments.index(given.call.moment)
-        state.arguments[: len(given.call.arguments)] = given.call.arguments
-        state.answered = len(given.call.answers)
-        state.answers[: state.answered] = given.call.answers
-        state.pending, state.turn_cut_short = given.call.pending, given.call.turn_cut_short
+    state.winners = set_of(given.winners)
+    require(
+        state.winners >> players == 0 and len(set(given.winners)) != 1, "house_rule: winners: should be several seats"
+    )
+    if call := given.call:
+        possible = [*(name for name in house.moments if name not in ONLY_READ), *["action"] * bool(house.new_actions)]
+        _place(call.moment, tuple(possible), "moment")
+        state.moment = 1 + house.all_moments.index(call.moment)
+        state.arguments[: len(call.arguments)] = call.arguments
+        state.answered = len(call.answers)
+        state.answers[: state.answered] = call.answers
+        for key in ("pending", "turn_cut_short", "awaited", "amount", "verdict"):
+            state[key] = getattr(call, key)
+        require(_has_possible_arguments(house, state, rules), f"house_rule: call: these do not fit {call.moment}")
+
+
+def _has_possible_arguments(house: HouseRules, state: Record, rules: Record) -> bool:
+    """The game goes on with them, and compiled code checks no index."""
+    seat, number, option, _ = state.arguments.tolist()
+    if state.moment == calls.ACTION:
+        return seat < rules.players and number < rules.new_actions and option < rules.new_action_options[number]
+    moment, ranges = house.declared[house.all_moments[state.moment - 1]], ranges_by_argument(house.sources.members)
+    named = zip(moment.arguments[: -1 if moment.amounts else None], state.arguments.tolist(), strict=False)
+    amounts = moment.amounts or range(2 if moment.effect else 1)
+    is_amount = state.amount in amounts and state.verdict in amounts
+    return is_amount and all(value < ranges[name].end_in(rules) for name, value in named if name in ranges)
 
 
 def house_notes(position: Mapping[str, Any], seat: int | None) -> list[str]:

@@ -3,10 +3,11 @@
 import ast
 import functools
 import hashlib
+import math
 import re
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numba
@@ -17,12 +18,15 @@ from gamecore.compiler import JIT_ENABLED, OPTIONS, Record, compiled
 from gamecore.compiling.kernel_cache import KernelCache
 from gamecore.errors import InputError
 from gamecore.house import calls, entry_points
+from gamecore.house.arithmetic import ARITHMETIC, EXACT, IN_PLACE
 from gamecore.house.calls import CALL, FIRST_OWN_CAUSE, RAISED
+from gamecore.house.dispatch import DISPATCH
 from gamecore.house.guards import GUARDS, NOT_WHOLE, RULE_OPTIONS
+from gamecore.house.joined import JoinedSources
+from gamecore.house.members import Accessor
 from gamecore.house.quoted_names import QuotedNames
-from gamecore.house.rewriting import DISPATCH, MEMBER_PREFIX, checked_arguments, rewritten
-from gamecore.house.script import Accessor, RuleSource
-from gamecore.house.table import Context, Within, stop
+from gamecore.house.rewriting import MEMBER_PREFIX, Values, checked_arguments, rewritten
+from gamecore.house.table import Among, Context, Within, stop
 
 CAUSES = {
     calls.STOPPED_EARLIER: "a fault of this house rule has stopped the game; start a new one",
@@ -33,11 +37,18 @@ CAUSES = {
     calls.ENDLESS_LOOP: "this loop does not end: one call may go round {:,} times",
     calls.RAISED: "this failed in play: a division by zero, an index past the end, an empty list or a missing value",
     calls.TOO_MANY_ANSWERS: "one call may ask or throw {} times at most",
+    calls.WRONG_AMOUNT: "{} cannot be this moment's amount: the manual gives its range",
+    calls.OUT_OF_RANGE: f"this gives no number between −{EXACT:,} and {EXACT:,}, and a house rule has no others",
+    calls.FRACTIONAL_POWER: "a whole number to a negative power is a fraction: write the base as one, such as 2.0",
+    calls.HALFWAY: "round cannot tell which way this goes, as it lies halfway: scale the number, and round it whole",
+    calls.NARROW_LIST: "this list cannot hold that value: begin one for fractions with 0.0, and one for counts with 0",
+    calls.LONG_LIST: "this list grows too long: one call's lists and loops may have {:,} items and passes in all",
 }
 BLAMED_MOMENTS = {calls.FORBIDS_ALL: "forbids", calls.WRONG_WINNER: "winner"}
 # What Numba reports, and what that means to the rule's author. The first that fits counts.
 COMPILER_CAUSES = {
     re.escape(NOT_WHOLE): NOT_WHOLE,
+    re.escape(IN_PLACE): IN_PLACE,
     r"Cannot unify .* for '([^\W\d]\w*)": r"\1 is given values of different types, but a variable keeps one type",
     r"Can't unify return type": "this function returns values of different types",
     r"Cannot infer the type of variable '(\w+)'": r"nothing shows what the list \1 is to hold",
@@ -74,34 +85,41 @@ class _Watched(Context):
     changes: list[Change]
 
 
+_of_thread = threading.local()  # the changes of the outermost call, to which a nested one adds
+
+
 def program_for(
-    script: RuleSource, values: Mapping[str, Any], names: QuotedNames, state: np.dtype[Any], rules: np.dtype[Any]
+    sources: JoinedSources, values: Values, names: QuotedNames, state: np.dtype[Any], rules: np.dtype[Any]
 ) -> "CompiledRule":
     """Compile a rule, unless this process or the disk cache has it already."""
-    module = rewritten(script, values, names)
-    identity = repr((script.name, script.table.__module__, script.listed, ast.unparse(module)))
+    module = rewritten(sources, values, names)
+    texts = [sources.titles(kind) for kind in sources.listed]
+    identity = repr((sources.name, sources.table.__module__, texts, ast.unparse(module)))
     key = (int.from_bytes(hashlib.sha256(identity.encode()).digest()[:7]) + 1) * 2  # the next is `drop_forbidden`'s
     with _lock:
         if key not in _programs:
-            _programs[key] = CompiledRule(key, script, module, (state, rules, CALL))
+            _programs[key] = CompiledRule(key, sources, module, (state, rules, CALL))
         return _programs[key]
 
 
 class CompiledRule:
-    def __init__(self, key: int, script: RuleSource, module: ast.Module, records: tuple[np.dtype[Any], ...]) -> None:
-        self.key, self.script = key, script
-        self._code = compile(module, script.name, "exec", dont_inherit=True)
+    def __init__(
+        self, key: int, sources: JoinedSources, module: ast.Module, records: tuple[np.dtype[Any], ...]
+    ) -> None:
+        self.key, self.sources = key, sources
+        self._names = [one.name for one in module.body if isinstance(one, ast.FunctionDef)]
+        self._code = compile(module, sources.name, "exec", dont_inherit=True)
         self._dispatch = self._functions(_watching)[DISPATCH]
         machine_code = self._compile(records) if JIT_ENABLED else None
         entry_points.register(key, self._entry_point(machine_code, self.run_plain))
-        if "forbids" in script.moments:
-            drop = script.table.drop_forbidden
+        if "forbids" in sources.moments:
+            drop = sources.table.drop_forbidden
             entry_points.register(key + 1, self._entry_point(JIT_ENABLED and _compiled_filter(drop, records), drop))
 
     def run_plain(self, state: Record, rules: Record, call: Record) -> list[Change]:
         """Run the function for the call's moment as plain Python, and list what it did."""
         context = _Watched(state, rules, call)
-        context.changes = []
+        context.changes = _of_thread.changes = _of_thread.changes if call.is_nested else []
         try:
             self._dispatch(context)
         except Exception:
@@ -109,19 +127,18 @@ class CompiledRule:
         return context.changes
 
     def explain(self, cause: int, line: int, value: int) -> str:
+        sources = self.sources
         if cause < FIRST_OWN_CAUSE:
-            where = line or self.script.functions.get(BLAMED_MOMENTS.get(cause, ""), 0)
-            return str(self.script.fault(where, CAUSES[cause].format(value)))
-        method, argument = checked_arguments(self.script)[cause - FIRST_OWN_CAUSE]
-        kind = self.script.members[method].kinds[argument]
+            where = line or sources.line_of_function(BLAMED_MOMENTS.get(cause, ""))
+            return str(sources.fault(where, CAUSES[cause].format(value)))
+        method, argument = checked_arguments(sources)[cause - FIRST_OWN_CAUSE]
+        kind = sources.members[method].kinds[argument]
+        kind = kind.each if isinstance(kind, Among) else kind
         assert isinstance(kind, Within)
         if isinstance(kind.end, int):
-            return str(
-                self.script.fault(
-                    line, f"{method}: the {kind.noun} should be from {kind.first} to {kind.end - 1}, not {value}"
-                )
-            )
-        return str(self.script.fault(line, f"{method}: there is no {kind.noun} {value} in this game"))
+            limits = f"the {kind.noun} should be from {kind.first} to {kind.end - 1}, not {value}"
+            return str(sources.fault(line, f"{method}: {limits}"))
+        return str(sources.fault(line, f"{method}: there is no {kind.noun} {value} in this game"))
 
     def _entry_point(self, machine_code: Any, plain: Callable[..., object]) -> entry_points.EntryPoint:
         name = machine_code and machine_code.fndesc.llvm_cfunc_wrapper_name
@@ -129,14 +146,14 @@ class CompiledRule:
         return entry_points.EntryPoint(address, plain, self.explain, machine_code)
 
     def _functions(self, wrap: Callable[[str, Accessor], Any]) -> dict[str, Any]:
-        members = {MEMBER_PREFIX + name: wrap(name, self.script.members[name]) for name in self.script.used}
-        namespace = {"__name__": __name__, **self.script.imported, **GUARDS, **members}
+        members = {MEMBER_PREFIX + name: wrap(name, self.sources.members[name]) for name in self.sources.used}
+        namespace = {"__name__": __name__, "__math": math, **GUARDS, **ARITHMETIC, **members}
         exec(self._code, namespace)  # it only defines functions
         return namespace
 
     def _compile(self, records: tuple[np.dtype[Any], ...]) -> Any:
         namespace = self._functions(lambda name, member: _compiled_member(member.function))
-        for name in (*self.script.functions, DISPATCH):
+        for name in self._names:
             register_jitable(**RULE_OPTIONS)(namespace[name])
         dispatch = namespace[DISPATCH]
 
@@ -155,8 +172,8 @@ class CompiledRule:
     def _compiler_fault(self, error: Exception) -> InputError:
         """Find the user's line and the first cause in Numba's report, which nests one for each caller."""
         report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-        line = re.search(rf'{re.escape(self.script.name)}(?:", line | \()(\d+)', report)
-        return self.script.fault(int(line[1]) if line else 0, f"cannot be compiled: {_first_cause(report, error)}")
+        line = re.search(rf'{re.escape(self.sources.name)}(?:", line | \()(\d+)', report)
+        return self.sources.fault(int(line[1]) if line else 0, f"cannot be compiled: {_first_cause(report, error)}")
 
 
 def _first_cause(report: str, error: Exception) -> str:
@@ -196,7 +213,7 @@ def _watching(name: str, member: Accessor) -> Callable[..., Any]:
         before = context.state.tobytes() if member.changes_game else b""
         result = member.function(context, *arguments)
         result = result.item() if isinstance(result, np.generic) else result
-        if name == "say" or (member.changes_game and context.state.tobytes() != before):
+        if name == "say" or (member.changes_game and result is not False and context.state.tobytes() != before):
             named = dict(zip(member.kinds, arguments, strict=True))
             context.changes.append(Change(name, named, result, entry_points.copy_of(context.state)))
         return result

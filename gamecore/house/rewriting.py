@@ -2,88 +2,99 @@
 
 Each function gets the call's `Context` as a hidden first argument. `table.hand(a, b)` becomes a call
 of that method's function, with each argument checked. Loops are counted. Names in quotes become
-numbers, and the file's numbers are read from the rules record, so that varying one needs no compile.
+numbers, and the files' numbers are read from the rules record, so that varying one needs no compile.
 """
 
 import ast
 import copy
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gamecore.errors import InputError
 from gamecore.house.calls import FIRST_OWN_CAUSE
+from gamecore.house.dispatch import dispatcher, renamed
+from gamecore.house.expressions import (
+    CONTEXT,
+    LARGEST_LITERAL,
+    ExactArithmetic,
+    call_of,
+    expression,
+    is_counted,
+    placed,
+)
+from gamecore.house.joined import JoinedSources
+from gamecore.house.members import moments_of
 from gamecore.house.quoted_names import QuotedNames
-from gamecore.house.script import ONLY_READ, RuleSource, locals_of, moments_of, parameters_of
-from gamecore.house.table import Quoted, Within
+from gamecore.house.script import RuleSource, locals_of, parameters_of
+from gamecore.house.table import EVERY, Among, Quoted, Within
 
-CONTEXT = "__context"
-DISPATCH = "__dispatch"
 MEMBER_PREFIX = "__table_"
 GUARDED_BUILTINS = ("any", "all")  # Numba lacks them for lists
+WIDENED = {int: "__whole", bool: "__bool"}  # a state's fields are narrow, and some have no sign
+
+Values = Sequence[Mapping[str, Any]]  # the constants of each file
 
 
-def checked_arguments(script: RuleSource) -> list[tuple[str, str]]:
+def checked_arguments(sources: JoinedSources) -> list[tuple[str, str]]:
     """List each method's arguments. A fault's cause, less FIRST_OWN_CAUSE, is a place in this list."""
-    return [(name, argument) for name, member in script.members.items() for argument in member.kinds]
+    return [(name, argument) for name, member in sources.members.items() for argument in member.kinds]
 
 
-def rewritten(script: RuleSource, values: Mapping[str, Any], names: QuotedNames) -> ast.Module:
-    """Give the file's functions, and one more that calls the right one for a moment."""
-    rewriter = _Rewriter(script, values, names)
-    functions = [rewriter.rewrite(copy.deepcopy(function)) for function in script.functions.values()]
-    return ast.fix_missing_locations(ast.Module([*functions, _dispatcher(script)], []))
+def rewritten(sources: JoinedSources, values: Values, names: QuotedNames) -> ast.Module:
+    """Give the files' functions, and one more that calls the right ones for a moment."""
+    functions = [one for script in sources.scripts for one in _Rewriter(sources, script, values, names).functions()]
+    return ast.fix_missing_locations(ast.Module([*functions, dispatcher(sources)], []))
 
 
-def numbers_among(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Give the constants that the rules record holds, in its order."""
-    return {name: value for name, value in values.items() if isinstance(value, int | float)}
+def numbers_among(values: Values) -> dict[tuple[int, str], Any]:
+    """Give the constants that the rules record holds, in its order, by file and name."""
+    found = (((place, name), value) for place, of_file in enumerate(values) for name, value in of_file.items())
+    return {key: value for key, value in found if isinstance(value, int | float)}
 
 
-def _dispatcher(script: RuleSource) -> ast.stmt:
-    dispatcher = _placed(ast.parse(f"def {DISPATCH}({CONTEXT}): __call = {CONTEXT}.call").body[0], None)
-    for number, moment in enumerate(moments_of(script.table), 1):
-        if function := script.functions.get(moment):
-            given = (f"__call.arguments[{place}]" for place in range(len(parameters_of(function)) - 1))
-            call = f"{moment}({', '.join([CONTEXT, '0', *given])})"  # the rule's own `table` is only a name
-            kept = f"__keep(__call, {call})" if moment in ONLY_READ else call
-            dispatcher.body.append(_placed(ast.parse(f"if __call.moment == {number}: {kept}").body[0], function))
-    return dispatcher
-
-
-def _placed(tree: Any, where: ast.AST | None) -> Any:
-    """Give new nodes the line of the user's code that they stand for, so that the compiler's errors name it."""
-    for node in ast.walk(tree):
-        node.lineno = node.end_lineno = getattr(where, "lineno", 1)  # type: ignore[attr-defined]
-        node.col_offset = node.end_col_offset = 0  # type: ignore[attr-defined]
-    return tree
-
-
-def _expression(code: str, where: ast.AST) -> Any:
-    return _placed(ast.parse(code, mode="eval").body, where)
-
-
-def _call(function: str, arguments: Sequence[ast.expr], where: ast.AST) -> ast.Call:
-    call: ast.Call = _expression(f"{function}({CONTEXT})", where)
-    call.args += arguments
-    return call
-
-
-class _Rewriter(ast.NodeTransformer):
-    def __init__(self, script: RuleSource, values: Mapping[str, Any], names: QuotedNames) -> None:
-        self.script, self.values, self.names = script, values, names
+class _Rewriter(ExactArithmetic):
+    def __init__(self, sources: JoinedSources, script: RuleSource, values: Values, names: QuotedNames) -> None:
+        self.place = sources.scripts.index(script)
+        super().__init__(script.fault, sources.lines_before[self.place])
+        self.sources, self.script, self.values, self.names = sources, script, values[self.place], names
         self.numbers = list(numbers_among(values))
         self.locals: set[str] = set()
         self.nouns: dict[str, str] = {}  # of the arguments of the moment in hand
         self.returned: str | None = None  # the noun that it gives
+        self.giving = ""  # how it hands over its result, with {} for that
         self.wanted: str | None = None  # the noun that the expression in hand should be
 
-    def rewrite(self, function: ast.FunctionDef) -> ast.FunctionDef:
-        self.locals, self.nouns = locals_of(function), self.script.nouns_of_arguments(function)
-        self.returned = "seat" if function.name == "winner" else None
+    def functions(self) -> Iterator[ast.FunctionDef]:
+        script = self.script
+        for name in script.helpers:
+            yield self._rewrite(script.functions[name], None)
+        for name in script.moments:
+            yield self._rewrite(script.functions[name], self._giving_for(name))
+        for new in script.actions:
+            yield self._rewrite(script.functions[new.function], "")
+            if new.condition:
+                yield self._rewrite(new.condition, f"__give_truth({CONTEXT}, __bool({{}}))")
+
+    def _giving_for(self, name: str) -> str:
+        moment = moments_of(self.script.table)[name]
+        if moment.amounts is not None:
+            return f"__give_amount({CONTEXT}, {{}}, {moment.amounts.start}, {moment.amounts.stop})"
+        guard = "leave" if moment.effect else {"forbids": "truth", "winner": "seats"}.get(name)
+        return f"__give_{guard}({CONTEXT}, {{}})" if guard else ""
+
+    def _rewrite(self, written: ast.FunctionDef, giving: str | None) -> ast.FunctionDef:
+        function = copy.deepcopy(written)
+        self.locals, self.nouns = locals_of(function), self.script.nouns_of_arguments(written)
+        self.returned, self.giving = "seat" if function.name == "winner" else None, giving or ""
         arguments = [ast.arg(name) for name in (CONTEXT, *parameters_of(function))]
+        function.name, function.decorator_list = (
+            renamed(self.sources, self.script, function.name, giving is not None),
+            [],
+        )
         function.args, function.returns = ast.arguments([], arguments, None, [], [], None, []), None
         function.body = [one for statement in function.body for one in self.visit(statement)]
-        return function
+        return ast.increment_lineno(ast.fix_missing_locations(function), self.sources.lines_before[self.place])
 
     def visit(self, node: ast.AST) -> Any:
         if not isinstance(node, ast.stmt):
@@ -92,56 +103,72 @@ class _Rewriter(ast.NodeTransformer):
             return [ast.copy_location(ast.Pass(), node)]
         if isinstance(node, ast.AnnAssign):
             node = ast.copy_location(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
+        note_line = placed(ast.parse(f"__at({CONTEXT}, {self.line_of(node)})").body[0], node)
         if isinstance(node, ast.Return):
-            node.value = node.value and self._visit_as(self.returned, node.value)
-        else:
-            self.generic_visit(node)
-        note_line = _placed(ast.parse(f"__at({CONTEXT}, {node.lineno})").body[0], node)
+            return [note_line, *self._returning(node.value, node)]
+        self.generic_visit(node)
+        if isinstance(node, ast.Assign):
+            return [note_line, *self.exact_assignment(node)]
+        if isinstance(node, ast.AugAssign):
+            return [note_line, *self.exact_update(node)]
         if isinstance(node, ast.While):  # its condition comes next
-            node.body.append(note_line)
+            node.body.append(copy.deepcopy(note_line))
         if isinstance(node, ast.For | ast.While):
-            is_counted = isinstance(node, ast.For) and ast.unparse(node.iter).startswith("__range(")
-            check = f"if __spend({CONTEXT}, {0 if is_counted else 1}, {node.lineno}): break"
-            node.body.insert(0, _placed(ast.parse(check).body[0], node))
+            passes = 0 if isinstance(node, ast.For) and is_counted(node.iter) else 1
+            check = f"if __spend({CONTEXT}, {passes}, {self.line_of(node)}): break"
+            node.body.insert(0, placed(ast.parse(check).body[0], node))
         return [note_line, node]
+
+    def _returning(self, value: ast.expr | None, where: ast.stmt) -> list[ast.stmt]:
+        """An entry's results need not be of one type, so each is handed over where it arises."""
+        if not (self.giving and value):
+            return [ast.copy_location(ast.Return(value and self._visit_as(self.returned, value)), where)]
+        if isinstance(value, ast.IfExp):
+            branches = self._returning(value.body, where), self._returning(value.orelse, where)
+            return [ast.copy_location(ast.If(self.visit(value.test), *branches), where)]
+        giving = self.giving.format(ast.unparse(self._visit_as(self.returned, value)))
+        return placed(ast.parse(f"def _(): {giving}; return"), where).body[0].body
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if isinstance(node.value, str):
             try:
                 return ast.copy_location(ast.Constant(self.names.number(node.value, self.wanted)), node)
             except InputError as error:
-                raise self.script.fault(node, error) from None
-        if not (node.value is None or (isinstance(node.value, int | float) and abs(node.value) < 2**63)):
-            raise self.script.fault(node, f"{ast.unparse(node)[:40]} cannot be compiled")
+                raise self.fault(node, error) from None
+        is_small = isinstance(node.value, int) and abs(node.value) <= LARGEST_LITERAL
+        if not (node.value is None or is_small or isinstance(node.value, float)):
+            raise self.fault(node, f"{ast.unparse(node)[:40]} cannot be compiled")
         return node
 
     def visit_Name(self, node: ast.Name) -> Any:
         if node.id in self.locals:
             return node
-        if node.id in self.numbers:
-            kind, place = type(self.values[node.id]).__name__, self.numbers.index(node.id)
-            return _expression(f"__{kind}({CONTEXT}.rules.house_constants[{place}])", node)
+        if (self.place, node.id) in self.numbers:
+            kind, place = type(self.values[node.id]).__name__, self.numbers.index((self.place, node.id))
+            return expression(f"__{kind}({CONTEXT}.rules.house_constants[{place}])", node)
         value = self.values.get(node.id, self.script.imported.get(node.id))
         if node.id in self.script.imported and node.id in self.names and self.names.number(node.id) == value:
             value = node.id  # so that it is checked like the name in quotes
-        return self._literal(value, node) if isinstance(value, int | float | str | tuple) else node
-
-    def _literal(self, value: Any, where: ast.AST) -> Any:
-        return self.visit(_expression(repr(value), where))
+        return self._imported(value, node)
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         value = self.script.attribute_of_module(node)
-        if isinstance(value, int | str | tuple):
-            return self._literal(value, node)
-        if value is None and node.attr in self.script.members:
-            return _call(MEMBER_PREFIX + node.attr, [], node)
-        return self.generic_visit(node)
+        if value is not None:
+            return self._imported(value, node)
+        return self._member(node.attr, [], node) if node.attr in self.script.members else self.generic_visit(node)
+
+    def _imported(self, value: Any, node: ast.expr) -> Any:
+        if isinstance(value, Within):
+            raise self.fault(node, f"{ast.unparse(node)} is only for an action's options: count with range(...)")
+        if isinstance(value, int | float | str | tuple):
+            return self.visit(expression(ast.unparse(ast.Constant(value)), node))
+        return expression(f"__math.{value.__name__}", node) if _is_of_math(value) else node
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         sides = [node.left, *node.comparators]
         noun = next((self.nouns[one.id] for one in sides if isinstance(one, ast.Name) and one.id in self.nouns), None)
         node.left, *node.comparators = (self._visit_as(noun, side) for side in sides)
-        return node
+        return self.with_exact_membership(node)
 
     def _visit_as(self, noun: str | None, node: ast.expr) -> Any:
         """Visit an expression. If it is a name, or a tuple or list of names, each must be one for the noun."""
@@ -156,43 +183,54 @@ class _Rewriter(ast.NodeTransformer):
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> Any:
         return self.generic_visit(ast.copy_location(ast.ListComp(node.elt, node.generators), node))
 
-    def visit_BinOp(self, node: ast.BinOp) -> ast.BinOp:
-        self.generic_visit(node)
-        if isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List):
-            node.right = _call("__length", [node.right, ast.Constant(node.lineno)], node)
-        return node
-
     def visit_Call(self, node: ast.Call) -> ast.expr:
         if isinstance(node.func, ast.Attribute) and node.func.attr in self.script.members:
             name = node.func.attr
             given = self.script.arguments_of(node, name)
-            return _call(MEMBER_PREFIX + name, [self._checked(name, key, given[key], node) for key in given], node)
+            return self._member(name, [self._argument(name, key, given[key], node) for key in given], node)
         self.generic_visit(node)
-        name = node.func.id if isinstance(node.func, ast.Name) and node.func.id not in self.locals else ""
+        name = ast.unparse(node.func)
+        if name in self.locals:
+            return node
         if name in self.script.functions:
             wanted = parameters_of(self.script.functions[name])
             if len(node.args) + len(node.keywords) != len(wanted):
-                raise self.script.fault(node, f"write {name}({', '.join(wanted)})")
-            node.args.insert(0, _expression(CONTEXT, node))
+                raise self.fault(node, f"write {name}({', '.join(wanted)})")
+            node.func = expression(renamed(self.sources, self.script, name), node)
+            node.args.insert(0, expression(CONTEXT, node))
         elif name == "range" and 1 <= len(node.args) <= 3:
-            start, step = (
-                [ast.Constant(0)] if len(node.args) == 1 else [],
-                [ast.Constant(1)] if len(node.args) < 3 else [],
-            )
-            return _call("__range", [*start, *node.args, *step, ast.Constant(node.lineno)], node)
+            start, step = [0] * (len(node.args) == 1), [1] * (len(node.args) < 3)
+            return call_of("__range", [*start, *node.args, *step, self.line_of(node)], node)
         elif name in GUARDED_BUILTINS:
-            node.func = _expression(f"__{name}", node)
+            node.func = expression(f"__{name}", node)
+        elif isinstance(node.func, ast.Attribute):
+            return self.exact_call(name[2:] if name.startswith("__math.") else f".{node.func.attr}", node)
+        else:
+            return self.exact_call(name, node)
         return node
 
-    def _checked(self, method: str, argument: str, node: ast.expr, call: ast.Call) -> Any:
+    def _member(self, name: str, arguments: Sequence[ast.expr], where: ast.AST) -> ast.expr:
+        member, call = self.script.members[name], call_of(MEMBER_PREFIX + name, arguments, where)
+        if member.returns in WIDENED:
+            call = call_of(WIDENED[member.returns], [call], where, with_context=False)
+        return call_of("__follow_deed", [call], where) if member.is_deed else call
+
+    def _argument(self, method: str, argument: str, node: ast.expr, call: ast.Call) -> Any:
         kind = self.script.members[method].kinds[argument]
         if isinstance(kind, Quoted):
-            return ast.Constant(self.script.listed[kind.listed_in].index(self.script.text_of(node)))
-        placed = ast.copy_location(node, node if hasattr(node, "lineno") else call)
-        value = self._visit_as(kind.noun if isinstance(kind, Within) else None, placed)
-        if not isinstance(kind, Within):
-            return ast.Call(_expression("__bool", call), [value], [])
-        end = f"{CONTEXT}.rules.{kind.end} + {kind.beyond}" if isinstance(kind.end, str) else kind.end
-        cause = FIRST_OWN_CAUSE + checked_arguments(self.script).index((method, argument))
-        limits = _expression(f"({kind.first}, {end}, {cause}, {node.lineno})", call).elts
-        return _call("__within", [value, *limits], call)
+            return ast.Constant(self.sources.listed[kind.listed_in].index((self.script, self.script.text_of(node))))
+        if isinstance(kind, Among) and isinstance(node, ast.Constant) and node.value is None:
+            return ast.Constant(EVERY)
+        each = kind.each if isinstance(kind, Among) else kind
+        node = ast.copy_location(node, node if hasattr(node, "lineno") else call)
+        value = self._visit_as(each and each.noun, node)
+        if each is None:
+            return call_of("__bool", [value], call, with_context=False)
+        end = f"{CONTEXT}.rules.{each.end} + {each.beyond}" if isinstance(each.end, str) else each.end
+        cause = FIRST_OWN_CAUSE + checked_arguments(self.sources).index((method, argument))
+        limits = expression(f"({each.first}, {end}, {cause}, {self.line_of(node)})", call).elts
+        return call_of("__set_within" if isinstance(kind, Among) else "__within", [value, *limits], call)
+
+
+def _is_of_math(value: Any) -> bool:
+    return getattr(math, getattr(value, "__name__", ""), math) is value is not math

@@ -11,11 +11,15 @@ from gamecore.bits import set_of
 from gamecore.compiler import Array, Record
 from gamecore.errors import InputError, shorten
 from gamecore.house import calls
-from gamecore.house.option import RuleFile
-from gamecore.house.program import Change, program_for
+from gamecore.house.joined import JoinedSources
+from gamecore.house.members import moments_of
+from gamecore.house.menu import Menu
+from gamecore.house.moments import numbered
+from gamecore.house.option import RuleFiles
+from gamecore.house.program import program_for
 from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.rewriting import numbers_among
-from gamecore.house.script import RuleSource, moments_of
+from gamecore.house.script import RuleSource, parameters_of
 from gamecore.house.table import HouseTable, Quoted, Within
 from gamecore.schema import plain_keys, plain_name
 from gamecore.states import Sentence, copy_states
@@ -26,30 +30,56 @@ TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 script_of: Callable[[str, str, type[HouseTable]], RuleSource] = functools.lru_cache(64)(RuleSource)  # type: ignore[assignment]
 
 
-class HouseRules:
-    """A file of house rules, with a value for each of its constants."""
+def sources_of(files: RuleFiles, table: type[HouseTable]) -> JoinedSources:
+    return JoinedSources([script_of(file.name, file.text, table) for file in files])
 
-    def __init__(self, file: RuleFile, table: type[HouseTable], changed: Mapping[str, Any]) -> None:
-        self.file, self.name, self.hash, self.path, self.source = file, file.name, file.hash, file.path, file.text
-        self._script = script = script_of(file.name, file.text, table)
-        self.summary = script.summary
-        self.moments = tuple(script.moments)
-        self.questions = tuple(script.listed["questions"])
-        self.seat_counters = tuple(script.listed["seat_counters"])
-        self.table_counters = tuple(script.listed["table_counters"])
-        self.used = frozenset(script.used)  # the names of the table's members
-        self.grants_turns = "grant_turn" in script.used
-        self.peeks = table.peeking is None or not table.peeking.isdisjoint(script.used)
-        self.all_moments = tuple(moments_of(table))  # of the game: the first has the number 1
-        declared = {plain_name(name): name for name in script.defaults}
-        given = plain_keys(changed, declared)
-        self.constants = {
-            key: _as_kind_of(script.defaults[name], key, given.get(key, script.defaults[name]))
-            for key, name in declared.items()
-        }
-        self._values = script.values({declared[key]: value for key, value in self.constants.items()})
+
+class HouseRules:
+    """The files of a game's house rules, with a value for each constant. Later `changes` outrank earlier ones."""
+
+    menu: Menu
+
+    def __init__(self, files: RuleFiles, table: type[HouseTable], *changes: Mapping[str, Any]) -> None:
+        self.files, self.name, self.hash = files, files.name, files.hash
+        self.sources = sources = sources_of(files, table)
+        self.summary = " ".join(script.summary for script in sources.scripts if script.summary)
+        self.moments = tuple(sources.moments)
+        self.new_actions = tuple(new.name for _, new in sources.actions)
+        self.questions = tuple(text for _, text in sources.listed["questions"])
+        self.seat_counters, self.table_counters = sources.titles("seat_counters"), sources.titles("table_counters")
+        self.used = frozenset(sources.used)  # the names of the table's members
+        self.grants_turns = "grant_turn" in self.used
+        self.all_moments = numbered(table.own_moments)  # of the game: the first has the number 1
+        self.declared = moments_of(table)
+        has_amounts = any(self.declared[name].amounts is not None for name in self.moments)
+        self.shows_amount = has_amounts and bool(self.questions)
+        self.peeks = table.peeking is None or not table.peeking.isdisjoint(self.used) or self._hears_secrets()
+        self._set_constants(changes)
+
+    def _hears_secrets(self) -> bool:
+        return any(
+            self.declared[name].secret
+            in self.declared[name].arguments[: len(parameters_of(script.functions[name])) - 1]
+            for script in self.sources.scripts
+            for name in script.moments
+        )
+
+    def _set_constants(self, changes: Iterable[Mapping[str, Any]]) -> None:
+        """A name that several files have sets the constant of each."""
+        declared = list(self.sources.constants())
+        self.constants = {key: script.defaults[name] for script, name, key in declared}
+        for changed in changes:
+            given = plain_keys(changed, [one for _, name, key in declared for one in (key, plain_name(name))])
+            for script, name, key in declared:
+                if set_as := next((one for one in (key, plain_name(name)) if one in given), None):
+                    self.constants[key] = _as_kind_of(script.defaults[name], set_as, given[set_as])
+        self.settable = {plain_name(name): self.constants[key] for _, name, key in declared} | self.constants
+        self._values = [
+            one.values({name: self.constants[key] for script, name, key in declared if script is one})
+            for one in self.sources.scripts
+        ]
         if len(numbers_among(self._values)) > calls.MOST_CONSTANTS:
-            raise script.fault(0, f"a house rule has {calls.MOST_CONSTANTS} numbers as constants at most")
+            raise self.sources.fault(0, f"a house rule has {calls.MOST_CONSTANTS} numbers as constants at most")
 
     def __repr__(self) -> str:
         return f"<house rules {self.name}>"
@@ -62,65 +92,72 @@ class HouseRules:
         by_seat = (*(f"counter {name}" for name in self.seat_counters), *["extra_turns"] * self.grants_turns)
         return (
             *(f"question {number}" for number in range(1, len(self.questions) + 1)),
+            *["amount"] * self.shows_amount,
             *(f"table counter {name}" for name in self.table_counters),
             *(f"seat +{places} {name}" for name in by_seat for places in range(seats)),
         )
 
+    def add_choices(self, game: Any) -> None:
+        """Add the rule's actions and outcomes to those of a prepared game."""
+        self._vocabulary = self.sources.table.vocabulary(game)
+        self.menu = Menu(game, self.sources, self._vocabulary)
+
     def install(self, game: Any) -> None:
-        """Compile the rule for a prepared game, and write it into the game's rules record."""
-        table, rules = self._script.table, game.rules[0]
-        self._vocabulary = table.vocabulary(game)
-        names = QuotedNames(table, game)
-        self._program = program_for(self._script, self._values, names, game.state_dtype, game.rules.dtype)
+        """Compile the rule for that game, and write it into the game's rules record."""
+        names, rules = QuotedNames(self.sources.table, game), game.rules[0]
+        self._program = program_for(self.sources, self._values, names, game.state_dtype, game.rules.dtype)
         numbers = list(numbers_among(self._values).values())
         rules.house_key = self._program.key
         rules.house_moments = set_of(1 + self.all_moments.index(moment) for moment in self.moments)
         rules.house_constants[: len(numbers)] = numbers
         rules.questions_used = len(self.questions)
         rules.seat_counters_used, rules.table_counters_used = len(self.seat_counters), len(self.table_counters)
-        rules.grants_turns = self.grants_turns
-
-    def changes(self, state: Array, rules: Record) -> list[Change]:
-        """List what the call that a state holds will do. That is nothing, if it must first ask or throw."""
-        now, call = copy_states(state)[0], np.zeros(1, calls.CALL)[0]
-        calls.prepare(call, int(now.moment))
-        call.arguments[:] = now.arguments
-        changes = self._program.run_plain(now, rules, call)
-        return changes if call.status == calls.RUNNING else []
+        rules.grants_turns, rules.shows_amount = self.grants_turns, self.shows_amount
 
     def sentences(self, state: Array, rules: Record, names: Sequence[str]) -> Iterator[Sentence]:
-        """Tell what the call that a state holds will do."""
-        for change in self.changes(state, rules):
+        """Tell what the call that a state holds will do. That is nothing, if it must first wait."""
+        after, call = copy_states(state), np.zeros(1, calls.CALL)[0]
+        calls.prepare(call, int(after[0].moment))
+        call.arguments[:], call.amount = after[0].arguments, after[0].amount
+        changes = self._program.run_plain(after[0], rules, call)
+        if call.status != calls.RUNNING:
+            return
+        for change in changes:
             words = {key: self._word(change.method, key, value, names) for key, value in change.arguments.items()}
             if change.method == "say":
                 text = words["text"].replace("{seat}", words["seat"])
             else:
-                template = self._script.members[change.method].function.sentence  # type: ignore[attr-defined]
+                template = self.sources.members[change.method].function.sentence  # type: ignore[attr-defined]
                 text = template.format(**words, done=change.result, s="s" if change.result != 1 else "")
             ending = "" if text.endswith((".", "!", "?")) else "."
             yield Sentence(f"House rule: {text}{ending}", np.frombuffer(bytearray(change.state.tobytes()), state.dtype))
+        if call.amount != after[0].amount:
+            moment = self.declared[self.all_moments[call.moment - 1]]
+            verdict = f"{call.amount} in place of {after[0].amount}" if call.amount else "cancelled"
+            yield Sentence(f"House rule: {moment.effect} is {verdict}.", after)
 
     def _word(self, method: str, argument: str, value: Any, names: Sequence[str]) -> str:
-        kind = self._script.members[method].kinds[argument]
+        kind = self.sources.members[method].kinds[argument]
         if isinstance(kind, Quoted):
-            return self._script.listed[kind.listed_in][value]
+            return self.sources.listed[kind.listed_in][value][1]
         if isinstance(kind, Within) and kind.noun == "seat":
             return names[value] if value >= 0 else "nobody"
         words = self._vocabulary.get(kind.noun) if isinstance(kind, Within) else None
         return str(value) if words is None else words[value]
 
 
-def constant_names(file: RuleFile, table: type[HouseTable], options: Iterable[str]) -> list[str]:
-    """Name a file's constants as options are named. None may have an option's name."""
-    script, taken = script_of(file.name, file.text, table), ["rules", *options]
-    for name, value in script.assignments:
-        if name in script.defaults:
-            if next(iter(plain_keys({name: None}, taken))) in taken:
-                raise script.fault(
-                    value, f"{name} is the name of an option or another constant: choose a different one"
-                )
-            taken.append(plain_name(name))
-    return [plain_name(name) for name in script.defaults]
+def constant_names(files: RuleFiles, table: type[HouseTable], options: Iterable[str]) -> list[str]:
+    """Name the files' constants as options are named. None may have an option's name."""
+    sources = sources_of(files, table)
+    for script in sources.scripts:
+        taken = ["rules", *options]
+        for name, value in script.assignments:
+            if name in script.defaults:
+                if next(iter(plain_keys({name: None}, taken))) in taken:
+                    cause = f"{name} is the name of an option or another constant: choose a different one"
+                    raise script.fault(value, cause)
+                taken.append(plain_name(name))
+    return list(dict.fromkeys(one for _, name, key in sources.constants() for one in (key, plain_name(name))))
 
 
 def _as_kind_of(default: float, name: str, value: Any) -> Any:

@@ -7,33 +7,30 @@ that `rewriting` adds, it can therefore neither damage a game nor hang or crash 
 import ast
 import builtins
 import importlib
-import inspect
 import math
-import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from gamecore.errors import InputError, unknown
-from gamecore.house.calls import MOST_COUNTERS
-from gamecore.house.table import HouseTable, Quoted, Within
+from gamecore.house.calls import MOST_COUNTERS, MOST_QUESTIONS
+from gamecore.house.expressions import MATH_NAMES
+from gamecore.house.members import members_of, moments_of, ranges_by_argument
+from gamecore.house.moments import ONLY_READ
+from gamecore.house.new_actions import read_action
+from gamecore.house.table import HouseTable, Quoted
 
-COMMON_MOMENTS = {
-    "setup_ends": (),
-    "turn_begins": ("seat",),
-    "turn_ends": ("seat",),
-    "round_ends": (),
-    "forbids": ("seat", "action"),
-    "winner": (),
-}
-ONLY_READ = ("forbids", "winner")
 BUILTINS = (
     "abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max", "min", "range", "round",
     "sorted", "sum", "zip",
 )  # fmt: skip
 LIST_METHODS = ("append", "count", "index", "pop", "sort")
 IGNORED_IMPORTS = ("__future__", "typing")
-MOST_LISTED = {"questions": 16, "sayings": 1000, "seat_counters": MOST_COUNTERS, "table_counters": MOST_COUNTERS}
+MOST_LISTED = {
+    "questions": MOST_QUESTIONS, "sayings": 1000, "seat_counters": MOST_COUNTERS, "table_counters": MOST_COUNTERS,
+}  # fmt: skip
+NEAR = 0.8  # how alike a function's name and a moment's must be, for it to be taken for a slip
 LONGEST_TEXT = 200
 NO_MEMORY = "a house rule keeps no variables between calls: use table.set_counter"
 REFUSED: dict[type | tuple[type, ...], str] = {
@@ -55,36 +52,6 @@ ADVICE = {
 }
 
 
-class Accessor(NamedTuple):
-    """A method or a property of a game's table."""
-
-    function: Callable[..., Any]
-    is_property: bool
-    signature: inspect.Signature  # without `self`
-    kinds: Mapping[str, Within | Quoted | None]  # by argument; None for true or false
-
-    @property
-    def changes_game(self) -> bool:
-        return hasattr(self.function, "sentence")
-
-
-def members_of(table: type[HouseTable]) -> dict[str, Accessor]:
-    members = {}
-    for name, value in (item for base in reversed(table.__mro__) for item in vars(base).items()):
-        function = value.fget if isinstance(value, property) else value
-        if inspect.isfunction(function) and not name.startswith("_") and name != "drop_forbidden":
-            hints = typing.get_type_hints(function, include_extras=True)
-            arguments = list(inspect.signature(function).parameters.values())[1:]
-            kinds = {one.name: getattr(hints[one.name], "__metadata__", [None])[0] for one in arguments}
-            members[name] = Accessor(function, isinstance(value, property), inspect.Signature(arguments), kinds)
-    return members
-
-
-def moments_of(table: type[HouseTable]) -> dict[str, Sequence[str]]:
-    """Give each moment's arguments after `table`, in the order of the moments' numbers, which start at 1."""
-    return {**COMMON_MOMENTS, **table.own_moments}
-
-
 class RuleSource:
     """A checked file. Making one runs none of its functions."""
 
@@ -95,6 +62,8 @@ class RuleSource:
         self.assignments: list[tuple[str, ast.expr]] = []
         self.defaults: dict[str, bool | int | float] = {}  # the constants that can be varied
         self.used: set[str] = set()  # of the table's members
+        self.asks_for: dict[str, str] = {}  # by question, a noun, or "" for a yes or a no
+        self.lines = text.count("\n") + 1
         try:
             module = ast.parse(text, name)
             compile(module, name, "exec", dont_inherit=True)  # finds a `break` outside a loop, and the like
@@ -105,7 +74,17 @@ class RuleSource:
         for statement in module.body:
             self._read_top_level(statement)
         self.values({})
-        self.moments = [moment for moment in moments_of(table) if moment in self.functions]
+        decorated = [one for one in self.functions.values() if one.decorator_list]
+        self.actions = [read_action(one, table.choosable, self.functions, self.fault) for one in decorated]
+        self._definitions = [*self.functions.values(), *(new.condition for new in self.actions if new.condition)]
+        self.helpers = list(dict.fromkeys(name for one in self._definitions for name in self._callees(one)))
+        self.moments = [
+            name
+            for name, moment in moments_of(table).items()
+            if name in self.functions
+            and not self.functions[name].decorator_list
+            and (moment.is_reserved or name not in self.helpers)
+        ]
         self._check_functions()
         self.listed = self._quoted_texts()
 
@@ -209,45 +188,62 @@ class RuleSource:
 
     def _check_functions(self) -> None:
         moments = moments_of(self.table)
-        called = {name for function in self.functions.values() for name in self._callees(function)}
-        for name, function in self.functions.items():
-            arguments = function.args
-            if name not in moments and name not in called:
-                meant = name.replace("start", "begin")  # by its letters, `turn_start` is nearest to `turn_ends`
-                hint = str(unknown("moment", meant, moments)).replace(meant, name, 1)
-                raise self.fault(function, f"{hint} (and no function here calls it)")
-            if (
-                function.decorator_list
-                or arguments.vararg
-                or arguments.kwarg
-                or arguments.kwonlyargs
-                or arguments.defaults
-            ):
-                raise self.fault(function, f"{name} should have plain arguments, with no defaults, stars or decorators")
-            if name in moments and not _may_stand_for(parameters_of(function), ["table", *moments[name]]):
-                raise self.fault(function, f"this should begin: def {name}({', '.join(['table', *moments[name]])}):")
+        for function in self._definitions:
+            name, arguments = function.name, function.args
+            is_called = name in (*self.moments, *self.helpers) or function.decorator_list
+            if not is_called and self.functions.get(name) is function:
+                raise self.fault(function, _never_called(name, moments))
+            if arguments.vararg or arguments.kwarg or arguments.kwonlyargs or arguments.defaults:
+                raise self.fault(function, f"{name} should have plain arguments, with no defaults or stars")
+            expected = ["table", *moments[name].arguments] if name in self.moments else None
+            if expected and not _may_stand_for(parameters_of(function), expected):
+                raise self.fault(function, f"this should begin: def {name}({', '.join(expected)}):")
             self._check_body(function)
-        for node in ast.walk(self.functions["winner"]) if "winner" in self.functions else ():
-            if isinstance(node, ast.Return) and _may_be_a_truth(node.value):
+        if not (self.moments or self.actions):
+            raise self.fault(0, f"has no function for any moment, such as {', '.join(list(moments)[:4])}")
+        for name in self.moments:
+            self._check_results(name)
+            self._check_reach(self.functions[name], name, name in ONLY_READ, moments[name].may_wait)
+        for new in self.actions:
+            self._check_reach(self.functions[new.function], new.name, False, True)
+            if new.condition:
+                self._check_reach(new.condition, "when", True, False)
+
+    def _check_results(self, name: str) -> None:
+        """True and False are numbers, and would quietly be taken for a seat or an amount."""
+        has_amount = moments_of(self.table)[name].amounts is not None
+        for node in ast.walk(self.functions[name]):
+            if isinstance(node, ast.Return) and name == "winner" and _may_be_a_truth(node.value):
                 raise self.fault(node, "winner should give a seat, or None: False and True would be seats 0 and 1")
-        if not self.moments:
-            raise self.fault(0, f"has no function for any moment; choose from {', '.join(moments)}")
-        for moment in self.moments:
-            for function in self._reached_from(moment, ()):
-                for node in ast.walk(function) if moment in ONLY_READ else ():
-                    if isinstance(node, ast.Attribute) and getattr(self.members.get(node.attr), "changes_game", False):
-                        raise self.fault(node, f"{moment} may only read the table, so it cannot use {node.attr}")
+            if isinstance(node, ast.Return) and has_amount and _may_be_a_truth(node.value, but_false=True):
+                raise self.fault(node, f"{name} should give a number, or None to leave the book's: True would be 1")
+
+    def _check_reach(self, function: ast.FunctionDef, title: str, only_reads: bool, may_wait: bool) -> None:
+        for node in self._members_reached(function):
+            member = self.members[node.attr]
+            if only_reads and member.changes_game:
+                raise self.fault(node, f"{title} may only read the table, so it cannot use {node.attr}")
+            if member.waits and not may_wait:
+                raise self.fault(node, f"the game is over by {title}, so it cannot use {node.attr}")
+
+    def _members_reached(self, function: ast.FunctionDef) -> Iterator[ast.Attribute]:
+        nodes = (node for one in self._reached_from(function, ()) for line in one.body for node in ast.walk(line))
+        return (node for node in nodes if isinstance(node, ast.Attribute) and node.attr in self.members)
+
+    def used_by(self, function: str) -> set[str]:
+        """Name the table's members that a function uses, with its helpers."""
+        return {node.attr for node in self._members_reached(self.functions[function])}
 
     def _callees(self, function: ast.FunctionDef) -> list[str]:
         names = (node.id for statement in function.body for node in ast.walk(statement) if isinstance(node, ast.Name))
         return [name for name in dict.fromkeys(names) if name in self.functions and name not in locals_of(function)]
 
-    def _reached_from(self, name: str, callers: tuple[str, ...]) -> Iterator[ast.FunctionDef]:
-        if name in callers:
-            raise self.fault(self.functions[name], f"{name} calls itself, which cannot be compiled: use a loop")
-        yield self.functions[name]
-        for callee in self._callees(self.functions[name]):
-            yield from self._reached_from(callee, (*callers, name))
+    def _reached_from(self, function: ast.FunctionDef, callers: tuple[str, ...]) -> Iterator[ast.FunctionDef]:
+        if function.name in callers:
+            raise self.fault(function, f"{function.name} calls itself, which cannot be compiled: use a loop")
+        yield function
+        for callee in self._callees(function):
+            yield from self._reached_from(self.functions[callee], (*callers, function.name))
 
     def _check_body(self, function: ast.FunctionDef) -> None:
         known = [*locals_of(function), *self.functions, *dict(self.assignments), *self.imported, *BUILTINS]
@@ -284,9 +280,12 @@ class RuleSource:
 
     def nouns_of_arguments(self, function: ast.FunctionDef) -> dict[str, str]:
         """Say what a moment's arguments are, such as a seat, where the table's methods have one of that name."""
-        kinds = (item for member in self.members.values() for item in member.kinds.items())
-        nouns = {name: kind.noun for name, kind in kinds if isinstance(kind, Within)}
-        pairs = zip(parameters_of(function)[1:], moments_of(self.table).get(function.name, ()), strict=False)
+        nouns = {name: kind.noun for name, kind in ranges_by_argument(self.members).items()}
+        meant = moments_of(self.table)[function.name].arguments if function.name in self.moments else ()
+        for new in self.actions:
+            if function is new.condition or function.name == new.function:
+                meant = new.arguments[1:]
+        pairs = zip(parameters_of(function)[1:], meant, strict=False)
         return {own: nouns[name] for own, name in pairs if name in nouns and own not in _assigned_in(function)}
 
     def arguments_of(self, call: ast.Call, name: str) -> dict[str, ast.expr]:
@@ -318,6 +317,9 @@ class RuleSource:
             for key, node in self.arguments_of(call, name).items() if name in self.members else ():
                 if isinstance(kind := self.members[name].kinds[key], Quoted):
                     listed[kind.listed_in].setdefault(self.text_of(node), node)
+                    noun = self.members[name].asks_for
+                    if noun is not None and self.asks_for.setdefault(self.text_of(node), noun) != noun:
+                        raise self.fault(node, "this question has another kind of answer elsewhere: word it otherwise")
                     written[kind.listed_in] |= {self.text_of(node)} if self.members[name].changes_game else set()
                     if len(listed[kind.listed_in]) > MOST_LISTED[kind.listed_in]:
                         what = kind.listed_in.replace("_", " ")
@@ -347,18 +349,31 @@ def _may_stand_for(given: Sequence[str], arguments: Sequence[str]) -> bool:
     return 1 <= len(given) <= len(arguments) and all(in_place)
 
 
-def _may_be_a_truth(node: ast.expr | None) -> bool:
+def _may_be_a_truth(node: ast.expr | None, but_false: bool = False) -> bool:
     match node:
-        case ast.Constant(bool()) | ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("any" | "all" | "bool")):
+        case ast.Constant(False):
+            return not but_false
+        case ast.Constant(True) | ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("any" | "all" | "bool")):
             return True
         case ast.IfExp(_, one, other):
-            return _may_be_a_truth(one) or _may_be_a_truth(other)
+            return _may_be_a_truth(one, but_false) or _may_be_a_truth(other, but_false)
         case ast.BoolOp(_, values):
-            return any(map(_may_be_a_truth, values))
+            return any(_may_be_a_truth(value, but_false) for value in values)
     return False
 
 
+def _never_called(name: str, moments: Iterable[str]) -> str:
+    meant = name.lower().replace("start", "begin")  # by its letters, `turn_start` is nearest to `turn_ends`
+    plain = meant.removeprefix("before_").removeprefix("on_")
+    known = list(moments)
+    if near := [plain] if plain in known else get_close_matches(meant, known, 1, NEAR):
+        return f"unknown moment {name!r}; did you mean {near[0]!r}? (and no function here calls it)"
+    return f"{name!r} is no moment, and no function here calls it; `kreeda new-rule` writes a file that lists them"
+
+
 def _public_names(module: ModuleType) -> list[str]:
+    if module is math:
+        return list(MATH_NAMES)
     return list(getattr(module, "__all__", None) or (name for name in vars(module) if not name.startswith("_")))
 
 

@@ -10,12 +10,30 @@ from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from gamecore.compiler import Record, compiled
-from gamecore.contract import MAX_ACTIONS
+from gamecore.bits import bit, has
+from gamecore.compiler import Array, Record, compiled
+from gamecore.contract import DIE_FACES, MAX_ACTIONS
+from gamecore.driver import seat_after
 from gamecore.house import calls
-from gamecore.house.calls import ASKS, FAILED, HIGHEST_COUNT, MOST_ANSWERS, NOBODY, RUNNING, THROWS, TOO_MANY_ANSWERS
+from gamecore.house.calls import (
+    ASKS,
+    DRAWS,
+    FAILED,
+    HIGHEST_COUNT,
+    MOST_ANSWERS,
+    MOST_OPTIONS,
+    NO_MOMENT,
+    NOBODY,
+    RUNNING,
+    THROWS,
+    TOO_MANY_ANSWERS,
+)
+from gamecore.house.moments import OwnMoments
 
-__all__ = ["Count", "HouseTable", "Seat", "Within", "changes"]
+__all__ = [
+    "Among", "Count", "HouseTable", "Question", "Seat", "Within", "action", "by_chance", "changes", "chooses", "chosen",
+    "drawn",
+]  # fmt: skip
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -36,6 +54,15 @@ class Within(NamedTuple):
     end: int | str
     beyond: int = 0
 
+    def end_in(self, rules: Record) -> int:
+        return self.end if isinstance(self.end, int) else int(rules[self.end]) + self.beyond
+
+
+class Among(NamedTuple):
+    """An argument that lists some values, or is None for all. The method gets their set, or EVERY."""
+
+    each: Within
+
 
 class Quoted(NamedTuple):
     """An argument that is written in quotes. The method gets its place in the file's list of that name."""
@@ -43,7 +70,11 @@ class Quoted(NamedTuple):
     listed_in: str
 
 
-Seat = Annotated[int, Within("seat", 0, "players")]
+EVERY = -1
+SEATS = Within("seat", 0, "players")
+
+Seat = Annotated[int, SEATS]
+Seats = Annotated[Any, Among(SEATS)]
 SeatOrNobody = Annotated[int, Within("seat", NOBODY, "players")]
 Action = Annotated[int, Within("action", 0, MAX_ACTIONS)]
 Count = Annotated[int, Within("count", 0, 1001)]
@@ -65,6 +96,33 @@ def changes(sentence: str) -> Callable[[Method], Method]:
         return method
 
     return mark
+
+
+def chooses(noun: str) -> Callable[[Method], Method]:
+    """Mark a method that asks a seat for one of these things, or with "" for a yes or a no."""
+
+    def mark(method: Method) -> Method:
+        method.asks_for = noun  # type: ignore[attr-defined]
+        return by_chance(method)
+
+    return mark
+
+
+def by_chance(method: Method) -> Method:
+    """Mark a method for which the game must wait."""
+    method.waits = True  # type: ignore[attr-defined]
+    return changes("")(method)
+
+
+def is_deed(method: Method) -> Method:
+    """Mark a method that does one of the book's own deeds, with `consulted` before it and `follow_with` after."""
+    method.is_deed = True  # type: ignore[attr-defined]
+    return method
+
+
+def action(name: str | None = None, options: object = None, when: Callable[..., object] | None = None) -> Any:
+    """Make a function a new action. Kreeda reads this line of a house rule, and never runs it."""
+    return lambda function: function
 
 
 @compiled
@@ -89,12 +147,67 @@ def next_answer(state: Record, call: Record, waits_as: int) -> int:
     return -1
 
 
+@compiled
+def chosen(context: Any, seat: int, question: int, among: int, count: int, may_decline: bool) -> int:
+    """Ask a seat for one of a set of numbers below `count`. Give -1 if it declines, as it must where there is none."""
+    call, was_running = context.call, context.call.status == RUNNING
+    answer = next_answer(context.state, call, ASKS)
+    if was_running and call.status == ASKS:
+        call.seat, call.question, call.may_decline = seat, question, may_decline
+        call.options = among & ~(EVERY << count) if count < MOST_OPTIONS else among
+    return answer - 1 if 0 < answer <= count else -1
+
+
+@compiled
+def drawn(context: Any, hand: Array, kinds: int) -> int:
+    """Let chance show one card of a hand, which has so many of each kind. Give -1 if it is empty."""
+    call, was_running, cards = context.call, context.call.status == RUNNING, 0
+    for kind in range(kinds):
+        cards += int(hand[kind])
+    answer = next_answer(context.state, call, DRAWS) if cards else -1
+    if was_running and call.status == DRAWS:
+        for kind in range(MOST_OPTIONS):
+            call.weights[kind] = hand[kind] if kind < kinds else 0
+    return answer - 1 if 0 < answer <= kinds else -1
+
+
+@compiled
+def consulted(context: Any, moment: int, seat: int, amount: int) -> int:
+    """Run the rule's functions for a moment within this call, and give what they make of the amount."""
+    call = context.call
+    if call.is_nested or call.moment == moment or not has(context.rules.house_moments, moment):
+        return amount
+    outer = call.moment, call.arguments[0], call.amount
+    call.moment, call.arguments[0], call.amount, call.is_nested = moment, seat, amount, True
+    calls.make(context.state, context.rules, call)
+    verdict = call.amount
+    call.moment, call.arguments[0], call.amount = outer
+    call.is_nested = False
+    return verdict
+
+
+@compiled
+def follow_with(context: Any, moment: int, seat: int) -> None:
+    """The moment comes once the method has returned, so that the deed is told first."""
+    context.call.following_moment, context.call.following_seat = moment, seat
+
+
+@compiled
+def follow_deed(context: Any, result: Any) -> Any:
+    moment, context.call.following_moment = context.call.following_moment, NO_MOMENT
+    if moment != NO_MOMENT:
+        consulted(context, moment, context.call.following_seat, 0)
+    return result
+
+
 class HouseTable:
     state: Record
     rules: Record
     call: Record
 
-    own_moments: ClassVar[Mapping[str, Sequence[str]]] = {}  # in the order of their numbers, with their arguments
+    own_moments: ClassVar[OwnMoments] = {}  # in the order of their numbers
+    choosable: ClassVar[Mapping[str, Within]] = {"SEATS": SEATS}  # what a new action's `options` may be
+    card_noun: ClassVar[str] = ""  # of what `drawn` gives
     drop_forbidden: ClassVar[Callable[[Record, Record, Record], None]] = calls.drop_forbidden
     alike_nouns: ClassVar[frozenset[str]] = frozenset()  # whose names may stand for each other
     peeking: ClassVar[frozenset[str] | None] = None  # the members that depend on hidden cards; None if any may
@@ -176,19 +289,24 @@ class HouseTable:
             self.state.round_number += max(0, min(count, self.rules.max_rounds - 1 - self.state.round_number))
         return self.state.round_number
 
-    @changes("")
+    @chooses("")
     def ask(self, seat: Seat, question: Question, can_accept: bool = True) -> bool:
         """Put a yes-or-no question to a seat. If `can_accept` is false it is still asked, but can only decline."""
-        was_running = self.call.status == RUNNING
-        answer = next_answer(self.state, self.call, ASKS)
-        if was_running and self.call.status == ASKS:
-            self.call.seat, self.call.question, self.call.can_accept = seat, question, can_accept
-        return answer == 1 and can_accept
+        return chosen(self, seat, question, 1 if can_accept else 0, 1, True) == 0 and can_accept
 
-    @changes("")
+    @chooses("seat")
+    def choose_seat(self, seat: Seat, question: Question, among: Seats = None, may_decline: bool = False) -> int:
+        """Let a seat choose a seat. Like every choice, it gives NONE if the seat declines or has no option."""
+        players, offered = self.rules.players, 0
+        for places in range(players):  # an action names a seat by its places after the chooser's
+            offered |= bit(places) * has(among, seat_after(seat, places, players))
+        places = chosen(self, seat, question, offered, players, may_decline)
+        return NOBODY if places < 0 else seat_after(seat, places, players)
+
+    @by_chance
     def throw_die(self) -> int:
         """Throw a die, which everyone sees: 1 to 6."""
-        return max(1, next_answer(self.state, self.call, THROWS))
+        return max(1, min(next_answer(self.state, self.call, THROWS), DIE_FACES))
 
     def say(self, text: Saying, seat: SeatOrNobody = NOBODY) -> None:
         """Add a sentence to the narration. "{seat}" in it stands for the seat's name."""

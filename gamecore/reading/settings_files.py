@@ -13,6 +13,7 @@ from gamecore.storage.files import StrPath, read_toml
 
 # In "boards\new.toml", TOML has taken the backslash and the letter after it for one character.
 WINDOWS_SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
+JOINT = re.compile(r"(?:(?<=\.py)|(?<=\.txt))\s*\+\s*", re.IGNORECASE)  # between two files of house rules
 FILE_OPTIONS = ("rules", "house_rules")  # beside each game's own data options
 
 
@@ -53,7 +54,7 @@ class SettingsFile:
                     }
         if isinstance(value, list | tuple):
             return [self.named(item) for item in value]
-        return self.beside(value) if looks_like_path(value, self.folder) else value
+        return "+".join(map(self.beside, files_in(value))) if looks_like_path(value, self.folder) else value
 
     def options(self, table: Mapping[str, Any], game: type[Configurable]) -> dict[str, Any]:
         """Spell a table of options plainly, and find the files that it names."""
@@ -86,6 +87,11 @@ def check_format(value: object, newest: int = 1, source: object = "") -> int:
 def beside(folder: StrPath, name: StrPath) -> str:
     """Give the path of a file that is named in a file in `folder`, on whichever system that was typed."""
     return str(Path(folder, os.path.expanduser(os.fspath(name).strip(" \u00a0").translate(WINDOWS_SEPARATORS))))
+
+
+def files_in(name: StrPath) -> list[StrPath]:
+    """Split "a.py+b.py". A plus anywhere else is part of a name."""
+    return [*JOINT.split(name)] if isinstance(name, str) and not os.path.isfile(name) else [name]
 
 
 def typed_path(name: StrPath) -> Path:

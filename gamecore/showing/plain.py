@@ -24,6 +24,7 @@ class Playable(Protocol):
     def position(self, state: Array, viewer: int | None = None) -> dict[str, Any]: ...
     def apply(self, state: Array, choice: int) -> int: ...
     def witnesses(self, state: Array, outcome: int) -> Sequence[int] | None: ...
+    def is_endless(self, state: Array) -> bool: ...
     def rewards(self, state: Array) -> Array: ...
 
 
@@ -59,11 +60,18 @@ def narrate(game: Playable, state: Array, choice: int, viewer: int | None, names
     return [Sentence(words, after), *ending]
 
 
+def capped(game: Playable, state: Array) -> str:
+    rounds = int(state["round_number"][0])
+    if game.is_endless(state):
+        return f"The game stops with no winner, since a turn of round {rounds} would never end."
+    return f"The game stops at its limit of {counted(rounds, 'round')}, with no winner."
+
+
 def status(game: Playable, state: Array, names: Sequence[str]) -> str:
     """Say who acts or how the game ended."""
     actor = actor_of(state)
     if actor == CAPPED:
-        return "The round limit ends the game"
+        return "An endless turn stops the game" if game.is_endless(state) else "The round limit ends the game"
     if actor != FINISHED:
         return f"{names[actor] if actor >= 0 else 'Chance'} to act"
     rewards = game.rewards(state)

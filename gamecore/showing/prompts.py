@@ -55,6 +55,6 @@ def _decision(game: Game, state: Array, seat: int, page: Any) -> Iterator[str]:
     yield "The legal actions:"
     for action in game.legal_actions(state):
         name = game.action_names[action]
-        words = page.label(state, (action,)) if page else name
+        words = page.label_of(state, (action,)) if page else name
         yield f"- {name}" if words.casefold() == name.casefold() else f"- {name}: {words}"
     yield CLOSING

@@ -36,12 +36,12 @@ def tell(
     """Play a choice on copies of a state, running the rules as plain Python, and tell each change."""
     rules, after = game.rules[0], copy_states(state)
     steps.perform(after[0], rules, choice)
-    told = [(text, after) for text in _answer(game, state, after, names)]
+    told = [(text, after) for text in _house_choice(game, state, choice, names)]
     told += [(text, after) for text in change(state, after).chosen(choice, game.checked_viewer(viewer))]
     while steps.goes_on_by_itself(after[0]):
         before, after = after, copy_states(after)
         steps.proceed(after[0], rules)
-        if game.house_rules and before["moment"][0] > 0:
+        if game.house_rules and before["moment"][0] > 0 and not before["has_run"][0]:
             seat_names = game.seat_names(before, names)
             told += game.house_rules.sentences(before, rules, seat_names)
             if not steps.goes_on_by_itself(after[0]) and (question := game.question(after)):
@@ -52,11 +52,15 @@ def tell(
     return [Sentence(printable(text), reached) for text, reached in told]
 
 
-def _answer(game: Game, before: Array, after: Array, names: Sequence[str] | None) -> Iterator[str]:
-    """Tell the answer to a house rule's question or throw, if the step was one."""
-    if game.house_rules and after[0].answered > before[0].answered:
-        answer, actor = after[0].answers[before[0].answered], actor_of(before)
-        if actor == DICE:
-            yield f"House rule: the die shows {answer}."
-        else:
-            yield f"{game.seat_names(before, names)[actor]} {'accepts' if answer else 'declines'}."
+def _house_choice(game: Game, state: Array, choice: int, names: Sequence[str] | None) -> Iterator[str]:
+    """Tell a house rule's new action, or the answer to its question, throw or draw, if the step is one."""
+    rule, actor = game.house_rules, actor_of(state)
+    if rule is None:
+        return
+    is_answer, seat_names = state["moment"][0] > 0 and not state["has_run"][0], game.seat_names(state, names)
+    if actor >= 0 and choice in rule.menu.choices:
+        yield f"{seat_names[actor]} {'chooses' if is_answer else 'uses'} {rule.menu.words(choice, actor, seat_names)}."
+    elif is_answer and actor >= 0:
+        yield f"{seat_names[actor]} {game.action_names[choice]}s."
+    elif is_answer:
+        yield f"House rule: the {'die shows' if actor == DICE else 'card is'} {rule.menu.outcome_words(choice)}."

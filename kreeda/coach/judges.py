@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.planner import Planner
+from agents.planner.features import partners_in_play, planning_of
+from gamecore.bits import has
 from gamecore.compiler import Array
 from gamecore.errors import InputError
 from gamecore.game import Game, actor_of, copy_states, join_records
@@ -38,8 +40,8 @@ def estimate(value: float) -> dict[str, float]:
 
 
 def described(presenter: Presenter, state: Array, deed: Actions, win: float) -> Choice:
-    details = presenter.details(state, deed, presenter.after(state, deed))
-    return Choice(presenter.label(state, deed), tuple(presenter.named(deed)), float(win), details)
+    details = presenter.details_of(state, deed, presenter.after(state, deed))
+    return Choice(presenter.label_of(state, deed), tuple(presenter.named(deed)), float(win), details)
 
 
 class Judge(ABC):
@@ -95,7 +97,10 @@ class PlannerJudge(Judge):
 def _sides(presenter: Presenter, state: Array) -> Array:
     """The planner shares a win out between partners, but to a person a partner's win is a win."""
     seats = range(presenter.game.players)
-    return np.array([[presenter.win_together(state, one, other) for one in seats] for other in seats], float)
+    planning_of(presenter.game)  # which tells of partners
+    partners = [partners_in_play(state[0], presenter.game.rules[0], seat) for seat in seats]
+    together = [[presenter.win_together(state, one, two) or has(partners[one], two) for one in seats] for two in seats]
+    return np.array(together, float)
 
 
 class PlayoutJudge(Judge):

@@ -221,7 +221,7 @@ def _mistakes(presenter: Presenter, decisions: list[Decision]) -> list[Mistake]:
         seat = actor_of(state)
         cost = float(best_chances[seat] - chances[seat])
         if cost >= judge_of(presenter.game).least_loss:
-            did, missed = presenter.kind(state, played), presenter.kind(state, best)
+            did, missed = presenter.kind_of(state, played), presenter.kind_of(state, best)
             kind = f"{did} instead of {missed}" if did != missed else f"{did}, but not in the best way"
             choices = (
                 described(presenter, state, played, chances[seat]),

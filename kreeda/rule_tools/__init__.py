@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gamecore import __version__
 from gamecore.errors import InputError, faults_in
@@ -13,9 +13,11 @@ from gamecore.reading.settings_files import typed_path
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
 from gamecore.storage.files import StrPath, write_atomically
-from kreeda.house_rules import HouseRuleCheck, check_house_rules
 from kreeda.rule_tools.differences import describe_changes
 from kreeda.rule_tools.writing import rule_file_text
+
+if TYPE_CHECKING:
+    from kreeda.house_rules import HouseRuleCheck
 
 __all__ = ["Rules", "rules"]
 
@@ -97,17 +99,21 @@ def rules(
     check: StrPath | None = None,
     out: StrPath | None = None,
     **options: Any,
-) -> Rules | HouseRuleCheck:
+) -> "Rules | HouseRuleCheck":
     """Resolve a rule set or rule file, with any options changed, and save it if `out` is given.
 
     `check` is a rule file, or a board's or deck's own file. Its game may be left out if the file
     names it or fits no other. A fault raises InputError, which names the file, the key and the cause.
     If `check` is a house rule's Python file, the rule is compiled and played, and the result says how it fired.
+    `out` then gets the record of a game with an endless turn, if there was one.
     """
-    if check is not None and Path(check).suffix.lower() == ".py":
-        if out is not None:
-            raise InputError("out: a house rule's check writes no file")
-        return check_house_rules(check, game, rules=rules, **options)
+    if check is not None and (isinstance(check, list | tuple) or str(check).lower().endswith((".py", ".py.txt"))):
+        from kreeda.house_rules import check_house_rules  # it needs the lab, which writes rule files with us
+
+        checked = check_house_rules(check, game, rules=rules, **options)
+        if out is not None and checked.endless:
+            checked.endless.save(out)
+        return checked
     if check is not None:
         with warnings_withheld():  # the result has them
             result = Rules(_checked(game, typed_path(check), rules, options))

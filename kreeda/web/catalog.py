@@ -17,7 +17,7 @@ from gamecore.errors import InputError, faults_in, shorten, unknown
 from gamecore.game import Game
 from gamecore.house import HouseRules, refuse_code
 from gamecore.house.option import KEY as HOUSE_RULES
-from gamecore.house.option import means_no_rule, read_rule
+from gamecore.house.option import means_no_rule, read_rules
 from gamecore.reading.rule_files import resolve_options, table_type
 from gamecore.reading.values import read_value
 from gamecore.registry import game_class, game_names, make_game
@@ -71,7 +71,7 @@ class Catalog:
 
     def _add_house_rules(self, file: StrPath) -> None:
         """Offer a file for each game that it fits. One that imports a game's names fits only that game."""
-        text, faults = read_rule(file).text, []
+        text, faults = "".join(one.text for one in read_rules(file)), []
         kinds = [kind for kind in map(game_class, self.house_rules) if kind.house_table]
         kinds = [kind for kind in kinds if kind.__module__.partition(".")[0] in text] or kinds
         for kind in kinds:
@@ -114,7 +114,7 @@ class Catalog:
             offered = self.house_rules[kind.name]
             if name not in offered:
                 raise InputError(f"{HOUSE_RULES}: {unknown('house rule', name, offered)}")
-            given[HOUSE_RULES], constants = offered[name].reference(), offered[name].constants
+            given[HOUSE_RULES], constants = offered[name].reference(), offered[name].settable
         for key, value in given.items():
             if key not in fields and key not in constants:
                 raise unknown("option", key, [*fields, *constants])

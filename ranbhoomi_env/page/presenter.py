@@ -91,7 +91,8 @@ class RanbhoomiPresenter(Presenter):
         return bool(state["hand_size"].any()) and super().hides_cards(state)
 
     def is_public(self, state: Array) -> bool:
-        return bool(state[0].phase == codes.TURN) or super().is_public(state)
+        has_only_the_throw = state[0].phase == codes.TURN and not self.game.rules[0].new_actions
+        return bool(has_only_the_throw) or super().is_public(state)
 
     def details(self, state: Array, plan: Actions, after: Array) -> dict[str, Any]:
         verb, _, card = self.named(plan)[0].partition(" ")
@@ -101,7 +102,7 @@ class RanbhoomiPresenter(Presenter):
         verb, _, card = self.named(plan)[0].partition(" ")
         deed = "attack" if state[0].phase == codes.ATTACK else "counter"
         dice = "dice" if self._dice(state, state[0].turn) > 1 else "die"
-        labels = {"roll": f"Throw the {dice}", "pass": f"Don't {deed}", "accept": "Yes", "decline": "No"}
+        labels = {"roll": f"Throw the {dice}", "pass": f"Don't {deed}"}
         return labels.get(verb, f"{deed.title()} with {card_title(card)}")
 
     def prompt(self, state: Array) -> str:

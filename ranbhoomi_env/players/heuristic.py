@@ -8,15 +8,14 @@ import numpy as np
 from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled, local_array
 from gamecore.compiling.branches import seldom_run
-from gamecore.house import calls
+from gamecore.house import calls, choices
 from gamecore.house.entry_points import copy_of
 from gamecore.streams import random_below, random_fraction
 from ranbhoomi_env import forecast
 from ranbhoomi_env.data import MAX_KINDS
 from ranbhoomi_env.rules.basics import cards_held, is_racing
 from ranbhoomi_env.rules.hidden import resample
-from ranbhoomi_env.rules.house_calls import accepting
-from ranbhoomi_env.state import ATTACK, DEFENCE, LOSE_TURN, PASS, PLAY, QUESTION, RANKING, TEAM
+from ranbhoomi_env.state import ATTACK, DEFENCE, LOSE_TURN, PASS, PLAY, QUESTION, RANKING, ROLL, TEAM, TURN
 
 GREEDY, HEURISTIC = 1, 2
 
@@ -40,13 +39,17 @@ STYLES: dict[str, dict[str, float]] = {
     "heuristic": {"script": HEURISTIC, **HEURISTIC_WEIGHTS},
 }
 CARD_IN_TURNS = 0.2  # what a card that a house rule gives or takes is worth
+LEAST_GAIN = 0.001  # as a part of its chance, that a new action is taken for
 SKIP_IN_STEPS = 3  # a lost turn is about as bad as so many steps back
 
 
 @compiled
 def scripted_action(state: Record, rules: Record, style: Record, legal: Array, stream: Array) -> int:
-    if state.phase == QUESTION:
-        return accepting(rules) + (style.script != GREEDY and not answers_yes(state, rules, stream))
+    if state.phase == QUESTION and choices.is_yes_or_no(state, rules):
+        says_yes = style.script == GREEDY or answers_yes(state, rules, stream)
+        return legal[-1] if says_yes else legal[0]  # the rules list `decline` first
+    if state.phase == QUESTION or (state.phase == TURN and rules.new_actions > 0):
+        return best_choice(state, rules, legal, stream)
     cards = legal[1:] if legal[0] == PASS else legal  # the rules list `pass` first, unless a house rule forbids it
     if style.script == GREEDY:
         return cards[random_below(stream, 0, len(cards))]
@@ -65,11 +68,33 @@ def answers_yes(state: Record, rules: Record, stream: Array) -> bool:
 
 
 @compiled
+def best_choice(state: Record, rules: Record, legal: Array, stream: Array) -> int:
+    """Give the best answer to a question. In a turn, throw the die unless a new action gains something."""
+    seldom_run()
+    guess = copy_of(state)
+    resample(guess, rules, state.actor, stream)
+    best, best_worth = legal[0], -1.0
+    for action in legal:
+        after, is_throw = copy_of(guess), action == ROLL
+        if not is_throw:
+            choices.try_choice(after, rules, action)
+        worth = worth_to(state.actor, after, rules) * (1 + LEAST_GAIN * (1 if is_throw else random_fraction(stream, 0)))
+        if worth > best_worth:
+            best, best_worth = action, worth
+    return best
+
+
+@compiled
 def worth_of_answer(state: Record, rules: Record, answer: int) -> float:
-    """Give roughly the seat's chance to finish next."""
-    seat, after = state.actor, copy_of(state)
+    after = copy_of(state)
     calls.give_answer(after, answer)
     calls.run(after, rules)
+    return worth_to(state.actor, after, rules)
+
+
+@compiled
+def worth_to(seat: int, after: Record, rules: Record) -> float:
+    """Give roughly the seat's chance to finish next."""
     if not is_racing(after, seat):
         return 2.0 if after.alive[seat] else 0.0
     share = forecast.prospect_of(after, rules, seat) / forecast.total_prospect(after, rules)

@@ -9,6 +9,8 @@ from gamecore import driver
 from gamecore.bits import bit, count_of, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled, record
 from gamecore.contract import DIE_FACES
+from gamecore.house import calls
+from gamecore.house.entry_points import copy_of
 from ranbhoomi_env import forecast
 from ranbhoomi_env.game import Ranbhoomi
 from ranbhoomi_env.rules.basics import cards_held, is_living_enemy, is_plain, is_racing
@@ -187,6 +189,24 @@ def situation(state: Record, rules: Record) -> int:
     return AT_REST if state.phase == TURN or state.phase == DEAL else MID_DEED
 
 
+@compiled
+def partners(state: Record, rules: Record, seat: int) -> int:
+    """Ask a house rule who would share the win, at a table where this seat has taken the throne."""
+    if not rules.house_key:
+        return 0
+    won = copy_of(state)
+    won.block[seat], won.place[seat], won.alive[seat] = rules.throne, 1, True
+    return calls.partners_of(won, rules, seat)
+
+
 register_features(
-    Ranbhoomi, FEATURES, write_slots, MEMO, situations=situation, expansions=1, guesses=24, rollouts=False
+    Ranbhoomi,
+    FEATURES,
+    write_slots,
+    MEMO,
+    situations=situation,
+    partners=partners,
+    expansions=1,
+    guesses=24,
+    rollouts=False,
 )

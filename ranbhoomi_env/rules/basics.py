@@ -26,6 +26,16 @@ def call_house_rule(state: Record, rules: Record, moment: int, seat: int, detail
 
 
 @compiled
+def call_before(state: Record, rules: Record, moment: int, seat: int, detail: int, more: int, amount: int) -> bool:
+    """Likewise before an effect of so much, which `house_calls.carry_out` then lets happen."""
+    if not has(rules.house_moments, moment):
+        return False
+    calls.begin_call_before(state, moment, seat, detail, more, amount)
+    wait_for(state, state.turn, HOUSE_RULE)
+    return True
+
+
+@compiled
 def is_racing(state: Record, seat: int) -> bool:
     """A seat races until it dies or has reached the throne."""
     return state.place[seat] == NO_PLACE

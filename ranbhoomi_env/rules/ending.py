@@ -1,9 +1,13 @@
 """Leaving the race, by the throne or by death, and who has won."""
 
-from gamecore.bits import bit, count_of, has, lowest
+import numpy as np
+
+from gamecore.bits import bit, count_of, lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import FINISHED
-from ranbhoomi_env.rules.basics import is_racing, wait_for
+from gamecore.driver import reward_winners
+from ranbhoomi_env.moments import AFTER_DEATH, AFTER_WIN, BEFORE_DEATH, BEFORE_WIN
+from ranbhoomi_env.rules.basics import call_before, call_house_rule, is_racing, wait_for
 from ranbhoomi_env.state import KAURAVA, OVER, PANDAVA, RANKING, TEAM, TURN_END
 
 
@@ -37,14 +41,28 @@ def finishers(state: Record, rules: Record) -> int:
 
 @compiled
 def reach_throne(state: Record, rules: Record, seat: int) -> None:
+    if not call_before(state, rules, BEFORE_WIN, seat, 0, 0, 1):
+        take_throne(state, rules, seat)
+
+
+@compiled
+def take_throne(state: Record, rules: Record, seat: int) -> None:
     state.place[seat] = finishers(state, rules) + 1
-    end_if_decided(state, rules)
+    if not call_house_rule(state, rules, AFTER_WIN, seat, 0, 0):
+        end_if_decided(state, rules)
 
 
 @compiled
 def die(state: Record, rules: Record, seat: int) -> None:
+    if not call_before(state, rules, BEFORE_DEATH, seat, 0, 0, 1):
+        perish(state, rules, seat)
+
+
+@compiled
+def perish(state: Record, rules: Record, seat: int) -> None:
     fall(state, rules, seat)
-    end_if_decided(state, rules)
+    if not call_house_rule(state, rules, AFTER_DEATH, seat, 0, 0):
+        end_if_decided(state, rules)
 
 
 @compiled
@@ -61,6 +79,11 @@ def is_decided(state: Record, rules: Record) -> bool:
         return True
     both_sides_live = racing & seats_of(state, rules, KAURAVA) != 0 and racing & seats_of(state, rules, PANDAVA) != 0
     return rules.victory == TEAM and not both_sides_live
+
+
+@compiled
+def can_die(state: Record, rules: Record, seat: int) -> bool:
+    return is_racing(state, seat) and not is_decided(state, rules)
 
 
 @compiled
@@ -99,9 +122,8 @@ def winners(state: Record, rules: Record) -> int:
 
 @compiled
 def result(state: Record, rules: Record, rewards: Array) -> None:
-    won = winners(state, rules)
-    for seat in range(rules.players):
-        if rules.victory == RANKING:
+    if state.winners or rules.victory != RANKING:
+        reward_winners(np.int64(state.winners) or winners(state, rules), rules.players, rewards)  # type: ignore[arg-type]
+    else:
+        for seat in range(rules.players):
             rewards[seat] = 1.0 - 2.0 * (state.place[seat] - 1) / (rules.players - 1)
-        else:
-            rewards[seat] = 1.0 / count_of(won) if has(won, seat) else -1.0 / (rules.players - count_of(won))

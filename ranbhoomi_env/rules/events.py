@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from gamecore.compiler import Record, compiled
+from ranbhoomi_env import moments
 from ranbhoomi_env.data import Deck, Event
 from ranbhoomi_env.options import Options
 from ranbhoomi_env.rules import ending, fights
-from ranbhoomi_env.rules.basics import call_house_rule, discard, wait_for
-from ranbhoomi_env.state import AFTER_COUNTER, DEATH, DEFENCE, JUMP, NONE, SKIP, START, STRIKE, TURN_END
+from ranbhoomi_env.rules.basics import call_before, call_house_rule, wait_for
+from ranbhoomi_env.state import DEATH, DEFENCE, JUMP, NONE, SKIP, START, STRIKE, TURN_END
 
 
 def leads_to(options: Options, event: Event, side: str) -> int:
@@ -41,27 +42,46 @@ def meet_event(state: Record, rules: Record) -> None:
 
 @compiled
 def counter_event(state: Record, rules: Record, card: int) -> None:
-    discard(state, state.turn, card)
-    state.phase = TURN_END
-    call_house_rule(state, rules, AFTER_COUNTER, state.turn, card, 0)
+    wait_for(state, state.turn, TURN_END)
+    call_house_rule(state, rules, moments.AFTER_COUNTER, state.turn, card, 0)
 
 
 @compiled
 def follow_event(state: Record, rules: Record) -> None:
-    """Jump forward or fall back. The block so reached triggers nothing."""
     seat = state.turn
-    state.block[seat] = rules.leads_to[state.side[seat], state.block[seat]]
+    block = state.block[seat]
+    steps = rules.leads_to[state.side[seat], block] - block
+    moment = moments.JUMP_SIZE if steps > 0 else moments.SETBACK_SIZE
+    if not (steps and call_before(state, rules, moment, seat, block, 0, abs(steps))):
+        carry(state, rules, steps)
+
+
+@compiled
+def carry(state: Record, rules: Record, steps: int) -> None:
+    """Jump forward or fall back. The block so reached triggers nothing, unless a house rule has made it the throne."""
+    seat = state.turn
+    state.block[seat] = max(START, min(state.block[seat] + steps, rules.throne))
     state.phase = TURN_END
+    if state.block[seat] == rules.throne:
+        ending.reach_throne(state, rules, seat)
+    elif steps:
+        call_house_rule(state, rules, moments.AFTER_JUMP if steps > 0 else moments.AFTER_SETBACK, seat, abs(steps), 0)
 
 
 @compiled
 def suffer_event(state: Record, rules: Record) -> None:
     seat = state.turn
-    special = rules.special[state.block[seat]]
-    if special == DEATH:
+    block = state.block[seat]
+    if rules.special[block] == DEATH:
         ending.die(state, rules, seat)
-    elif special == SKIP:
-        state.skip[seat] = True
-        state.phase = TURN_END
-    else:
+    elif rules.special[block] != SKIP:
         follow_event(state, rules)
+    elif not call_before(state, rules, moments.BEFORE_LOST_TURN, seat, block, 0, 1):
+        lose_turn(state, rules, block)
+
+
+@compiled
+def lose_turn(state: Record, rules: Record, block: int) -> None:
+    state.skip[state.turn] = True
+    state.phase = TURN_END
+    call_house_rule(state, rules, moments.AFTER_LOST_TURN, state.turn, block, 0)

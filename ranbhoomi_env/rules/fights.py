@@ -6,8 +6,9 @@ from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Record, compiled
 from gamecore.driver import seat_after
 from ranbhoomi_env.data import Deck
-from ranbhoomi_env.rules.basics import call_house_rule, discard, is_living_enemy, is_plain, wait_for
-from ranbhoomi_env.state import AFTER_ATTACK, AFTER_COUNTER, AFTER_HIT, COUNTER, HIT, LOSE_TURN, NONE, START, TURN_END
+from ranbhoomi_env.moments import AFTER_ATTACK, AFTER_COUNTER, AFTER_HIT, BEFORE_HIT, KNOCKBACK_SIZE
+from ranbhoomi_env.rules.basics import call_before, call_house_rule, is_living_enemy, is_plain, is_racing, wait_for
+from ranbhoomi_env.state import COUNTER, HIT, LOSE_TURN, NONE, START, TURN_END
 
 
 def counters_of(deck: Deck, weapon: str) -> list[str]:
@@ -40,7 +41,6 @@ def targets_of(state: Record, rules: Record, weapon: int) -> int:
 
 @compiled
 def attack(state: Record, rules: Record, weapon: int) -> None:
-    discard(state, state.turn, weapon)
     state.weapon = weapon
     if not call_house_rule(state, rules, AFTER_ATTACK, state.turn, weapon, 0):
         ask_next_target(state, rules, state.turn)
@@ -62,10 +62,8 @@ def ask_next_target(state: Record, rules: Record, last_asked: int) -> None:
 
 
 @compiled
-def counter_attack(state: Record, rules: Record, card: int) -> None:
+def counter_attack(state: Record, rules: Record, seat: int, card: int) -> None:
     """One counter ends the attack for every target."""
-    seat = state.target
-    discard(state, seat, card)
     end_fight(state)
     call_house_rule(state, rules, AFTER_COUNTER, seat, card, 0)
 
@@ -77,19 +75,42 @@ def knocked_back(rules: Record, block: int, weapon: int) -> int:
 
 @compiled
 def hit_targets(state: Record, rules: Record) -> None:
-    """The block that a target is knocked back to triggers nothing."""
-    targets = targets_of(state, rules, state.weapon)
-    for seat in range(rules.players):
-        if has(targets, seat):
-            if rules.impact[state.weapon] == LOSE_TURN:
-                state.skip[seat] = True
-            else:
-                state.block[seat] = knocked_back(rules, state.block[seat], state.weapon)
+    state.awaited = targets_of(state, rules, state.weapon)
+    hit_next_target(state, rules)
+
+
+@compiled
+def hit_next_target(state: Record, rules: Record) -> None:
     weapon = state.weapon
+    while state.awaited:
+        target = lowest(np.int64(state.awaited))  # type: ignore[arg-type]
+        state.awaited &= state.awaited - 1
+        if call_before(state, rules, BEFORE_HIT, state.turn, target, weapon, 1) or not hit(state, rules, target):
+            return
     end_fight(state)
+    call_for_next_hit(state, rules, weapon)
+
+
+@compiled
+def hit(state: Record, rules: Record, target: int) -> bool:
+    """Say whether the hit is over, or waits for a house rule."""
+    weapon = state.weapon
     if has(rules.house_moments, AFTER_HIT):
-        state.pending = targets
-        call_for_next_hit(state, rules, weapon)
+        state.pending |= bit(target)
+    if rules.impact[weapon] == LOSE_TURN:
+        state.skip[target] = True
+    elif call_before(state, rules, KNOCKBACK_SIZE, state.turn, target, weapon, rules.steps[weapon]):
+        return False
+    else:
+        knock_back(state, target, rules.steps[weapon])
+    return True
+
+
+@compiled
+def knock_back(state: Record, target: int, steps: int) -> None:
+    """The block so reached triggers nothing."""
+    if is_racing(state, target):
+        state.block[target] = max(state.block[target] - steps, START)
 
 
 @compiled

@@ -4,8 +4,8 @@ from gamecore.bits import lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.compiling.branches import seldom_run
 from gamecore.contract import DICE
-from gamecore.house import calls
-from ranbhoomi_env.rules import events, fights, house_calls, setup, turns
+from gamecore.house import calls, choices
+from ranbhoomi_env.rules import events, fights, house_calls, plays, setup, turns
 from ranbhoomi_env.rules.basics import cards_held, wait_for
 from ranbhoomi_env.state import (
     ATTACK,
@@ -57,9 +57,11 @@ def legal_actions(state: Record, rules: Record, actions: Array) -> int:
 def legal_under_house_rule(state: Record, rules: Record, actions: Array) -> int:
     seldom_run()
     if state.phase == QUESTION:
-        count = house_calls.legal_answers(state, rules, actions)
+        count = choices.legal_answers(state, rules, actions)
     else:
         count = legal_by_the_book(state, rules, actions)
+    if state.phase == TURN and rules.new_actions:
+        count = choices.allow_new_actions(state, rules, actions, count)
     return calls.keep_allowed(state, rules, actions, count)
 
 
@@ -76,6 +78,14 @@ def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
         count += 1
         cards = without_lowest(cards)
     return count
+
+
+@compiled
+def chance_weights(state: Record, rules: Record, outcomes: Array, weights: Array) -> int:
+    if state.phase == HOUSE_THROW:
+        seldom_run()
+        return choices.card_weights(state, rules, outcomes, weights)
+    return setup.undealt_cards(state, rules, outcomes, weights)
 
 
 @compiled
@@ -102,10 +112,11 @@ def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
     if rules.house_key:
         calls.count_step(state, rules)
-    if state.phase == QUESTION:
-        house_calls.answer(state, 1 if choice == house_calls.accepting(rules) else 0)
-    elif state.phase == HOUSE_THROW:
-        house_calls.answer(state, choice + 1)
+    if state.phase == QUESTION or state.phase == HOUSE_THROW:
+        house_calls.answer(state, rules, choice)
+    elif state.phase == TURN and choice != ROLL:
+        choices.begin_new_action(state, rules, choice)
+        wait_for(state, state.turn, HOUSE_RULE)
     elif state.phase == DRAWING:
         house_calls.draw_card(state, rules, choice - DEALT_CARD)
     else:
@@ -117,9 +128,11 @@ def perform(state: Record, rules: Record, choice: int) -> None:
 @compiled
 def proceed(state: Record, rules: Record) -> None:
     """Play one step that nobody chooses."""
-    if rules.house_key:
+    if rules.house_key and not state.has_run:
         calls.count_step(state, rules)
-    if state.phase == HOUSE_RULE:
+    if state.has_run:
+        house_calls.resume(state, rules)
+    elif state.phase == HOUSE_RULE:
         house_calls.run_call(state, rules)
     else:
         proceed_by_the_book(state, rules)
@@ -137,23 +150,9 @@ def perform_by_the_book(state: Record, rules: Record, choice: int) -> None:
     elif phase == DEAL:
         setup.deal_card(state, rules, choice - DEALT_CARD)
     elif choice == PASS:
-        play_no_card(state, rules)
-    elif phase == DEFENCE:
-        events.counter_event(state, rules, choice - PLAY)
-    elif phase == ATTACK:
-        fights.attack(state, rules, choice - PLAY)
+        plays.play_no_card(state, rules, state.actor, phase)
     else:
-        fights.counter_attack(state, rules, choice - PLAY)
-
-
-@compiled
-def play_no_card(state: Record, rules: Record) -> None:
-    if state.phase == DEFENCE:
-        state.phase = STRIKE
-    elif state.phase == ATTACK:
-        state.phase = TURN_END
-    else:
-        fights.ask_next_target(state, rules, state.target)
+        plays.play(state, rules, state.actor, choice - PLAY, phase)
 
 
 @compiled

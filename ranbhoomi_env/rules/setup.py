@@ -34,7 +34,7 @@ def continue_deal(state: Record, rules: Record) -> None:
 
 
 @compiled
-def chance_weights(state: Record, rules: Record, outcomes: Array, weights: Array) -> int:
+def undealt_cards(state: Record, rules: Record, outcomes: Array, weights: Array) -> int:
     for card in range(rules.kinds):
         outcomes[card] = DEALT_CARD + card
         weights[card] = state.undealt[card]

@@ -3,9 +3,10 @@
 from gamecore.compiler import Record, compiled
 from gamecore.contract import CAPPED
 from gamecore.house.calls import ROUND_ENDS, TURN_BEGINS, TURN_ENDS
+from ranbhoomi_env.moments import AFTER_LANDING, AFTER_THROW, MOVE_SIZE, THROW_SIZE
 from ranbhoomi_env.rules import ending, events, fights
-from ranbhoomi_env.rules.basics import call_house_rule, is_racing, wait_for
-from ranbhoomi_env.state import AFTER_LANDING, ATTACK, LANDING, NEXT_TURN, NONE, OVER, TURN, TURN_END
+from ranbhoomi_env.rules.basics import call_before, call_house_rule, is_racing, wait_for
+from ranbhoomi_env.state import ATTACK, LANDING, NEXT_TURN, NONE, OVER, START, TURN, TURN_END
 
 
 @compiled
@@ -29,14 +30,28 @@ def dice_to_throw(rules: Record, block: int) -> int:
 @compiled
 def throw_die(state: Record, rules: Record, face: int) -> None:
     if rules.dice_per_throw == 1:
-        return move(state, rules, face)
+        return read_dice(state, rules, face)
     state.dice_thrown += 1
     state.throw += face
     if state.dice_thrown >= dice_to_throw(rules, state.block[state.turn]):
         throw = state.throw
         state.dice_thrown = state.throw = 0
-        move(state, rules, throw)
+        read_dice(state, rules, throw)
     return None
+
+
+@compiled
+def read_dice(state: Record, rules: Record, throw: int) -> None:
+    if not call_before(state, rules, THROW_SIZE, state.turn, 0, 0, throw):
+        accept_throw(state, rules, throw)
+
+
+@compiled
+def accept_throw(state: Record, rules: Record, throw: int) -> None:
+    if throw == 0:
+        wait_for(state, state.turn, TURN_END)
+    elif not call_house_rule(state, rules, AFTER_THROW, state.turn, throw, 0):
+        count_steps(state, rules, throw)
 
 
 @compiled
@@ -47,12 +62,21 @@ def block_after_throw(rules: Record, block: int, throw: int) -> int:
 
 
 @compiled
-def move(state: Record, rules: Record, throw: int) -> None:
+def count_steps(state: Record, rules: Record, throw: int) -> None:
     block = state.block[state.turn]
-    reached = block_after_throw(rules, block, throw)
+    steps = block_after_throw(rules, block, throw) - block
+    if not call_before(state, rules, MOVE_SIZE, state.turn, throw, 0, steps):
+        move(state, rules, throw, steps)
+
+
+@compiled
+def move(state: Record, rules: Record, throw: int, steps: int) -> None:
+    block = state.block[state.turn]
+    reached = max(START, min(block + steps, rules.throne))
     state.block[state.turn] = reached
-    wait_for(state, state.turn, TURN_END if reached == block else LANDING)
-    if reached != block:
+    has_landed = reached != block and reached != START
+    wait_for(state, state.turn, LANDING if has_landed else TURN_END)
+    if has_landed:
         call_house_rule(state, rules, AFTER_LANDING, state.turn, reached, throw)
 
 
@@ -78,6 +102,8 @@ def end_turn(state: Record, rules: Record) -> None:
 
 @compiled
 def pass_turn(state: Record, rules: Record) -> None:
+    if state.extra_turns[state.turn] > 0 and not is_racing(state, state.turn):
+        state.extra_turns[state.turn] = 0
     if state.extra_turns[state.turn] > 0:
         state.extra_turns[state.turn] -= 1
         wait_for(state, state.turn, NEXT_TURN)

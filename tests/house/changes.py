@@ -34,3 +34,12 @@ TWENTY = {
     for game, some in (("vediic", VEDIIC), ("ranbhoomi", RANBHOOMI))
     for name, options in some.items()
 }
+
+REPLACING = {
+    name: (game, {"house_rules": EXAMPLES / f"{name}.py", "players": 4})
+    for game, names in {
+        "vediic": ("modest_leader", "own_color_donation", "gray_shield", "advance", "teams"),
+        "ranbhoomi": ("six_again", "second_throw", "one_more_life", "nagastra_steals", "costly_six"),
+    }.items()
+    for name in names
+}

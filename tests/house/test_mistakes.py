@@ -35,7 +35,6 @@ def play_first_actions(env):
         (4, "loop", "this loop does not end"),
         (5, "division", "a division by zero"),
         (6, "index", "an index past the end"),
-        (7, None, "never lets a turn or a round end"),
         (8, "dice", "may ask or throw 16 times at most"),
         (9, "everything", "forbids every action that seat 0 could play"),
         (10, "winner", "winner should give a seat that is in the game, or None, not 4"),
@@ -144,6 +143,15 @@ def test_a_mistake_in_a_function_is_refused_before_any_game(tmp_path, body, caus
         ("from vediic_env.house import PINK", "line 1: unknown name"),
         ("HAND_LIMIT = 3\ndef round_ends(table):\n    pass", "line 1: HAND_LIMIT is the name of an option"),
         ("open('x', 'w')", "line 1: outside its functions"),
+        ("def count_them(table):\n    pass", "line 1: 'count_them' is no moment, and no function here calls it"),
+        ("def before_reward(table):\n    pass", "did you mean 'reward'?"),
+        ("def reward(table):\n    return table.round > 1", "line 2: reward should give a number"),
+        ("def after_win(table):\n    table.throw_die()", "line 2: the game is over by after_win"),
+        ("@action('donate')\ndef mine(table):\n    pass", "line 2: there is an action 'donate' already"),
+        ("@action(options=CARDS)\ndef mine(table):\n    pass", "line 1: unknown kind of options 'CARDS'"),
+        ("@action(when=lambda table: table.end_turn())\ndef mine(table):\n    pass", "when may only read the table"),
+        ("@action()\ndef mine(table, seat, planet):\n    pass", "this should begin: def mine(table, seat):"),
+        ("@property\ndef round_ends(table):\n    pass", "line 1: the only decorator"),
         ("", "rule.py: has no function for any moment"),
     ],
 )
@@ -183,8 +191,10 @@ def test_a_wrong_constant_is_refused(options, cause):
         make_game("ranbhoomi", house_rules=FAULTY, **options)
 
 
-@pytest.mark.parametrize(("value", "cause"), [([FAULTY, FAULTY], "takes one file"), (True, r"should name a \.py file")])
-def test_anything_but_one_file_is_refused(value, cause):
+@pytest.mark.parametrize(
+    ("value", "cause"), [([FAULTY, FAULTY], "two files are called"), (True, r"should name a \.py file")]
+)
+def test_anything_but_different_files_is_refused(value, cause):
     with pytest.raises(InputError, match=f"house_rules: .*{cause}"):
         make_game("ranbhoomi", house_rules=value)
 

@@ -1,4 +1,4 @@
-"""What must hold in every game holds under each of the twenty changes, and under rules that change everything."""
+"""What must hold in every game holds under each of the common changes, and under rules that change everything."""
 
 import functools
 import json
@@ -15,7 +15,7 @@ from gamecore.records import GameRecord, load_record, replay_actions
 from gamecore.registry import make_game
 from gamecore.table import Table
 from tests.core.playing import varied_choice
-from tests.house.changes import RANBHOOMI, RULES, TWENTY
+from tests.house.changes import RANBHOOMI, REPLACING, RULES, TWENTY, VEDIIC
 from tests.ranbhoomi import rule_book as book
 from tests.ranbhoomi.test_properties import crowded_table
 from tests.vediic.rule_book import Referee
@@ -29,8 +29,11 @@ TIGHT = {
 UPHEAVALS = {
     "vediic upheaval": ("vediic", {"house_rules": RULES / "vediic_upheaval.py", **TIGHT, "ascension": True}),
     "ranbhoomi upheaval": ("ranbhoomi", {"house_rules": RULES / "ranbhoomi_upheaval.py", "players": 5, "hand_size": 8}),
+    "vediic meddling": ("vediic", {"house_rules": RULES / "vediic_meddling.py", "players": 4}),
+    "tight meddling": ("vediic", {"house_rules": RULES / "vediic_meddling.py", **TIGHT, "ascension": True}),
+    "ranbhoomi meddling": ("ranbhoomi", {"house_rules": RULES / "ranbhoomi_meddling.py", "players": 5, "hand_size": 8}),
 }
-VARIANTS = TWENTY | UPHEAVALS | {"tight limits": ("vediic", TIGHT)}
+VARIANTS = TWENTY | REPLACING | UPHEAVALS | {"tight limits": ("vediic", TIGHT)}
 STEPS = 120
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS)
@@ -107,7 +110,7 @@ def test_cards_are_conserved_nothing_hidden_leaks_and_positions_and_records_repl
         assert game.position(replayed.final_state) == game.position(table.state)
 
 
-@pytest.mark.parametrize("variant", [name for name, (game, _) in VARIANTS.items() if game == "vediic"])
+@pytest.mark.parametrize("variant", [*VEDIIC, "vediic upheaval", "tight limits"])
 def test_vediics_masks_are_the_rule_books(variant):
     game = game_of(variant)
     table, options, checked = eventful_table(game, 7), game.every_option(), 0
@@ -161,7 +164,7 @@ def test_a_rule_is_told_in_plain_python_as_it_runs_compiled(variant):
     assert told[True] > 10
 
 
-@pytest.mark.parametrize("variant", UPHEAVALS)
+@pytest.mark.parametrize("variant", ["vediic upheaval", "ranbhoomi upheaval"])
 def test_the_text_board_shows_a_seats_counters(variant):
     table = eventful_table(game_of(variant), 0)
     table.resolve_chance()

@@ -20,10 +20,11 @@ from vediic_env.options import COLOR_METHODS
 from vediic_env.page.guide import guide
 from vediic_env.position import Position as WrittenPosition
 from vediic_env.rendering.scene import PLANET_OF
+from vediic_env.rules.house_calls import is_called_in_a_turn
 from vediic_env.state import NONE, PHASE_NAMES
 
 SETUP_PHASES = ("color_pick", "starting_card", "pawn_placement")
-BETWEEN_ROUNDS = ("penalty", "reward_choice", "after_penalty", "after_reward", "round_ends")  # phases and moments
+BETWEEN_ROUNDS = ("penalty", "reward_choice")
 MOVING_PHASES = ("green_move", "gray_move", "arrival")
 BUILDING_PHASES = ("donation", "exchange", "offer")
 KINDS = {  # of deed, by its phase, its first action or that action's verb
@@ -114,9 +115,8 @@ class VediicPresenter(Presenter):
     def turn_of(self, state: Array) -> tuple[int, ...]:
         now, phase = state[0], phase_of(state)
         seat = now.turn if phase == "answer" else now.actor
-        house = self.game.house_rules
-        moment = house.all_moments[now.moment - 1] if house and phase == "question" else phase
-        return int(seat), int(now.round_number), moment in BETWEEN_ROUNDS
+        is_between = not is_called_in_a_turn(now) if phase == "question" else phase in BETWEEN_ROUNDS
+        return int(seat), int(now.round_number), is_between
 
     def is_public(self, state: Array) -> bool:
         return phase_of(state) in SETUP_PHASES or super().is_public(state)
@@ -133,7 +133,7 @@ class VediicPresenter(Presenter):
         """Give each action, with a move followed through the cards that it takes."""
         for action in self.game.legal_actions(state):
             after = self.after(state, [action])
-            if phase_of(after) in MOVING_PHASES:
+            if phase_of(after) in MOVING_PHASES and actor_of(after) == actor_of(state):
                 yield from ((action, *rest) for rest in self._whole_moves(after))
             else:
                 yield (action,)
@@ -175,8 +175,6 @@ class VediicPresenter(Presenter):
         words, now, phase = [name.partition(" ")[::2] for name in self.named(plan)], state[0], phase_of(state)
         (verb, detail), (last_verb, last_detail) = words[0], words[-1]
         paid = listed([color for verb, color in words if verb == "pay"])
-        if phase == "question":
-            return "Yes" if verb == "accept" else "No"
         if phase == "arrival" or any(verb == "move" for verb, _ in words):
             return self._move_label(state, words)
         if last_verb == "seat":

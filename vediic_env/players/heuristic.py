@@ -2,10 +2,11 @@
 
 from gamecore.bits import count_of, has
 from gamecore.compiler import Array, Record, compiled
+from gamecore.house.choices import is_yes_or_no
 from gamecore.streams import random_fraction
 from vediic_env.data import HOUSES
 from vediic_env.players import trades
-from vediic_env.players.answers import answers_yes
+from vediic_env.players.answers import answers_yes, best_choice
 from vediic_env.players.hands import Aim, card, cheapest_card, colors_in, packed, power_of, worth
 from vediic_env.players.moves import CHOICE_OPEN, ON_FOOT, WINNING, best_arrival, best_move, can_play
 from vediic_env.players.rivals import donations_needed, is_shedding, steal_worth, victim_appeal
@@ -57,6 +58,10 @@ from vediic_env.state import (
 def heuristic_action(state: Record, rules: Record, style: Record, legal: Array, stream: Array) -> int:
     phase, hand = state.phase, packed(state.hand[state.actor])
     aim = current_aim(state, rules, style, True)
+    if (phase == TURN and rules.new_actions > 0) or (phase == QUESTION and not is_yes_or_no(state, rules)):
+        action = best_choice(state, rules, style, aim, legal, stream)
+        if action != NONE:
+            return action
     if phase == TURN:
         verb, detail = turn_action(state, rules, style, aim, hand, legal, stream)
     elif phase == GREEN_MOVE or phase == GRAY_MOVE:

@@ -42,7 +42,7 @@ def draw_panel(scene: Scene) -> str:
 
 def _seat(scene: Scene, number: int, top: int, height: int) -> str:
     seat = scene.seats[number]
-    is_marked = number in (scene.actor, scene.progress["winner"])
+    is_marked = number in (scene.actor, *scene.winners)
     name_y, cards_y = height / 2 - 16, height / 2 + 15
     notes = (["skips"] if seat["skip"] else []) + (
         [f"{scene.ascended(number)} ascended"] if scene.ascended(number) else []

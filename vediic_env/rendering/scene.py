@@ -5,9 +5,10 @@ from typing import Any
 
 from gamecore.bits import members
 from gamecore.compiler import Array
-from gamecore.contract import CAPPED
+from gamecore.driver import is_over
 from gamecore.game import Game, actor_of
 from gamecore.house.positions import house_notes
+from gamecore.showing import plain
 from vediic_env.data import COLOR_NAMES, PLANET_NAMES
 from vediic_env.forecast import served_in
 from vediic_env.options import Options
@@ -58,7 +59,8 @@ class Scene:
         self.rules_title = ", ".join([f"{game.rule_set} rules", *house])
         self.justice: str | None = self.position["justice"]
         self.houses: dict[str, int] = {color: house for color, house in self.position["planets"].items() if house}
-        self.capped = actor_of(state) == CAPPED
+        self.ending = plain.status(game, state, self.names) if is_over(actor_of(state)) else ""
+        self.winners = [seat for seat, reward in enumerate(game.rewards(state)) if reward > 0]
         is_waiting = actor_of(state) >= 0 and self.progress["phase"] not in WITHOUT_A_SEAT
         self.actor = actor_of(state) if is_waiting else None
 
@@ -102,11 +104,9 @@ class Scene:
 
     @property
     def status(self) -> str:
-        phase, winner = self.progress["phase"], self.progress["winner"]
-        if self.capped:
-            return "The round limit ends the game"
-        if winner is not None:
-            return f"{self.names[winner]} wins"
+        phase = self.progress["phase"]
+        if self.ending:
+            return self.ending
         if self.actor is None:
             return WITHOUT_A_SEAT[phase]
         if self.question:

@@ -8,6 +8,7 @@ from gamecore.contract import FINISHED
 from gamecore.driver import seat_after
 from gamecore.house import calls
 from vediic_env.data import HOUSES
+from vediic_env.moments import AFTER_WIN
 from vediic_env.state import COLORS, HOUSE_RULE, NONE, ORANGE, OVER, PAWNS, TURN, UNLIMITED
 
 
@@ -26,9 +27,23 @@ def resume_turn(state: Record) -> None:
 
 
 @compiled
-def win(state: Record, seat: int) -> None:
+def begin_sequence(state: Record) -> None:
+    state.first_action = True
+    state.moved = False
+    state.donations = 0
     resume_turn(state)
-    state.winner = seat
+
+
+@compiled
+def win(state: Record, rules: Record, seat: int) -> None:
+    resume_turn(state)
+    if not call_house_rule(state, rules, AFTER_WIN, seat, 0, 0):
+        end_game(state, seat)
+
+
+@compiled
+def end_game(state: Record, winner: int) -> None:
+    state.winner = winner
     wait_for(state, FINISHED, OVER)
 
 
@@ -41,6 +56,16 @@ def call_house_rule(state: Record, rules: Record, moment: int, seat: int, detail
     if not has(rules.house_moments, moment):
         return False
     calls.begin_call(state, moment, seat, detail, count, 0)
+    wait_for(state, state.turn, HOUSE_RULE)
+    return True
+
+
+@compiled
+def call_before(state: Record, rules: Record, moment: int, seat: int, detail: int, more: int, amount: int) -> bool:
+    """Likewise before an effect of so much, which `house_calls.carry_out` then lets happen."""
+    if not has(rules.house_moments, moment):
+        return False
+    calls.begin_call_before(state, moment, seat, detail, more, amount)
     wait_for(state, state.turn, HOUSE_RULE)
     return True
 
@@ -116,13 +141,12 @@ def playable(state: Record, rules: Record, seat: int, color: int) -> int:
 
 
 @compiled
-def play_card(state: Record, rules: Record, seat: int, color: int) -> None:
-    pay_to_bank(state, seat, color, 1)
+def count_plays(state: Record, rules: Record, seat: int, color: int, cards: int) -> None:
     if rules.plays_per_turn[color] != UNLIMITED:
         if color == ORANGE:
-            state.protections[seat] += 1
+            state.protections[seat] += cards
         else:
-            state.plays[color] += 1
+            state.plays[color] += cards
 
 
 @compiled

@@ -2,8 +2,17 @@
 
 from gamecore.bits import bit, has
 from gamecore.compiler import Array, Record, compiled
+from vediic_env.moments import (
+    AFTER_DONATION,
+    AFTER_EXCHANGE,
+    BEFORE_DONATION,
+    BEFORE_WIN,
+    DONATION_YIELD,
+    EXCHANGE_YIELD,
+)
 from vediic_env.rules.basics import (
     allow_if,
+    call_before,
     call_house_rule,
     different_colors,
     draw_from_bank,
@@ -17,8 +26,6 @@ from vediic_env.rules.basics import (
     win,
 )
 from vediic_env.state import (
-    AFTER_DONATION,
-    AFTER_EXCHANGE,
     AFTER_TURN,
     ASCENSION_COST,
     DONATION,
@@ -47,45 +54,98 @@ def donations_left(state: Record, rules: Record) -> int:
 
 
 @compiled
-def can_donate(state: Record, rules: Record) -> bool:
-    seat = state.turn
+def may_donate(state: Record, rules: Record) -> bool:
+    """Whatever cards the seat holds."""
     return (
-        spots_of(state, seat) & served(state, rules, state.justice) != 0
-        and different_colors(state, seat) >= rules.donation_size
+        spots_of(state, state.turn) & served(state, rules, state.justice) != 0
         and donations_left(state, rules) > 0
-        and may_gain_enlightenment(state, rules, seat)
+        and may_gain_enlightenment(state, rules, state.turn)
     )
 
 
 @compiled
+def can_donate(state: Record, rules: Record) -> bool:
+    return may_donate(state, rules) and different_colors(state, state.turn) >= rules.donation_size
+
+
+@compiled
 def begin_donation(state: Record, rules: Record) -> None:
-    state.due = rules.donation_size
-    wait_for(state, state.turn, DONATION)
+    if not call_before(state, rules, BEFORE_DONATION, state.turn, 0, 0, 1):
+        ask_for_donation(state, rules, True)
+
+
+@compiled
+def ask_for_donation(state: Record, rules: Record, is_allowed: bool) -> None:
+    if is_allowed and can_donate(state, rules):
+        state.due = rules.donation_size
+        wait_for(state, state.turn, DONATION)
+    else:
+        count_donation(state, rules)
+        resume_turn(state)
+
+
+@compiled
+def count_donation(state: Record, rules: Record) -> None:
+    if donations_left(state, rules) > 0:
+        state.donations += 1
+        if rules.donations_per_turn != UNLIMITED:
+            state.turn_donations += 1
+
+
+@compiled
+def give_away(state: Record, rules: Record, color: int, cards: int) -> None:
+    if rules.charity == NO_CHARITY:
+        pay_to_bank(state, state.turn, color, cards)
+    else:
+        lose(state, state.turn, color, cards)
+        state.charity[color] += cards
+        if rules.charity == AFTER_TURN:
+            state.held_back[color] += cards
 
 
 @compiled
 def donate_card(state: Record, rules: Record, color: int) -> None:
-    seat = state.turn
-    if rules.charity == NO_CHARITY:
-        pay_to_bank(state, seat, color, 1)
-    else:
-        lose(state, seat, color, 1)
-        state.charity[color] += 1
-        if rules.charity == AFTER_TURN:
-            state.held_back[color] += 1
+    give_away(state, rules, color, 1)
     state.paid |= bit(color)
     state.due -= 1
     if state.due == 0:
-        state.donations += 1
-        if rules.donations_per_turn != UNLIMITED:
-            state.turn_donations += 1
-        state.supply -= 1
-        state.enlightenment[seat] += 1
-        if has_won_by_enlightenment(state, rules, seat):
-            win(state, seat)
-        else:
-            resume_turn(state)
-            call_house_rule(state, rules, AFTER_DONATION, seat, 0, 0)
+        count_donation(state, rules)
+        resume_turn(state)
+        if not call_before(state, rules, DONATION_YIELD, state.turn, 0, 0, 1):
+            earn_enlightenment(state, rules, 1)
+
+
+@compiled
+def would_win(state: Record, rules: Record, seat: int, cards: int) -> bool:
+    return not rules.ascension and state.enlightenment[seat] + min(cards, state.supply) >= rules.win_cards
+
+
+@compiled
+def gain_enlightenment(state: Record, rules: Record, seat: int, cards: int) -> int:
+    """Give a seat so many from the supply, up to what it may hold; return how many that was."""
+    most = MOST_ENLIGHTENMENT if rules.ascension else rules.win_cards
+    gained = min(cards, state.supply, most - state.enlightenment[seat])
+    state.supply -= gained
+    state.enlightenment[seat] += gained
+    return gained
+
+
+@compiled
+def earn_enlightenment(state: Record, rules: Record, cards: int) -> None:
+    seat = state.turn
+    if not (would_win(state, rules, seat, cards) and call_before(state, rules, BEFORE_WIN, seat, 0, 0, 1)):
+        take_enlightenment(state, rules, cards)
+
+
+@compiled
+def take_enlightenment(state: Record, rules: Record, cards: int) -> None:
+    seat = state.turn
+    gain_enlightenment(state, rules, seat, cards)
+    if has_won_by_enlightenment(state, rules, seat):
+        win(state, rules, seat)
+    else:
+        resume_turn(state)
+        call_house_rule(state, rules, AFTER_DONATION, seat, 0, 0)
 
 
 @compiled
@@ -111,10 +171,17 @@ def exchange_card(state: Record, rules: Record, color: int) -> None:
     state.due -= 1
     if state.due == 0:
         planet = state.planet
-        draw_from_bank(state, state.turn, planet, 1)
         state.exchanges += 1
         resume_turn(state)
-        call_house_rule(state, rules, AFTER_EXCHANGE, state.turn, planet, 0)
+        if not call_before(state, rules, EXCHANGE_YIELD, state.turn, planet, 0, 1):
+            finish_exchange(state, rules, planet, 1)
+
+
+@compiled
+def finish_exchange(state: Record, rules: Record, planet: int, cards: int) -> None:
+    draw_from_bank(state, state.turn, planet, cards)
+    resume_turn(state)
+    call_house_rule(state, rules, AFTER_EXCHANGE, state.turn, planet, 0)
 
 
 @compiled
@@ -145,11 +212,21 @@ def can_ascend(state: Record, rules: Record, pawn: int) -> bool:
 
 
 @compiled
-def ascend(state: Record, pawn: int) -> None:
+def ascend(state: Record, rules: Record, pawn: int) -> None:
     seat = state.turn
-    is_last_pawn = has_ascended(state, seat)
-    state.pawn[seat, pawn] = NONE
-    state.enlightenment[seat] -= ASCENSION_COST
-    state.supply += ASCENSION_COST
-    if is_last_pawn:
-        win(state, seat)
+    if not (has_ascended(state, seat) and call_before(state, rules, BEFORE_WIN, seat, pawn, 0, 1)):
+        finish_ascent(state, rules, pawn, True)
+
+
+@compiled
+def finish_ascent(state: Record, rules: Record, pawn: int, is_allowed: bool) -> None:
+    seat = state.turn
+    cost = min(ASCENSION_COST, state.enlightenment[seat])
+    state.enlightenment[seat] -= cost
+    state.supply += cost
+    if is_allowed:
+        state.pawn[seat, pawn] = NONE
+    if spots_of(state, seat):
+        resume_turn(state)
+    else:
+        win(state, rules, seat)

@@ -1,17 +1,19 @@
 """The contract's functions: each hands the phase at hand to the rule that governs it."""
 
-from gamecore.bits import has
-from gamecore.compiler import Array, Record, compiled
+import numpy as np
+
+from gamecore.bits import bit, has
+from gamecore.compiler import Array, Record, compiled, local_array
 from gamecore.compiling.branches import seldom_run
-from gamecore.driver import reward_sole_winner
-from gamecore.house import calls
-from vediic_env.rules import dealings, house_calls, moves, offers, planets, setup, steals, turns
-from vediic_env.rules.basics import allow, opponent
+from gamecore.driver import reward_winners
+from gamecore.house import calls, choices
+from vediic_env.moments import BEFORE_AN_EFFECT
+from vediic_env.rules import dealings, house_calls, moves, offers, planets, plays, setup, steals, turns
+from vediic_env.rules.basics import allow, opponent, resume_turn, wait_for
 from vediic_env.state import (
     ACCEPT,
     ANSWER,
     ARRIVAL,
-    BLUE,
     COLOR_DRAW,
     COLORS,
     DECLINE,
@@ -25,9 +27,11 @@ from vediic_env.state import (
     HAND_LIMIT,
     HOUSE_RULE,
     HOUSE_THROW,
+    MOST_ACTIONS,
     MOVE,
     NEXT_PLANET,
     NEXT_TURN,
+    OF_HOUSE_RULE,
     OFFER,
     PENALTY,
     PLANET_PLACEMENT,
@@ -42,6 +46,8 @@ from vediic_env.state import (
     WANT,
 )
 
+UNFINISHED = (GREEN_MOVE, GRAY_MOVE, ARRIVAL, VICTIM, DONATION, EXCHANGE, OFFER)  # the phases of a deed half done
+
 
 @compiled
 def legal_actions(state: Record, rules: Record, actions: Array) -> int:
@@ -54,9 +60,11 @@ def legal_actions(state: Record, rules: Record, actions: Array) -> int:
 def legal_under_house_rule(state: Record, rules: Record, actions: Array) -> int:
     seldom_run()
     if state.phase == QUESTION:
-        count = house_calls.legal_answers(state, rules, actions)
+        count = choices.legal_answers(state, rules, actions)
     else:
         count = legal_by_the_book(state, rules, actions)
+    if state.phase == TURN and rules.new_actions:
+        count = choices.allow_new_actions(state, rules, actions, count)
     return calls.keep_allowed(state, rules, actions, count)
 
 
@@ -88,6 +96,9 @@ def legal_by_the_book(state: Record, rules: Record, actions: Array) -> int:
 def chance_weights(state: Record, rules: Record, outcomes: Array, weights: Array) -> int:
     if state.phase == STEAL:
         return steals.steal_weights(state, rules, outcomes, weights)
+    if state.phase == HOUSE_THROW:
+        seldom_run()
+        return choices.card_weights(state, rules, outcomes, weights)
     if state.phase == COLOR_DRAW:
         first, colors = DRAWN_COLOR, setup.drawable_colors(state, rules)
     else:
@@ -122,27 +133,57 @@ def perform(state: Record, rules: Record, choice: int) -> None:
     """Play one action or outcome, and nothing of what follows from it by itself."""
     if rules.house_key:
         calls.count_step(state, rules)
-    if state.phase == QUESTION:
-        house_calls.answer(state, 1 if rules.verb[choice] == ACCEPT else 0)
-    elif state.phase == HOUSE_THROW:
-        house_calls.answer(state, choice + 1)
+    if state.phase == QUESTION or state.phase == HOUSE_THROW:
+        house_calls.answer(state, rules, choice)
+    elif state.phase == TURN and rules.verb[choice] == OF_HOUSE_RULE:
+        state.first_action = False
+        choices.begin_new_action(state, rules, choice)
+        wait_for(state, state.turn, HOUSE_RULE)
     else:
         perform_by_the_book(state, rules, choice)
     if rules.house_key:
-        house_calls.after_step(state, rules)
+        after_house_step(state, rules)
 
 
 @compiled
 def proceed(state: Record, rules: Record) -> None:
     """Play one step that nobody chooses."""
     if rules.house_key:
-        calls.count_step(state, rules)
-    if state.phase == HOUSE_RULE:
-        house_calls.run_call(state, rules)
+        proceed_under_house_rule(state, rules)
     else:
         proceed_by_the_book(state, rules)
-    if rules.house_key:
-        house_calls.after_step(state, rules)
+
+
+@compiled
+def proceed_under_house_rule(state: Record, rules: Record) -> None:
+    seldom_run()
+    if state.has_run:
+        was_interrupted = has(BEFORE_AN_EFFECT, state.moment)
+        house_calls.resume(state, rules)
+        if was_interrupted and state.phase in UNFINISHED:
+            drop_deed_if_forbidden(state, rules)
+    else:
+        calls.count_step(state, rules)
+        if state.phase == HOUSE_RULE:
+            house_calls.run_call(state, rules)
+        else:
+            proceed_by_the_book(state, rules)
+    after_house_step(state, rules)
+
+
+@compiled
+def after_house_step(state: Record, rules: Record) -> None:
+    seldom_run()
+    house_calls.after_step(state, rules)
+    house_calls.tell_of_played_card(state, rules)
+
+
+@compiled
+def drop_deed_if_forbidden(state: Record, rules: Record) -> None:
+    """The mask could not foresee what the rule would change half way through."""
+    actions = local_array(MOST_ACTIONS, np.int64)
+    if calls.count_allowed(state, rules, actions, legal_by_the_book(state, rules, actions)) == 0:
+        resume_turn(state)
 
 
 @compiled
@@ -153,7 +194,7 @@ def perform_by_the_book(state: Record, rules: Record, choice: int) -> None:
     elif state.phase == STEAL:
         steals.steal(state, rules, choice - STOLEN_CARD)
     elif state.phase == PLANET_THROW:
-        planets.move_planet(state, choice + 1)
+        planets.move_planet(state, rules, choice + 1)
     elif state.phase == PLANET_PLACEMENT:
         setup.place_planet(state, rules, choice + 1)
     else:
@@ -180,19 +221,16 @@ def perform_action(state: Record, rules: Record, verb: int, detail: int) -> None
             offers.address_offer(state, opponent(state, rules, detail + 1))
     elif phase == ANSWER:
         offers.answer_offer(state, rules, verb == ACCEPT)
-    elif phase == ARRIVAL:
-        if detail == BLUE:
-            moves.coexist(state, rules)
-        else:
-            moves.displace(state, rules)
+    elif verb == PLAY:  # on arriving, or against a penalty
+        plays.play(state, rules, state.actor, detail)
     elif phase == VICTIM:
-        steals.name_victim(state, opponent(state, rules, detail + 1))
+        steals.name_victim(state, rules, opponent(state, rules, detail + 1))
     elif phase == DONATION:
         dealings.donate_card(state, rules, detail)
     elif phase == EXCHANGE:
         dealings.exchange_card(state, rules, detail)
     elif phase == PENALTY:
-        planets.pay_penalty(state, rules, detail, verb == PLAY)
+        planets.pay_penalty(state, rules, detail)
     elif phase == HAND_LIMIT:
         turns.pay_down_to_limit(state, rules, detail)
     else:
@@ -217,4 +255,4 @@ def proceed_by_the_book(state: Record, rules: Record) -> None:
 
 @compiled
 def result(state: Record, rules: Record, rewards: Array) -> None:
-    reward_sole_winner(state.winner, rules.players, rewards)
+    reward_winners(np.int64(state.winners) | bit(state.winner), rules.players, rewards)

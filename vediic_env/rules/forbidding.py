@@ -6,25 +6,12 @@ from gamecore.bits import has
 from gamecore.compiler import Record, compiled, local_array
 from gamecore.house.calls import is_forbidden
 from gamecore.house.entry_points import overwrite
+from vediic_env.moments import BEFORE_AN_EFFECT
 from vediic_env.rules.basics import opposing_spots, spots_of
-from vediic_env.rules.flow import legal_by_the_book, perform_action
-from vediic_env.state import (
-    ARRIVAL,
-    DONATION,
-    END,
-    EXCHANGE,
-    GRAY_MOVE,
-    GREEN_MOVE,
-    MOST_ACTIONS,
-    MOVE,
-    OFFER,
-    PASS,
-    STATE,
-    TURN,
-    VICTIM,
-)
+from vediic_env.rules.flow import UNFINISHED, legal_by_the_book, perform_action
+from vediic_env.rules.house_calls import resume
+from vediic_env.state import END, MOST_ACTIONS, MOVE, OF_HOUSE_RULE, PASS, STATE, TURN
 
-UNFINISHED = (GREEN_MOVE, GRAY_MOVE, ARRIVAL, VICTIM, DONATION, EXCHANGE, OFFER)
 LONGEST_DEED = 12  # an exchange and its ten payments, with one to spare
 LISTED = LONGEST_DEED * MOST_ACTIONS
 
@@ -59,7 +46,7 @@ def is_move_to_empty_spot(state: Record, rules: Record, action: int) -> bool:
 def is_allowed(state: Record, rules: Record, call: Record, action: int) -> bool:
     if is_forbidden(state, rules, call, action):
         return False
-    is_whole = rules.verb[action] == END or is_move_to_empty_spot(state, rules, action)
+    is_whole = rules.verb[action] in (END, OF_HOUSE_RULE) or is_move_to_empty_spot(state, rules, action)
     return is_whole or not (state.phase == TURN or state.phase in UNFINISHED) or can_finish(state, rules, call, action)
 
 
@@ -73,6 +60,9 @@ def can_finish(state: Record, rules: Record, call: Record, action: int) -> bool:
     while True:
         verb = rules.verb[action]
         perform_action(states[depth], rules, verb, action - rules.first_action[verb])
+        while has(BEFORE_AN_EFFECT, states[depth].moment):  # it is taken to leave the effect alone
+            states[depth].verdict = states[depth].amount
+            resume(states[depth], rules)
         if states[depth].phase not in UNFINISHED:
             return True
         untried[depth] = legal_by_the_book(states[depth], rules, lists[depth * MOST_ACTIONS :])

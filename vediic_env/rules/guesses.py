@@ -10,6 +10,7 @@ import numpy as np
 from gamecore.bits import count_of
 from gamecore.compiler import Array, Record, compiled, local_array, record
 from gamecore.streams import random_index
+from vediic_env.moments import AFTER_STEAL
 from vediic_env.rules import moves
 from vediic_env.rules.basics import colors_held
 from vediic_env.rules.memory import PARTIES, THIEF, VICTIM, forget_oldest, settled_steals
@@ -35,6 +36,26 @@ def resample(state: Record, rules: Record, seat: int, stream: Array) -> None:
         failures += 1
         if failures % PATIENCE == 0 and state.steals > 0:
             forget_oldest(state, 1)
+    if state.moment == AFTER_STEAL and is_onlooker(state, rules, seat):
+        state.arguments[2] = latest_loot(state)
+
+
+@compiled
+def is_onlooker(state: Record, rules: Record, viewer: int) -> bool:
+    """Say whether a seat has missed the card that a house rule's `after_steal` is told of."""
+    is_secret = state.arguments[2] < COLORS and rules.players > PARTIES and not rules.open_hands
+    return is_secret and viewer != state.arguments[THIEF] and viewer != state.arguments[VICTIM]
+
+
+@compiled
+def latest_loot(state: Record) -> int:
+    """Without a note of the steal, any uncounted card of the thief's will do."""
+    if state.steals > 0:
+        return state.steal_color[state.steals - 1]
+    for color in range(COLORS):
+        if state.hand[state.turn, color] > state.known[state.turn, color]:
+            return color
+    return 0
 
 
 @compiled

@@ -5,24 +5,24 @@ import numpy as np
 from gamecore.bits import bit, has, lowest, without_lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.house import calls
+from vediic_env.moments import AFTER_DISPLACEMENT, AFTER_MOVE, BEFORE_DISPLACEMENT, BEFORE_MOVE
 from vediic_env.rules.basics import (
     allow,
     allow_if,
+    call_before,
+    count_plays,
     has_ascended,
     opposing_spots,
-    play_card,
+    pay_to_bank,
     playable,
     resume_turn,
     spots_of,
     wait_for,
 )
 from vediic_env.state import (
-    AFTER_DISPLACEMENT,
-    AFTER_MOVE,
     ARRIVAL,
     BLUE,
     GRAY,
-    GRAY_MOVE,
     GREEN,
     GREEN_MOVE,
     HOUSE_RULE,
@@ -145,42 +145,61 @@ def legal_arrivals(state: Record, rules: Record, actions: Array) -> int:
 
 
 @compiled
-def play_moving_card(state: Record, rules: Record, color: int) -> None:
-    play_card(state, rules, state.turn, color)
-    wait_for(state, state.turn, GREEN_MOVE if color == GREEN else GRAY_MOVE)
+def stay_put(state: Record) -> None:
+    state.moved = True
+    resume_turn(state)
 
 
 @compiled
 def move(state: Record, rules: Record, pawn: int, spot: int) -> None:
-    seat = state.turn
     state.moving_pawn = pawn
     state.destination = spot
-    if has(spots_of(state, seat) | opposing_spots(state, rules, seat), spot):
+    if not call_before(state, rules, BEFORE_MOVE, state.turn, pawn, spot, 1):
+        set_out(state, rules)
+
+
+@compiled
+def set_out(state: Record, rules: Record) -> None:
+    seat = state.turn
+    if has(spots_of(state, seat) | opposing_spots(state, rules, seat), state.destination):
         wait_for(state, seat, ARRIVAL)
     else:
         arrive(state, rules)
 
 
 @compiled
-def coexist(state: Record, rules: Record) -> None:
-    play_card(state, rules, state.turn, BLUE)
-    arrive(state, rules)
-
-
-@compiled
 def displace(state: Record, rules: Record) -> None:
+    """The mover's other pawn stays where it is, for a blue card."""
     seat = state.turn
     for other in range(rules.players):
         for pawn in range(PAWNS):
             if state.pawn[other, pawn] == state.destination:
-                if other == seat:
-                    play_card(state, rules, seat, BLUE)
-                else:
-                    play_card(state, rules, seat, RED)
-                    state.pawn[other, pawn] = state.pawn[seat, state.moving_pawn]
-                    if has(rules.house_moments, AFTER_DISPLACEMENT):
-                        state.pending |= bit(other * PAWNS + pawn)
+                if other != seat:
+                    state.awaited |= bit(other * PAWNS + pawn)
+                elif playable(state, rules, seat, BLUE) > 0:
+                    count_plays(state, rules, seat, BLUE, 1)
+                    pay_to_bank(state, seat, BLUE, 1)
+    displace_next_pawn(state, rules)
+
+
+@compiled
+def displace_next_pawn(state: Record, rules: Record) -> None:
+    while state.awaited:
+        victim, pawn = divmod(lowest(np.int64(state.awaited)), PAWNS)  # type: ignore[arg-type]
+        state.awaited &= state.awaited - 1
+        if call_before(state, rules, BEFORE_DISPLACEMENT, state.turn, victim, pawn, 1):
+            state.arguments[3] = state.destination
+            return
+        drive_off(state, rules, victim, pawn)
     arrive(state, rules)
+
+
+@compiled
+def drive_off(state: Record, rules: Record, victim: int, pawn: int) -> None:
+    if state.pawn[victim, pawn] == state.destination:  # a house rule may have moved it since
+        state.pawn[victim, pawn] = state.pawn[state.turn, state.moving_pawn]
+        if has(rules.house_moments, AFTER_DISPLACEMENT):
+            state.pending |= bit(victim * PAWNS + pawn)
 
 
 @compiled

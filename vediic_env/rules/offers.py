@@ -1,8 +1,19 @@
 """Offers between players: cards given, cards wanted, a target, and its answer."""
 
 from gamecore.compiler import Array, Record, compiled
-from vediic_env.rules.basics import allow, allow_if, call_house_rule, gain, lose, opponent, resume_turn, wait_for
-from vediic_env.state import ACCEPT, AFTER_TRADE, ANSWER, COLORS, DECLINE, GIVE, LONGEST_OFFER_SIDE, OFFER, SEAT, WANT
+from vediic_env.moments import AFTER_TRADE, BEFORE_TRADE
+from vediic_env.rules.basics import (
+    allow,
+    allow_if,
+    call_before,
+    call_house_rule,
+    gain,
+    lose,
+    opponent,
+    resume_turn,
+    wait_for,
+)
+from vediic_env.state import ACCEPT, ANSWER, COLORS, DECLINE, GIVE, LONGEST_OFFER_SIDE, OFFER, SEAT, WANT
 
 
 @compiled
@@ -74,7 +85,16 @@ def legal_answers(state: Record, rules: Record, actions: Array) -> int:
 
 @compiled
 def answer_offer(state: Record, rules: Record, accepted: bool) -> None:
+    if not (accepted and call_before(state, rules, BEFORE_TRADE, state.turn, state.target, 0, 1)):
+        finish_offer(state, rules, accepted)
+
+
+@compiled
+def finish_offer(state: Record, rules: Record, accepted: bool) -> None:
     partner = state.target
+    for color in range(COLORS):  # a house rule may have taken the cards since
+        accepted &= state.hand[state.turn, color] >= state.given[color]
+        accepted &= state.hand[partner, color] >= state.wanted[color]
     for color in range(COLORS):
         if accepted:
             lose(state, state.turn, color, state.given[color])

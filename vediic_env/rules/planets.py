@@ -6,16 +6,17 @@ from gamecore.contract import DICE
 from gamecore.driver import seat_after
 from gamecore.house.calls import ROUND_ENDS, SETUP_ENDS
 from vediic_env.data import HOUSES
+from vediic_env.moments import AFTER_PENALTY, AFTER_PLANET_MOVE, AFTER_REWARD, PENALTY_SIZE, PLANET_MOVE, REWARD_SIZE
 from vediic_env.rules.basics import (
     activated,
     allow,
+    call_before,
     call_house_rule,
     draw_from_bank,
     has_ascended,
     house_after,
     is_retrograde,
     pay_to_bank,
-    play_card,
     playable,
     starter_of,
     strikes,
@@ -23,8 +24,6 @@ from vediic_env.rules.basics import (
 )
 from vediic_env.rules.dealings import legal_payments
 from vediic_env.state import (
-    AFTER_PENALTY,
-    AFTER_REWARD,
     COLORS,
     NEXT_PLANET,
     NEXT_REWARD,
@@ -45,12 +44,24 @@ def move_next_planet(state: Record, rules: Record) -> None:
     if is_retrograde(state, rules, state.planet):
         wait_for(state, DICE, PLANET_THROW)
     else:
-        move_planet(state, rules.planet_step)
+        move_planet(state, rules, rules.planet_step)
 
 
 @compiled
-def move_planet(state: Record, houses: int) -> None:
+def move_planet(state: Record, rules: Record, houses: int) -> None:
+    if not call_before(state, rules, PLANET_MOVE, state.planet, 0, 0, houses):
+        advance_planet(state, rules, houses)
+
+
+@compiled
+def advance_planet(state: Record, rules: Record, houses: int) -> None:
     state.house[state.planet] = house_after(state.house[state.planet], houses)
+    if not (houses and call_house_rule(state, rules, AFTER_PLANET_MOVE, state.planet, 0, 0)):
+        go_to_next_planet(state)
+
+
+@compiled
+def go_to_next_planet(state: Record) -> None:
     state.planet += 1
     if state.planet < COLORS:
         state.phase = NEXT_PLANET
@@ -97,6 +108,12 @@ def give_next_reward(state: Record, rules: Record) -> None:
 
 
 @compiled
+def seat_at_hand(state: Record, rules: Record) -> int:
+    """Give the seat whose pawn the planet is dealing with."""
+    return seat_after(starter_of(rules, state.round_number), (state.rewarded_pawns - 1) // PAWNS, rules.players)
+
+
+@compiled
 def begin_round(state: Record, rules: Record) -> None:
     state.round_number += 1
     state.round_steps = 0
@@ -110,11 +127,8 @@ def begin_round(state: Record, rules: Record) -> None:
 def reward_or_penalise(state: Record, rules: Record, seat: int) -> None:
     planet = state.planet
     if strikes(state, rules, planet, seat):
-        if state.hand_size[seat] == 0:
-            state.skip[seat] = True
-            call_house_rule(state, rules, AFTER_PENALTY, seat, planet, 0)
-        else:
-            wait_for(state, seat, PENALTY)
+        if not call_before(state, rules, PENALTY_SIZE, seat, planet, 0, 1):
+            penalise(state, rules, seat, 1)
     elif has_ascended(state, seat) and state.bank[planet] > 0:
         wait_for(state, seat, REWARD_CHOICE)
     else:
@@ -123,8 +137,15 @@ def reward_or_penalise(state: Record, rules: Record, seat: int) -> None:
 
 @compiled
 def reward(state: Record, rules: Record, seat: int) -> None:
-    cards = draw_from_bank(state, seat, state.planet, rules.favoritism if state.planet == state.color[seat] else 1)
-    call_house_rule(state, rules, AFTER_REWARD, seat, state.planet, cards)
+    cards = rules.favoritism if state.planet == state.color[seat] else 1
+    if not call_before(state, rules, REWARD_SIZE, seat, state.planet, 0, cards):
+        pay_reward(state, rules, seat, cards)
+
+
+@compiled
+def pay_reward(state: Record, rules: Record, seat: int, cards: int) -> None:
+    state.phase = NEXT_REWARD
+    call_house_rule(state, rules, AFTER_REWARD, seat, state.planet, draw_from_bank(state, seat, state.planet, cards))
 
 
 @compiled
@@ -132,6 +153,19 @@ def answer_reward(state: Record, rules: Record, accepted: bool) -> None:
     state.phase = NEXT_REWARD
     if accepted:
         reward(state, rules, state.actor)
+
+
+@compiled
+def penalise(state: Record, rules: Record, seat: int, cards: int) -> None:
+    """A seat that has no card to pay loses a turn."""
+    if cards == 0:
+        state.phase = NEXT_REWARD
+    elif state.hand_size[seat] == 0:
+        state.skip[seat] = True
+        end_penalty(state, rules, seat)
+    else:
+        state.due = cards - 1
+        wait_for(state, seat, PENALTY)
 
 
 @compiled
@@ -143,13 +177,24 @@ def legal_penalties(state: Record, rules: Record, actions: Array) -> int:
 
 
 @compiled
-def pay_penalty(state: Record, rules: Record, color: int, protected: bool) -> None:
-    """Pay a card; an orange that is played as protection earns the planet's card."""
+def pay_penalty(state: Record, rules: Record, color: int) -> None:
     seat = state.actor
-    if protected:
-        play_card(state, rules, seat, ORANGE)
-        draw_from_bank(state, seat, state.planet, 1)
+    pay_to_bank(state, seat, color, 1)
+    if state.due > 0 and state.hand_size[seat] > 0:
+        state.due -= 1
     else:
-        pay_to_bank(state, seat, color, 1)
+        end_penalty(state, rules, seat)
+
+
+@compiled
+def protect(state: Record, rules: Record, seat: int) -> None:
+    """An orange card turns the penalty into the planet's card."""
+    draw_from_bank(state, seat, state.planet, 1)
+    end_penalty(state, rules, seat)
+
+
+@compiled
+def end_penalty(state: Record, rules: Record, seat: int) -> None:
+    state.due = 0
     state.phase = NEXT_REWARD
     call_house_rule(state, rules, AFTER_PENALTY, seat, state.planet, 0)

@@ -3,20 +3,10 @@
 from gamecore.bits import bit, has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DRAW
-from vediic_env.rules.basics import allow, call_house_rule, gain, lose, opponent, play_card, resume_turn, wait_for
+from vediic_env.moments import AFTER_STEAL, BEFORE_STEAL
+from vediic_env.rules.basics import allow, call_before, call_house_rule, gain, lose, opponent, resume_turn, wait_for
 from vediic_env.rules.memory import remember_steal
-from vediic_env.state import (
-    AFTER_STEAL,
-    COLORS,
-    ENLIGHTENMENT,
-    MOST_ENLIGHTENMENT,
-    NONE,
-    PURPLE,
-    SEAT,
-    STEAL,
-    STOLEN_CARD,
-    VICTIM,
-)
+from vediic_env.state import COLORS, ENLIGHTENMENT, MOST_ENLIGHTENMENT, NONE, SEAT, STEAL, STOLEN_CARD, VICTIM
 
 
 @compiled
@@ -41,8 +31,7 @@ def possible_victims(state: Record, rules: Record) -> int:
 
 
 @compiled
-def play_purple(state: Record, rules: Record) -> None:
-    play_card(state, rules, state.turn, PURPLE)
+def begin_stealing(state: Record, rules: Record) -> None:
     state.due = rules.victims_per_purple
     wait_for(state, state.turn, VICTIM)
 
@@ -57,11 +46,22 @@ def legal_victims(state: Record, rules: Record, actions: Array) -> int:
 
 
 @compiled
-def name_victim(state: Record, victim: int) -> None:
+def name_victim(state: Record, rules: Record, victim: int) -> None:
     if state.target != NONE and state.due > 1:  # with one victim to go, no seat can be named again anyway
         state.robbed |= bit(state.target)
     state.target = victim
-    wait_for(state, DRAW, STEAL)
+    if not call_before(state, rules, BEFORE_STEAL, state.turn, victim, 0, 1):
+        wait_for(state, DRAW, STEAL)
+
+
+@compiled
+def reach_for_card(state: Record, rules: Record, is_allowed: bool) -> None:
+    """A victim that a house rule has shielded, or left with nothing, still counts as robbed."""
+    if is_allowed and state.hand_size[state.target] + stealable_enlightenment(state, rules, state.target) > 0:
+        wait_for(state, DRAW, STEAL)
+    else:
+        state.due -= 1
+        rob_next_victim(state, rules)
 
 
 @compiled
@@ -92,7 +92,7 @@ def steal(state: Record, rules: Record, card: int) -> None:
         for color in range(COLORS):  # to the onlookers it could have been any colour
             state.known[victim, color] = max(0, state.known[victim, color] - 1)
     state.due -= 1
-    if not call_house_rule(state, rules, AFTER_STEAL, thief, victim, 0):
+    if not call_house_rule(state, rules, AFTER_STEAL, thief, victim, card):
         rob_next_victim(state, rules)
 
 

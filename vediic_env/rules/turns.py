@@ -3,18 +3,17 @@
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import CAPPED
 from gamecore.house.calls import TURN_BEGINS, TURN_ENDS
-from vediic_env.rules import dealings, moves, offers, steals
+from vediic_env.rules import dealings, moves, offers, plays, steals
 from vediic_env.rules.basics import (
     allow,
     allow_if,
+    begin_sequence,
     call_house_rule,
     charity_available,
     gain,
     opponent,
     pay_to_bank,
-    play_card,
     playable,
-    resume_turn,
     starter_of,
     wait_for,
 )
@@ -45,14 +44,6 @@ def begin_turn(state: Record, rules: Record) -> None:
         pass_turn(state, rules)
     elif not call_house_rule(state, rules, TURN_BEGINS, state.turn, 0, 0):
         begin_sequence(state)
-
-
-@compiled
-def begin_sequence(state: Record) -> None:
-    state.first_action = True
-    state.moved = False
-    state.donations = 0
-    resume_turn(state)
 
 
 @compiled
@@ -127,24 +118,10 @@ def act_in_turn(state: Record, rules: Record, verb: int, detail: int) -> None:
     elif verb == GIVE:
         offers.give(state, detail)
     elif verb == ASCEND:
-        dealings.ascend(state, detail)
+        dealings.ascend(state, rules, detail)
     elif verb == PASS:
         state.moved = True
     elif verb == END:
         end_turn(state, rules)
-    elif detail == PURPLE:
-        steals.play_purple(state, rules)
-    elif detail == YELLOW:
-        play_yellow(state, rules)
     else:
-        moves.play_moving_card(state, rules, detail)
-
-
-@compiled
-def play_yellow(state: Record, rules: Record) -> None:
-    """Before the move it stands for the move; after it, it begins a new sequence."""
-    play_card(state, rules, state.turn, YELLOW)
-    if state.moved:
-        begin_sequence(state)
-    else:
-        state.moved = True
+        plays.play(state, rules, state.turn, detail)

@@ -19,7 +19,10 @@ def rules(
         str | None, typer.Option(metavar="FILE", help="Check a rule, board or deck file, or a house rule (.py).")
     ] = None,
     out: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Write the rules (.toml) or the board (.svg, .png).")
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Write the rules (.toml), the board (.svg, .png) or a house rule's endless game."
+        ),
     ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
@@ -34,6 +37,10 @@ def rules(
         return
     if not isinstance(result, rule_tools.Rules):
         terminal.show(*result.lines())
+        if result.endless:
+            terminal.show(f"Wrote that game to {out}" if out else "For the record of one, add --out endless.json.")
+        elif out:
+            terminal.show(f"No game had an endless turn, so {out} was not written.")
         return
     if check is not None:
         _show_check(check, result)

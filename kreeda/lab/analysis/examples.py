@@ -1,4 +1,4 @@
-"""A game to replay for each way of winning."""
+"""A game to replay for each way of winning, and for an endless turn."""
 
 from typing import NamedTuple
 
@@ -33,3 +33,14 @@ def example_of(analysis: Analysis, variant: int, pattern: Pattern) -> Example:
     names = [condition.lineup.tiers[MAIN][number].label for number in kept.seating]
     file = example_file(variant, analysis.patterns[variant].index(pattern))
     return Example(file, GameRecord.from_table(table, names), kept.last_turn_began)
+
+
+def endless_file(variant: int) -> str:
+    return f"examples/variant{variant}-endless.json"
+
+
+def endless_example(analysis: Analysis, variant: int) -> GameRecord:
+    condition = analysis.totals.conditions[variant]
+    tier, turn = min(analysis.totals.tallies[variant].endless_turns.items())
+    table = replay_actions(condition.game, condition.seed, turn.deal, turn.actions.tolist())
+    return GameRecord.from_table(table, [condition.lineup.tiers[tier][number].label for number in turn.seating])

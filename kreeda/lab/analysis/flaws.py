@@ -18,6 +18,7 @@ LEADERS = (measures.FIRST_LEADER_WINS, measures.FAVOURITE_WINS)
 RUNAWAY = 0.5  # of the way from a fair share to certainty
 NEXT_TO_NOTHING = 0.08  # a mechanic's worth, as a part of a fair share
 TITLES = {
+    measures.ENDLESS: "a turn can be endless",
     measures.CAPPED: "games hit the round cap",
     measures.STALLED: "play stalls",
     measures.ONE_TURN_WINS: "games are won in one turn",
@@ -94,6 +95,8 @@ def flaws_of(totals: Totals) -> list[list[Claim]]:
 def has_flaw(totals: Totals, flaw: Claim, variant: int) -> bool:
     """If every win rate were fair, one study in twenty at most would find that one is not."""
     estimate = flaw.estimate(totals, variant)
+    if flaw.group is measures.ENDLESS:  # one game proves it
+        return bool(estimate and estimate.value > 0)
     if estimate is None or (totals.is_mostly_capped(variant) and flaw.group is not measures.CAPPED):
         return False
     if flaw.group is measures.MECHANICS:
@@ -122,7 +125,8 @@ def _flaws(totals: Totals, variant: int, tier: int) -> Iterator[Claim]:
     worths = groups[measures.MECHANICS.key].estimates() if measures.MECHANICS.key in groups else {}
     by_worth = sorted(worths, key=lambda name: worths[name].interval()[1])
     dead = [Claim(measures.MECHANICS, name, NEXT_TO_NOTHING / players, -1) for name in by_worth]
-    yield from (claim for claim in (*limits_of(groups, players, tier), *dead) if has_flaw(totals, claim, variant))
+    claims = Claim(measures.ENDLESS, "", 0.0, 1, tier), *limits_of(groups, players, tier), *dead
+    yield from (claim for claim in claims if has_flaw(totals, claim, variant))
 
 
 def is_dead(worth: Estimate, par: float) -> bool:
@@ -134,6 +138,8 @@ def verdict(totals: Totals, flaw: Claim, variant: int, confidence: float) -> str
     """Judge a variant against its baseline, in which the flaw may or may not have been found."""
     reference = totals.references[variant]
     ours, theirs = flaw.estimate(totals, variant), flaw.estimate(totals, reference)
+    if flaw.group is measures.ENDLESS and ours and theirs:
+        return (UNCHANGED if theirs.value else WORSE) if ours.value else FIXED if theirs.value else UNCHANGED
     is_capped = any(map(totals.is_mostly_capped, (variant, reference))) and flaw.group is not measures.CAPPED
     if not (ours and theirs) or is_capped:
         return TOO_FEW

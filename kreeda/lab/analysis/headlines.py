@@ -34,6 +34,7 @@ class Headline(NamedTuple):
 
 def headlines(analysis: Analysis) -> list[Headline]:
     told = [Headline(text) for text in (analysis.scripted, analysis.untrained) if text]
+    told += map(Headline, _endless_turns(analysis))
     told += [
         Headline(f"{capped_sentence(analysis, number)}.")
         for number in analysis.baseline_first
@@ -49,6 +50,16 @@ def headlines(analysis: Analysis) -> list[Headline]:
             if one.claims and not any(claim.sign > 0 and claim.group is measures.MECHANICS for claim in one.claims)
         ]
     return [*told, *own][:MOST_SENTENCES]
+
+
+def _endless_turns(analysis: Analysis) -> Iterator[str]:
+    for number in analysis.baseline_first:
+        turns = analysis.totals.tallies[number].endless_turns
+        if turns and (found := analysis.estimate(number, measures.ENDLESS, tier=(tier := min(turns)))):
+            yield (
+                f"With {analysis.variants[number].title}, {round(found.value * found.games):,} of {found.games:,} games"
+                f" among {analysis.among(tier)} were stopped in an endless turn, which {turns[tier].repeats}."
+            )
 
 
 def claims_tried(analysis: Analysis) -> list[Claim]:

@@ -80,6 +80,9 @@ AGENTS = Group("agent_win_rate", "Win rate by agent", "the win rate of {}", "sha
 ROUNDS = Group("mean_rounds", "Rounds a game", "the mean number of rounds", headline=True)
 SPREAD = Group("rounds_spread", "Standard deviation of rounds", "the spread of game lengths", estimator="spread")
 CAPPED = Group("capped", "Games stopped by the round cap", "the share of capped games", "share")
+ENDLESS = Group(
+    "endless", "Games stopped in an endless turn", "the share of games with an endless turn", "share", compared=False
+)
 DECISIONS = Group("decisions_per_turn", "Real decisions a turn", "the number of real decisions a turn")
 BRANCHING = Group("branching", "Choices at a real decision", "the number of choices at a decision")
 LEAD_CHANGES = count("lead_changes", "lead changes")
@@ -125,6 +128,14 @@ MECHANICS = Group("mechanic_worth", "Win chance lost without the mechanic", "the
 FIT_GAIN = Group(
     "fit_gain", "Edge of the fitted planner", "the fitted planner's edge over {}", "points", compared=False
 )
+
+# A house rule's own.
+HOUSE_ACTIONS = Group("house_action", "Uses of each new action a game", "the number of uses of {} a game")
+HOUSE_OPTIONS = Group("house_option", "What each new action is used on", "the share of {}", "share", compared=False)
+HOUSE_QUESTIONS = Group("house_question", "Times a game that a seat has this choice", "how often “{}” is asked")
+HOUSE_ANSWERS = Group("house_answer", "How often each answer is given", "the share of “{}”", "share", compared=False)
+HOUSE_COUNTERS = Group("house_counter", "Counters as a game ends", "the counter {} as a game ends")
+OF_HOUSE_RULES = HOUSE_ACTIONS, HOUSE_OPTIONS, HOUSE_QUESTIONS, HOUSE_ANSWERS, HOUSE_COUNTERS
 
 # These need the planner's win chances.
 DECIDED_CHANCE = 0.75

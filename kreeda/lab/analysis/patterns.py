@@ -42,7 +42,7 @@ class WinningTurns:
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
-        self._names = [deed.name for deed in listener.deeds()]
+        self._names = [deed.name for deed in listener.all_deeds()]
         self._turns: dict[int, Deeds] = {}  # by game
         self._seen: dict[Deeds, Deeds] = {}  # so that equal turns share their memory
         self.kept: dict[int, KeptGame] = {}

@@ -9,6 +9,7 @@ from agents.play.runner import Chunk, Runner
 from agents.stats.luck import LuckRemover
 from gamecore.storage.checksums import Arrays
 from kreeda.lab.analysis import measures
+from kreeda.lab.analysis.endless import EndlessTurn, first_endless_turn
 from kreeda.lab.analysis.measures import Series
 from kreeda.lab.analysis.patterns import WinningTurns
 from kreeda.lab.analysis.sums import Sums
@@ -39,6 +40,7 @@ class Tally:
         self.games: Counter[tuple[str, int]] = Counter()  # deals, by experiment and tier
         self.lengths: Counter[int] = Counter()
         self.winning_turns = WinningTurns(listener_for(condition.game))
+        self.endless_turns: dict[int, EndlessTurn] = {}  # the first of each tier
         self._removers: defaultdict[tuple[str, int], LuckRemovers] = defaultdict(lambda: defaultdict(LuckRemover))
 
     def add(self, batch: Batch, arrays: Arrays, paired: Mapping[str, Series]) -> dict[str, Series]:
@@ -48,6 +50,8 @@ class Tally:
         for name, series in found.items():
             groups[name] = groups.get(name) or Sums(series, fits=len(condition.lineups))
             groups[name].add(series, paired.get(name))
+        if turn := first_endless_turn(listener_for(condition.game), arrays):
+            self.endless_turns.setdefault(batch.tier, turn)
         if key == (TABLE, MAIN):
             self.lengths.update(arrays["rounds"].tolist())
             if not condition.is_brief:

@@ -18,6 +18,7 @@ from gamecore.compiler import Array
 from gamecore.game import Game
 from gamecore.storage.checksums import Arrays
 from kreeda.lab.analysis import measures, tension
+from kreeda.lab.analysis.endless import endless_game
 from kreeda.lab.analysis.measures import Series
 from kreeda.lab.analysis.patterns import SEARCHED_GAMES
 from kreeda.lab.design.gifts import play_with_gifts
@@ -49,7 +50,7 @@ class Condition:
 
     def mechanics(self) -> list[Mechanic]:
         wanted = self.only_mechanics
-        return [one for one in listener_for(self.game).mechanics() if wanted is None or one.name in wanted]
+        return [one for one in listener_for(self.game).all_mechanics() if wanted is None or one.name in wanted]
 
     def play(self, experiment: str, tier: int, first: int, end: int) -> Arrays:
         deals = tier * DEALS_PER_TIER + np.arange(first, end)
@@ -124,6 +125,7 @@ class Condition:
             "capped": outcomes.capped,
             "decisions": outcomes.decisions,
         }
+        games |= endless_game(games, deals, actions)
         if deals[0] < SEARCHED_GAMES and not self.is_brief:
             games["actions"] = np.concatenate(actions).astype(np.int16)
         if judge:

@@ -125,7 +125,9 @@ def _small_changes(game: Game) -> dict[str, list[Any]]:
         if is_undoable and plain[option] not in changes.setdefault(option, []):
             changes[option].append(plain[option])
     if game.house_rules:
-        changes[HOUSE_RULES] = [None]
+        paths = [str(file.path) for file in game.house_rules.files if file.path]
+        without_each = ["+".join(other for other in paths if other != one) for one in paths] if paths[1:] else []
+        changes[HOUSE_RULES] = [None, *without_each]
         changes |= {name: _near(value) for name, value in game.house_rules.constants.items()}
     return changes
 

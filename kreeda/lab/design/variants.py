@@ -76,7 +76,7 @@ def constants_of(game: str | Game, house_rules: Iterable[Any]) -> list[str]:
     """Name the constants that any of these house rules declares."""
     games = [make_game(game, None, house_rules=one) for one in house_rules]
     games += [game] if isinstance(game, Game) else []
-    return list(dict.fromkeys(name for one in games if one.house_rules for name in one.house_rules.constants))
+    return list(dict.fromkeys(name for one in games if one.house_rules for name in one.house_rules.settable))
 
 
 def read_vary(game: str | Game, given: object) -> dict[str, Sequence[Any]]:
@@ -226,7 +226,7 @@ def describe_real_changes(changes: Mapping[str, Any], game: Game, baseline: Game
     for key, value in changes.items():
         if value_in(game, key) != value_in(baseline, key):
             shown = describe_value(Path(value) if looks_like_path(value) else value)
-            told.append(shown if key == HOUSE_RULES and game.house_rules else f"{key}={shown}")
+            told.append(game.house_rules.name if key == HOUSE_RULES and game.house_rules else f"{key}={shown}")
     return told
 
 
@@ -261,7 +261,7 @@ def _variant(name: str, base: Base, changes: Mapping[str, Any]) -> Variant:
 
 def value_in(game: Game, name: str) -> Any:
     """Give an option's resolved value, or a house rule's constant; for a part of a board or deck, the whole."""
-    options = game.every_option() | dict(game.house_rules.constants if game.house_rules else {})
+    options = game.every_option() | dict(game.house_rules.settable if game.house_rules else {})
     value = options.get(option_of(type(game), name))
     return {key: item for key, item in value.items() if key != "constants"} if name == HOUSE_RULES and value else value
 

@@ -10,7 +10,7 @@ from gamecore.errors import unknown
 from gamecore.game import Game, copy_states
 from kreeda.lab.analysis import measures
 from kreeda.lab.analysis.measures import Series
-from kreeda.lab.listeners import replay
+from kreeda.lab.listeners import house, replay
 
 Arrays = dict[str, Array]
 
@@ -99,6 +99,7 @@ class Listener:
             yield Series(measures.COMEBACKS, (games["wins"] * behind).sum(axis=1), finished)
         if "last_mover" in games:  # games that 0.2.0 stored lack it
             yield from self._ways_to_win(games)
+        yield from house.series(self.game, games)
 
     def wins(self, games: Arrays, given_setup: bool = False) -> Array:
         """Give the wins to use in a win rate, [game, seat]: less their luck, if the study takes luck out.
@@ -127,6 +128,24 @@ class Listener:
         """Name what restricted play takes from one seat, a mechanic at a time: "trading", "playing purple"."""
         return ()
 
+    def all_deeds(self) -> Sequence[Mechanic]:
+        """Add a house rule's new actions. One that does a deed of the book, such as `table.donate`, counts as that."""
+        rule, names = self.game.house_rules, self.game.action_names
+        if rule is None:
+            return self.deeds()
+        deeds = {deed.name: deed for deed in self.deeds()}
+        for script, new in rule.sources.actions:
+            name = next((deed for deed in deeds if deed in script.used_by(new.function)), new.name)
+            known = deeds.get(name, Mechanic(name, []))
+            actions = [known.actions] if isinstance(known.actions, str) else known.actions
+            deeds[name] = known._replace(actions=[*actions, *(names[n] for n in rule.menu.actions_of(new.name))])
+        return list(deeds.values())
+
+    def all_mechanics(self) -> Sequence[Mechanic]:
+        rule, names = self.game.house_rules, self.game.action_names
+        added = {name: rule.menu.actions_of(name) for name in rule.new_actions} if rule else {}
+        return [*self.mechanics(), *(Mechanic(f"using {name}", [names[n] for n in own]) for name, own in added.items())]
+
     def cards(self) -> tuple[str, ...]:
         """Name the cards that `give` can hand out."""
         return ()
@@ -152,12 +171,14 @@ class Listener:
         played = replay.Played(deals, np.concatenate(actions).astype(np.int16), starts, rounds.astype(np.int64))
         replay.replay(states, self.game.rules, np.uint64(seed), played, self._deed_tables(), courses, tallies)
         heard = {name: part[name] for part in (courses, tallies) for name in part.dtype.names or ()}
-        return heard | self.read_endings(states)
+        return (
+            heard | self.read_endings(states) | (house.listen(self.game, seed, played) if self.game.house_rules else {})
+        )
 
     def _deed_tables(self) -> replay.Deeds:
         numbers = np.full((replay.MAX_PHASES, len(self.game.action_names)), replay.NO_DEED, np.int16)
         scoring = np.zeros(numbers.shape, np.bool_)
-        for number, deed in enumerate(self.deeds(), 1):
+        for number, deed in enumerate(self.all_deeds(), 1):
             marked = deed.table(self.game)
             numbers[marked] = number
             scoring[marked] = deed.name in self.scoring_deeds

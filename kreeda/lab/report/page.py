@@ -4,7 +4,7 @@ from typing import Any
 
 from agents.stats.estimate import Estimate
 from gamecore.game import Game
-from kreeda.lab.analysis import sentences
+from kreeda.lab.analysis import measures, sentences
 from kreeda.lab.analysis.flaws import BETTER, FIXED, TOO_FEW, WORSE
 from kreeda.lab.analysis.headlines import headlines
 from kreeda.lab.analysis.study_analysis import Analysis
@@ -85,6 +85,7 @@ class _Report(Questions):
         if any(one.significant for one in analysis.differences):
             page.section("What changes")
             write_changes(page, analysis)
+        self.house_rules()
         self.ways_to_win()
         self.fairness()
         self.what_matters()
@@ -103,7 +104,7 @@ class _Report(Questions):
         rows = [[one.title, *(self.cell(n, one) for n in self.numbers)] for one in single]
         page.table(["", *self.names], rows, folded_under="Length, decisions and counts")
         for group in self.groups:
-            if group not in single and group.compared:
+            if group not in single and group.compared and group not in measures.OF_HOUSE_RULES:
                 rows = [[name, *(self.cell(n, group, name) for n in self.numbers)] for name in self.names_in(group)]
                 page.table(["", *self.names], rows, folded_under=group.title)
 

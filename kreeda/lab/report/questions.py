@@ -2,7 +2,7 @@
 
 from agents.stats.estimate import Estimate
 from kreeda.lab.analysis import measures, sentences
-from kreeda.lab.analysis.examples import example_of
+from kreeda.lab.analysis.examples import endless_file, example_of
 from kreeda.lab.analysis.flaws import HELD, OPEN, is_dead
 from kreeda.lab.analysis.headlines import claims_tried, is_essential
 from kreeda.lab.analysis.measures import Group
@@ -12,6 +12,7 @@ from kreeda.lab.report.figures import Figures
 from kreeda.reports import Cell, plots
 
 MOST_IN_DETAIL = 4  # variants that get a picture or table of their own
+MOST_ROWS_OPEN = 12
 LONGEST_SHOWN = 0.995  # of games, in the plot of lengths
 
 
@@ -62,6 +63,29 @@ class Questions(Figures):
             page.items(examples[0].last_turn(), folded_under="" if is_first else "Read one such turn")
         page.heading("Sudden wins and stalling")
         self.table([measures.ONE_TURN_WINS, measures.EARLY_WINS, measures.HELD_BACK, measures.STALLED, measures.CAPPED])
+
+    def house_rules(self) -> None:
+        tallies = self.analysis.totals.tallies
+        endless = [number for number in self.numbers if tallies[number].endless_turns]
+        if not (endless or any(map(self.names_in, measures.OF_HOUSE_RULES))):
+            return
+        self.page.section("The house rule at work")
+        for number in endless:
+            self.page.paragraph(
+                f"To see an endless turn with {self.names[number]}, run kreeda replay {endless_file(number)}, and give"
+                " it the rule's file with --house-rules."
+            )
+        ruled = [number for number in self.numbers if self.analysis.variants[number].game.house_rules]
+        for group in measures.OF_HOUSE_RULES:
+            estimates = [self.analysis.estimates(number, group) for number in ruled]
+            names = [
+                name
+                for name in self.names_in(group)
+                if group.compared or any(name in found and found[name].value for found in estimates)
+            ]
+            if rows := [[name, *(self.cell(number, group, name) for number in ruled)] for name in names]:
+                folded = group.title if len(rows) > MOST_ROWS_OPEN else ""
+                self.page.table([group.title, *(self.names[number] for number in ruled)], rows, folded_under=folded)
 
     def what_matters(self) -> None:
         if not any(map(self.names_in, (measures.MECHANICS, measures.CARD_VALUES, measures.PLAYED))):

@@ -11,7 +11,7 @@ from gamecore.errors import InputError
 from gamecore.records import GameRecord
 from gamecore.storage.checksums import check_listed
 from kreeda.lab.analysis import measures, sentences
-from kreeda.lab.analysis.examples import example_file, example_of
+from kreeda.lab.analysis.examples import endless_example, endless_file, example_file, example_of
 from kreeda.lab.analysis.findings import Finding
 from kreeda.lab.analysis.flaws import HELD
 from kreeda.lab.analysis.headlines import claims_tried, headlines
@@ -45,13 +45,15 @@ class Study:
 
     @cached_property
     def examples(self) -> dict[str, GameRecord]:
-        """A game for each way of winning, by the name of its file within the output folder."""
+        """A game for each way of winning or endless turn, by the name of its file within the output folder."""
         found = (
             example_of(self.analysis, variant, pattern)
             for variant, patterns in enumerate(self.analysis.patterns)
             for pattern in patterns
         )
-        return {example.file: example.record for example in found}
+        endless = [number for number, tally in enumerate(self.analysis.totals.tallies) if tally.endless_turns]
+        records = {example.file: example.record for example in found}
+        return records | {endless_file(number): endless_example(self.analysis, number) for number in endless}
 
     @cached_property
     def flaws(self) -> list[dict[str, Any]]:

@@ -75,6 +75,6 @@ def read_manifest(folder: StrPath | None) -> Manifest | None:
 def game_of(manifest: Manifest, house_rules: object = None) -> Game:
     """A house rule is code, so a ladder that has one must be given its file again."""
     refuse_code(manifest.options)
-    if isinstance(house_rules, str | os.PathLike) and "house_rules" in manifest.options:
+    if isinstance(house_rules, str | os.PathLike | list | tuple) and "house_rules" in manifest.options:
         give_again(manifest.options["house_rules"], house_rules)
     return make_game(manifest.game, manifest.rules, **manifest.options)

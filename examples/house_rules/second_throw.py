@@ -1,0 +1,9 @@
+"""The Ranbhoomi seat that is furthest behind may throw again, and must keep the second throw."""
+
+
+def throw(table, seat, pips):
+    rivals = [other for other in range(table.players) if other != seat and table.is_racing(other)]
+    is_last = all(table.block(other) > table.block(seat) for other in rivals)
+    if is_last and table.ask(seat, "Throw again?"):
+        return table.throw_die()
+    return None
