@@ -68,7 +68,7 @@ def read_policy_file(game: Game, where: StrPath = "") -> Weights:
             trained_with = weights.facts.get("added_features", ())
             tensors["trunk.0.weight"] = _for_added_features(tensors["trunk.0.weight"], trained_with, game)
         for name in ("head.weight", "head.bias"):
-            if np.ndim(tensors.get(name)) and len(tensors[name]):
+            if name in tensors and tensors[name].ndim and len(tensors[name]):
                 trained_with = weights.facts.get("added_actions", ())
                 tensors[name] = _for_added_actions(tensors[name], trained_with, game, "site_embedding" in tensors)
         require_fit(game, tensors)

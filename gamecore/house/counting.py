@@ -82,7 +82,7 @@ class _StandIn:
             entry_points.register(key + 1 | STAND_IN_BIT, drop_forbidden)
 
     def _from_compiled(self, state: int, rules: int, call: int) -> int:
-        record = np.frombuffer((ctypes.c_char * calls.CALL.itemsize).from_address(call), calls.CALL)[0]
+        record = np.frombuffer(memoryview((ctypes.c_char * calls.CALL.itemsize).from_address(call)), calls.CALL)[0]
         before = ctypes.string_at(state, self._size), int(record.amount)
         self._compiled_rule(state, rules, call)
         self._count(record, (ctypes.string_at(state, self._size), record.amount) != before)

@@ -99,7 +99,7 @@ class ExactArithmetic(ast.NodeTransformer):
         if name in (".count", ".index") and isinstance(node.func, ast.Attribute):
             return call_of(f"__{name[1:]}", [node.func.value, *arguments], node, with_context=False)
         if name == "sum" and 1 <= len(arguments) <= 2:
-            return self.guarded("__total", node, *[*arguments, 0][:2])
+            return self.guarded("__total", node, arguments[0], arguments[1] if arguments[1:] else 0)
         if name == "round" and len(arguments) == 2:
             return self.guarded("__rounded_to", node, *arguments)
         if name == "math.pow" and len(arguments) == 2:

@@ -24,11 +24,9 @@ class JoinedSources:
         self.actions: list[tuple[RuleSource, NewAction]] = [(one, new) for one in scripts for new in one.actions]
         # Questions, sayings and counters, each with its file.
         self.listed = {kind: [(one, text) for one in scripts for text in one.listed[kind]] for kind in MOST_LISTED}
-        for kind, found, most in (
-            *((kind, found, MOST_LISTED[kind]) for kind, found in self.listed.items()),
-            ("new actions", self.actions, MOST_NEW_ACTIONS),
-        ):
-            if len(found) > most:
+        counts = {kind: len(found) for kind, found in self.listed.items()} | {"new_actions": len(self.actions)}
+        for kind, most in (MOST_LISTED | {"new_actions": MOST_NEW_ACTIONS}).items():
+            if counts[kind] > most:
                 raise InputError(f"{self.name}: a game takes {most} {kind.replace('_', ' ')} at most")
 
     def titles(self, kind: str) -> tuple[str, ...]:

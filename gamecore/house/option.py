@@ -59,7 +59,7 @@ def _read_reference(value: object) -> object:
         return None
     if isinstance(value, Mapping | Reference):
         return value
-    return {"name": "+".join(map(os.fspath, _paths_in(value)))}
+    return {"name": "+".join(map(str, _paths_in(value)))}
 
 
 def _paths_in(value: Any) -> list[StrPath]:

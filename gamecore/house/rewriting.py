@@ -161,7 +161,7 @@ class _Rewriter(ExactArithmetic):
         if isinstance(value, Within):
             raise self.fault(node, f"{ast.unparse(node)} is only for an action's options: count with range(...)")
         if isinstance(value, int | float | str | tuple):
-            return self.visit(expression(ast.unparse(ast.Constant(value)), node))
+            return self.visit(expression(ast.unparse(ast.Constant(value)), node))  # type: ignore[arg-type]
         return expression(f"__math.{value.__name__}", node) if _is_of_math(value) else node
 
     def visit_Compare(self, node: ast.Compare) -> Any:

@@ -67,7 +67,7 @@ class HouseRules:
     def _set_constants(self, changes: Iterable[Mapping[str, Any]]) -> None:
         """A name that several files have sets the constant of each."""
         declared = list(self.sources.constants())
-        self.constants = {key: script.defaults[name] for script, name, key in declared}
+        self.constants: dict[str, Any] = {key: script.defaults[name] for script, name, key in declared}
         for changed in changes:
             given = plain_keys(changed, [one for _, name, key in declared for one in (key, plain_name(name))])
             for script, name, key in declared:

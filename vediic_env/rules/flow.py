@@ -255,4 +255,4 @@ def proceed_by_the_book(state: Record, rules: Record) -> None:
 
 @compiled
 def result(state: Record, rules: Record, rewards: Array) -> None:
-    reward_winners(np.int64(state.winners) | bit(state.winner), rules.players, rewards)
+    reward_winners(np.int64(state.winners) | bit(state.winner), rules.players, rewards)  # type: ignore[arg-type]

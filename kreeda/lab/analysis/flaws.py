@@ -125,7 +125,7 @@ def _flaws(totals: Totals, variant: int, tier: int) -> Iterator[Claim]:
     worths = groups[measures.MECHANICS.key].estimates() if measures.MECHANICS.key in groups else {}
     by_worth = sorted(worths, key=lambda name: worths[name].interval()[1])
     dead = [Claim(measures.MECHANICS, name, NEXT_TO_NOTHING / players, -1) for name in by_worth]
-    claims = Claim(measures.ENDLESS, "", 0.0, 1, tier), *limits_of(groups, players, tier), *dead
+    claims = [Claim(measures.ENDLESS, "", 0.0, 1, tier), *limits_of(groups, players, tier), *dead]
     yield from (claim for claim in claims if has_flaw(totals, claim, variant))
 
 
