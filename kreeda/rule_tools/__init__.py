@@ -110,6 +110,8 @@ def rules(
     if check is not None and (isinstance(check, list | tuple) or str(check).lower().endswith((".py", ".py.txt"))):
         from kreeda.house_rules import check_house_rules  # it needs the lab, which writes rule files with us
 
+        if out is not None and Path(out).suffix.lower() != ".json":
+            raise InputError("out: a house rule's check writes only the record of an endless game, as a .json file")
         checked = check_house_rules(check, game, rules=rules, **options)
         if out is not None and checked.endless:
             checked.endless.save(out)

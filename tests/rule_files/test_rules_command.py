@@ -159,4 +159,4 @@ def test_check_plays_a_house_rule_and_reports_how_it_fired(run):
     printed = run("--check rest.py --set games=8")
     assert "rest.py is a valid house rule for ranbhoomi" in printed
     assert "round_ends: fired in" in printed
-    assert "writes no file" in run("--check rest.py --out rest.svg", status=2)
+    assert "as a .json file" in run("--check rest.py --out rest.svg", status=2)
