@@ -22,16 +22,18 @@ from gamecore.house.table import (
     drawn,
     follow_with,
     is_deed,
+    option_in,
 )
 from ranbhoomi_env.data import MOST_SEATS_A_SIDE, SIDE_NAMES
 from ranbhoomi_env.moments import AFTER_DEATH, BEFORE_DEATH, BEFORE_EFFECT, OWN_MOMENTS, PLAY_COST
 from ranbhoomi_env.rendering.scene import card_title
-from ranbhoomi_env.rules import basics, ending, setup
+from ranbhoomi_env.rules import basics, ending, setup, turns
 from ranbhoomi_env.state import ATTACK, KAURAVA, NO_PLACE, NONE, PANDAVA, PLAY, SIDES, START
 
 __all__ = ["CARDS", "KAURAVA", "NONE", "PANDAVA", "SEATS", "START", "Table", "action"]
 
 CARDS = Within("card", 0, "kinds")
+OF_CARDS = 1  # as in `choosable`
 
 Card = Annotated[int, CARDS]
 CardOrNone = Annotated[int, Within("card", NONE, "kinds")]
@@ -103,6 +105,10 @@ class Table(HouseTable):
             rivals += is_level and basics.is_racing(self.state, other)
         return rivals == 0 and basics.is_racing(self.state, seat)
 
+    def dice(self, seat: Seat) -> int:
+        """The number of dice that the seat throws from its block."""
+        return turns.dice_to_throw(self.rules, self.state.block[seat])
+
     def is_alive(self, seat: Seat) -> bool:
         """Whether the seat lives."""
         return self.state.alive[seat] != 0
@@ -140,8 +146,8 @@ class Table(HouseTable):
         return has(self.rules.counters[weapon], card)
 
     def card_of(self, action: Action) -> int:
-        """The card that an action plays, or NONE."""
-        return action - PLAY if 0 <= action - PLAY < self.rules.kinds else NONE
+        """The card that an action names, or NONE."""
+        return action - PLAY if 0 <= action - PLAY < self.rules.kinds else option_in(self.rules, action, OF_CARDS)
 
     @chooses("card")
     def choose_card(self, seat: Seat, question: Question, among: Cards = None, may_decline: bool = False) -> int:

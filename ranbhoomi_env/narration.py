@@ -40,7 +40,11 @@ class Change:
         elif self.is_held_up and phase in (codes.DEFENCE, codes.ATTACK, codes.COUNTER):
             yield f"{self.names[self.before.actor]} plays {self._card(choice - codes.PLAY)}."
         elif phase in (codes.DEFENCE, codes.ATTACK, codes.COUNTER):
-            yield self._pass() if choice == codes.PASS else self._card_played(choice - codes.PLAY)
+            yield (
+                self._pass()
+                if choice == codes.PASS
+                else self._card_played(self.before.actor, choice - codes.PLAY, phase)
+            )
         yield from self._consequences()
 
     def automatic(self) -> Iterator[str]:
@@ -64,6 +68,8 @@ class Change:
     def _effects(self) -> Iterator[str]:
         """Tell what an event has done, or any effect that had waited for a house rule."""
         before, after = self.before, self.after
+        if before.moment in (moments.PLAY_COST, moments.BEFORE_EFFECT) and not before.turn_cut_short:
+            yield from self._held_up_card()
         is_move = before.moment in (moments.THROW_SIZE, moments.AFTER_THROW, moments.MOVE_SIZE)
         if is_move and after.moment not in (moments.AFTER_THROW, moments.MOVE_SIZE):
             has_moved = after.block[self.mover] != before.block[self.mover]
@@ -140,12 +146,19 @@ class Change:
         deed = "attack" if self.before.phase == codes.ATTACK else "counter"
         return f"{self.names[self.before.actor]} does not {deed}."
 
-    def _card_played(self, card: int) -> str:
-        if self.before.phase == codes.ATTACK:
-            targets = listed([self.names[seat] for seat in self._targets(card)])
-            return f"{self.who} attacks {targets} with {self._card(card)}."
-        outcome = "and stands firm" if self.before.phase == codes.DEFENCE else "and ends the attack"
-        return f"{self.names[self.before.actor]} counters with {self._card(card)} {outcome}."
+    def _card_played(self, seat: int, card: int, phase: int) -> str:
+        if phase == codes.ATTACK:
+            targets = listed([self.names[target] for target in self._targets(card)])
+            return f"{self.who} attacks {targets or 'nobody'} with {self._card(card)}."
+        outcome = "and stands firm" if phase == codes.DEFENCE else "and ends the attack"
+        return f"{self.names[seat]} counters with {self._card(card)} {outcome}."
+
+    def _held_up_card(self) -> Iterator[str]:
+        before, (seat, card, phase, _) = self.before, self.before.arguments
+        if before.moment == moments.PLAY_COST and before.hand[seat, card] < before.verdict:
+            yield f"{self.names[seat]} cannot pay that, and {self._card(card)} has no effect."
+        elif not self.is_held_up and (before.verdict or before.moment == moments.PLAY_COST):
+            yield self._card_played(seat, card, phase)
 
     def _harm(self, seat: int) -> str:
         if not self.after.alive[seat]:

@@ -215,7 +215,7 @@ def _has_what_its_phase_needs(state: Record, rules: Record) -> object:
     if phase == PLANET_PLACEMENT:
         return state.due == (2 if state.house[state.planet] == NO_HOUSE else 1)
     if phase == TURN:
-        return not (state.first_action and (state.moved or state.donations))
+        return not (state.first_action and (state.moved or (state.donations and not rules.house_key)))
     if phase == ARRIVAL:
         return state.moving_pawn != NONE and state.destination != NONE and _is_an_arrival(state, rules)
     if phase == VICTIM:
@@ -262,7 +262,7 @@ def _is_a_call(state: Record, rules: Record) -> object:
     may_await = moment == moments.BEFORE_DISPLACEMENT
     return (
         (state.pending | state.awaited) >> PAWNS * rules.players == 0
-        and (may_await or not state.awaited)
+        and (may_await or phase == ARRIVAL or not state.awaited)
         and (may_await or moment == moments.AFTER_DISPLACEMENT or not state.pending)
     )
 

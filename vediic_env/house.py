@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from gamecore.bits import has
+from gamecore.driver import seat_after
 from gamecore.house.table import (
     SEATS,
     Action,
@@ -24,6 +25,7 @@ from gamecore.house.table import (
     drawn,
     follow_with,
     is_deed,
+    option_in,
 )
 from vediic_env.data import COLOR_ALIASES, COLOR_NAMES, HOUSES, PLANET_NAMES
 from vediic_env.moments import AFTER_DONATION, BEFORE_DONATION, BEFORE_WIN, DONATION_YIELD, OWN_MOMENTS
@@ -55,6 +57,7 @@ __all__ = [
 ]  # fmt: skip
 
 PLANETS = COLORS
+OF_SEATS, OF_COLORS, OF_PLANETS, OF_SPOTS = range(4)  # as in `choosable`
 COLORS_IN_PLAY, SPOTS = Within("colour", 0, "colors"), Within("spot", 0, "spots")
 
 Color = Annotated[int, Within("colour", 0, COLORS)]
@@ -195,25 +198,33 @@ class Table(HouseTable):
         return spot != NONE and other != NONE and has(self.rules.neighbours[spot], other)
 
     def verb(self, action: Action) -> int:
-        """An action's first word, to compare with "move" or "play". That of `seat +k` is "steal" or "offer"."""
+        """An action's first word, such as "move", or a new action's name. That of `seat +k` is "steal" or "offer"."""
         verb = self.rules.verb[action]
         if verb >= DONATE:
-            return action
+            return self.rules.first_of_kind[action] or action
         return STEAL_VERB if verb == SEAT and self.state.phase == VICTIM else FIRST_VERB + np.int64(verb)  # type: ignore[return-value]
 
     def color_of(self, action: Action) -> int:
-        """The colour that an action names, or NONE."""
-        return action % COLORS if action < self.rules.first_action[WANT] + COLORS else NONE
+        """The colour or planet that an action names, or NONE."""
+        added = max(option_in(self.rules, action, OF_COLORS), option_in(self.rules, action, OF_PLANETS))
+        return action % COLORS if action < self.rules.first_action[WANT] + COLORS else added
 
     def spot_of(self, action: Action) -> int:
-        """The spot that a move leads to, or NONE."""
+        """The spot that an action names, or NONE."""
         detail = action - self.rules.first_action[MOVE]
-        return detail % self.rules.spots if 0 <= detail < PAWNS * self.rules.spots else NONE
+        return (
+            detail % self.rules.spots
+            if 0 <= detail < PAWNS * self.rules.spots
+            else option_in(self.rules, action, OF_SPOTS)
+        )
 
     def seat_of(self, action: Action) -> int:
         """The seat that `seat +k` names, or NONE."""
+        added, players = option_in(self.rules, action, OF_SEATS), self.rules.players
+        if 0 <= added < players:
+            return seat_after(self.state.actor, added, players)
         places = action - self.rules.first_action[SEAT] + 1
-        return basics.opponent(self.state, self.rules, places) if 0 < places < self.rules.players else NONE
+        return basics.opponent(self.state, self.rules, places) if 0 < places < players else NONE
 
     @chooses("colour")
     def choose_card(self, seat: Seat, question: Question, among: Colors = None, may_decline: bool = False) -> int:
@@ -241,15 +252,17 @@ class Table(HouseTable):
         return drawn(self, self.state.hand[seat], COLORS)
 
     @is_deed
-    @changes("{seat} donates {count} {color} for Enlightenment")
+    @changes("{seat} makes a donation of {count} {color}")
     def donate(self, seat: Seat, color: Color, count: Count) -> bool:
         """Make a donation of these cards, if the seat holds them and `may_donate`. It says whether it did."""
         state, rules = self.state, self.rules
         may_donate = seat == state.turn and house_calls.is_called_in_a_turn(state) and dealings.may_donate(state, rules)
         if not (may_donate and state.hand[seat, color] >= count):
             return False
-        is_allowed = consulted(self, BEFORE_DONATION, seat, 1) != 0 and state.hand[seat, color] >= count
-        dealings.count_donation(state, rules)
+        made_before, is_allowed = state.donations, consulted(self, BEFORE_DONATION, seat, 1) != 0
+        is_allowed = is_allowed and state.hand[seat, color] >= count and dealings.donations_left(state, rules) > 0
+        if is_allowed or state.donations == made_before:
+            dealings.count_donation(state, rules)
         if is_allowed:
             dealings.give_away(state, rules, color, count)
             earned = consulted(self, DONATION_YIELD, seat, 1)

@@ -114,6 +114,8 @@ class Change:
                 yield f"{name} now holds {counted(after.enlightenment[seat], 'Enlightenment card')}."
             if after.skip[seat] > before.skip[seat]:
                 yield f"With no card, {name} will lose a turn."
+        if after.moved > before.moved and (after.pawn == before.pawn).all():
+            yield f"{self.who} stays put."
         if (after.house != before.house).any():
             yield f"{self.planet} moves to {self._house()}."
 

@@ -6,16 +6,16 @@ Below `EXACT`, a whole number and a float are the same number, so it does not ma
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from numba.core import errors, types
+from numba.core import types
 from numba.extending import overload, register_jitable
 
-from gamecore.house.calls import FRACTIONAL_POWER, HALFWAY, LONG_LIST, MOST_LOOPS, NARROW_LIST, OUT_OF_RANGE
+from gamecore.house.calls import FRACTIONAL_POWER, LONG_LIST, MOST_LOOPS, NARROW_LIST, OUT_OF_RANGE
 from gamecore.house.guards import RULE_OPTIONS, whole
 from gamecore.house.table import Context, stop
 
 EXACT = 2**53
 WHOLE, REAL, LIST, OTHER = "whole", "real", "list", "other"
-IN_PLACE = "*= is for numbers here: for a list, write items = items * count"
+SPLITTER = 2.0**27 + 1  # cuts a float into two halves whose products are exact
 
 in_rule = register_jitable(**RULE_OPTIONS)
 
@@ -114,11 +114,14 @@ def _product_for(left: str, right: str) -> Any:
 product = by_kinds(_product_for)
 
 
+def repeated_in_place(context: Context, line: int, items: Any, times: Any) -> Any:
+    items[:] = repeated(context, line, items, times)
+    return items
+
+
 @by_kinds
 def scaled(left: str, right: str) -> Any:
-    if LIST in (left, right):
-        raise errors.TypingError(IN_PLACE)
-    return _product_for(left, right)
+    return repeated_in_place if left == LIST else _product_for(left, right)
 
 
 def whole_power(context: Context, line: int, base: Any, exponent: Any) -> Any:
@@ -156,12 +159,21 @@ def shifted_right(context: Context, line: int, number: Any, places: Any) -> int:
 
 @in_rule
 def rounded_to(context: Context, line: int, number: Any, digits: Any) -> float:
-    """Python rounds a float's exact value, which the product below has lost where it lies halfway."""
-    scale = exact(context, line, 10.0 ** float(abs(whole(digits))), 0)
-    stretched = exact(context, line, (number * scale if digits >= 0 else number / scale) * 1e6, 0) / 1e6
-    if abs(stretched % 1 - 0.5) < 1e-5:
-        refuse(context, HALFWAY, line)
-    return round(stretched) / scale if digits >= 0 else round(stretched) * scale
+    """Python rounds a float's exact value. Where the scaled float lies halfway, what it has lost decides."""
+    real, scale = number + 0.0, exact(context, line, 10.0 ** float(abs(whole(digits))), 0)
+    stretched = exact(context, line, 2 * (real * scale if digits >= 0 else real / scale), 0) / 2
+    lost = product_error(real, scale) if digits >= 0 else real - stretched * scale
+    rounded = stretched // 1 + (lost > 0) if stretched % 1 == 0.5 and lost else float(round(stretched))
+    return rounded / scale if digits >= 0 else rounded * scale
+
+
+@in_rule
+def product_error(left: float, right: float) -> float:
+    """Give what the float `left * right` lacks of the exact product (Dekker)."""
+    left_high = SPLITTER * left - (SPLITTER * left - left)
+    right_high = SPLITTER * right - (SPLITTER * right - right)
+    left_low, right_low = left - left_high, right - right_high
+    return left_high * right_high - left * right + left_high * right_low + left_low * right_high + left_low * right_low
 
 
 @in_rule
@@ -183,6 +195,28 @@ def store(context: Context, line: int, items: Any, place: Any, value: Any) -> No
 
 
 @in_rule
+def store_slice(context: Context, line: int, items: Any, part: slice, values: Any) -> None:
+    count_items(context, line, len(values))
+    given = list(values)
+    items[part] = given
+    for value in given:
+        if copies_in(items, value) == 0:
+            refuse(context, NARROW_LIST, line)
+
+
+def check_added_items(context: Context, line: int, items: Any, added: Any) -> None:
+    count_items(context, line, len(added))
+    for place, value in enumerate(added):
+        if not items[len(items) - len(added) + place] == value:  # noqa: SIM201
+            refuse(context, NARROW_LIST, line)
+
+
+@by_kinds
+def updated(kind: str, _: str) -> Any:
+    return check_added_items if kind == LIST else unchecked if kind == OTHER else exact
+
+
+@in_rule
 def copies_in(items: Iterable[Any], value: Any) -> int:
     copies = 0
     for item in items:
@@ -201,5 +235,6 @@ def place_in(items: Iterable[Any], value: Any) -> int:
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "__checked": checked, "__product": product, "__scaled": scaled, "__power": power, "__shifted_left": shifted_left,
     "__shifted_right": shifted_right, "__rounded_to": rounded_to, "__total": total, "__store": store,
-    "__count": copies_in, "__index": place_in,
+    "__store_slice": store_slice, "__slice": slice, "__updated": updated, "__count": copies_in,
+    "__index": place_in,
 }  # fmt: skip

@@ -34,6 +34,7 @@ MOST_QUESTIONS = 16
 MOST_OPTIONS = 64  # of a question or an action
 MOST_NEW_ACTIONS = 8
 LARGEST_AMOUNT = 1000
+DEEPEST_CALL = 16
 MOST_CONSTANTS = 32
 MOST_COUNTERS = 4
 HIGHEST_COUNT = 255
@@ -43,7 +44,7 @@ MOST_LOOPS = 100_000  # in one call
 RUNNING, ASKS, THROWS, DRAWS, FAILED = range(5)
 (
     STOPPED_EARLIER, ENDLESS_ROUND, FORBIDS_ALL, NOBODY_PLAYED, WRONG_WINNER, ENDLESS_LOOP, RAISED, TOO_MANY_ANSWERS,
-    WRONG_AMOUNT, OUT_OF_RANGE, FRACTIONAL_POWER, HALFWAY, NARROW_LIST, LONG_LIST, FIRST_OWN_CAUSE,
+    WRONG_AMOUNT, OUT_OF_RANGE, FRACTIONAL_POWER, ENDLESS_DEEDS, NARROW_LIST, LONG_LIST, FIRST_OWN_CAUSE,
 ) = range(15)  # fmt: skip
 
 RULES_FIELDS = {
@@ -60,6 +61,8 @@ RULES_FIELDS = {
     "accepting": np.int16,
     "first_answer": (np.int16, MOST_QUESTIONS),
     "first_shown_card": np.int16,
+    "first_of_kind": (np.int16, MAX_ACTIONS),  # for each action that it adds, the first with the same verb and noun
+    "option_kind": (np.int8, MAX_ACTIONS),  # its noun's place among the table's `choosable`, from 1
     "new_actions": np.int16,
     "first_new_action": (np.int16, MOST_NEW_ACTIONS),
     "new_action_options": (np.int16, MOST_NEW_ACTIONS),  # how many this table has; 1 for an action without any
@@ -82,7 +85,7 @@ CALL = record(
     # If it draws.
     weights=(np.int16, MOST_OPTIONS),
     # If it does one of the book's deeds.
-    is_nested=np.bool_,
+    depth=np.int64,  # of moments within moments
     following_moment=np.int64,
     following_seat=np.int64,
     # If it has failed.
@@ -276,7 +279,7 @@ def check_begun(state: Record, rules: Record, waits_for_a_seat: bool) -> None:
 @compiled
 def prepare(call: Record, moment: int) -> None:
     call.moment = moment
-    call.status, call.is_nested, call.following_moment = RUNNING, False, NO_MOMENT
+    call.status, call.depth, call.following_moment = RUNNING, 0, NO_MOMENT
     call.result = call.amount = call.line = call.loops = call.answers_used = call.question = call.cause = call.value = 0
 
 

@@ -11,8 +11,11 @@ CONTEXT = "__context"
 LARGEST_LITERAL = 2**62  # as a stand-in for infinity: it can be compared, and any sum with it fits a machine word
 OWN_GUARDS = {ast.Mult: "__product", ast.Pow: "__power", ast.LShift: "__shifted_left", ast.RShift: "__shifted_right"}
 TO_WHOLE = ("int", "round", "math.floor", "math.ceil", "math.trunc")
-OF_REALS = ("sqrt", "exp", "log", "log2", "log10", "fabs", "sin", "cos", "tan", "tanh")
-MATH_NAMES = (*OF_REALS, "floor", "ceil", "trunc", "pow", "gcd", "isinf", "isfinite", "pi", "e", "tau", "inf")
+OF_REALS = (
+    "sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "fabs", "copysign", "hypot", "degrees", "radians", "sin",
+    "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
+)  # fmt: skip
+MATH_NAMES = (*OF_REALS, "floor", "ceil", "trunc", "pow", "gcd", "isinf", "isnan", "isfinite", "pi", "e", "tau", "inf")
 
 
 def placed(tree: Any, where: ast.AST | None) -> Any:
@@ -38,7 +41,7 @@ class ExactArithmetic(ast.NodeTransformer):
 
     def __init__(self, fault: Callable[[ast.AST, object], InputError], lines_before: int) -> None:
         self.fault, self._lines_before = fault, lines_before
-        self._temporaries = itertools.count()
+        self.temporaries = itertools.count()
 
     def line_of(self, node: Any) -> int:
         """Count through all the files."""
@@ -71,8 +74,8 @@ class ExactArithmetic(ast.NodeTransformer):
 
     def with_exact_membership(self, node: ast.Compare) -> ast.expr:
         for operator, right in zip(node.ops, node.comparators, strict=True):
-            if isinstance(operator, ast.Is | ast.IsNot) and getattr(right, "value", 0) is not None:
-                raise self.fault(node, "`is` compares only with None here: write ==")
+            if isinstance(operator, ast.Is | ast.IsNot) and ast.unparse(right) not in ("None", "True", "False"):
+                raise self.fault(node, "`is` compares only with None, True or False here: write ==")
             if isinstance(operator, ast.In | ast.NotIn):
                 if node.ops[1:]:
                     raise self.fault(node, "`in` cannot be chained with another comparison")
@@ -84,7 +87,8 @@ class ExactArithmetic(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
         if isinstance(node.slice, ast.Slice) and not isinstance(node.ctx, ast.Load):
-            raise self.fault(node, "a slice cannot be assigned to: set one item at a time, or make a new list")
+            ends = [end or ast.Constant(None) for end in (node.slice.lower, node.slice.upper)]
+            node.slice = call_of("__slice", [*ends, *filter(None, [node.slice.step])], node, with_context=False)
         return self.checked(node) if isinstance(node.slice, ast.Slice) else node
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
@@ -141,18 +145,21 @@ class ExactArithmetic(ast.NodeTransformer):
         if guard := OWN_GUARDS.get(type(node.op)):
             value = self.guarded("__scaled" if isinstance(node.op, ast.Mult) else guard, node, variable, node.value)
             return [*before, self._assignment(node.target, value, node), *after]
-        if isinstance(node.op, ast.Add) and isinstance(node.value, ast.List):  # only its items are new
-            return [*before, node, *after]
-        return [*before, node, ast.copy_location(ast.Expr(self.checked(variable)), node), *after]
+        operand = self._temporary()
+        before.append(self._assignment(ast.Name(operand, ast.Store()), node.value, node))
+        node.value = expression(operand, node)
+        check = self.guarded("__updated", node, variable, expression(operand, node))
+        return [*before, node, ast.copy_location(ast.Expr(check), node), *after]
 
     def _assignment(self, target: ast.expr, value: ast.expr, where: ast.AST) -> ast.stmt:
         if isinstance(target, ast.Subscript):
-            stored = self.guarded("__store", where, target.value, target.slice, value)
+            guard = "__store_slice" if ast.unparse(target.slice).startswith("__slice(") else "__store"
+            stored = self.guarded(guard, where, target.value, target.slice, value)
             return ast.copy_location(ast.Expr(stored), where)
         return ast.copy_location(ast.Assign([target], value), where)
 
     def _temporary(self) -> str:
-        return f"__item{next(self._temporaries)}"
+        return f"__item{next(self.temporaries)}"
 
 
 def is_counted(iterable: ast.expr) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from gamecore.contract import DIE_FACES
+from gamecore.contract import DIE_FACES, MAX_ACTIONS
 from gamecore.errors import InputError
 from gamecore.house.joined import JoinedSources
 from gamecore.schema import plain_name
@@ -42,6 +42,10 @@ class Menu:
             rules.new_action_options[number] = new.options.end_in(rules) if new.options else 1
         if len(set(self._names)) < len(self._names):
             raise InputError(f"{sources.name}: two actions would have the same name")
+        nouns = [kind.noun for kind in sources.table.choosable.values()]
+        for action, choice in self.choices.items() if len(self._names) <= MAX_ACTIONS else ():
+            rules.first_of_kind[action] = action - choice.option
+            rules.option_kind[action] = 1 + nouns.index(choice.noun) if choice.noun in nouns else 0
         game.action_names, game.added_actions = tuple(self._names), tuple(self._names[first_added:])
         self._first_shown, self._cards = len(game.outcome_names), vocabulary.get(sources.table.card_noun, ())
         if "random_card" in sources.used:

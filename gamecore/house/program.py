@@ -18,7 +18,7 @@ from gamecore.compiler import JIT_ENABLED, OPTIONS, Record, compiled
 from gamecore.compiling.kernel_cache import KernelCache
 from gamecore.errors import InputError
 from gamecore.house import calls, entry_points
-from gamecore.house.arithmetic import ARITHMETIC, EXACT, IN_PLACE
+from gamecore.house.arithmetic import ARITHMETIC, EXACT
 from gamecore.house.calls import CALL, FIRST_OWN_CAUSE, RAISED
 from gamecore.house.dispatch import DISPATCH
 from gamecore.house.guards import GUARDS, NOT_WHOLE, RULE_OPTIONS
@@ -40,7 +40,7 @@ CAUSES = {
     calls.WRONG_AMOUNT: "{} cannot be this moment's amount: the manual gives its range",
     calls.OUT_OF_RANGE: f"this gives no number between −{EXACT:,} and {EXACT:,}, and a house rule has no others",
     calls.FRACTIONAL_POWER: "a whole number to a negative power is a fraction: write the base as one, such as 2.0",
-    calls.HALFWAY: "round cannot tell which way this goes, as it lies halfway: scale the number, and round it whole",
+    calls.ENDLESS_DEEDS: "this deed sets off another without end: they may nest {} deep",
     calls.NARROW_LIST: "this list cannot hold that value: begin one for fractions with 0.0, and one for counts with 0",
     calls.LONG_LIST: "this list grows too long: one call's lists and loops may have {:,} items and passes in all",
 }
@@ -48,7 +48,6 @@ BLAMED_MOMENTS = {calls.FORBIDS_ALL: "forbids", calls.WRONG_WINNER: "winner"}
 # What Numba reports, and what that means to the rule's author. The first that fits counts.
 COMPILER_CAUSES = {
     re.escape(NOT_WHOLE): NOT_WHOLE,
-    re.escape(IN_PLACE): IN_PLACE,
     r"Cannot unify .* for '([^\W\d]\w*)": r"\1 is given values of different types, but a variable keeps one type",
     r"Can't unify return type": "this function returns values of different types",
     r"Cannot infer the type of variable '(\w+)'": r"nothing shows what the list \1 is to hold",
@@ -66,6 +65,8 @@ COMPILER_NOISE = (
     "Rejected",
     "Failed in",
 )
+
+VERDICT = ""  # in place of a method, for what a moment has made of its effect
 
 _programs: dict[int, "CompiledRule"] = {}
 _lock = threading.RLock()
@@ -119,11 +120,15 @@ class CompiledRule:
     def run_plain(self, state: Record, rules: Record, call: Record) -> list[Change]:
         """Run the function for the call's moment as plain Python, and list what it did."""
         context = _Watched(state, rules, call)
-        context.changes = _of_thread.changes = _of_thread.changes if call.is_nested else []
+        context.changes = _of_thread.changes = _of_thread.changes if call.depth else []
+        amount = int(call.amount)
         try:
             self._dispatch(context)
         except Exception:
             stop(call, RAISED, 0, call.line)
+        if call.amount != amount:
+            told = {"moment": int(call.moment), "amount": amount}
+            context.changes.append(Change(VERDICT, told, int(call.amount), entry_points.copy_of(state)))
         return context.changes
 
     def explain(self, cause: int, line: int, value: int) -> str:

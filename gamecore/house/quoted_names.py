@@ -15,6 +15,9 @@ class QuotedNames:
     def __init__(self, table: type[HouseTable], game: Any) -> None:
         self._alike = table.alike_nouns
         self._meanings = {plain_name(name): {OTHER: number} for name, number in table.other_names(game).items()}
+        for action, choice in game.house_rules.menu.choices.items() if game.house_rules else ():
+            if choice.noun and choice.verb in game.house_rules.new_actions:  # as a verb, it is its first action
+                self._meanings.setdefault(plain_name(choice.verb), {}).setdefault(OTHER, action)
         for noun, words in {**table.vocabulary(game), "action": game.action_names}.items():
             for number, word in enumerate(words):
                 self._meanings.setdefault(plain_name(word), {})[noun] = number

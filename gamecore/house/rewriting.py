@@ -63,6 +63,7 @@ class _Rewriter(ExactArithmetic):
         self.nouns: dict[str, str] = {}  # of the arguments of the moment in hand
         self.returned: str | None = None  # the noun that it gives
         self.giving = ""  # how it hands over its result, with {} for that
+        self.searches: list[ast.FunctionDef] = []  # one for each `any` or `all` of a generator
         self.wanted: str | None = None  # the noun that the expression in hand should be
 
     def functions(self) -> Iterator[ast.FunctionDef]:
@@ -75,6 +76,7 @@ class _Rewriter(ExactArithmetic):
             yield self._rewrite(script.functions[new.function], "")
             if new.condition:
                 yield self._rewrite(new.condition, f"__give_truth({CONTEXT}, __bool({{}}))")
+        yield from self.searches
 
     def _giving_for(self, name: str) -> str:
         moment = moments_of(self.script.table)[name]
@@ -188,6 +190,10 @@ class _Rewriter(ExactArithmetic):
             name = node.func.attr
             given = self.script.arguments_of(node, name)
             return self._member(name, [self._argument(name, key, given[key], node) for key in given], node)
+        match node:
+            case ast.Call(ast.Name("any" | "all" as word), [ast.GeneratorExp() as generator], []):
+                if word not in self.locals and word not in self.script.functions:
+                    return self._search(generator, stops_at=word == "any")
         self.generic_visit(node)
         name = ast.unparse(node.func)
         if name in self.locals:
@@ -208,6 +214,26 @@ class _Rewriter(ExactArithmetic):
         else:
             return self.exact_call(name, node)
         return node
+
+    def _search(self, generator: ast.GeneratorExp, stops_at: bool) -> ast.expr:
+        """Python stops at the first item that decides, which a list of them all would not: this calls such a loop."""
+        free = sorted(self.locals & (_free_in(generator) | _free_in(generator.generators[0].iter)))
+        test = generator.elt if stops_at else ast.UnaryOp(ast.Not(), generator.elt)
+        loop: ast.stmt = ast.If(test, [ast.Return(ast.Constant(stops_at))], [])
+        for clause in reversed(generator.generators):
+            for condition in reversed(clause.ifs):
+                loop = ast.If(condition, [loop], [])
+            loop = ast.For(clause.target, clause.iter, [loop], [])
+        name = f"__search{self.place}_{next(self.temporaries)}"
+        head = f"def {name}({', '.join([CONTEXT, *free])}): return {not stops_at}"
+        function = placed(ast.parse(head).body[0], generator)
+        statements = placed(loop, generator), *function.body
+        outer, self.giving, self.returned = (self.giving, self.returned), "", None
+        function.body = [one for statement in statements for one in self.visit(statement)]
+        self.giving, self.returned = outer
+        ast.fix_missing_locations(function)
+        self.searches.append(ast.increment_lineno(function, self.sources.lines_before[self.place]))
+        return call_of(name, [expression(one, generator) for one in free], generator)
 
     def _member(self, name: str, arguments: Sequence[ast.expr], where: ast.AST) -> ast.expr:
         member, call = self.script.members[name], call_of(MEMBER_PREFIX + name, arguments, where)
@@ -230,6 +256,11 @@ class _Rewriter(ExactArithmetic):
         cause = FIRST_OWN_CAUSE + checked_arguments(self.sources).index((method, argument))
         limits = expression(f"({each.first}, {end}, {cause}, {self.line_of(node)})", call).elts
         return call_of("__set_within" if isinstance(kind, Among) else "__within", [value, *limits], call)
+
+
+def _free_in(node: ast.AST) -> set[str]:
+    names = [one for one in ast.walk(node) if isinstance(one, ast.Name)]
+    return {one.id for one in names} - {one.id for one in names if isinstance(one.ctx, ast.Store)}
 
 
 def _is_of_math(value: Any) -> bool:

@@ -16,7 +16,7 @@ from gamecore.house.members import moments_of
 from gamecore.house.menu import Menu
 from gamecore.house.moments import numbered
 from gamecore.house.option import RuleFiles
-from gamecore.house.program import program_for
+from gamecore.house.program import VERDICT, Change, program_for
 from gamecore.house.quoted_names import QuotedNames
 from gamecore.house.rewriting import numbers_among
 from gamecore.house.script import RuleSource, parameters_of
@@ -123,18 +123,19 @@ class HouseRules:
         if call.status != calls.RUNNING:
             return
         for change in changes:
-            words = {key: self._word(change.method, key, value, names) for key, value in change.arguments.items()}
-            if change.method == "say":
-                text = words["text"].replace("{seat}", words["seat"])
-            else:
-                template = self.sources.members[change.method].function.sentence  # type: ignore[attr-defined]
-                text = template.format(**words, done=change.result, s="s" if change.result != 1 else "")
-            ending = "" if text.endswith((".", "!", "?")) else "."
-            yield Sentence(f"House rule: {text}{ending}", np.frombuffer(bytearray(change.state.tobytes()), state.dtype))
-        if call.amount != after[0].amount:
-            moment = self.declared[self.all_moments[call.moment - 1]]
-            verdict = f"{call.amount} in place of {after[0].amount}" if call.amount else "cancelled"
-            yield Sentence(f"House rule: {moment.effect} is {verdict}.", after)
+            text, reached = self._told(change, names), np.frombuffer(bytearray(change.state.tobytes()), state.dtype)
+            yield Sentence(f"House rule: {text}{'' if text.endswith(('.', '!', '?')) else '.'}", reached)
+
+    def _told(self, change: Change, names: Sequence[str]) -> str:
+        if change.method == VERDICT:
+            moment = self.declared[self.all_moments[change.arguments["moment"] - 1]]
+            changed = f"{change.result} in place of {change.arguments['amount']}"
+            return f"{moment.effect} is {'cancelled' if moment.amounts is None else changed}"
+        words = {key: self._word(change.method, key, value, names) for key, value in change.arguments.items()}
+        if change.method == "say":
+            return words["text"].replace("{seat}", words["seat"])
+        template = self.sources.members[change.method].function.sentence  # type: ignore[attr-defined]
+        return str(template.format(**words, done=change.result, s="s" if change.result != 1 else ""))
 
     def _word(self, method: str, argument: str, value: Any, names: Sequence[str]) -> str:
         kind = self.sources.members[method].kinds[argument]

@@ -215,8 +215,8 @@ class RuleSource:
         for node in ast.walk(self.functions[name]):
             if isinstance(node, ast.Return) and name == "winner" and _may_be_a_truth(node.value):
                 raise self.fault(node, "winner should give a seat, or None: False and True would be seats 0 and 1")
-            if isinstance(node, ast.Return) and has_amount and _may_be_a_truth(node.value, but_false=True):
-                raise self.fault(node, f"{name} should give a number, or None to leave the book's: True would be 1")
+            if isinstance(node, ast.Return) and has_amount and _may_be_a_truth(node.value):
+                raise self.fault(node, f"{name} should give a number, or None to leave the book's, not True or False")
 
     def _check_reach(self, function: ast.FunctionDef, title: str, only_reads: bool, may_wait: bool) -> None:
         for node in self._members_reached(function):
@@ -349,16 +349,14 @@ def _may_stand_for(given: Sequence[str], arguments: Sequence[str]) -> bool:
     return 1 <= len(given) <= len(arguments) and all(in_place)
 
 
-def _may_be_a_truth(node: ast.expr | None, but_false: bool = False) -> bool:
+def _may_be_a_truth(node: ast.expr | None) -> bool:
     match node:
-        case ast.Constant(False):
-            return not but_false
-        case ast.Constant(True) | ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("any" | "all" | "bool")):
+        case ast.Constant(bool()) | ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Name("any" | "all" | "bool")):
             return True
         case ast.IfExp(_, one, other):
-            return _may_be_a_truth(one, but_false) or _may_be_a_truth(other, but_false)
+            return _may_be_a_truth(one) or _may_be_a_truth(other)
         case ast.BoolOp(_, values):
-            return any(_may_be_a_truth(value, but_false) for value in values)
+            return any(map(_may_be_a_truth, values))
     return False
 
 

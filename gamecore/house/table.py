@@ -17,7 +17,9 @@ from gamecore.driver import seat_after
 from gamecore.house import calls
 from gamecore.house.calls import (
     ASKS,
+    DEEPEST_CALL,
     DRAWS,
+    ENDLESS_DEEDS,
     FAILED,
     HIGHEST_COUNT,
     MOST_ANSWERS,
@@ -175,15 +177,24 @@ def drawn(context: Any, hand: Array, kinds: int) -> int:
 def consulted(context: Any, moment: int, seat: int, amount: int) -> int:
     """Run the rule's functions for a moment within this call, and give what they make of the amount."""
     call = context.call
-    if call.is_nested or call.moment == moment or not has(context.rules.house_moments, moment):
+    is_its_own = amount and call.moment == moment and call.arguments[0] == seat  # it does the deed that it comes before
+    if is_its_own or call.status != RUNNING or not has(context.rules.house_moments, moment):
         return amount
-    outer = call.moment, call.arguments[0], call.amount
-    call.moment, call.arguments[0], call.amount, call.is_nested = moment, seat, amount, True
+    if call.depth == DEEPEST_CALL:
+        stop(call, ENDLESS_DEEDS, DEEPEST_CALL, call.line)
+        return amount
+    outer = call.moment, call.arguments[0], call.amount, call.depth
+    call.moment, call.arguments[0], call.amount, call.depth = moment, seat, amount, call.depth + 1
     calls.make(context.state, context.rules, call)
     verdict = call.amount
-    call.moment, call.arguments[0], call.amount = outer
-    call.is_nested = False
+    call.moment, call.arguments[0], call.amount, call.depth = outer
     return verdict
+
+
+@compiled
+def option_in(rules: Record, action: int, kind: int) -> int:
+    """Give the option that a house rule's action names, if it is of the table's `choosable` with that place; or -1."""
+    return action - rules.first_of_kind[action] if rules.option_kind[action] == kind + 1 else -1
 
 
 @compiled

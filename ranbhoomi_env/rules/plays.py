@@ -16,9 +16,12 @@ def play(state: Record, rules: Record, seat: int, card: int, phase: int) -> None
 
 @compiled
 def pay_for_play(state: Record, rules: Record, seat: int, card: int, phase: int, copies: int) -> None:
-    for _ in range(min(copies, state.hand[seat, card])):
+    paid = min(copies, state.hand[seat, card])
+    for _ in range(paid):
         discard(state, seat, card)
-    if not call_before(state, rules, BEFORE_EFFECT, seat, card, phase, 1):
+    if paid < copies:  # a house rule has raised the cost
+        play_no_card(state, rules, seat, phase)
+    elif not call_before(state, rules, BEFORE_EFFECT, seat, card, phase, 1):
         take_effect(state, rules, seat, card, phase)
 
 

@@ -23,6 +23,7 @@ REAL_FORMS = (
     "round({r}, 2)", "({w} or {r})",
 )  # fmt: skip
 SMALL_PRINT = ["a ** -1", "min(8, 2 ** (a + 63))", "int(16 * 2 ** -a)", "~(a > b)", "(a > b) + (a > 0)", "-(a > b)"]
+SMALL_PRINT += ["round(x, 2) + round(a / 4, 1) + round(25 * b, -1)", "any(1 // (a - n) >= 0 for n in (a - 1, a))"]
 RULE = """import math
 
 INPUTS = {inputs}
@@ -126,7 +127,13 @@ def turn_ends(table, seat):
         items[0] += 0.5
     if CASE == 6:
         table.move_by(seat, min(8, 2 ** (table.round + 63)))
-    items[0], items[1] = items[1], int(16 * 2**-table.round)
+    if CASE == 7:
+        items += [0.5]
+    same = items
+    same *= 2
+    same[:2] = [7]
+    items += [all(table.move_by(seat, n) < 0 for n in (2, 30)) + len(items)]
+    items[0], items[1] = items[3], int(16 * 2**-table.round)
     table.move_by(seat, items[0] + items[1])
 """
 
@@ -134,7 +141,8 @@ def turn_ends(table, seat):
 @pytest.mark.parametrize(
     ("case", "cause"),
     [(1, "line 7: this list grows"), (2, "line 10: this list grows"), (3, "line 13: this list grows"),
-     (4, "line 16: this loop"), (5, "line 18: this list cannot hold"), (6, "line 20: this gives no number")],
+     (4, "line 16: this loop"), (5, "line 18: this list cannot hold"), (6, "line 20: this gives no number"),
+     (7, "line 22: this list cannot hold")],
 )  # fmt: skip
 def test_a_list_or_a_number_that_outgrows_its_room_fails_at_once(tmp_path, case, cause):
     (tmp_path / "lists.py").write_text(LISTS)
@@ -145,6 +153,6 @@ def test_a_list_or_a_number_that_outgrows_its_room_fails_at_once(tmp_path, case,
         game.apply(state, 0)
         return state["block"][0, 0]
 
-    assert block_after_a_one(0) == 1 + 1 + 8
+    assert block_after_a_one(0) == 1 + 2 + 3 + 8
     with pytest.raises(InputError, match=cause):
         block_after_a_one(case)

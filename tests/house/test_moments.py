@@ -44,10 +44,15 @@ def test_a_rule_that_leaves_every_effect_alone_plays_the_books_games(name, optio
         assert (ours.rewards == theirs.rewards).all()
 
 
-@pytest.mark.parametrize(("cost", "left"), [(0, {"yellow": 3}), (2, {"yellow": 1}), (9, {})])
-def test_a_card_costs_what_the_rule_says_or_all_that_the_seat_has(cost, left):
+@pytest.mark.parametrize(("cost", "left", "ends"), [(0, {"yellow": 3}, True), (2, {"yellow": 1}, True), (9, {}, False)])
+def test_a_card_costs_what_the_rule_says_and_fails_if_that_is_too_much(cost, left, ends):
     game = scene(seat(yellow=3), **vediic(1, cost)).play("play yellow")
-    assert (game.cards(), game.legal("end"), counter(game, "played")) == (left, {"end"}, [1, 0, 0])
+    assert (game.cards(), bool(game.legal("end")), counter(game, "played")) == (left, ends, [1, 0, 0])
+
+
+def test_the_blue_that_goes_with_a_red_is_played_like_any_card():
+    game = scene(seat("b6 a7", red=1, blue=1), **vediic(1, 0)).play("move 0 a7", "play red")
+    assert (game.cards(), game.pawns(0), game.pawns(1)[0]) == ({"red": 1, "blue": 1}, ["a7", "a7"], "b6")
 
 
 def test_a_card_without_its_effect_is_spent():
@@ -155,7 +160,7 @@ def test_cards_cost_what_the_rule_says_and_a_counter_or_a_hit_can_fail():
         return game["discard"].get("nagastra", 0), game.blocks[1]
 
     assert fight(0, 0, "nagastra") == (2, 2)
-    assert (fight(6, 0, "nagastra"), fight(6, 2, "nagastra")) == ((0, 2), (3, 2))
+    assert (fight(6, 0, "nagastra"), fight(6, 2, "nagastra")) == ((0, 2), (3, 1))
     assert (fight(7, 0, "nagastra"), fight(8, 0, "pass")) == ((2, 1), (1, 2))
 
 
@@ -169,3 +174,55 @@ def test_a_function_that_the_file_calls_itself_stays_a_helper(tmp_path):
     (tmp_path / "old.py").write_text(text + "def turn_begins(table, seat):\n    reward(table, seat)\n")
     game = after_round(seat("b6 g1", color="green"), round=3, planets={"green": 2}, house_rules=tmp_path / "old.py")
     assert game.cards() == {"green": 2, "red": 1}
+
+
+DEEDS = """WHERE = 0
+
+def turn_begins(table, seat):
+    if WHERE == 1:
+        table.donate(seat, "red", 1)
+
+def before_donation(table, seat):
+    return not (WHERE == 2 and table.donate(seat, "red", 1))
+
+def donation(table):
+    return 0 if WHERE == 3 else None
+
+@action("buy", options=COLORS)
+def buy(table, seat, color):
+    table.donate(seat, color, 1)
+
+def forbids(table, seat, action):
+    return table.verb(action) == "buy" and table.color_of(action) != "red"
+"""
+
+
+def test_a_rules_own_donation_counts_once_wherever_it_is_made(tmp_path):
+    (tmp_path / "deeds.py").write_text(DEEDS)
+
+    def game(where, **options):
+        return scene(donor(), **AT_JUSTICE, house_rules=tmp_path / "deeds.py", where=where, **options)
+
+    first = game(1)
+    assert (first.each("enlightenment")[0], first.legal("donate"), first.legal("buy")) == (1, set(), {"buy red"})
+    first.env.reset(options={"position": first.env.position()})
+    replaced = game(2, donations_per_sequence=2).play("donate")
+    assert (replaced["progress"]["donations"], replaced.legal("donate")) == (1, {"donate"})
+    assert "House rule: the Enlightenment is 0 in place of 1." in game(3).play("buy red").env.unwrapped.narration()
+
+
+REVENGE = """
+def before_death(table, seat):
+    return seat != 3
+
+def after_death(table, seat):
+    table.set_table_counter("deaths", table.table_counter("deaths") + 1)
+    table.kill(seat + 1)
+"""
+
+
+def test_a_death_that_a_death_causes_has_its_own_moments(tmp_path):
+    (tmp_path / "revenge.py").write_text(REVENGE)
+    seats = kaurava(96), pandava(), kaurava(), pandava(), kaurava(), pandava()
+    game = race.after_throw(1, *seats, rules="easy", house_rules=tmp_path / "revenge.py")
+    assert (game.each("alive"), game["house_rule"]["table_counters"]) == ([False] * 3 + [True] * 3, {"deaths": 3})

@@ -86,7 +86,7 @@ def test_a_donation_by_one_file_is_heard_of_by_another():
     game = scene(seat("b6 g1", red=2), planets={"green": 3}, house_rules=rules).play("donate a pair")
     assert game.cards() == {"blue": 1}
     assert game.env.unwrapped.narration()[-2:] == [
-        "House rule: Red donates 2 red for Enlightenment.",
+        "House rule: Red makes a donation of 2 red.",
         "House rule: Red takes 1 blue card from the bank.",
     ]
 

@@ -70,17 +70,19 @@ def can_donate(state: Record, rules: Record) -> bool:
 
 @compiled
 def begin_donation(state: Record, rules: Record) -> None:
-    if not call_before(state, rules, BEFORE_DONATION, state.turn, 0, 0, 1):
-        ask_for_donation(state, rules, True)
+    if not call_before(state, rules, BEFORE_DONATION, state.turn, state.donations, 0, 1):
+        ask_for_donation(state, rules, True, state.donations)
 
 
 @compiled
-def ask_for_donation(state: Record, rules: Record, is_allowed: bool) -> None:
+def ask_for_donation(state: Record, rules: Record, is_allowed: bool, made_before: int) -> None:
+    """One that a house rule has cancelled is used up, unless the rule has made another in its place."""
     if is_allowed and can_donate(state, rules):
         state.due = rules.donation_size
         wait_for(state, state.turn, DONATION)
     else:
-        count_donation(state, rules)
+        if state.donations == made_before:
+            count_donation(state, rules)
         resume_turn(state)
 
 

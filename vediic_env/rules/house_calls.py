@@ -13,6 +13,7 @@ from vediic_env.rules import dealings, moves, offers, planets, plays, steals, tu
 from vediic_env.rules.basics import begin_sequence, call_house_rule, end_game, opponent, resume_turn, wait_for, win
 from vediic_env.rules.guesses import can_finish_action
 from vediic_env.state import (
+    ARRIVAL,
     COLORS,
     HOUSE_RULE,
     HOUSE_THROW,
@@ -83,9 +84,9 @@ def resume(state: Record, rules: Record) -> None:
 def carry_out(state: Record, rules: Record, moment: int, seat: int, detail: int, more: int, verdict: int) -> None:
     """Let an effect happen as the rule has left it. A deed that is cancelled is used up."""
     if moment == moments.PLAY_COST:
-        plays.pay_for_play(state, rules, seat, detail, verdict)
+        plays.play(state, rules, seat, plays.pay_for_play(state, rules, seat, detail, verdict))
     elif moment == moments.BEFORE_EFFECT and verdict:
-        plays.take_effect(state, rules, seat, detail)
+        plays.play(state, rules, seat, plays.take_effect(state, rules, seat, detail))
     elif moment == moments.BEFORE_EFFECT:
         plays.lose_effect(state, rules, seat, detail)
     elif moment == moments.BEFORE_MOVE and verdict:
@@ -99,7 +100,7 @@ def carry_out(state: Record, rules: Record, moment: int, seat: int, detail: int,
     elif moment == moments.BEFORE_STEAL:
         steals.reach_for_card(state, rules, verdict != 0)
     elif moment == moments.BEFORE_DONATION:
-        dealings.ask_for_donation(state, rules, verdict != 0)
+        dealings.ask_for_donation(state, rules, verdict != 0, detail)
     elif moment == moments.DONATION_YIELD:
         dealings.earn_enlightenment(state, rules, verdict)
     elif moment == moments.EXCHANGE_YIELD:
@@ -118,6 +119,7 @@ def carry_out(state: Record, rules: Record, moment: int, seat: int, detail: int,
         dealings.take_enlightenment(state, rules, rules.win_cards if verdict else 0)
     has_no_victim = state.phase == VICTIM and steals.possible_victims(state, rules) == 0
     if has_no_victim or not can_finish_action(state, rules):  # the rule has taken away what the deed needs
+        state.moved |= state.phase == ARRIVAL
         resume_turn(state)
 
 
@@ -132,7 +134,9 @@ def carry_on(state: Record, rules: Record, moment: int, detail: int, spot: int) 
     elif moment == TURN_BEGINS and state.skip[state.turn]:
         turns.begin_turn(state, rules)
     elif moment == TURN_BEGINS:
+        donations = state.donations  # that the rule has made
         begin_sequence(state)
+        state.donations = donations
     elif moment == moments.AFTER_STEAL:
         steals.rob_next_victim(state, rules)
     else:

@@ -10,10 +10,8 @@ from vediic_env.rules.basics import (
     allow,
     allow_if,
     call_before,
-    count_plays,
     has_ascended,
     opposing_spots,
-    pay_to_bank,
     playable,
     resume_turn,
     spots_of,
@@ -146,6 +144,7 @@ def legal_arrivals(state: Record, rules: Record, actions: Array) -> int:
 
 @compiled
 def stay_put(state: Record) -> None:
+    state.awaited = 0
     state.moved = True
     resume_turn(state)
 
@@ -168,22 +167,16 @@ def set_out(state: Record, rules: Record) -> None:
 
 
 @compiled
-def displace(state: Record, rules: Record) -> None:
-    """The mover's other pawn stays where it is, for a blue card."""
-    seat = state.turn
+def mark_opposing_pawns(state: Record, rules: Record) -> None:
     for other in range(rules.players):
         for pawn in range(PAWNS):
-            if state.pawn[other, pawn] == state.destination:
-                if other != seat:
-                    state.awaited |= bit(other * PAWNS + pawn)
-                elif playable(state, rules, seat, BLUE) > 0:
-                    count_plays(state, rules, seat, BLUE, 1)
-                    pay_to_bank(state, seat, BLUE, 1)
-    displace_next_pawn(state, rules)
+            if other != state.turn and state.pawn[other, pawn] == state.destination:
+                state.awaited |= bit(other * PAWNS + pawn)
 
 
 @compiled
 def displace_next_pawn(state: Record, rules: Record) -> None:
+    """Drive off the marked pawns, if there are any, and arrive."""
     while state.awaited:
         victim, pawn = divmod(lowest(np.int64(state.awaited)), PAWNS)  # type: ignore[arg-type]
         state.awaited &= state.awaited - 1
