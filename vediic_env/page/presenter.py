@@ -69,7 +69,7 @@ class VediicPresenter(Presenter):
         "simplified": "No retrograde planets and no orange cards: best for a first game.",
         "standard": "Planets can turn retrograde, and take cards instead of paying them.",
         "extended": "The long game: spend Enlightenment to ascend both pawns.",
-        "balanced": "Our own variant, not the rule book's: one donation a turn, purple robs one, and no double pay.",
+        "balanced": "Our own variant for four, not the rule book's: one donation a turn, one victim, no double pay.",
     }
 
     option_words = {"colors": COLOR_METHODS, "board": ("shuffled:1",)}
