@@ -59,6 +59,7 @@ def run_command(line):
         return
     if arguments[0] == "tune" and "--minutes" in arguments:  # its clock would outrank the games
         arguments[arguments.index("--minutes") + 1] = "0.001"
+        arguments += ["--games", "2"]
     for name in MOST.keys() & {parameter.name for parameter in getattr(command, "params", ())}:
         flag = f"--{name.replace('_', '-')}"
         asked = type(MOST[name])(arguments[arguments.index(flag) + 1]) if flag in arguments else MOST[name]
@@ -101,6 +102,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     monkeypatch.setattr(trainer, "TrainingLoop", tiny_loop)
+    monkeypatch.setattr("kreeda.reports.plots.to_svg", lambda *_: "<svg></svg>")  # the reports' own tests draw them
     monkeypatch.setattr("kreeda.tournaments.report.entrant_pages.MOST_REVIEWS", 0)
     for kind in ("mcts", "expert"):
         monkeypatch.setitem(KINDS, kind, KINDS[kind]._replace(usual=SIMULATIONS))

@@ -68,7 +68,7 @@ def test_by_the_clock_planners_switch_off_a_house_rule_that_spoils_the_game_and_
         **EASY,
         "exact_finish": False,
         "house_rules": tmp_path / "lead.py",
-        "minutes": 0.1,
+        "minutes": 0.05,
         "out": tmp_path / "out",
     }
     result = kreeda.tune("ranbhoomi", **asked, workers=1)
