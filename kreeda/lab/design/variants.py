@@ -226,7 +226,10 @@ def describe_real_changes(changes: Mapping[str, Any], game: Game, baseline: Game
     for key, value in changes.items():
         if value_in(game, key) != value_in(baseline, key):
             shown = describe_value(Path(value) if looks_like_path(value) else value)
-            told.append(game.house_rules.name if key == HOUSE_RULES and game.house_rules else f"{key}={shown}")
+            if key == HOUSE_RULES:
+                told.append(game.house_rules.name if game.house_rules else f"{key}=none")
+            else:
+                told.append(f"{key}={shown}")
     return told
 
 
