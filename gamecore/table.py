@@ -42,17 +42,20 @@ class Table:
         self.seed = seed
         self.game_number = deal if game_number is None else game_number
         self.dice = deque(checked_dice(dice))
-        self.first_state = game.opening_state if state is None else state
-        self.state = copy_states(self.first_state)
+        self.state = copy_states(game.opening_state if state is None else state)
         self.actor = actor_of(self.state)
-        self.steps: list[Step] = []
+        self._begin_log(game.opening_state if state is None else state)
         self.luck = np.empty(CHANCE_STREAMS, np.uint64)
         self._agent_streams = np.empty(game.players, np.uint64)
         kernels.seed_streams(np.uint64(seed), deal, self.game_number, self.luck, self._agent_streams)
-        self._witnesses: dict[int, Sequence[int]] = {}  # by step, for outcomes that not all saw
-        self._histories: list[list[Event]] = [[] for _ in range(game.players)]
-        self._diaries: dict[int, Diary] = {}
         self._generators: dict[int, np.random.Generator] = {}
+
+    def _begin_log(self, first_state: Array) -> None:
+        self.first_state = first_state
+        self.steps: list[Step] = []
+        self._witnesses: dict[int, Sequence[int]] = {}  # by step, for outcomes that not all saw
+        self._histories: list[list[Event]] = [[] for _ in range(self.game.players)]
+        self._diaries: dict[int, Diary] = {}
 
     @property
     def over(self) -> bool:
@@ -115,6 +118,7 @@ class Table:
     def view(self, seat: int) -> View:
         if seat not in self._generators:
             self._generators[seat] = np.random.default_rng(bot_seed(self.seed, self.game_number, seat))
+        if seat not in self._diaries:
             self._diaries[seat] = Diary(self.game, self.first_state, seat)
         diary = self._diaries[seat]
         news = range(len(diary), len(self.steps))

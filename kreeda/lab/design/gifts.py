@@ -79,3 +79,4 @@ class _GiftTable(Table):
         super().resolve_chance()
         if self._gifts and self.state["round_number"][0] > 0:
             self._gifts.pop()(self.state, np.array([self._index]))
+            self._begin_log(copy_states(self.state))  # no step leads to the gift, so no diary could follow
