@@ -118,7 +118,7 @@ def test_a_bot_gets_the_same_gifts_as_a_compiled_agent():
 
     class LastChoiceBot:
         def act(self, view):
-            assert not any(" is dealt " in sentence for sentence in view.narration)  # it begins after the gift
+            assert not any(" is dealt " in sentence for sentence in view.narration())  # it begins after the gift
             return int(view.action_mask.nonzero()[0][-1])
 
     game = make_game("ranbhoomi", players=2, board="short")
