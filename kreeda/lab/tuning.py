@@ -39,10 +39,11 @@ from kreeda.store.folders import RunFolder
 RACING_LEVEL = 8  # it looks one deed ahead, and so plays about five times as fast as the planner
 PICK = "the pick"
 
-# By the clock: the parts of the minutes, and the games of the race's rungs.
+# By the clock: when each stage should end, as a part of the minutes, and the games of the race's rungs.
 MINUTES = 10
-HEAT_PART, REFITTING_PART, FINAL_PART, LEAST_CONFIRMING, REPORTS_PART = 0.33, 0.04, 0.23, 0.25, 0.04
-MOST_CONFIRMING = 0.45
+HEAT_ENDS, FINAL_ENDS, CONFIRMATION_ENDS = 0.33, 0.57, 0.95
+LEAST_RACING, LEAST_CONFIRMING, MOST_PART, REFITTING_PART = 0.15, 0.25, 0.45, 0.04
+FITTING_PART = 0.35  # of the confirmation
 RUNGS, FIRST_RUNG, FEWEST_RACING_GAMES = 3, 200, 30
 MOST_TRIED_IN_FULL = 64
 # By games.
@@ -108,6 +109,7 @@ class _Tuner:
         # Only a goal of tension is worth a judge, who costs more than the games that it saves.
         self._is_judged = any(group.key in plain_name(goal) for group in measures.JUDGED for goal in settings.goal)
         (self.baseline,) = make_variants([base], {}, {})
+        self._began = time.monotonic()
 
     def run(self) -> Tuning:
         settings, folder = self.settings, self.folder
@@ -153,7 +155,6 @@ class _Tuner:
         ]
 
     def _search(self, casting: Casting, fitter: Fitter) -> tuple[Search, Settings]:
-        began = time.monotonic()
         race, settings = self._race(casting, fitter), self.settings
         pick, left_out = race.pick()
         trials = [_trial(race.goals, one) for one in race.all_tried()]
@@ -161,10 +162,10 @@ class _Tuner:
         search = Search(pick.changes, self.space.title(pick.changes, pick.game), trials, pick.tally.sums, without)
         size: dict[str, Any]
         if settings.minutes:
-            left = (1 - REPORTS_PART) * settings.minutes - (time.monotonic() - began) / 60
-            usual = min(max(left, LEAST_CONFIRMING * settings.minutes), MOST_CONFIRMING * settings.minutes)
-            self.folder.note("minutes to confirm", minutes := self.folder.noted("minutes to confirm", usual))
+            minutes = self._minutes_for("confirmation", CONFIRMATION_ENDS, LEAST_CONFIRMING)
             size = {"minutes": minutes, "games": None}
+            if casting.fits and settings.fit_minutes is None:  # the planner plays
+                size["fit_minutes"] = FITTING_PART * minutes
         else:
             size = {"games": min(MAX_GAMES, CONFIRMATION_FACTOR * (settings.games or TRIAL_GAMES))}
         seed = other_seed(settings.seed, "confirmation")
@@ -191,26 +192,34 @@ class _Tuner:
         casting.cast(fitter)
         announce("Racing the changes")
         heat = race_from(first, settings.seed)
-        self._run(heat, "race", HEAT_PART, is_exhaustive=self.space.size <= (settings.trials or MOST_TRIED_IN_FULL))
+        self._run(heat, "race", HEAT_ENDS, is_exhaustive=self.space.size <= (settings.trials or MOST_TRIED_IN_FULL))
         if not settings.minutes:
             return heat
         announce("Racing on from the leaders")
         finalists = [one.game for one in heat.finalists()]
         casting.fit_to_others(fitter, "finalists", finalists, 60 * REFITTING_PART * settings.minutes)
         final = race_from(GROWTH * first, other_seed(settings.seed, "final"), heat)
-        self._run(final, "final", FINAL_PART, is_exhaustive=False)
+        self._run(final, "final", FINAL_ENDS, is_exhaustive=False)
         return final
 
-    def _run(self, race: Race, stage: str, part: float, is_exhaustive: bool) -> None:
-        minutes, most = self.settings.minutes, self.settings.trials or MAX_TRIALS
-        clock = Clock(self.folder, stage, 60 * part * minutes) if minutes else None
+    def _run(self, race: Race, stage: str, ends: float, is_exhaustive: bool) -> None:
+        most, clock = self.settings.trials or MAX_TRIALS, None
         for _ in race.run(most, is_exhaustive):
+            if self.settings.minutes:  # set after the first step, which a clock does not count
+                clock = clock or Clock(self.folder, stage, 60 * self._minutes_for(stage, ends, LEAST_RACING))
             if clock and clock.is_up():
                 break
             if self.progress:
                 self.progress(
                     *((int(clock.spent), int(clock.seconds)) if clock else (min(len(race.candidates), most), most))
                 )
+
+    def _minutes_for(self, stage: str, ends: float, least: float) -> float:
+        """Give a stage the time until it should end, which makes up for whatever ran late. A resumed one keeps it."""
+        whole, key = self.settings.minutes or 0, f"minutes for the {stage}"
+        left = ends * whole - (time.monotonic() - self._began) / 60
+        self.folder.note(key, minutes := self.folder.noted(key, min(max(left, least * whole), MOST_PART * whole)))
+        return minutes
 
     def _as_stored(self) -> tuple[Search, Settings]:
         """A tuning that an earlier release has taken as far as its confirmation keeps its pick."""

@@ -27,6 +27,7 @@ PROVEN = 1  # the first rung whose figures are more than a hint
 CHECKING_PART = 2  # weaker players are more uneven, and their games are quick
 LEADERS, FINALISTS = 3, 6
 LUCK_IN_A_LOSS = 150  # points, over the square root of the games: whoever trails by more is not promoted
+CLEAR_LEAD = 0.5  # of that
 HARM_BELIEVED = 0.1
 WAVE = 16  # newcomers between two rounds of promotion
 
@@ -97,8 +98,11 @@ class Race:
         return Goals.read(self._goal_texts, self.candidates[0].tally.sums, self.space.baseline.players)
 
     def finalists(self) -> list[Candidate]:
-        proven = [one for one in self.candidates if one.losses[PROVEN:]]
-        return sorted(proven, key=lambda one: one.loss)[:FINALISTS]
+        return self._proven()[:FINALISTS]
+
+    def _proven(self) -> list[Candidate]:
+        """The best first."""
+        return sorted((one for one in self.candidates if one.losses[PROVEN:]), key=lambda one: one.loss)
 
     def all_tried(self) -> list[Candidate]:
         """In the order first tried, each with its latest games."""
@@ -114,10 +118,19 @@ class Race:
         pick = min((one for one in self.candidates if len(one.losses) > top), key=lambda one: one.loss)
         while True:
             left_out = self._without_each(pick)
-            no_worse = [one for one in left_out.values() if _is_no_worse(one, pick)]
+            no_worse = [one for one in left_out.values() if not self._is_clearly_worse(one, pick)]
             if not no_worse:
                 return pick, left_out
             pick = min(no_worse, key=lambda one: one.losses[PROVEN])
+
+    def _is_clearly_worse(self, one: Candidate, winner: Candidate) -> bool:
+        """The winner was chosen for its good luck too, so a small lead is no evidence."""
+        rung = _shared_rung(one, winner)
+        return one.losses[rung] > winner.losses[rung] + CLEAR_LEAD * (self._reach_of_luck(rung) or 0)
+
+    def _reach_of_luck(self, rung: int) -> float | None:
+        """It is known only where losses are in points."""
+        return LUCK_IN_A_LOSS / math.sqrt(self.rungs[rung]) if self.goals.change_cost == CHANGE_COST else None
 
     def _without_each(self, candidate: Candidate) -> dict[str, Candidate]:
         """Leave out each of its changes in turn, where the game allows that."""
@@ -149,8 +162,7 @@ class Race:
             (one for one in self.candidates if len(one.losses) >= rung), key=lambda one: one.losses[rung - 1]
         )
         best = reached[: max(at_least, len(reached) // PROMOTED_PART)]
-        if reached and self.goals.change_cost == CHANGE_COST:  # so losses are in points, and luck's reach is known
-            reach = LUCK_IN_A_LOSS / math.sqrt(self.rungs[rung - 1])
+        if reached and (reach := self._reach_of_luck(rung - 1)):
             best = [one for one in best if one.losses[rung - 1] <= reached[0].losses[rung - 1] + reach]
         return [one for one in best if len(one.losses) == rung]
 
@@ -184,8 +196,7 @@ class Race:
         """Every single change is tried before any two."""
         if not self._heat and self._steps_left(self.candidates[0]):
             return self.candidates[:1]
-        played = [one for one in self.candidates if one.losses]
-        proven = sorted((one for one in played if one.losses[PROVEN:]), key=lambda one: one.loss)
+        played, proven = [one for one in self.candidates if one.losses], self._proven()
         leaders = [one for one in proven[: len(proven) // 2 + LEADERS] if self._steps_left(one)][:LEADERS]
         unmet = [goal for goal, loss in proven[0].by_goal[-1].items() if loss > self.goals.change_cost]
         specialists = []
@@ -238,8 +249,3 @@ class Race:
 def _shared_rung(one: Candidate, other: Candidate) -> int:
     """Two candidates are compared on the games that both have played."""
     return min(len(one.losses), len(other.losses)) - 1
-
-
-def _is_no_worse(one: Candidate, other: Candidate) -> bool:
-    rung = _shared_rung(one, other)
-    return one.losses[rung] <= other.losses[rung]

@@ -224,7 +224,7 @@ class Tuning:
             for goals in (test.missed, test.unsettled, test.contradicted)
         )
         if missed:
-            outcome = f"It is not a fix: in {fresh} it missed {missed}"
+            outcome = f"It is not confirmed: in {fresh} it missed {missed}"
             outcome += f", and among {analysis.among(CHECK)} {contradicted}." if contradicted else "."
         elif contradicted:
             outcome = f"It is not confirmed: among {analysis.among(CHECK)} it missed {contradicted}."
