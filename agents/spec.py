@@ -1,5 +1,6 @@
 """One string names an agent: `heuristic`, `mcts:2000`, `ppo:runs/v`, `bots/mine.py:Bot`, `LABEL=NAME`.
 
+A policy on a user's own network names that too: `ppo:runs/v@nets.py:Net`.
 It is parsed once, into an `AgentSpec`. Nothing here opens weights or runs a bot.
 """
 
@@ -20,6 +21,7 @@ from gamecore.storage.files import StrPath
 
 MCTS_BUDGET, EXPERT_BUDGET, MAX_BUDGET = 200, 300, 1_000_000  # simulations a decision
 TOP_LEVEL = 10
+ON_NETWORK = "@"
 BUDGET_IS = "the budget is a number of simulations"
 
 
@@ -50,6 +52,7 @@ class AgentSpec:
     kind: str  # the word before the first colon: one of KINDS, a game's script, or nothing in particular
     strength: int = 0
     weights: Path | None = None  # absolute; None for the shipped ones
+    network: str = ""  # the user's code that they are for, by its absolute name
 
     @classmethod
     def parse(cls, given: StrPath, folder: StrPath = ".", label: str | None = None) -> "AgentSpec":
@@ -64,6 +67,9 @@ class AgentSpec:
             if kind.strength:
                 number, _, path = argument.partition(":") if kind.method else (argument, "", "")
                 spec = replace(spec, strength=_strength(spec, kind, number))
+            if spec.kind == "ppo":
+                path, network = split_network(path, home)
+                spec = replace(spec, network=network)
             if path.strip():
                 spec = replace(spec, weights=_found_from(home, path))
         return spec
@@ -80,6 +86,8 @@ class AgentSpec:
 
     def with_weights(self, path: StrPath) -> str:
         """Name the same agent on other weights."""
+        if self.network:
+            return f"{self.kind}:{path}{ON_NETWORK}{self.network}"
         return f"{self.kind}:{self.strength}:{path}" if self.strength else f"{self.kind}:{path}"
 
     @property
@@ -113,6 +121,20 @@ def split_label(text: str, folder: StrPath = ".") -> tuple[str, str]:
     if equals and label and ":" not in label and not any("=" in one and _exists(folder, one) for one in paths):
         return label, name
     return text.strip(), text.strip()
+
+
+def split_network(text: str, folder: StrPath = ".") -> tuple[str, str]:
+    """Part `WEIGHTS@NETWORK`. Either path may hold that sign too, so the weights are the longest part that exists."""
+    cuts = [at for at, sign in enumerate(text) if sign == ON_NETWORK]
+    if not cuts or _exists(folder, text):
+        return text, ""
+    cut = next((at for at in reversed(cuts) if _exists(folder, text[:at])), cuts[-1])
+    return text[:cut], absolute_network_name(text[cut + 1 :], folder)
+
+
+def absolute_network_name(name: str, folder: StrPath = ".") -> str:
+    """A network is named as a bot is."""
+    return AgentSpec(name, name.strip(), Path(folder).expanduser().absolute(), "").absolute_name
 
 
 def _exists(folder: StrPath, path: str) -> bool:

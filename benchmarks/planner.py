@@ -7,8 +7,6 @@ import argparse
 import functools
 import itertools
 import math
-import subprocess
-import tempfile
 import time
 from pathlib import Path
 from unittest import mock
@@ -29,10 +27,10 @@ from gamecore.registry import make_game
 from gamecore.table import Table
 from kreeda.solver import solve
 from training.planner import SelfPlay
+from vediic_env.players.benchmark import RELEASED_PLANNER
 from vediic_env.state import PURPLE
 
 PAGE, SEED = Path("docs/planner.md"), 2026
-YARDSTICK = "22e56a8:vediic_env/players/weights/vediic_v0_planner.safetensors"
 TWO_CORE_MINUTE = 100  # CPU seconds of one thread: two threads are about 1.7 times as fast
 RULE_SETS, PLAYER_COUNTS = ("simplified", "standard", "extended"), (2, 4, 6)
 NEW_BOARD = "shuffled:2026"  # no shipped network has seen it
@@ -78,11 +76,7 @@ def trained(game, seconds, **settings):
 
 @functools.cache
 def yardstick_weights():
-    """The weights of release 0.3.0 come from git."""
-    shown = subprocess.run(["git", "show", YARDSTICK], capture_output=True, check=True)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "policy.safetensors").write_bytes(shown.stdout)
-        return read_planner(make_game("vediic"), folder)
+    return read_planner(make_game("vediic"), RELEASED_PLANNER)
 
 
 def yardstick(game):

@@ -4,6 +4,7 @@
     kreeda match vediic examples/torch_ppo.py:Bot:weights=mine.safetensors heuristic heuristic heuristic
 
 The network first imitates `heuristic`. Then PPO improves on it, with a reward for each change in the win chance.
+To train the same network in Kreeda's own league instead: kreeda train vediic --network examples/torch_ppo.py:Network
 """
 
 import argparse
@@ -16,7 +17,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 import kreeda
-from gamecore.game import Game
 from vediic_env import vediic_v0
 
 ENVS, HORIZON, MINIBATCH = 512, 32, 512
@@ -29,35 +29,42 @@ SHAPING = 4 / 3  # a win pays 1 and a loss -1/3, so this is what a sure win is w
 class Network(nn.Module):
     """All spots of the board share their weights: a move's logit is its spot's key times a query for that pawn."""
 
-    def __init__(self, game: Game, width: int = 192, key_size: int = 24) -> None:
+    def __init__(self, observation_size: int, actions: int, width: int = 192, key_size: int = 24) -> None:
         super().__init__()
-        self.layout = layout = game.layout
-        self.first_spot = len(game.observation_names) - layout.sites * layout.site_features
+        self.layout = layout = vediic_v0.env().game.layout
+        self.first_spot = observation_size - layout.sites * layout.site_features
         self.trunk = nn.Sequential(nn.Linear(self.first_spot, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU())
         self.keys = nn.Sequential(nn.Linear(layout.site_features, key_size), nn.ReLU())
         self.queries = nn.Linear(width, layout.site_groups * key_size)
-        self.logits, self.value = nn.Linear(width, len(game.action_names)), nn.Linear(width, 1)
+        self.logits, self.value = nn.Linear(width, actions), nn.Linear(width, 1)
 
-    def forward(self, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        """Give the log of each action's probability, and the state's value."""
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        """Give each action's logit, and the state's value."""
         layout, hidden = self.layout, self.trunk(observation[:, : self.first_spot])
         keys = self.keys(observation[:, self.first_spot :].unflatten(1, (layout.sites, -1)))
         moves = (self.queries(hidden).unflatten(1, (layout.site_groups, -1)) @ keys.mT).flatten(1)
-        other_actions = layout.first_site_action, mask.shape[1] - layout.first_site_action - moves.shape[1]
-        logits = self.logits(hidden) + functional.pad(moves, other_actions)
-        return logits.masked_fill(~mask, -1e9).log_softmax(dim=1), self.value(hidden).squeeze(1)
+        other_actions = layout.first_site_action, self.logits.out_features - layout.first_site_action - moves.shape[1]
+        return self.logits(hidden) + functional.pad(moves, other_actions), self.value(hidden).squeeze(1)
+
+    def masked(self, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Give the log of each action's probability, and the state's value."""
+        logits, value = self(observation)
+        return logits.masked_fill(~mask, -1e9).log_softmax(dim=1), value
 
 
 class Bot:
     """The network as an agent, for matches, studies, tournaments, `vector_env` and `kreeda exploit`."""
 
     def __init__(self, weights: str) -> None:
-        self.network = Network(vediic_v0.env().game)
+        env = vediic_v0.env()
+        self.network = Network(len(env.observation_names), len(env.action_names))
         self.network.load_state_dict(load_file(weights))
 
     @torch.no_grad()
     def act_batch(self, batch) -> Tensor:
-        log_probs, _ = self.network(torch.from_numpy(batch.observation), torch.from_numpy(batch.action_mask != 0))
+        log_probs, _ = self.network.masked(
+            torch.from_numpy(batch.observation), torch.from_numpy(batch.action_mask != 0)
+        )
         return log_probs.argmax(dim=1)
 
 
@@ -79,7 +86,7 @@ class Rollouts:
         self.observations[0], self.masks[0] = self.observations[-1], self.masks[-1]
         rows = []
         for step in range(HORIZON):
-            log_probs, value = network(self.observations[step], self.masks[step])
+            log_probs, value = network.masked(self.observations[step], self.masks[step])
             cumulative = log_probs.exp().cumsum(dim=1)
             action = (cumulative > torch.rand(ENVS, 1) * cumulative[:, -1:]).byte().argmax(dim=1)
             taught = torch.from_numpy(self.info["teacher_action"])
@@ -88,12 +95,12 @@ class Rollouts:
             reward, ended = torch.tensor(reward), terminated | truncated
             if truncated.any():  # a game that hit the round cap is not over, so it is worth its last state's value
                 last = torch.from_numpy(self.info["final_obs"][truncated])
-                reward[truncated] += network(last, self.masks[step, : len(last)])[1]
+                reward[truncated] += network.masked(last, self.masks[step, : len(last)])[1]
             if ended.any():
                 self.wins += self.info["final_info"]["is_success"][ended].tolist()
             rows.append((action, taught, log_probs[range(ENVS), action], value, reward, torch.from_numpy(ended)))
         actions, taught, log_probs, values, rewards, ended = map(torch.stack, zip(*rows, strict=True))
-        advantage = advantages(values, rewards, ended, network(self.observations[-1], self.masks[-1])[1])
+        advantage = advantages(values, rewards, ended, network.masked(self.observations[-1], self.masks[-1])[1])
         columns = self.observations[:-1], self.masks[:-1], actions, taught, log_probs, advantage, advantage + values
         return [column.flatten(0, 1) for column in columns]
 
@@ -110,7 +117,7 @@ def advantages(values: Tensor, rewards: Tensor, ended: Tensor, last_value: Tenso
 def fit(network: Network, optimiser: torch.optim.Optimizer, samples: list[Tensor], imitating: bool) -> None:
     for chosen in torch.randperm(len(samples[0])).split(MINIBATCH):
         observation, mask, action, taught, old_log_prob, advantage, target = (column[chosen] for column in samples)
-        log_probs, value = network(observation, mask)
+        log_probs, value = network.masked(observation, mask)
         if imitating:
             loss = functional.nll_loss(log_probs, taught)
         else:
@@ -128,7 +135,7 @@ def train(minutes: float, seed: int = 0, threads: int = 2) -> tuple[Network, lis
     """Give the network, and whether it won each game that it trained on."""
     torch.manual_seed(seed)
     rollouts = Rollouts(seed, threads)
-    network = Network(rollouts.envs.game)
+    network = Network(len(rollouts.envs.observation_names), len(rollouts.envs.action_names))
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     began, done, tenths_shown = time.monotonic(), 0.0, 0
     while done < 1:

@@ -1,5 +1,6 @@
 """The functions of a game's versioned entry module, such as `mygame_v0.env`."""
 
+import importlib.util
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -115,6 +116,14 @@ class Entry:
             gamma=gamma, observation=observation, illegal=illegal, autoreset_mode=autoreset_mode, threads=threads,
             buffers=buffers,
         )  # fmt: skip
+
+    def open_spiel(self, *, rules: StrPath | None = None, **options: Any) -> Any:
+        """Make a `pyspiel.Game`. From then on `pyspiel.load_game` knows the game too, as "kreeda_NAME"."""
+        if not importlib.util.find_spec("pyspiel"):
+            raise InputError("this needs OpenSpiel, which is not installed: pip install open-spiel")
+        from gamecore.envs.open_spiel import open_spiel_game
+
+        return open_spiel_game(self._game(rules, **options))
 
     def expand(self, compact: object, *, rules: StrPath | Sequence[StrPath] | None = None, **options: Any) -> Array:
         """Turn compact observations into full ones. Give the `rules` and options of the env that they came from.

@@ -76,6 +76,7 @@ class Game(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 0  # of the observations and actions
+    is_zero_sum: ClassVar[bool] = False  # under all its rules
     state_dtype: ClassVar[np.dtype[Any]]
     options_schema: ClassVar[type[Schema]]
     rule_sets: ClassVar[Mapping[str, Mapping[str, Any]]]

@@ -11,7 +11,7 @@ from gamecore.game import Game
 
 __all__ = ["Pack"]
 
-Part = Literal["compact", "players", "planner", "measures", "page", "solver"]
+Part = Literal["compact", "players", "planner", "measures", "page", "solver", "benchmark"]
 
 _packs: dict[type[Game], "Pack"] = {}
 
@@ -32,6 +32,7 @@ class Pack:
     measures: str | None = None  # a subclass of `kreeda.lab.listeners.Listener`
     page: str | None = None  # a subclass of `kreeda.presenter.Presenter`
     solver: str | None = None  # a function that gives a `kreeda.solver.Solution`
+    benchmark: str | None = None  # a `kreeda.benchmarking.Protocol`
     weights: Path | None = None  # the folder of its trained agents
 
     def __post_init__(self) -> None:

@@ -111,7 +111,7 @@ class Table:
             step = self.steps[number]
             name = self.name_of(step)
             if seat not in self._witnesses.get(number, (seat,)):
-                name = f"{name.partition(' ')[0]} ?"
+                name = unseen_name(name)
             events.append(Event(step.actor if step.actor >= 0 else None, name))
         return events
 
@@ -124,6 +124,10 @@ class Table:
         news = range(len(diary), len(self.steps))
         diary.note([self.steps[n].choice for n in news], [seat in self._witnesses.get(n, (seat,)) for n in news])
         return View(self.game, self.state, seat, self.history(seat), self._generators[seat], diary.narrator())
+
+
+def unseen_name(outcome: str) -> str:
+    return f"{outcome.partition(' ')[0]} ?"
 
 
 def checked_dice(dice: object) -> list[int]:

@@ -115,6 +115,10 @@ class View:
         return pkgutil.resolve_name(ENV_CLASS).from_state(self.game, guess, luck_seed)
 
 
+def uniform_from(seeds: Array) -> Array:
+    return (seeds >> np.uint64(11)) * 2.0**-53
+
+
 class DecisionBatch:
     """What a bot's `act_batch` is given: a row for each decision, from that decision's own seat."""
 
@@ -142,7 +146,7 @@ class DecisionBatch:
     @cached_property
     def uniform(self) -> Array:
         """A number from [0, 1) for each row. It is the decision's own, whatever else is in the batch."""
-        return (self._seeds >> np.uint64(11)) * 2.0**-53
+        return uniform_from(self._seeds)
 
     @cached_property
     def rng(self) -> np.random.Generator:

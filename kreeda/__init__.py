@@ -7,6 +7,7 @@ from gamecore import InputError, __version__
 from gamecore.namesakes import share_name as _share_name
 
 _HOMES = {
+    "benchmark": "kreeda.benchmarking",
     "check_bot": "kreeda.tournaments",
     "check_bots": "kreeda.tournaments",
     "check_game": "kreeda.game_check",
@@ -26,7 +27,7 @@ _HOMES = {
     "solve": "kreeda.solver",
     "study": "kreeda.lab",
     "tournament": "kreeda.tournaments",
-    "train": "training.trainer",
+    "train": "kreeda.sweeps",
     "tune": "kreeda.lab",
 }
 

@@ -33,6 +33,7 @@ contract.implement(
 
 class Ranbhoomi(Game):
     name = "ranbhoomi"
+    is_zero_sum = True
     state_dtype = STATE
     options_schema = Options
     rule_sets = RULE_SETS

@@ -3,10 +3,11 @@
 import contextlib
 import math
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import torch
 
@@ -22,7 +23,7 @@ from gamecore.storage.locks import locked
 from gamecore.view import CompiledAgent
 from training.run.curves import draw_curve
 from training.run.folder import TrainingFolder
-from training.run.lineup import Objects, name_objects, opponent_names, set_up
+from training.run.lineup import Objects, agent_name, name_objects, opponent_names, set_up, yardstick_label
 from training.run.loop import Progress, TrainingLoop, log
 from training.run.method import Setup, learner_class
 from training.run.resuming import extend, extension_asked
@@ -30,6 +31,8 @@ from training.run.settings import RunSettings
 from training.run.settings_files import read_settings
 
 BENCHMARK_SEED = 1_000_002
+
+_torch_lock = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,11 @@ class TrainResult:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        played = {key: [AgentResult(**one) for one in data.get(key, ())] for key in ("benchmark", "start")}
+        return cls(**{**data, **played})
+
 
 def train(
     game: str | Game | None = None,
@@ -74,43 +82,68 @@ def train(
     """Train an agent into the folder `out`. With `resume`, go on from its last checkpoint, and for
     longer than was first asked if more `minutes` or `steps` are given.
 
-    A keyword is a training setting (`method`, `minutes`, `steps`, `seed`, `init`, `rules`, `players`, ...)
+    A keyword is a training setting (`method`, `minutes`, `steps`, `seed`, `init`, `network`, `rules`, ...)
     or else an option of the game. Keywords outrank the TOML file `config`.
     """
-    folder, threads = TrainingFolder(out), worker_count(workers)
-    _require_device(device)
-    given, objects = name_objects(settings)
+    threads = worker_count(workers)
+    require_device(device)
+    request = checked_request(game, out, config, resume, settings)
+    with locked(request.folder.path):
+        request.store()
+        return run_stored(request.folder, request.objects, threads, device, progress)
+
+
+class Request(NamedTuple):
+    """A run that was asked for and found sound. Nothing is written yet."""
+
+    folder: TrainingFolder
+    objects: Objects
+    new: RunSettings | None
+    extension: dict[str, float]  # of a stored run
+
+    def store(self) -> None:
+        if self.new:
+            self.folder.create(self.new.resolved(), self.new.games()[0])
+        elif self.extension:
+            self.folder.read_checkpoint()  # a run that cannot go on keeps its settings
+            extend(self.folder, self.extension)
+
+
+def checked_request(
+    game: str | Game | None, out: StrPath, config: StrPath | None, resume: bool, settings: Mapping[str, Any]
+) -> Request:
+    folder, (given, objects) = TrainingFolder(out), name_objects(settings)
     given = given if game is None else given | {"game": game}
     if isinstance(given.get("init"), os.PathLike):
         given["init"] = os.path.join(os.curdir, given["init"])  # a path, even if it is called "planner"
     if config and Path(config).expanduser().is_file():
         check_toml(config, editable=True)
-    is_new = not (resume and (folder.settings_file.exists() or folder.has_results() or not (config or game)))
-    if is_new:  # every fault is found before the folder is made
-        folder.require_unused()
-        chosen = read_settings(config, given)
-        setup = checked_setup(chosen, objects, device)
-    else:
-        extension = extension_asked(folder, config, given)
-    with locked(folder.path), _torch_threads(max(1, threads // 2)):
-        if is_new:
-            folder.create(chosen.resolved(), setup.games[0])
-        elif extension:
-            folder.read_checkpoint()  # a run that cannot go on keeps its settings
-            extend(folder, extension)
+    if resume and (folder.settings_file.exists() or folder.has_results() or not (config or game)):
+        return Request(folder, objects, None, extension_asked(folder, config, given))
+    folder.require_unused()
+    chosen = read_settings(config, given)
+    checked_setup(chosen, objects)
+    return Request(folder, objects, chosen, {})
+
+
+def run_stored(
+    folder: TrainingFolder, objects: Objects, threads: int, device: str, progress: Progress | None = None
+) -> TrainResult:
+    """Take the run in a folder, which the caller has locked, to its end."""
+    with _torch_to_itself(max(1, threads // 2)):
         stored = folder.read_settings()
         loop = TrainingLoop(folder, stored, set_up(stored, objects)._replace(threads=threads, device=device))
         loop.run(progress)
-        return _report(loop)
+        return _report(loop, agent_name(stored, objects, folder.path))
 
 
-def checked_setup(settings: RunSettings, objects: Objects, device: str) -> Setup:
-    setup = set_up(settings, objects)._replace(device=device)
+def checked_setup(settings: RunSettings, objects: Objects) -> Setup:
+    setup = set_up(settings, objects)
     learner_class(settings.method).check(settings, setup)
     return setup
 
 
-def _require_device(device: str) -> None:
+def require_device(device: str) -> None:
     try:
         torch.zeros(1, device=device).cpu()
     except (AssertionError, ImportError, NotImplementedError, RuntimeError) as error:
@@ -118,28 +151,28 @@ def _require_device(device: str) -> None:
 
 
 @contextlib.contextmanager
-def _torch_threads(threads: int) -> Iterator[None]:
-    """Leave torch's threads and random state as the caller had them."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # the gradients of unlikely actions are tiny, and slow to compute with
-    try:
-        with torch.random.fork_rng(devices=[]):
+def _torch_to_itself(threads: int) -> Iterator[None]:
+    """Torch's threads and random state belong to the whole process, so runs take turns, and leave them as they were."""
+    with _torch_lock, torch.random.fork_rng(devices=[]):
+        before = torch.get_num_threads()
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(True)  # the gradients of unlikely actions are tiny, and slow to compute with
+        try:
             yield
-    finally:
-        torch.set_num_threads(before)
-        torch.set_flush_denormal(False)
+        finally:
+            torch.set_num_threads(before)
+            torch.set_flush_denormal(False)
 
 
-def _report(loop: TrainingLoop) -> TrainResult:
+def _report(loop: TrainingLoop, agent: str) -> TrainResult:
     """Play the closing benchmark and draw the curve."""
     folder, settings, game = loop.folder, loop.settings, loop.game
     opponents: dict[str, object] = {name: name for name in styles_of(game)}
     opponents |= zip(opponent_names(settings, game), loop.setup.opponents, strict=True)
 
-    def measure(agent: CompiledAgent) -> list[AgentResult]:
+    def measure(player: CompiledAgent) -> list[AgentResult]:
         return [
-            replace(loop.play(agent, opponent, settings.benchmark_games, BENCHMARK_SEED), name=name)
+            replace(loop.play(player, opponent, settings.benchmark_games, BENCHMARK_SEED), name=name)
             for name, opponent in opponents.items()
         ]
 
@@ -159,7 +192,7 @@ def _report(loop: TrainingLoop) -> TrainResult:
         game=game.name,
         rules=game.rule_set,
         out=str(folder.path),
-        agent=f"{settings.method}:{folder.path}",
+        agent=agent,
         curve=str(folder.curve_file) if settings.curve_games else "",
         steps=loop.counters.steps,
         seconds=loop.counters.seconds,
@@ -183,8 +216,5 @@ def _has_fallen(start: AgentResult, end: AgentResult) -> bool:
 
 
 def _curve_title(settings: RunSettings, game: Game) -> str:
-    yardstick = opponent_names(settings, game)[0]
-    if yardstick.endswith(".safetensors"):
-        yardstick = f"a frozen {yardstick.partition(':')[0]}"
-    table = f"one seat against {game.players - 1} × {os.path.basename(yardstick)}"
+    table = f"one seat against {game.players - 1} × {yardstick_label(opponent_names(settings, game)[0])}"
     return f"{settings.method} in {game.name}, {game.rule_set} rules\n{table}, {settings.curve_games:,} games a point"

@@ -56,6 +56,7 @@ contract.implement(
 
 class Vediic(Game):
     name = "vediic"
+    is_zero_sum = True
     state_dtype = STATE
     options_schema = Options
     rule_sets = RULE_SETS

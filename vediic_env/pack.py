@@ -12,5 +12,6 @@ pack = Pack(
     compact=".compact:features",
     measures=".measures:VediicListener",
     page=".page.presenter:VediicPresenter",
+    benchmark=".players.benchmark:protocol",
     weights=Path(__file__).parent / "players" / "weights",
 )

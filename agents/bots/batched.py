@@ -59,11 +59,17 @@ class BatchedBot(CompiledAgent):
 
 def batch_of(game: Game, decisions: Decisions, seeds: Array) -> tuple[DecisionBatch, Array]:
     """Give what the acting seats see, and a copy of their masks that the bot cannot change."""
+    observations, masks, seats = observe_decisions(game, decisions)
+    return DecisionBatch(game, observations, masks.copy(), seats, seeds, _compact_rows(game, decisions, seats)), masks
+
+
+def observe_decisions(game: Game, decisions: Decisions) -> tuple[Array, Array, Array]:
+    """Give the acting seats' observations and masks, and those seats."""
     size = len(decisions.slots)
     observations = np.empty((size, len(game.observation_names)), np.float32)
     masks, seats = np.empty((size, len(game.action_names)), np.int8), np.empty(size, np.int64)
     _observe(decisions.states, decisions.rules, decisions.slots, decisions.variants, observations, masks, seats)
-    return DecisionBatch(game, observations, masks.copy(), seats, seeds, _compact_rows(game, decisions, seats)), masks
+    return observations, masks, seats
 
 
 def _compact_rows(game: Game, decisions: Decisions, seats: Array) -> Array | str:

@@ -11,11 +11,12 @@ import os
 import pickle
 import re
 import traceback
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 from agents.bots.archives import scratch_folder
 from agents.bots.data import BotData, short_digest
@@ -74,8 +75,8 @@ def _may_stay_as_typed(key: str, typed: str, home: Home) -> bool:
     return not LIKE_A_PATH.search(typed) or any(as_text.search(code_of(file)) for file in home.modules)
 
 
-class LoadedBot:
-    """Makes instances of a bot that was named. It pickles as its files, which the other process imports."""
+class LoadedClass(ABC):
+    """A user's class that was named as a bot is. It pickles as its files, which the other process imports."""
 
     _carried: tuple[dict[Path, str], dict[Path, bytes] | None] | None = None
 
@@ -89,24 +90,14 @@ class LoadedBot:
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot be imported: {describe_error(error)}") from error
         self.kind = self._find_class()
-        self._arguments = _read_arguments(self.kind, self.name)
+        self._arguments = _read_arguments(self.kind, self.name, self._leading_arguments())
 
-    def __call__(self) -> "ScopedBot":
-        with self.scope:
-            if _is_lone_method(self.kind):
-                bot: Any = SimpleNamespace(**{self.kind.__name__: functools.partial(self.kind, **self._arguments)})
-            else:
-                bot = self.kind(**self._arguments)
-        return ScopedBot(self, bot)
+    @abstractmethod
+    def _find_class(self) -> Callable[..., Any]: ...
 
-    @property
-    def is_batched(self) -> bool:
-        if _is_lone_method(self.kind):
-            return self.kind.__name__ == "act_batch"
-        try:
-            return hasattr(self.kind if isinstance(self.kind, type) else self().bot, "act_batch")
-        except (Exception, SystemExit) as error:
-            raise InputError(f"cannot be made: {describe_error(error)}") from error
+    @abstractmethod
+    def _leading_arguments(self) -> int:
+        """Count those that come from us, and not from its name."""
 
     @property
     def files(self) -> dict[Path, str]:
@@ -133,6 +124,36 @@ class LoadedBot:
             _imported[key] = version, scope, module
         return _imported[key][1:]
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        files = self.files
+        if self._carried is None or self._carried[0] != files:
+            self._carried = files, _contents_of(files)
+        return _load_again, (type(self), self.name, str(self._start), *self._carried)
+
+
+class LoadedBot(LoadedClass):
+    """Makes instances of a bot that was named."""
+
+    def __call__(self) -> "ScopedBot":
+        with self.scope:
+            if _is_lone_method(self.kind):
+                bot: Any = SimpleNamespace(**{self.kind.__name__: functools.partial(self.kind, **self._arguments)})
+            else:
+                bot = self.kind(**self._arguments)
+        return ScopedBot(self, bot)
+
+    @property
+    def is_batched(self) -> bool:
+        if _is_lone_method(self.kind):
+            return self.kind.__name__ == "act_batch"
+        try:
+            return hasattr(self.kind if isinstance(self.kind, type) else self().bot, "act_batch")
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot be made: {describe_error(error)}") from error
+
     def _find_class(self) -> Callable[..., Any]:
         """Give the class that is named; or else `Bot`, the file's only bot, or its function `act`."""
         members, wanted = vars(self.module), self.name.class_name or "Bot"
@@ -151,14 +172,8 @@ class LoadedBot:
             raise InputError("a bot is a class with a method act(self, view), or a function act(view)")
         return found
 
-    def __deepcopy__(self, memo: object) -> "LoadedBot":
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        files = self.files
-        if self._carried is None or self._carried[0] != files:
-            self._carried = files, _contents_of(files)
-        return _load_again, (self.name, str(self._start), *self._carried)
+    def _leading_arguments(self) -> int:
+        return int(_is_lone_method(self.kind))  # the view
 
 
 def _files_at(path: Path) -> list[Path]:
@@ -212,10 +227,12 @@ def _restore(loaded: LoadedBot, pickled: bytes) -> ScopedBot:
         return ScopedBot(loaded, pickle.loads(pickled))
 
 
-def _load_again(name: BotName, start: str, files: dict[Path, str], contents: dict[Path, bytes] | None) -> LoadedBot:
+def _load_again(
+    kind: type[LoadedClass], name: BotName, start: str, files: dict[Path, str], contents: dict[Path, bytes] | None
+) -> LoadedClass:
     """Import a bot from its own folder if that is here and unchanged, or else from a copy of what was sent."""
     if _are_unchanged(files):
-        return LoadedBot(str(name), start)
+        return kind(str(name), start)
     if contents is None:
         raise InputError(f"{name}: its files have changed since this run began, or a worker lacks them")
 
@@ -238,7 +255,7 @@ def _load_again(name: BotName, start: str, files: dict[Path, str], contents: dic
         if not typed.startswith(("/", "~"))
     }
     moved = BotName(source, name.class_name, dict(zip(name.arguments, values, strict=True)), found)
-    return LoadedBot(str(moved), str(copy_of(start)))
+    return kind(str(moved), str(copy_of(start)))
 
 
 def _import_file(path: Path, scope: Scope) -> ModuleType:
@@ -259,14 +276,12 @@ def _import_file(path: Path, scope: Scope) -> ModuleType:
     return module
 
 
-def _read_arguments(kind: Callable[..., Any], bot: BotName) -> dict[str, Any]:
+def _read_arguments(kind: Callable[..., Any], bot: BotName, leading: int) -> dict[str, Any]:
     given = bot.arguments
     try:
-        parameters = dict(inspect.signature(kind).parameters)
+        parameters = dict(list(inspect.signature(kind).parameters.items())[leading:])
     except (TypeError, ValueError):
         return {key: _value(bot, key, None) for key in given}
-    if _is_lone_method(kind):
-        parameters.pop(next(iter(parameters), ""), None)  # the view
     named = {key: one for key, one in parameters.items() if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL)}
     takes_any = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
     for key in given:
@@ -302,11 +317,12 @@ def _types_of(parameter: inspect.Parameter) -> set[str]:
     return names & {"str", "int", "float", "bool", "None", *PATH_TYPES}
 
 
-def describe_error(error: BaseException) -> str:
-    """Say in one line what a bot raised, and where."""
+def describe_error(error: BaseException, library: str = "<frozen") -> str:
+    """Say in one line what a bot raised, and where: outside the `library`, which is the start of its files' paths."""
     if isinstance(error, InputError):
         return without_keys(str(error))
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "<frozen" not in frame.filename]
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    frames = [frame for frame in frames if not frame.filename.startswith(("<frozen", library))]
     where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     text = " ".join(without_keys(str(error)).split())
     return f"{type(error).__name__}: {text}{'' if isinstance(error, SyntaxError | ImportError) else where}"

@@ -10,7 +10,17 @@ from agents.built_in import BuiltInAgent, Identity
 from agents.planner.features import features_of, planning_of
 from agents.planner.layout import fits, pack
 from agents.planner.network import Network, new_evaluator
-from agents.planner.queries import CHOOSE, JUDGE, LONGEST_DEED, NO_RATINGS, PLAN, answer, new_queries
+from agents.planner.queries import (
+    CHOOSE,
+    JUDGE,
+    LONGEST_DEED,
+    NO_RATINGS,
+    PLAN,
+    Ratings,
+    answer,
+    new_queries,
+    new_ratings,
+)
 from agents.planner.search import PLANNING, ROOT, Search, new_search
 from agents.planner.weights import read_network
 from agents.play.restrictions import NOTHING_BARRED
@@ -122,14 +132,11 @@ class Planner(BuiltInAgent):
         answer(decisions.states, decisions.rules, self.workspace(), CHOOSE, queries, NO_RATINGS)
         return queries["action"].copy()
 
-    def rate(self, decisions: Decisions) -> Array:
-        """[decision, action]: the actor's chance to win after each action that is worth a look, and else -inf.
-
-        These ratings teach policies, which cannot foresee a yes, so offers are left out.
-        """
-        ratings = np.full((len(decisions.slots), len(self.game.action_names)), -np.inf, np.float32)
+    def rate(self, decisions: Decisions) -> Ratings:
+        """Rate every action that is worth a look, to teach a policy."""
+        ratings = new_ratings(len(decisions.slots), len(self.game.action_names))
         queries = new_queries(decisions.slots, decisions.variants, decisions.seeds)
-        answer(decisions.states, decisions.rules, self.changed(offers=False).workspace(), CHOOSE, queries, ratings)
+        answer(decisions.states, decisions.rules, self.workspace(), CHOOSE, queries, ratings)
         return ratings
 
     def win_chances(self, states: Array, rules: Array | None = None, variants: Array | int = 0) -> Array:

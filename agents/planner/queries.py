@@ -1,5 +1,7 @@
 """The door from Python into the search: one kernel, which answers a batch of questions about states."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from agents.planner import features
@@ -9,6 +11,7 @@ from agents.planner.search import (
     ROOT,
     Search,
     begin_tree,
+    gains,
     grow_tree,
     guess_hidden,
     merit,
@@ -21,7 +24,7 @@ from gamecore.contract import MAX_ACTIONS, MAX_SEATS, NO_ACTION
 
 CHOOSE, JUDGE, PLAN = range(3)  # the actor's action; the chances as things stand; those after the seat's best play
 SETUP_NOISE = 1e-6  # breaks ties, or the first seat would always pick the same of several equal colours
-NO_RATINGS = np.zeros((0, 0), np.float32)
+OFFER_COST = 0.001  # in a rating, so that a pupil makes no idle offers
 FACE_UP = -1  # in place of the seat whose guesses are used
 LONGEST_DEED = 24
 
@@ -43,6 +46,20 @@ QUERY = record(
 )
 
 
+class Ratings(NamedTuple):
+    """Both are [decision, action], and -inf where they do not apply. An action that is not worth a look has neither."""
+
+    chances: Array  # the actor's chance to win after it
+    gains: Array  # for a step of an offer, which only adds to whatever the seat does next
+
+
+def new_ratings(decisions: int, actions: int) -> Ratings:
+    return Ratings(*np.full((2, decisions, actions), -np.inf, np.float32))
+
+
+NO_RATINGS = new_ratings(0, 0)
+
+
 def new_queries(slots: Array, variants: Array | int = 0, seeds: Array | int = 0, seats: Array | int = FACE_UP) -> Array:
     queries = np.zeros(len(slots), QUERY)
     queries["slot"], queries["variant"], queries["seed"], queries["seat"] = slots, variants, seeds, seats
@@ -51,8 +68,8 @@ def new_queries(slots: Array, variants: Array | int = 0, seeds: Array | int = 0,
 
 
 @kernel
-def answer(states: Array, rules: Array, search: Search, kind: int, queries: Array, ratings: Array) -> None:
-    """To CHOOSE also writes each action's value into `ratings`, which is [query, action], unless that is empty."""
+def answer(states: Array, rules: Array, search: Search, kind: int, queries: Array, ratings: Ratings) -> None:
+    """To CHOOSE also writes the `ratings`, unless they are empty."""
     actions, merits = local_array(MAX_ACTIONS, np.int64), local_array(MAX_ACTIONS, np.float64)
     last_variant = -1
     for number, query in enumerate(queries):
@@ -63,11 +80,31 @@ def answer(states: Array, rules: Array, search: Search, kind: int, queries: Arra
             count = rate_actions(state, variant, search, query.seed, actions, merits)
             noise = max(search.planning[0].noise, SETUP_NOISE if state.round_number == 0 else 0.0)
             query.action = actions[noisy_choice(merits[:count], noise, query.seed)]
-            for index in range(count if len(ratings) else 0):
-                if merits[index] >= 0 or actions[index] == query.action:
-                    ratings[number, actions[index]] = max(merits[index], 0)
+            if len(ratings.chances):
+                for index in range(count):
+                    if merits[index] >= 0 or actions[index] == query.action:
+                        ratings.chances[number, actions[index]] = max(merits[index], 0)
+                rate_offers(search, state.actor, ratings.chances[number], ratings.gains[number])
         else:
             appraise(state, variant, search, search.planning[0].expansions if kind == PLAN else 0, query)
+
+
+@compiled
+def rate_offers(search: Search, seat: int, chances: Array, offer_gains: Array) -> None:
+    """Rate an action by the best offer that it begins. One that should be refused gains nothing, but may still harm."""
+    nodes, planning = search.nodes, search.planning[0]
+    for at in range(ROOT + 1, planning.nodes):
+        offer, gain = nodes[at], np.float32(0)
+        if offer.needs_consent:
+            if offer.children:
+                accepted = nodes[offer.first_child]
+                gain = accepted.chances[seat] - planning.origin[seat]
+                gain = gain if gains(accepted, planning, offer.actor) else min(gain, np.float32(0))
+            first_step = at
+            while nodes[first_step].parent != ROOT:
+                first_step = nodes[first_step].parent
+            action = nodes[first_step].choice
+            chances[action], offer_gains[action] = -np.inf, max(offer_gains[action], gain - OFFER_COST)
 
 
 @compiled

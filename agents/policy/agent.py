@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from agents.built_in import BuiltInAgent, Identity
+from agents.built_in import Identity
 from agents.play.arena import is_choiceless
-from agents.policy.files import read_policy_file
+from agents.policy.files import read_policy_file, require_network
 from agents.policy.network import Network, draw, evaluate, highest, pack, to_probabilities
+from agents.policy.reading import Policy
 from agents.policy.shape import MAX_OBSERVATION
-from agents.spec import AgentSpec
+from agents.spec import ON_NETWORK, AgentSpec
 from agents.weights.files import Weights
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array
@@ -22,15 +23,22 @@ from gamecore.view import Decisions
 __all__ = ["PolicyAgent"]
 
 
-def from_spec(game: Game, spec: AgentSpec) -> "PolicyAgent":
+def from_spec(game: Game, spec: AgentSpec) -> Policy:
     weights = read_policy_file(game, spec.weights or "")
+    require_network(weights, spec.network, f"name it {weights.name}@FILE.py:{weights.facts.get('network')}")
+    if spec.network:
+        weights = weights._replace(name=f"{weights.name}{ON_NETWORK}{spec.network}")
     if weights.untrained_for(game) and not is_choiceless([game]):
         weights.warn_if_untrained(game)
-    return PolicyAgent(game, weights)
+    if not spec.network:
+        return PolicyAgent(game, weights)
+    from agents.policy.modules import ModulePolicy, network_named  # these need torch
+
+    return ModulePolicy(game, network_named(spec.network), weights)
 
 
-class PolicyAgent(BuiltInAgent):
-    """Plays the action that a network scores highest, or with `sample` one drawn by its softmax."""
+class PolicyAgent(Policy):
+    """A policy on our own network."""
 
     def __init__(self, game: Game, weights: Weights | Mapping[str, Array], sample: bool = False) -> None:
         self.game, self.sample = game, sample
@@ -49,13 +57,10 @@ class PolicyAgent(BuiltInAgent):
         _choose(*decisions, self.network, self.sample, actions)
         return actions
 
-    def judge(self, state: Array) -> tuple[dict[int, float], float]:
-        """Give the acting seat's probability for each legal action, and its expected reward."""
-        legal = np.array(self.game.legal_actions(state), np.int64)
-        scores = np.empty(len(legal), np.float32)
-        value = _judge(state, self.game.rules, self.network, legal, scores)
-        weights = np.exp(scores - scores.max())
-        return dict(zip(legal.tolist(), (weights / weights.sum()).tolist(), strict=True)), float(value)
+    def score(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        logits, values = np.full(masks.shape, -np.inf, np.float32), np.empty(len(masks), np.float32)
+        _score(self.network, observations, masks, logits, values)
+        return logits, values
 
 
 @compiled
@@ -98,5 +103,14 @@ def _choose(
 
 
 @kernel
-def _judge(state: Array, rules: Array, network: Network, legal: Array, scores: Array) -> float:
-    return judge_state(state[0], rules[0], network, legal, scores)
+def _score(network: Network, observations: Array, masks: Array, logits: Array, values: Array) -> None:
+    legal, scores = local_array(MAX_ACTIONS, np.int64), local_array(MAX_ACTIONS, np.float32)
+    for row in range(len(masks)):
+        count = 0
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                legal[count] = action
+                count += 1
+        values[row] = evaluate(network, observations[row], legal[:count], scores)
+        for index in range(count):
+            logits[row, legal[index]] = scores[index]

@@ -56,12 +56,16 @@ def _digest(names: Sequence[str]) -> str:
 def read_policy_file(game: Game, where: StrPath = "") -> Weights:
     """Read weights that fit this game. On another board the sites lose their own embeddings."""
     weights, interface = read_weights(game, "ppo", where), interface_of(game)
-    tensors = {name: tensor.astype(np.float32) for name, tensor in weights.tensors.items()}
+    is_a_users = "network" in weights.facts  # whose layers we do not know, and so cannot adapt
     with faults_in(weights.path):
         require(
-            weights.facts.get("interface") == interface["interface"],
+            all(weights.facts.get(key) == interface[key] for key in (interface if is_a_users else ["interface"])),
             "trained with other cards, observations or actions than these rules have",
         )
+        require(all(np.isfinite(tensor).all() for tensor in weights.tensors.values()), "its weights are damaged")
+        if is_a_users:
+            return weights
+        tensors = {name: tensor.astype(np.float32) for name, tensor in weights.tensors.items()}
         if "site_embedding" in tensors and weights.facts.get("sites") != interface["sites"]:
             tensors["site_embedding"] = np.tile(tensors["site_embedding"].mean(axis=0), (game.layout.sites, 1))
         if tensors.get("trunk.0.weight", np.empty(0)).ndim == 2:
@@ -72,5 +76,13 @@ def read_policy_file(game: Game, where: StrPath = "") -> Weights:
                 trained_with = weights.facts.get("added_actions", ())
                 tensors[name] = _for_added_actions(tensors[name], trained_with, game, "site_embedding" in tensors)
         require_fit(game, tensors)
-        require(all(np.isfinite(tensor).all() for tensor in tensors.values()), "its weights are damaged")
     return weights._replace(tensors=tensors)
+
+
+def require_network(weights: Weights, named: object, advice: str) -> None:
+    """A file only says what its network was called. The code runs where the user names it, and never otherwise."""
+    with faults_in(weights.path):
+        if "network" in weights.facts:
+            require(bool(named), f"holds the weights of the network {weights.facts['network']}, and no code: {advice}")
+        else:
+            require(not named, "holds the weights of Kreeda's own network, and not of the one that was named")

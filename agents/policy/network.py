@@ -55,6 +55,9 @@ class Network(NamedTuple):
     surroundings: Array  # for each site, the set of sites near it
 
 
+NO_NETWORK = Network(*(np.zeros(0, kind) for kind in (np.float32, LAYER, SHAPE, QUERY, np.int64)))
+
+
 def pack(game: Game, tensors: Mapping[str, Array]) -> Network:
     require_fit(game, tensors)
     layout = layout_for(game, "site_embedding" in tensors)
@@ -113,7 +116,7 @@ def _queries(layout: Layout, actions: int, head_size: int) -> Array:
 
 def stacked(networks: Sequence[Network | None]) -> Network:
     """Give each array a row for each network, padded with zeros, so that compiled code can pick a network."""
-    present = {index: network for index, network in enumerate(networks) if network}
+    present = {index: network for index, network in enumerate(networks) if network} or {0: NO_NETWORK}
     stacks = []
     for arrays in zip(*present.values(), strict=True):
         stacks.append(aligned_zeros(len(networks), max(map(len, arrays)), arrays[0].dtype))

@@ -1,9 +1,13 @@
-"""A value as it is typed after `OPTION=`."""
+"""A value, or several, as typed after `OPTION=`."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from gamecore.errors import InputError, shorten
 from gamecore.reading.typed_toml import GROUPED_NUMBER, parse_strict_toml, refuse_unclear_commas
+
+WHOLE_RANGE = re.compile(r"(-?\d{1,18})\s*(?:\.{2,3}|…)\s*(-?\d{1,18})|(\d{1,18})\s*[-–]\s*(\d{1,18})")
 
 
 def read_value(text: str) -> Any:
@@ -23,3 +27,47 @@ def split_at_commas(text: str) -> list[str]:
         return [text.strip()]
     refuse_unclear_commas(text)
     return [word.strip() for word in text.split(",")]
+
+
+def read_values(text: str) -> Sequence[Any]:
+    """Read "2,3,4", "2..5", "[red,blue],[green,gray]" or "red,blue;green,gray"."""
+    text = text.strip()
+    if found := WHOLE_RANGE.fullmatch(text):
+        first, last = sorted(int(number) for number in found.groups() if number)
+        return range(first, last + 1)
+    pieces = _split_outside_brackets(text, ";")
+    if len(pieces) == 1:
+        pieces = _split_outside_brackets(text, ",") if re.search(r"[\[{]", text) else split_at_commas(text.rstrip(", "))
+    if len(pieces) == 1 and re.fullmatch(r"\d+(\s+\d+)+", text):
+        pieces = text.split()
+    if len(pieces) == 1 and text[:1] + text[-1:] == "[]":
+        inside = read_values(text[1:-1])
+        if not all(isinstance(value, str) for value in inside):  # a list of words is one value, such as `sides`
+            return inside
+    words = {"true": True, "false": False}
+    return [words.get(piece.lower(), read_value(piece)) for piece in pieces]
+
+
+def _split_outside_brackets(text: str, separator: str) -> list[str]:
+    pieces, depth = [""], 0
+    for letter in text.rstrip(separator + " "):
+        depth += (letter in "[{") - (letter in "]}")
+        if letter == separator and depth == 0:
+            pieces.append("")
+        else:
+            pieces[-1] += letter
+    if depth:
+        raise InputError(f"vary: the brackets do not match in {shorten(text)}")
+    return [piece.strip() for piece in pieces]
+
+
+def varied_settings(given: object) -> Iterator[tuple[str, Any]]:
+    """Give each name with what is written for it, from {name: values} or from texts such as "win_cards=2,3"."""
+    if isinstance(given, Mapping):
+        yield from given.items()
+    elif given is not None:
+        for setting in given if isinstance(given, list | tuple) else [given]:
+            key, equals, text = str(setting).partition("=")
+            if not equals:
+                raise InputError(f"vary takes OPTION=VALUES, such as max_rounds=50,100, not {shorten(setting)}")
+            yield key, text

@@ -26,7 +26,10 @@ Games = Annotated[int | None, typer.Option(help="Games in the closing benchmark,
 Resume = Annotated[
     bool, typer.Option("--resume", help="Go on from the last checkpoint; more --minutes or --steps extend the run.")
 ]
-Device = Annotated[str, typer.Option(help="The torch device that fits the network, such as cuda.")]
+Device = Annotated[str, typer.Option(help="The torch device of the network, such as cuda.")]
+Network = Annotated[
+    str | None, typer.Option(metavar="FILE.py:CLASS", help="A torch module of your own for PPO, in place of Kreeda's.")
+]
 
 
 def default_folder(name: str, resume: bool) -> Path:

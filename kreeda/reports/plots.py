@@ -92,14 +92,21 @@ def intervals(rows: Sequence[str], series: Mapping[str, ArrayLike], axis: str, g
 
 
 def lines(
-    series: Mapping[str, tuple[ArrayLike, ArrayLike]], x_axis: str, y_axis: str, y_range: Point | None = None
+    series: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    x_axis: str,
+    y_axis: str,
+    y_range: Point | None = None,
+    bands: Sequence[Any] = (),
 ) -> str:
-    """Plot each series' (x, y) as a line."""
+    """Plot each series' (x, y) as a line, and its (low, high) in `bands` as a band."""
     with canvas() as figure:
         axes = figure.subplots()
         handles = []
         for number, (x, y) in enumerate(series.values()):
             handles += axes.plot(x, y, linestyle=DASHES[number % len(DASHES)])
+            if bands:
+                axes.fill_between(x, *bands[number], color=handles[-1].get_color(), alpha=0.18, linewidth=0)
+        axes.xaxis.set_major_formatter("{x:,.10g}")
         axes.set(xlabel=x_axis, ylabel=y_axis)
         axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
         if y_range:

@@ -24,7 +24,7 @@ from tests.training.runs import TINY
 from training import trainer
 from training.run.loop import TrainingLoop
 
-MOST = {"games": 12, "card_games": 4, "skill_games": 4, "trials": 2, "workers": 1, "fit_minutes": 0}
+MOST = {"games": 12, "card_games": 4, "skill_games": 4, "trials": 2, "workers": 1, "fit_minutes": 0, "seeds": 1}
 SIMULATIONS = 4
 TRAINING = {**TINY, "widths": tuple(TINY["widths"]), "steps": 512, "minutes": None}
 NOT_RUN = {

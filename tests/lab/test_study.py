@@ -9,10 +9,10 @@ import pytest
 
 import kreeda
 from gamecore.game import subclasses
+from gamecore.reading.values import read_values
 from gamecore.storage.checksums import load_json
 from kreeda.lab.design.experiments import Condition
 from kreeda.lab.design.settings import Settings, read_settings
-from kreeda.lab.design.variants import read_values
 from tests.commands import json_of, run
 
 SAMPLES = Path(__file__).parent / "samples"

@@ -31,7 +31,11 @@ def after_the_colours_are_dealt(game, states):
 def opinions(agent, game, states):
     slots = np.flatnonzero(states["actor"] >= 0)
     decisions = Decisions(states, game.rules, slots, 0 * slots, slots.astype(np.uint64))
-    return agent.win_chances(states).tolist(), agent.rate(decisions).tolist(), agent.choose(decisions).tolist()
+    return (
+        agent.win_chances(states).tolist(),
+        np.array(agent.rate(decisions)).tolist(),
+        agent.choose(decisions).tolist(),
+    )
 
 
 def is_colour_blind(name, game, states):

@@ -12,6 +12,7 @@ from gamecore import InputError
 from gamecore.game import join_records
 from gamecore.registry import make_game
 from gamecore.table import Table
+from gamecore.view import Decisions
 from tests.planner.tables import every_state, play_turn, position
 from vediic_env import vediic_v0
 
@@ -205,3 +206,26 @@ def test_a_higher_level_beats_a_lower_one():
 
 def test_the_planner_wins_most_games_against_three_heuristics():
     assert agents.match("vediic", ["planner", "heuristic", "heuristic", "heuristic"], games=240).agents[0].low > 0.5
+
+
+def test_a_teacher_rates_the_first_step_of_an_offer_by_what_the_best_trade_gains():
+    game = make_game("vediic")
+    teacher, table, trades = Planner(game, expansions=1), Table(game, seed=2), 0
+    table.resolve_chance()
+    while not table.over:
+        decisions = Decisions.single(game, table.state, 0)
+        (action,), (chances, gains) = teacher.choose(decisions), (part[0] for part in teacher.rate(decisions))
+        assert not (np.isfinite(chances) & np.isfinite(gains)).any()
+        assert {game.action_names[one].split()[0] for one in np.isfinite(gains).nonzero()[0]} <= {
+            "give",
+            "want",
+            "seat",
+        }
+        if game.action_names[action].startswith("give") and np.isfinite(chances).any():
+            seat, guess = table.actor, teacher.workspace().states[:1]  # the root of its search
+            before = teacher.win_chances(guess.copy())[0, seat]
+            assert gains[action] >= chances.max() - before - 0.0011  # or it would not have chosen the offer
+            assert gains[action] > -1e-6
+            trades += 1
+        table.play(action)
+    assert trades

@@ -11,6 +11,7 @@ import pytest
 
 import kreeda
 from gamecore.records import load_record
+from tests.clusters import local_cluster
 from tests.tournaments.helpers import BOTS, bot
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -82,13 +83,7 @@ def test_after_a_kill_and_a_resume_the_results_are_those_of_an_unbroken_run(here
 
 
 def test_a_dask_cluster_gives_the_same_result(monkeypatch):
-    from distributed import LocalCluster
-
     entrants, settings = [bot("Steady"), "random", "greedy"], {"games": 24, "seed": 5, "players": 2, "move_time": 60}
-    monkeypatch.setattr("distributed.utils._get_ip", lambda *_, **__: "127.0.0.1")  # or it may probe the network
-    pages = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
-    local = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "scheduler_kwargs": pages}
-    local |= {"dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
-        there = kreeda.tournament("ranbhoomi", entrants, scheduler=cluster.scheduler_address, **settings)
+    with local_cluster(monkeypatch) as address:
+        there = kreeda.tournament("ranbhoomi", entrants, scheduler=address, **settings)
     assert there == kreeda.tournament("ranbhoomi", entrants, **settings)

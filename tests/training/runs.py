@@ -42,3 +42,8 @@ def tiny_planner_run(out, game="vediic", **settings):
 def progress_of(run):
     with Path(run, "progress.csv").open(newline="") as file:
         return [{key: float(text) for key, text in row.items() if text} for row in csv.DictReader(file)]
+
+
+def read_at(policy, state):
+    seat = int(state["actor"][0])
+    return policy.read(policy.game.observation(state, seat), policy.game.action_mask(state, seat))

@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 import torch
 
+from agents.planner.queries import Ratings, new_ratings
 from agents.scripted import ScriptedAgent
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.errors import InputError
 from gamecore.registry import make_game
-from tests.training.runs import random_network, tiny_run
+from tests.training.runs import random_network, read_at, tiny_run
 from tests.training.test_rollouts import played, tables
 from training.ppo import precision
-from training.ppo.buffer import Buffer, advantages
+from training.ppo.advice import advice_loss
+from training.ppo.buffer import Buffer, Inputs, advantages
 from training.ppo.learner import PPOLearner
 from training.ppo.rollouts import STEP
 from training.ppo.settings import PPOSettings
@@ -50,7 +52,7 @@ def test_subsampling_keeps_its_share_of_the_samples_and_the_expected_gradient(mo
         policy.network.head.bias[0] += 0.5  # the value has moved since the rollout was played
 
     def gradients(share):
-        buffer = Buffer(rollout, playing.league.policy.network, 1, 0.9, torch.device("cpu"))
+        buffer = Buffer(rollout, policy.network, 1, 0.9)
         buffer.subsample(share)
         (batch,) = buffer.get(10**6)
         values, log_probs, entropy = policy.evaluate_actions(batch.observations, batch.actions)
@@ -74,28 +76,52 @@ def test_a_teachers_ratings_are_learnt_as_they_are_and_not_as_its_best_action_al
     rollout = played(tables(game, size=1), 1)
     state = rollout.states[0, :1]
     best, second, *_ = game.legal_actions(state)
-    ratings = np.full((1, len(game.action_names)), -np.inf, np.float32)
-    ratings[0, [best, second]] = 0.301, 0.3
-    buffer = Buffer(rollout, learner.league.policy.network, 1, 1, torch.device("cpu"))
-    buffer.relabel(SimpleNamespace(rate=lambda decisions: ratings))
+    ratings = new_ratings(1, len(game.action_names))
+    ratings.chances[0, [best, second]] = 0.301, 0.3
+    buffer = Buffer(rollout, learner.network, 1, 1)
+    buffer.consult(SimpleNamespace(rate=lambda decisions: ratings))
     for left in np.linspace(0.1, -0.099, 200):
         learner.ppo.imitate(buffer, left)
-    chances = learner.agent().judge(state)[0]
+    chances = read_at(learner.agent(), state).probabilities
     assert [chances[best], chances[second]] == pytest.approx([np.e / (1 + np.e), 1 / (1 + np.e)], abs=0.03)
 
 
-def test_a_teachers_weight_lowers_an_advantage_by_the_regret_of_its_action():
-    game = make_game("vediic")
-    playing = tables(game, size=1)
-    rollout = played(playing, 3)
-    ratings = np.full((3, len(game.action_names)), 0.3, np.float32)
-    ratings[np.arange(3), rollout.steps["action"][0, :3]] = 0.4, 0.25, -np.inf
-    buffer = Buffer(rollout, playing.league.policy.network, 1, 1, torch.device("cpu"))
-    (before,) = buffer.get(3)
-    buffer.charge_regrets(SimpleNamespace(rate=lambda decisions: ratings), weight=2)
-    (after,) = buffer.get(3)
-    lost = (before.advantages - after.advantages) * advantages(rollout.steps, 1, 1)[0, :3].std()
-    assert lost.tolist() == pytest.approx([0, 2 * 0.05, 2 * 0.01], abs=1e-4)
+def advised(chances, gains, logits):
+    """Give the gradient of the teacher's advice on the logits of one decision."""
+    choices = SimpleNamespace(decision=torch.zeros(len(logits), dtype=torch.int64))
+    inputs = Inputs(choices, torch.ones(1), Ratings(torch.tensor(chances), torch.tensor(gains)))
+    logits = torch.tensor(logits, requires_grad=True)
+    return torch.autograd.grad(advice_loss(inputs, logits.log_softmax(0)), logits)[0].tolist()
+
+
+def test_advice_lowers_the_expected_regret_and_takes_an_offer_as_a_gain_on_the_usual_play(monkeypatch):
+    monkeypatch.setattr("training.ppo.advice.REVIVAL", 0)
+    regrets = np.array([-0.05, 0.05, -0.02, 0.01])  # beside the usual 0.35; the offer's gain; one that is not rated
+    gradient = advised([0.4, 0.3, -np.inf, -np.inf], [-np.inf, -np.inf, 0.02, -np.inf], [0.0] * 4)
+    assert gradient == pytest.approx((regrets - regrets.mean()) / 4, abs=1e-6)
+
+
+@pytest.mark.parametrize(("gain", "pull"), [(0.02, -0.002), (-0.02, 0)])
+def test_advice_revives_a_good_action_that_the_policy_never_takes(gain, pull):
+    assert advised([0.3, -np.inf], [-np.inf, gain], [0.0, -30.0])[1] == pytest.approx(pull, abs=1e-6)
+
+
+def test_a_teachers_weight_moves_a_policy_towards_the_action_that_it_rates_best():
+    sizes = {"widths": [16], "site_width": 0, "envs": 2, "rollout": 2}
+    settings = PPOSettings(game="ranbhoomi", **sizes, learning_rate=0.01, teacher_weight=100)
+    (game,) = games = settings.games()
+    learner = PPOLearner(settings, Setup(games, [ScriptedAgent(game, "greedy")]))
+    rollout = played(tables(game, size=1, network=learner.network), 1)
+    state, taken = rollout.states[0, :1], rollout.steps["action"][0, 0]
+    best = next(action for action in game.legal_actions(state) if action != taken)
+    ratings = new_ratings(1, len(game.action_names))
+    ratings.chances[0], ratings.chances[0, best] = 0.2, 0.3
+    buffer = Buffer(rollout, learner.network, 1, 1)
+    buffer.consult(SimpleNamespace(rate=lambda decisions: ratings))
+    learner.ppo.target_kl = None
+    for _ in range(60):
+        learner.ppo.reinforce(buffer, 1)
+    assert read_at(learner.agent(), state).probabilities[best] > 0.9
 
 
 def test_a_teachers_weight_is_refused_if_the_teacher_gives_no_ratings(tmp_path):

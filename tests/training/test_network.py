@@ -14,9 +14,8 @@ from gamecore.registry import make_game
 from gamecore.table import Table
 from gamecore.view import Decisions
 from tests.policies import read_policy
-from tests.training.runs import random_network
+from tests.training.runs import random_network, read_at
 from training.ppo import precision
-from training.ppo.choices import list_choices
 from training.ppo.network import Network
 from training.ppo.optimiser import orthogonalised
 
@@ -34,9 +33,9 @@ def judged_both_ways(game, network):
     agent = PolicyAgent(game, network.tensors())
     states = join_records([copy_states(state) for state, _ in states_of_a_game(game)])
     slots = np.arange(len(states))
-    chances, values = zip(*(agent.judge(states[slot : slot + 1]) for slot in slots), strict=True)
+    chances, values = zip(*(read_at(agent, states[slot : slot + 1]) for slot in slots), strict=True)
     decisions = Decisions(states, game.rules, slots, 0 * slots, slots.astype(np.uint64))
-    choices = list_choices(agent.network, decisions, sum(map(len, chances)), torch.device("cpu"))
+    choices = network.list_choices(decisions, sum(len(game.legal_actions(states[[slot]])) for slot in slots))
     pairs = zip(choices.decision.tolist(), choices.action.tolist(), strict=True)
     with torch.no_grad():
         log_probs, torch_values = network(choices)
@@ -67,7 +66,7 @@ def test_a_sampling_policy_plays_each_action_as_often_as_its_softmax_says():
     state, _ = next(states_of_a_game(game))
     first = np.zeros(draws, np.int64)
     actions = agent.choose(Decisions(state, game.rules, first, first, np.arange(draws, dtype=np.uint64)))
-    chances = agent.judge(state)[0]
+    chances = {action: read_at(agent, state).probabilities[action] for action in game.legal_actions(state)}
     assert set(actions.tolist()) <= set(chances)
     for action, chance in chances.items():
         assert (actions == action).mean() == pytest.approx(chance, abs=0.015)

@@ -3,16 +3,19 @@ import pytest
 
 import agents
 from agents.entrants import entrant
+from agents.policy.shape import widths_of
 from gamecore.contract import CAPPED, FINISHED
 from gamecore.registry import make_game
 from tests.policies import read_policy
-from tests.training.runs import random_network
+from tests.training.nets import Mlp
+from tests.training.runs import random_network, read_at
 from training.ppo.league import League, draw_seating
+from training.ppo.network import Network, UsersNetwork
 from training.ppo.rollouts import TrainingGames
 
 
-def tables(*games, size=32, self_play=0, opponent="heuristic"):
-    league = League(games[0], [entrant(opponent, games[0]).compiled], self_play, random_network(games[0]).tensors())
+def tables(*games, size=32, self_play=0, opponent="heuristic", network=None):
+    league = League(network or random_network(games[0]), [entrant(opponent, games[0]).compiled], self_play)
     return TrainingGames(games, league, size, seed=1)
 
 
@@ -39,14 +42,16 @@ def test_the_learner_keeps_one_seat_for_a_game_and_is_asked_only_where_it_has_a_
         assert step["action"] in legal
 
 
-def test_a_step_keeps_the_policys_chance_of_its_action_and_its_value():
+@pytest.mark.parametrize("is_a_users", [False, True])
+def test_a_step_keeps_the_policys_chance_of_its_action_and_its_value(is_a_users):
     game = make_game("vediic")
-    playing = tables(game, size=2)
+    playing = tables(game, size=2, self_play=0.5, network=UsersNetwork(game, Mlp) if is_a_users else None)
     states, steps, _ = played(playing, 30)
     for index, step in enumerate(steps[1]):
-        chances, value = playing.league.policy.judge(states[1, index : index + 1])
+        chances, value = read_at(playing.league.policy, states[1, index : index + 1])
         assert np.exp(step["log_prob"]) == pytest.approx(chances[step["action"]], rel=1e-4)
-        assert step["value"] == pytest.approx(value)
+        assert step["value"] == pytest.approx(value, abs=1e-5)
+        assert (step["seat"], step["choices"]) == (states[1, index]["actor"], np.count_nonzero(chances))
 
 
 def test_against_itself_the_learner_keeps_the_steps_of_every_seat():
@@ -89,7 +94,9 @@ def test_the_games_do_not_depend_on_how_the_slots_are_shared_out(opponent):
 @pytest.mark.parametrize("opponent", ["ppo", "greedy"])
 def test_an_opponent_is_as_strong_in_training_as_in_a_match(opponent):
     game = make_game("vediic", players=2)
-    league = League(game, [entrant(opponent, game).compiled], 0, read_policy(game))
+    network = Network(game, *widths_of(read_policy(game)))
+    network.load(read_policy(game))
+    league = League(network, [entrant(opponent, game).compiled], 0)
     steps = played(TrainingGames([game], league, 16, seed=1), 5000).steps
     rewards = steps["own_reward"][steps["ending"] != 0]
     in_a_match = agents.match(game, [league.policy, opponent], games=1000, workers=1).agents[0]
@@ -105,7 +112,7 @@ def test_one_run_mixes_rule_sets_and_player_counts():
 def test_the_league_meets_more_often_those_that_it_loses_to():
     game = make_game("vediic")
     named = [entrant(name, game).compiled for name in ("greedy", "heuristic")]
-    league = League(game, named, 0.5, random_network(game).tensors())
+    league = League(random_network(game), named, 0.5)
     league.record_results(np.repeat([1, 2, 4], 5000), np.repeat([0.9, -0.3, -0.3], 5000))
     seatings, stream, shares = np.zeros((20_000, 3), np.int64), np.zeros(1, np.uint64), league.shares().cumsum()
     for seating in seatings:
@@ -119,7 +126,7 @@ def test_the_league_meets_more_often_those_that_it_loses_to():
 
 def test_the_logged_reward_is_the_mean_of_the_games_played_from_the_first_on():
     game = make_game("vediic")
-    league = League(game, [entrant("greedy", game).compiled], 0.5, random_network(game).tensors())
+    league = League(random_network(game), [entrant("greedy", game).compiled], 0.5)
     league.record_results(np.array([1, 1, 3]), np.array([1.0, 0.0, 0.25]))
     assert league.rewards_by_opponent() == {"opponent_0": 0.5, "snapshot_0": 0.25}
     league.update(league.snapshots[0], take_snapshot=True)

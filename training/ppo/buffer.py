@@ -1,86 +1,75 @@
 """A rollout as PPO learns from it: advantages along each seat's own steps, and shuffled minibatches."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from agents.policy.network import Network
+from agents.planner.queries import Ratings, new_ratings
 from gamecore.compiler import Array, kernel, local_array
 from gamecore.contract import CAPPED, MAX_SEATS
 from gamecore.view import CompiledAgent, Decisions
-from training.ppo.choices import Choices, list_choices
+from training.ppo.network import Trainable
 from training.ppo.rollouts import Rollout
 
 VALUE_PRIORITY = 0.35  # for the value loss, which even a certain action has; a wholly unexpected action adds 1
 MIN_PRIORITY = 0.15  # as a share of the mean; it keeps the importance weights small
 LABELS_AT_ONCE = 256  # Ctrl-C cannot stop a searching teacher in the middle of them
-UNRATED_REGRET = 0.01  # of an action that the teacher does not think worth a look
 
 
 @runtime_checkable
 class Rater(Protocol):
-    def rate(self, decisions: Decisions) -> Array:
-        """[decision, action]: the actor's chance to win after each action, or -inf for one that it does not rate."""
+    def rate(self, decisions: Decisions) -> Ratings: ...
+
+
+class Inputs(NamedTuple):
+    choices: Any  # as the network lists them
+    weights: Tensor  # of each decision
+    ratings: Ratings | None  # a tensor each, by choice
 
 
 class Minibatch(NamedTuple):
     """Its fields have sb3-contrib's names."""
 
-    observations: tuple[Choices, Tensor]  # and the weight of each decision
+    observations: Inputs
     actions: Tensor
     old_values: Tensor
     old_log_prob: Tensor
     advantages: Tensor
     returns: Tensor
-    teacher_values: Tensor | None  # for each choice, if the teacher rates them
     action_masks: None = None  # the choices are the legal actions
 
 
 class Buffer:
     """It has what `MaskablePPO.train` asks of a rollout buffer."""
 
-    def __init__(
-        self, rollout: Rollout, network: Network, gamma: float, gae_lambda: float, device: torch.device
-    ) -> None:
-        self._rollout, self._network, self._device = rollout, network, device
+    def __init__(self, rollout: Rollout, network: Trainable, gamma: float, gae_lambda: float) -> None:
+        self._rollout, self._network = rollout, network
         self._steps = rollout.steps.reshape(-1)
         self._samples = np.arange(rollout.steps.size).reshape(rollout.steps.shape)[:, :-1].ravel()
         self._actions = self._steps["action"].copy()
-        self._teacher_values: Array | None = None
+        self._ratings: Ratings | None = None
         self._weights = np.ones(len(self._steps), np.float32)
         estimates = advantages(rollout.steps, gamma, gae_lambda).ravel()
         self._returns = self._steps["value"] + estimates
-        self._spread = estimates[self._samples].std() + 1e-8
-        self._advantages = (estimates - estimates[self._samples].mean()) / self._spread
+        self.spread = estimates[self._samples].std() + 1e-8
+        self._advantages = (estimates - estimates[self._samples].mean()) / self.spread
         self.values = self._steps["value"][self._samples]
         self.returns = self._returns[self._samples]
 
-    def relabel(self, teacher: CompiledAgent) -> None:
-        """Take the teacher's actions for the policy's, and its value of every action if it gives those."""
-        for samples, decisions in self._decisions_in_parts():
-            if isinstance(teacher, Rater):
-                values = teacher.rate(decisions)
-                if self._teacher_values is None:
-                    self._teacher_values = np.empty((len(self._steps), values.shape[1]), np.float32)
-                self._teacher_values[samples], self._actions[samples] = values, values.argmax(axis=1)
-            else:
-                self._actions[samples] = teacher.choose(decisions)
-
-    def charge_regrets(self, teacher: Rater, weight: float) -> None:
-        """Lower each advantage by what its action lost in the teacher's eyes, times `weight`."""
-        for samples, decisions in self._decisions_in_parts():
-            ratings = teacher.rate(decisions)
-            taken, best = ratings[np.arange(len(samples)), self._actions[samples]], ratings.max(axis=1, initial=0)
-            regrets = np.where(np.isfinite(taken), best - taken, UNRATED_REGRET)
-            self._advantages[samples] -= weight * regrets / self._spread
-
-    def _decisions_in_parts(self) -> Iterator[tuple[Array, Decisions]]:
+    def consult(self, teacher: CompiledAgent | Rater) -> None:
+        """Keep the teacher's rating of every action if it gives those, and else take its actions for the policy's."""
         for first in range(0, len(self._samples), LABELS_AT_ONCE):
             samples = self._samples[first : first + LABELS_AT_ONCE]
-            yield samples, self._rollout.decisions(samples)
+            decisions = self._rollout.decisions(samples)
+            if isinstance(teacher, Rater):
+                rated = teacher.rate(decisions)
+                self._ratings = self._ratings or new_ratings(len(self._steps), rated.chances.shape[1])
+                self._ratings.chances[samples], self._ratings.gains[samples] = rated
+            else:
+                self._actions[samples] = teacher.choose(decisions)
 
     def subsample(self, share: float) -> None:
         """Keep about this share of the samples, by prioritised sampling.
@@ -102,14 +91,15 @@ class Buffer:
         for samples in np.array_split(order, max(1, len(order) // batch_size)):
             samples.sort()  # memory is quicker read in order
             decisions, legal_actions = self._rollout.decisions(samples), int(steps["choices"][samples].sum())
-            choices = list_choices(self._network, decisions, legal_actions, self._device)
+            choices = self._network.list_choices(decisions, legal_actions)
             parts = self._weights, self._actions, steps["value"], steps["log_prob"], self._advantages, self._returns
-            weights, *others = (torch.from_numpy(part[samples]).to(self._device) for part in parts)
-            teacher_values = None
-            if self._teacher_values is not None:
-                rated = torch.from_numpy(self._teacher_values[samples]).to(self._device)
-                teacher_values = rated[choices.decision, choices.action]
-            yield Minibatch((choices, weights), *others, teacher_values)  # type: ignore[arg-type, call-arg]
+            weights, *others = (torch.from_numpy(part[samples]).to(self._network.device) for part in parts)
+            ratings = self._ratings and Ratings(*(by_choice(part[samples], choices) for part in self._ratings))
+            yield Minibatch(Inputs(choices, weights, ratings), *others)  # type: ignore[arg-type]
+
+
+def by_choice(table: Array, choices: Any) -> Any:
+    return torch.from_numpy(table).to(choices.action.device)[choices.decision, choices.action]
 
 
 def sampling_probabilities(priorities: Array, share: float) -> Array:

@@ -5,6 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from agents.bots.batched import BatchedBot
+from agents.policy.agent import PolicyAgent
+from agents.policy.modules import ModulePolicy
+from agents.scripted import ScriptedAgent
 from gamecore.game import Game
 from gamecore.view import CompiledAgent
 from training.ppo.rollouts import Rollout, TrainingGames
@@ -20,10 +24,17 @@ class Collector:
 
     def __init__(self, games: TrainingGames, length: int, threads: int, teacher: CompiledAgent | None) -> None:
         self._games, self._league, self._length = games, games.league, length
-        # A user's bot wants large batches, holds the interpreter lock, and may draw on torch's random state.
-        has_bot = any(agent.holds_interpreter for agent in (*self._league.agents, teacher) if agent)
+        players = [agent for agent in self._league.agents if agent]
+        # A user's bot holds the interpreter lock, and may draw on torch's random state.
+        has_bot = any(isinstance(agent, BatchedBot) for agent in (*players, teacher))
         self._threads = 1 if has_bot else threads
-        self._part_size = games.size if has_bot else -(-games.size // (PARTS_A_THREAD * threads))
+        if has_bot or any(isinstance(agent, ModulePolicy) for agent in players):
+            parts = 1  # torch rounds otherwise in a batch of another size
+        elif all(isinstance(agent, PolicyAgent | ScriptedAgent) for agent in players):
+            parts = PARTS_A_THREAD * threads
+        else:
+            parts = threads  # an agent that searches is asked from Python, best in large batches
+        self._part_size = -(-games.size // parts)
         self._unfitted: Rollout | None = None
 
     def compile(self, variants: Sequence[Game]) -> Rollout:
@@ -31,8 +42,13 @@ class Collector:
         trial = TrainingGames(variants, self._league, size=1, seed=0)
         rollout = trial.begin_rollout(1)
         trial.play(rollout, slice(None))
-        acting_seconds(rollout, self._league.policy.network)
+        self._acting_seconds(rollout)
         return rollout
+
+    def _acting_seconds(self, rollout: Rollout) -> float:
+        if isinstance(policy := self._league.policy, PolicyAgent):
+            return acting_seconds(rollout, policy.network)
+        return self._games.seconds_in_module
 
     def fit_while_playing(self, fit: Callable[[Rollout], Row]) -> Row:
         """Fit to the last rollout and play the next. The row gains each job's share of the processor time."""
@@ -41,7 +57,7 @@ class Collector:
         self._unfitted = rollout
         ended = rollout.steps[rollout.steps["ending"] != 0]
         self._league.record_results(ended["opponent"], ended["own_reward"])
-        acting = min(playing, acting_seconds(rollout, self._league.policy.network))
+        acting = min(playing, self._acting_seconds(rollout))
         shares = {"env": playing - acting, "acting": acting, "fitting": fitting}
         return row | {f"time/{name}_share": seconds / max(playing + fitting, 1e-9) for name, seconds in shares.items()}
 

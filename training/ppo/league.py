@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from agents.policy.agent import PolicyAgent
+from agents.policy.reading import Policy
 from agents.weights.files import Tensors
 from gamecore.compiler import Array, compiled
-from gamecore.game import Game
 from gamecore.streams import random_fraction
 from gamecore.view import CompiledAgent
+from training.ppo.network import Trainable
 
 LEARNER = 0  # its number among the arena's agents; the opponents follow
 SNAPSHOTS = 4
@@ -27,8 +27,8 @@ class League:
     within the rest, an opponent's weight is the square of how far the learner is from always winning.
     """
 
-    def __init__(self, game: Game, named: Sequence[CompiledAgent], self_play: float, tensors: Tensors) -> None:
-        self._game = game
+    def __init__(self, network: Trainable, named: Sequence[CompiledAgent], self_play: float) -> None:
+        self._network, tensors = network, network.tensors()
         self._self_play = self_play
         self._first_own = 1 + len(named)
         own = ["self", *(f"snapshot_{number}" for number in range(SNAPSHOTS))] if self_play else []
@@ -41,8 +41,8 @@ class League:
         self.mean_rewards = np.zeros(len(self.agents))  # the learner's, against each
         self._games_in_mean = np.zeros(len(self.agents), np.int64)  # at most a window's
 
-    def _sampler(self, tensors: Tensors) -> PolicyAgent:
-        return PolicyAgent(self._game, tensors, sample=True)
+    def _sampler(self, tensors: Tensors) -> Policy:
+        return self._network.agent(tensors, sample=True)
 
     def shares(self) -> Array:
         weights = (1 - self.mean_rewards) ** 2 + LEAST_WEIGHT

@@ -9,16 +9,15 @@ import numpy as np
 import torch
 
 from agents.play.arena import is_choiceless
-from agents.policy.agent import PolicyAgent
-from agents.policy.files import interface_of, read_policy_file
-from agents.policy.shape import require_fit, shapes_for, widths_of
+from agents.policy.files import interface_of, read_policy_file, require_network
+from agents.policy.shape import widths_of
 from agents.weights.files import Tensors
 from gamecore.errors import require
 from gamecore.view import CompiledAgent
 from training.ppo.buffer import Buffer, Rater
 from training.ppo.collector import Collector
 from training.ppo.league import League
-from training.ppo.network import Network
+from training.ppo.network import Network, Trainable, UsersNetwork
 from training.ppo.rollouts import NOTHING_TO_LEARN, Rollout, TrainingGames
 from training.ppo.settings import PPOSettings
 from training.ppo.sizes import check_sizes
@@ -36,8 +35,11 @@ class PPOLearner:
             len({(one.observation_names, one.action_names) for one in setup.games}) == 1,
             "a PPO run needs one board and deck: these variants differ in observations or actions",
         )
-        widths, site_width = widths_of(setup.start.tensors) if setup.start else (settings.widths, settings.site_width)
-        shapes_for(game, widths, site_width)
+        if start := setup.start:
+            require_network(start, setup.network, f"give it too, with --network FILE.py:{start.facts.get('network')}")
+        with torch.random.fork_rng(devices=[]):
+            network = _network(settings, setup, start and start.tensors)
+        widths, site_width = ((), 0) if setup.network else widths_of(network.tensors())
         check_sizes(settings, widths, site_width, len(game.observation_names))
         require(not is_choiceless(setup.games), NOTHING_TO_LEARN)
         require(
@@ -51,12 +53,9 @@ class PPOLearner:
         saved, games_played = _grouped(tensors), counters.get("games", 0)
         start = saved["policy"] if saved else setup.start and setup.start.tensors
         torch.manual_seed(int(np.random.SeedSequence([settings.seed, games_played]).generate_state(1)[0]))
-        self.network = Network(self._game, *(widths_of(start) if start else (settings.widths, settings.site_width)))
-        if start:
-            require_fit(self._game, start)
-            self.network.load(start)
-        self.league = League(self._game, setup.opponents, settings.self_play, self.network.tensors())
-        self.ppo = PPO(self.network, len(self._game.action_names), settings, setup.device)
+        self.network = _network(settings, setup, start).to(setup.device)
+        self.league = League(self.network, setup.opponents, settings.self_play)
+        self.ppo = PPO(self.network, len(self._game.action_names), settings)
         self._games = TrainingGames(setup.games, self.league, settings.envs, settings.seed, games_played)
         self._collector = Collector(self._games, settings.rollout, setup.threads, setup.teacher)
         self._steps = counters.get("steps", 0)
@@ -76,36 +75,41 @@ class PPOLearner:
         def fit(rollout: Rollout) -> Row:
             buffer = self._buffer(rollout)
             if self._teacher and self._imitating:  # DAgger: what the teacher would have done where the policy went
-                buffer.relabel(self._teacher)
+                buffer.consult(self._teacher)
                 return self.ppo.imitate(buffer, 1 - warm_done)
             left = min(1.0, (1 - done) / (1 - self._warm_until))
             buffer.subsample(settings.fitted_share)
-            if settings.teacher_weight and isinstance(self._teacher, Rater):
-                buffer.charge_regrets(self._teacher, settings.teacher_weight * left)
+            if settings.teacher_weight and self._teacher:
+                buffer.consult(self._teacher)
             return self.ppo.reinforce(buffer, left)
 
         row = self._collector.fit_while_playing(fit)
+        tensors = self.network.tensors()
+        require(  # before they can replace a sound checkpoint
+            all(np.isfinite(tensor).all() for tensor in tensors.values()),
+            f"{self.network.label}: an update made its weights NaN or infinite; a lower learning_rate may help",
+        )
 
         samples, snapshots_before = settings.envs * settings.rollout, self._steps // settings.snapshot_steps
         self._steps += samples
         is_due = self._steps // settings.snapshot_steps > snapshots_before
-        self.league.update(self.network.tensors(), take_snapshot=is_due, reset_snapshots=self._imitating)
+        self.league.update(tensors, take_snapshot=is_due, reset_snapshots=self._imitating)
         row["time/samples_per_second"] = samples / (time.perf_counter() - began)
         rewards = self.league.rewards_by_opponent()
         return samples, row | {f"league/reward_against_{name}": reward for name, reward in rewards.items()}
 
     def _buffer(self, rollout: Rollout) -> Buffer:
         settings = self._settings
-        return Buffer(rollout, self.league.policy.network, settings.gamma, settings.gae_lambda, self.ppo.device)
+        return Buffer(rollout, self.network, settings.gamma, settings.gae_lambda)
 
     def agent(self) -> CompiledAgent:
-        return PolicyAgent(self._game, self.weights())
+        return self.network.agent(self.weights())
 
     def weights(self) -> Tensors:
         return self.network.tensors()
 
     def facts(self) -> dict[str, Any]:
-        return interface_of(self._game)
+        return interface_of(self._game) | ({"network": self.network.label} if self._settings.network else {})
 
     def checkpoint(self) -> State:
         """The tensors' names begin with their group: "policy/", "optimiser 0/", "snapshot 0/" and so on."""
@@ -126,6 +130,17 @@ class PPOLearner:
                 shape = () if key == "step" else weight.shape
                 saved["state"].setdefault(number, {})[key] = torch.from_numpy(value.reshape(shape).copy())
         optimiser.load_state_dict(saved)
+
+
+def _network(settings: PPOSettings, setup: Setup, start: Tensors | None) -> Trainable:
+    network: Trainable
+    if setup.network:
+        network = UsersNetwork(setup.games[0], setup.network)
+    else:
+        network = Network(setup.games[0], *(widths_of(start) if start else (settings.widths, settings.site_width)))
+    if start:
+        network.load(start)
+    return network
 
 
 def _grouped(tensors: Tensors) -> dict[str, Tensors]:

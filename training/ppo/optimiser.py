@@ -4,10 +4,11 @@ torch's own Muon always works in bfloat16, which most CPUs emulate slowly, and l
 optimiser, where Stable-Baselines3 drives one.
 """
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from training.ppo.precision import fast_products
 
@@ -20,12 +21,14 @@ ADAM_SPEED = 2.5  # outputs must grow large to make the policy sure, and learn t
 
 
 class Muon(torch.optim.Adam):
-    """Hidden layers get orthogonalised momentum; outputs, embeddings and biases get plain Adam."""
+    """Hidden layers get orthogonalised momentum; outputs, embeddings and biases get plain Adam.
 
-    def __init__(self, network: nn.Module, learning_rate: float) -> None:
-        named = dict(network.named_parameters())
-        self._hidden = [p for name, p in named.items() if p.ndim == 2 and name.startswith(("trunk", "site_hidden"))]
-        super().__init__(named.values(), learning_rate, eps=1e-5, fused=True)
+    With no hidden layers it is Adam.
+    """
+
+    def __init__(self, weights: Iterable[Tensor], hidden: Sequence[Tensor], learning_rate: float) -> None:
+        self._hidden = hidden
+        super().__init__(weights, learning_rate, eps=1e-5, fused=True)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -41,7 +44,7 @@ class Muon(torch.optim.Adam):
                 weight.mul_(1 - rate * WEIGHT_DECAY)
                 weight.sub_(direction, alpha=rate * STEP_SIZE * max(weight.shape) ** 0.5)
                 weight.grad = None  # so that Adam passes it over
-        group["lr"] = ADAM_SPEED * rate
+        group["lr"] = ADAM_SPEED * rate if self._hidden else rate
         super().step()
         group["lr"] = rate
 

@@ -1,8 +1,10 @@
 """Rollouts: games against the league, played in one compiled loop that keeps each choice of the learner.
 
-Chance, forced moves, scripts and networks need no Python. Searching opponents are asked in batches.
+Chance, forced moves, scripts and networks need no Python. Searching opponents are asked in batches,
+and so is a user's network.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,7 +12,9 @@ import numpy as np
 
 from agents.play.arena import OVER, Arena, begin_game, play_on
 from agents.policy.agent import PolicyAgent, judge_state, policy_action
+from agents.policy.modules import ModulePolicy
 from agents.policy.network import Network, draw, highest, member_of, stacked, to_probabilities
+from agents.policy.reading import softmax
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
 from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
@@ -82,6 +86,7 @@ class TrainingGames:
         self._progress = np.zeros(size, PROGRESS)
         self._progress["next_game"] = games_played + np.arange(size)
         self._progress["games_without_a_choice"] = 1
+        self.seconds_in_module = 0.0  # of a user's network as the learner, in this rollout
 
     @property
     def games_played(self) -> int:
@@ -98,7 +103,7 @@ class TrainingGames:
             np.array([agent is agents[LEARNER] for agent in agents]),
             self.league.shares().cumsum(),
         )
-        self._progress["steps"] = 0
+        self._progress["steps"], self.seconds_in_module = 0, 0.0
         return Rollout(np.zeros(shape, self._arena.states.dtype), np.zeros(shape, STEP), self._arena.rules)
 
     def play(self, rollout: Rollout, part: slice, is_stopped: Callable[[], bool] = bool) -> None:
@@ -109,7 +114,28 @@ class TrainingGames:
             _play(*arrays, self._players, rollout, slots, actions)
             if self._progress["games_without_a_choice"][slots].max() > MOST_GAMES_WITHOUT_A_CHOICE:
                 raise InputError(NOTHING_TO_LEARN)
-            slots, actions = arena.ask_agents(slots[self._progress["steps"][slots] < rollout.steps.shape[1]])
+            slots = slots[self._progress["steps"][slots] < rollout.steps.shape[1]]
+            is_learning = self._players.learning[arena.slots["waits_for"][slots]]
+            learners, (slots, actions) = slots[is_learning], arena.ask_agents(slots[~is_learning])
+            if len(learners):
+                slots, actions = np.append(slots, learners), np.append(actions, self._take_steps(rollout, learners))
+
+    def _take_steps(self, rollout: Rollout, slots: Array) -> Array:
+        """Do for a user's network what `take_step` does for ours."""
+        policy, decisions, began = self.league.policy, self._arena.decisions(slots), time.thread_time()
+        assert isinstance(policy, ModulePolicy)
+        actions, logits, values = policy.decide(decisions)
+        self.seconds_in_module += time.thread_time() - began
+        at, states = (slots, self._progress["steps"][slots]), self._arena.states[slots]
+        rollout.states[at] = states
+        fields = {"seed": decisions.seeds, "variant": decisions.variants, "seat": states["actor"], "value": values}
+        fields |= {"choices": np.isfinite(logits).sum(axis=1), "action": actions}
+        fields["log_prob"] = np.log(softmax(logits)[np.arange(len(slots)), actions])
+        for name, column in fields.items():
+            rollout.steps[name][at] = column
+        self._progress["steps"][slots] += 1
+        self._progress["games_without_a_choice"][slots] = 0
+        return actions
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""sb3-contrib's MaskablePPO, fitting our network to rollouts that were played elsewhere."""
+"""sb3-contrib's MaskablePPO, fitting a network to rollouts that were played elsewhere."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule
 from torch import Tensor, nn
 
-from training.ppo.buffer import UNRATED_REGRET, Buffer, Minibatch
-from training.ppo.choices import Choices
-from training.ppo.network import Network, sums
+from training.ppo.advice import advice_loss, regrets
+from training.ppo.buffer import Buffer, Inputs, Minibatch
+from training.ppo.network import Trainable, sums
 from training.ppo.optimiser import Muon
 from training.ppo.settings import PPOSettings
 
@@ -26,23 +26,26 @@ REGRET_WEIGHT = 50  # beside the value's squared error
 class Policy(nn.Module):
     """It has what `MaskablePPO.train` asks of a policy."""
 
-    def __init__(self, network: Network, learning_rate: float) -> None:
+    def __init__(self, network: Trainable, learning_rate: float, optimiser: str = "muon") -> None:
         super().__init__()
-        self.network = network
-        self.optimizer = Muon(network, learning_rate)
+        self.network, self.advice_weight = network, 0.0
+        hidden = network.hidden_weights() if optimiser == "muon" else []
+        self.optimizer = Muon(network.parameters(), hidden, learning_rate)
 
     def set_training_mode(self, mode: bool) -> None:
         self.train(mode)
 
-    def evaluate_actions(
-        self, weighted: tuple[Choices, Tensor], actions: Tensor, action_masks: None = None
-    ) -> tuple[Tensor, ...]:
+    def evaluate_actions(self, inputs: Inputs, actions: Tensor, action_masks: None = None) -> tuple[Tensor, ...]:
         """Give each decision's value, its action's log-probability, and its entropy.
 
-        MaskablePPO knows no sample weights, so they scale the gradients that come back through these.
+        MaskablePPO knows neither sample weights nor advice, so they act on the gradients that come back through these.
         """
-        choices, weights = weighted
+        choices, weights, ratings = inputs
         log_probs, values = self.network(choices)
+        if ratings:
+            advised = log_probs.detach().requires_grad_()
+            (pull,) = torch.autograd.grad(self.advice_weight * advice_loss(inputs, advised), advised)
+            log_probs.register_hook(lambda gradient: gradient + pull)
         taken = (choices.action == actions.index_select(0, choices.decision)).nonzero().squeeze(1)
         entropy = -sums(log_probs.exp() * log_probs, choices.decision, len(values))
         results = values, log_probs.index_select(0, taken), entropy
@@ -53,7 +56,7 @@ class PPO(MaskablePPO):
     policy: Any
     rollout_buffer: Any
 
-    def __init__(self, network: Network, actions: int, settings: PPOSettings, device: str) -> None:
+    def __init__(self, network: Trainable, actions: int, settings: PPOSettings) -> None:
         super().__init__(
             "MlpPolicy",  # never built
             env=None,  # type: ignore[arg-type]
@@ -64,12 +67,12 @@ class PPO(MaskablePPO):
             target_kl=settings.target_kl,
             vf_coef=settings.value_weight,
             normalize_advantage=False,  # the buffer does it, before subsampling
-            device=device,
+            device=network.device,
             _init_setup_model=False,
         )
         self._settings = settings
         self.action_space = spaces.Discrete(actions)
-        self.policy = Policy(network.to(self.device), settings.learning_rate)
+        self.policy = Policy(network, settings.learning_rate, settings.optimiser)
         self._setup_lr_schedule()
         self.set_logger(Logger(None, []))
 
@@ -77,12 +80,13 @@ class PPO(MaskablePPO):
         """`left` is the share of the run still to come."""
         self.rollout_buffer, self._current_progress_remaining = buffer, left
         self.ent_coef = self._settings.entropy * (LAST_ENTROPY + (1 - LAST_ENTROPY) * left)
+        self.policy.advice_weight = self._settings.teacher_weight * left / buffer.spread
         self.train()
         return {key: float(value) for key, value in self.logger.name_to_value.items()}
 
     def imitate(self, buffer: Buffer, left: float) -> dict[str, float]:
         """Learn the teacher's choices, and the value."""
-        optimiser = self.policy.optimizer
+        optimiser = self.policy.train().optimizer
         optimiser.param_groups[0]["lr"] = IMITATION_SPEED * self._settings.learning_rate * min(1.0, 0.2 + 2 * left)
         losses = []
         for batch in (batch for _ in range(self._settings.epochs) for batch in buffer.get(IMITATION_MINIBATCH)):
@@ -95,18 +99,11 @@ class PPO(MaskablePPO):
         return {"train/imitation_loss": torch.stack(losses).mean().item()}
 
     def _imitation_loss(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
-        """Give the values, and the cross-entropy to the teacher's action.
-
-        Many of a rating teacher's choices are near ties, which would be noise as labels. So there the loss
-        is the policy's expected regret by those ratings.
-        """
-        if batch.teacher_values is None:
-            values, log_probs, _ = self.policy.evaluate_actions(batch.observations, batch.actions)
+        """Give the values, and the cross-entropy to the teacher's action, or the expected regret by its ratings."""
+        inputs = batch.observations
+        if inputs.ratings is None:
+            values, log_probs, _ = self.policy.evaluate_actions(inputs, batch.actions)
             return values, -log_probs.mean()
-        choices = batch.observations[0]
-        log_probs, values = self.policy.network(choices)
-        probs, is_rated = log_probs.exp(), batch.teacher_values.isfinite()
-        ratings, weights = batch.teacher_values.where(is_rated, 0), is_rated * (probs.detach() + 1e-9)
-        usual = sums(weights * ratings, choices.decision, len(values)) / sums(weights, choices.decision, len(values))
-        regrets = (usual.index_select(0, choices.decision) - ratings).where(is_rated, UNRATED_REGRET)
-        return values, (probs * (regrets + TEACHER_TEMPERATURE * log_probs)).sum() * REGRET_WEIGHT / len(values)
+        log_probs, values = self.policy.network(inputs.choices)
+        by_choice = log_probs.exp() * (regrets(inputs, log_probs) + TEACHER_TEMPERATURE * log_probs)
+        return values, by_choice.sum() * REGRET_WEIGHT / len(values)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.spec import AgentSpec
+from agents.spec import AgentSpec, absolute_network_name
 from agents.weights.files import SETTINGS_FILE, WEIGHTS_FILE, read_any_weights, read_tensors
 from agents.weights.history import HISTORY
 from gamecore import __version__
@@ -73,6 +73,8 @@ class TrainingFolder:
         opponents = tuple(self._own_copy(game, name, f"opponent_{n}") for n, name in enumerate(settings.opponents))
         teacher = settings.teacher and self._own_copy(game, settings.teacher, "teacher")
         kept = settings.model_copy(update={"init": init, "teacher": teacher, "opponents": opponents})
+        if network := settings.network_name():
+            kept = kept.model_copy(update={"network": absolute_network_name(network)})
         store_toml(self.settings_file, kept.to_toml())
 
     def _own_copy(self, game: Game, agent: str, stem: str) -> str:

@@ -1,20 +1,25 @@
 """The agents that a run names: its opponents, its teacher, and the weights that it starts from."""
 
 import functools
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from agents.entrants import entrant
+from agents.policy.modules import name_for, network_named
 from agents.scripted import strongest_script
-from agents.spec import AgentSpec
+from agents.spec import ON_NETWORK, AgentSpec
 from agents.weights.files import Weights, weights_path
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.storage.files import StrPath
 from gamecore.view import CompiledAgent
 from training.run.method import Setup, learner_class
 from training.run.settings import RunSettings
+
+NETWORK = "network"  # among the objects
 
 Objects = Mapping[str, object]  # agents that were given from Python, by the names that the settings have for them
 
@@ -34,6 +39,11 @@ def name_objects(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Objects]:
         return text
 
     named = {key: name(keywords[key]) for key in ("opponents", "teacher") if key in keywords}
+    network = keywords.get("network")
+    if isinstance(network, os.PathLike):
+        named["network"] = os.fspath(network)
+    elif not isinstance(network, str | None):
+        named["network"], objects[NETWORK] = name_for(network), network
     return {**keywords, **named}, objects
 
 
@@ -60,7 +70,16 @@ def set_up(settings: RunSettings, objects: Objects) -> Setup:
 
     teacher = settings.teacher_for(games[0])
     opponents = [agent(name) for name in opponent_names(settings, games[0])]
-    return Setup(games, opponents, agent(teacher) if teacher else None, _start(settings, games[0]))
+    network: Any = objects.get(NETWORK) or ((name := settings.network_name()) and network_named(name))
+    return Setup(games, opponents, agent(teacher) if teacher else None, _start(settings, games[0]), network)
+
+
+def agent_name(settings: RunSettings, objects: Objects, weights: StrPath) -> str:
+    """Name a run's agent, for a match."""
+    network = settings.network_name()
+    if network and names_an_object(network) and NETWORK in objects:  # in this process it may have another number
+        network = name_for(objects[NETWORK])
+    return f"{settings.method}:{weights}{ON_NETWORK}{network}" if network else f"{settings.method}:{weights}"
 
 
 def _start(settings: RunSettings, game: Game) -> Weights | None:
@@ -69,3 +88,8 @@ def _start(settings: RunSettings, game: Game) -> Weights | None:
 
 def weights_of(agent: AgentSpec, game: Game) -> Path | None:
     return weights_path(game, agent.method, agent.weights or "") if agent.method else None
+
+
+def yardstick_label(name: str) -> str:
+    """Name an opponent without the path of the run's own copy."""
+    return f"a frozen {name.partition(':')[0]}" if ".safetensors" in name else os.path.basename(name)

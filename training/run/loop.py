@@ -22,7 +22,8 @@ from training.run.tensorboard_log import tensorboard_log
 CHECKPOINT_SECONDS = 20
 CURVE_POINTS = 16
 CURVE_SEED = 1_000_001
-NOT_IN_WEIGHT_FILES = {"variants", "rules", "players", "options", "init", "teacher", "opponents"}  # they name paths
+# These name paths.
+NOT_IN_WEIGHT_FILES = {"variants", "rules", "players", "options", "init", "teacher", "opponents", "network"}
 
 Progress = Callable[[float, Row], None]  # the share done, and the latest row of the log
 

@@ -1,7 +1,7 @@
 """What a training method gives to a run. The run owns the clock, the curve and every file."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from agents.weights.files import Tensors, Weights
@@ -23,6 +23,7 @@ class Setup(NamedTuple):
     opponents: Sequence[CompiledAgent]  # at least one
     teacher: CompiledAgent | None = None
     start: Weights | None = None
+    network: Callable[[int, int], Any] | None = None  # makes a user's torch module
     checkpoint: State | None = None
     threads: int = 1
     device: str = "cpu"

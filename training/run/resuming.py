@@ -64,6 +64,9 @@ def _essence(settings: RunSettings, key: str, game: Game) -> object:
             return [(one.rule_set, one.resolved_options()) for one in settings.games()]
         case "init" | "teacher":
             return (name := getattr(settings, key)) and _agent(name, game)
+        case "network":  # an object's number holds in one process alone
+            name = settings.network_name() or ""
+            return name.split()[0] if names_an_object(name) else name and _agent(name, game)
         case "opponents":
             return [_agent(name, game) for name in opponent_names(settings, game)]
     return getattr(settings, key)

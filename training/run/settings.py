@@ -83,6 +83,10 @@ class RunSettings(Settings):
         """Name the agent that the run begins by imitating, if any."""
         return None
 
+    def network_name(self) -> str | None:
+        """Name the user's own network, if the run has one."""
+        return None
+
     def games(self) -> list[Game]:
         """Make each variant. One that is listed twice is played twice as often."""
         if "rules" in plain_keys(self.options):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from agents.spec import AgentSpec
+from agents.spec import AgentSpec, absolute_network_name, split_network
 from agents.weights.files import method_of
 from gamecore.errors import InputError, faults_in, unknown
 from gamecore.game import Game
@@ -108,6 +108,8 @@ def _with_method(table: dict[str, Any], stored: str | None) -> dict[str, Any]:
     """Settle the method, which is that of the weights to start from unless it is named."""
     init = table.get("init")
     init_method, where = _split_init(init) if isinstance(init, str) and _is_set(init) else (None, "")
+    where, network = split_network(where)
+    table = {"network": network} | table if network else table
     if where and not init_method:
         if where.partition(":")[0] in ("expert", "level") and not os.path.exists(where):
             raise InputError(f"init: {where} has no weights of its own; start from planner or planner:RUN_FOLDER")
@@ -152,6 +154,7 @@ def _with_files_found(table: Table, file: SettingsFile, game: type[Game]) -> Tab
         return file.options(table, game) if isinstance(table, Mapping) else table
 
     finders = {"rules": file.named, "init": init, "teacher": agent, "opponents": agent, "variants": options}
+    finders["network"] = lambda name: absolute_network_name(name, file.folder) if isinstance(name, str) else name
     written = {key: finders[key](value) if key in finders else value for key, value in table.items()}
     with faults_in(file.path):
         _require_players_once(written, written.get("options", {}))

@@ -15,6 +15,7 @@ from gamecore.game import Game
 from gamecore.reading.settings import Model, Table, load_settings
 from gamecore.reading.settings import Settings as CommandSettings
 from gamecore.reading.settings_files import SettingsFile, looks_like_path
+from gamecore.reading.values import read_values
 from gamecore.registry import game_names
 from gamecore.schema import Whole, parse, plain_keys, plain_name
 from gamecore.storage.files import StrPath
@@ -26,7 +27,6 @@ from kreeda.lab.design.variants import (
     constants_of,
     names_an_option,
     option_names,
-    read_values,
     read_vary,
 )
 

@@ -13,7 +13,7 @@ from gamecore.errors import InputError, shorten
 from gamecore.game import Game
 from gamecore.reading.rule_files import former_options, option_of, overlay_options
 from gamecore.reading.settings_files import looks_like_path
-from gamecore.reading.values import read_value, split_at_commas
+from gamecore.reading.values import read_value, read_values, varied_settings
 from gamecore.registry import game_class, make_game
 from gamecore.schema import UNSET, plain_keys, plain_name
 
@@ -23,7 +23,6 @@ LONGEST_NAME = 120
 RULE_BOOK = "the rule book"
 MOST_CHANGES_TITLED = 2
 HOUSE_RULES = "house_rules"
-WHOLE_RANGE = re.compile(r"(-?\d{1,18})\s*(?:\.{2,3}|…)\s*(-?\d{1,18})|(\d{1,18})\s*[-–]\s*(\d{1,18})")
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,7 @@ def read_vary(game: str | Game, given: object) -> dict[str, Sequence[Any]]:
     """Read {option: values}, or texts such as "win_cards=2,3,4". An option named twice gets both lists."""
     names = option_names(game)
     varied: dict[str, Sequence[Any]] = {}
-    settings = given.items() if isinstance(given, Mapping) else map(_split_setting, _texts(given))
-    for key, written in (part for setting in settings for part in _dotted(game, *setting)):
+    for key, written in (part for setting in varied_settings(given) for part in _dotted(game, *setting)):
         (name,) = plain_keys({key: None}, names)
         if name == "rules":
             raise InputError("vary: to compare rule sets or rule files, give --rules once for each")
@@ -116,51 +114,6 @@ def _dotted(game: str | Game, key: str, written: Any) -> list[tuple[str, Any]]:
     parts = [part for inner, value in written.items() for part in _dotted(game, f"{key}.{inner}", value)]
     are_values = all(isinstance(one, list) and one and not isinstance(one[0], Mapping) for _, one in parts)
     return parts if parts and are_values else [(key, written)]
-
-
-def read_values(text: str) -> Sequence[Any]:
-    """Read "2,3,4", "2..5", "[red,blue],[green,gray]" or "red,blue;green,gray"."""
-    text = text.strip()
-    if found := WHOLE_RANGE.fullmatch(text):
-        first, last = sorted(int(number) for number in found.groups() if number)
-        return range(first, last + 1)
-    pieces = _split_outside_brackets(text, ";")
-    if len(pieces) == 1:
-        pieces = _split_outside_brackets(text, ",") if re.search(r"[\[{]", text) else split_at_commas(text.rstrip(", "))
-    if len(pieces) == 1 and re.fullmatch(r"\d+(\s+\d+)+", text):
-        pieces = text.split()
-    if len(pieces) == 1 and text[:1] + text[-1:] == "[]":
-        inside = read_values(text[1:-1])
-        if not all(isinstance(value, str) for value in inside):  # a list of words is one value, such as `sides`
-            return inside
-    words = {"true": True, "false": False}
-    return [words.get(piece.lower(), read_value(piece)) for piece in pieces]
-
-
-def _split_outside_brackets(text: str, separator: str) -> list[str]:
-    pieces, depth = [""], 0
-    for letter in text.rstrip(separator + " "):
-        depth += (letter in "[{") - (letter in "]}")
-        if letter == separator and depth == 0:
-            pieces.append("")
-        else:
-            pieces[-1] += letter
-    if depth:
-        raise InputError(f"vary: the brackets do not match in {shorten(text)}")
-    return [piece.strip() for piece in pieces]
-
-
-def _texts(given: object) -> Iterable[object]:
-    if given is None:
-        return []
-    return given if isinstance(given, list | tuple) else [given]
-
-
-def _split_setting(setting: object) -> tuple[str, str]:
-    key, equals, text = str(setting).partition("=")
-    if not equals:
-        raise InputError(f"vary takes OPTION=VALUES, such as max_rounds=50,100, not {shorten(setting)}")
-    return key, text
 
 
 def make_variants(
@@ -225,11 +178,10 @@ def describe_real_changes(changes: Mapping[str, Any], game: Game, baseline: Game
     told = []
     for key, value in changes.items():
         if value_in(game, key) != value_in(baseline, key):
-            shown = describe_value(Path(value) if looks_like_path(value) else value)
             if key == HOUSE_RULES:
                 told.append(game.house_rules.name if game.house_rules else f"{key}=none")
             else:
-                told.append(f"{key}={shown}")
+                told.append(f"{key}={describe_value(Path(value) if looks_like_path(value) else value)}")
     return told
 
 
