@@ -30,7 +30,7 @@ NO_COLOR_MATTERS = {"favoritism": 1, "retrograde": False, "starting_cards": 0}
 PLANTED = {  # in the balanced rules
     "a head start": {"starting_cards": [5, 0, 0, 0]},
     "a house rule that favours a seat": {"house_rules": Path(__file__).with_name("flaws") / "favoured_seat.py"},
-    "wins in one turn, and a strong colour": {"donations_per_turn": None, "favoritism": 3},
+    "a strong colour": {"favoritism": 3},
 }
 EASY = {"rules": "easy", "players": 2}
 

@@ -41,7 +41,7 @@ PICK = "the pick"
 
 # By the clock: when each stage should end, as a part of the minutes, and the games of the race's rungs.
 MINUTES = 10
-HEAT_ENDS, FINAL_ENDS, CONFIRMATION_ENDS = 0.33, 0.57, 0.95
+HEAT_ENDS, FINAL_ENDS, CONFIRMATION_ENDS = 0.3, 0.54, 0.95
 LEAST_RACING, LEAST_CONFIRMING, MOST_PART, REFITTING_PART = 0.15, 0.25, 0.45, 0.04
 FITTING_PART = 0.35  # of the confirmation
 RUNGS, FIRST_RUNG, FEWEST_RACING_GAMES = 3, 200, 30
@@ -109,7 +109,7 @@ class _Tuner:
         # Only a goal of tension is worth a judge, who costs more than the games that it saves.
         self._is_judged = any(group.key in plain_name(goal) for group in measures.JUDGED for goal in settings.goal)
         (self.baseline,) = make_variants([base], {}, {})
-        self._began = time.monotonic()
+        self._began, self._minutes_before = time.monotonic(), self.folder.noted("minutes spent", 0.0)
 
     def run(self) -> Tuning:
         settings, folder = self.settings, self.folder
@@ -207,7 +207,9 @@ class _Tuner:
         for _ in race.run(most, is_exhaustive):
             if self.settings.minutes:  # set after the first step, which a clock does not count
                 clock = clock or Clock(self.folder, stage, 60 * self._minutes_for(stage, ends, LEAST_RACING))
+            self._note_time()
             if clock and clock.is_up():
+                race.close_entries()
                 break
             if self.progress:
                 self.progress(
@@ -217,9 +219,16 @@ class _Tuner:
     def _minutes_for(self, stage: str, ends: float, least: float) -> float:
         """Give a stage the time until it should end, which makes up for whatever ran late. A resumed one keeps it."""
         whole, key = self.settings.minutes or 0, f"minutes for the {stage}"
-        left = ends * whole - (time.monotonic() - self._began) / 60
+        left = ends * whole - self._note_time()
         self.folder.note(key, minutes := self.folder.noted(key, min(max(left, least * whole), MOST_PART * whole)))
         return minutes
+
+    def _note_time(self) -> float:
+        """Count the minutes so far, those before a stop included."""
+        spent = self._minutes_before + (time.monotonic() - self._began) / 60
+        if self.settings.minutes and self.folder.noted("minutes for the confirmation") is None:
+            self.folder.note("minutes spent", spent)
+        return spent
 
     def _as_stored(self) -> tuple[Search, Settings]:
         """A tuning that an earlier release has taken as far as its confirmation keeps its pick."""

@@ -82,8 +82,25 @@ def test_by_the_clock_planners_switch_off_a_house_rule_that_spoils_the_game_and_
 def test_a_game_without_flaws_is_left_as_it_is():
     even = {"board": {"throne": 200, "events": []}}
     assert kreeda.solve("ranbhoomi", **EASY, **even).seat_win_rates[0] < 0.525
-    result = kreeda.tune("ranbhoomi", **EASY, **even, check_with="none", vary="back_jump=own", games=200)
+    result = kreeda.tune("ranbhoomi", **EASY, **even, vary="back_jump=own", games=200)
     assert (result.best, result.confirmed) == ({}, True)
+
+
+@pytest.mark.parametrize(
+    ("players", "doubt"),
+    [({"agents": "level:1"}, "only players that have learnt"), ({"check_with": "none"}, "it takes a second opinion")],
+)
+def test_it_takes_fitted_planners_and_a_second_opinion_to_confirm(players, doubt):
+    result = kreeda.tune("ranbhoomi", **EASY, **players, vary="exact_finish=false", goal="min:rounds", games=100)
+    assert (result.best, result.confirmed) == ({"exact_finish": False}, False)
+    assert doubt in str(result)
+
+
+def test_the_second_opinion_is_asked_the_goals_that_it_can_measure_and_no_others():
+    goals = ["max:long_shot_wins", "rounds=1..99"]
+    said = str(kreeda.tune("ranbhoomi", **EASY, vary="exact_finish=false", goal=goals, games=20))
+    assert "Among middling players, the mean number of rounds" in said
+    assert "fair_seats" not in said
 
 
 def test_a_pick_among_whose_second_opinion_a_flaw_stands_is_not_confirmed():

@@ -117,3 +117,12 @@ def test_the_summary_does_not_call_a_flaw_fixed_that_has_moved_to_another_table(
     summary = " ".join(kreeda.study("ranbhoomi", **race, **SCRIPT, vary="moved=1").summary)
     assert re.search(r"worse: [^.;]*“seat 0 \(the first\) is favoured”", summary)
     assert not re.search(r"fixed: [^.;]*“seat 0", summary)
+
+
+def test_a_colour_that_is_left_out_has_no_flaw_and_one_that_surely_stays_is_said_to():
+    colors = {"others": {"colors": ["red", "blue", "green", "gray"]}}
+    study = kreeda.study("vediic", **SCRIPT, variants=colors, games=1000, card_games=0)
+    assert row_of(study, "the purple player is favoured")["variants"]["others"]["verdict"] == "fixed"
+    green = row_of(study, "the green player is at a disadvantage")["variants"]["others"]
+    assert green["has_flaw"]
+    assert not re.search(r"too few to judge[^.;]*green", " ".join(study.to_json()["summary"]))

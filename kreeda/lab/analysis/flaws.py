@@ -138,8 +138,10 @@ def verdict(totals: Totals, flaw: Claim, variant: int, confidence: float) -> str
     """Judge a variant against its baseline, in which the flaw may or may not have been found."""
     reference = totals.references[variant]
     ours, theirs = flaw.estimate(totals, variant), flaw.estimate(totals, reference)
+    if flaw.group.subject and (rates := totals.sums[flaw.tier][variant].get(flaw.group.key)) and rates.lacks(flaw.name):
+        return FIXED if has_flaw(totals, flaw, reference) else UNCHANGED
     if flaw.group is measures.ENDLESS and ours and theirs:
-        return (UNCHANGED if theirs.value else WORSE) if ours.value else FIXED if theirs.value else UNCHANGED
+        return _verdict_on_endless(ours, theirs)
     is_capped = any(map(totals.is_mostly_capped, (variant, reference))) and flaw.group is not measures.CAPPED
     if not (ours and theirs) or is_capped:
         return TOO_FEW
@@ -164,3 +166,14 @@ def verdict(totals: Totals, flaw: Claim, variant: int, confidence: float) -> str
     small = max(min(SMALL_CHANGE, flaw.bound / 2), SMALL_PART * before)
     is_newly_seen = has_flaw(totals, flaw, variant) and not was_found
     return UNCHANGED if max(-low, high) <= small and not is_newly_seen else TOO_FEW
+
+
+def _verdict_on_endless(ours: Estimate, theirs: Estimate) -> str:
+    """One game proves that a turn can be endless, but no game proves that it cannot."""
+    if not theirs.value:
+        return WORSE if ours.value else UNCHANGED
+    if ours.interval()[1] < theirs.interval()[0]:
+        return BETTER if ours.value else FIXED
+    if ours.interval()[0] > theirs.interval()[1]:
+        return WORSE
+    return UNCHANGED if ours.value else TOO_FEW

@@ -99,6 +99,8 @@ class _Verdict:
         worst = {row.flaw.title: (row, n) for row, n in cells if not row.is_new or row.judged[n].has_flaw}
         self._old = {title: cell for title, cell in worst.items() if title in old}
         self._new = {title: cell for title, cell in worst.items() if title not in old}
+        overshot = {(row.flaw.group, row.flaw.name) for row, _ in self._new.values()}  # and so is told as a new flaw
+        self._old = {title: cell for title, cell in self._old.items() if cell[0].flaw[:2] not in overshot}
         known = {row.flaw.group for row, _ in (*self._old.values(), *self._new.values())}
         self.changes = [one for one in analysis.differences if one.variant in variants and one.significant]
         self._other_changes = [one for one in self.changes if one.group not in known]
@@ -108,17 +110,19 @@ class _Verdict:
         return len(self._new) - len(self._titled(FIXED)), -len(self._titled(BETTER)), -len(self.changes)
 
     def on_flaws(self) -> Iterator[str]:
-        for verdict, words in (
-            (FIXED, "fixed"),
-            (BETTER, "better but not fixed"),
-            (WORSE, "worse"),
-            (flaws.UNCHANGED, "unchanged"),
+        for verdict, stands, words in (
+            (FIXED, None, "fixed"),
+            (BETTER, True, "better but not fixed"),
+            (BETTER, False, "better, and perhaps fixed"),
+            (WORSE, None, "worse"),
+            (flaws.UNCHANGED, None, "unchanged"),
+            (TOO_FEW, True, "still there"),
         ):
-            if found := self._titled(verdict):
+            if found := self._titled(verdict, stands):
                 yield f"{_count(len(found), 'flaw')} {words}: {listed(found[:MOST_NAMED], 'and', len(found))}"
         if new := [self._told(*cell) for cell in self._new.values()]:
             yield f"{_count(len(new), 'flaw')} new, or newly seen: {listed(new[:MOST_NAMED], 'and', len(new))}"
-        if unsettled := self._titled(TOO_FEW):
+        if unsettled := self._titled(TOO_FEW, False):
             yield f"the games were too few to judge {listed(unsettled[:MOST_NAMED], 'and', len(unsettled))}"
 
     def on_the_rest(self, most: int) -> str:
@@ -135,8 +139,10 @@ class _Verdict:
             return listed([text[0].lower() + text[1:-1] for text in told])
         return f"no {'other ' if self._old or self._new else ''}difference was found in {self._analysis.games:,} games"
 
-    def _titled(self, verdict: str) -> list[str]:
-        return [self._told(row, n) for row, n in self._old.values() if row.judged[n].verdict == verdict]
+    def _titled(self, verdict: str, stands: bool | None = None) -> list[str]:
+        """With `stands`, give only those that the variant is shown to have, or only the others."""
+        cells = [(row, n) for row, n in self._old.values() if row.judged[n].verdict == verdict]
+        return [self._told(row, n) for row, n in cells if stands in (None, row.judged[n].has_flaw)]
 
     def _told(self, row: Row, variant: int) -> str:
         analysis, flaw, now = self._analysis, row.flaw, row.judged[variant].estimate

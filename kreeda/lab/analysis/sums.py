@@ -12,6 +12,7 @@ from gamecore.compiler import Array
 from kreeda.lab.analysis.measures import Series
 
 FEWEST_GAMES = 2
+GAMES_TO_SHOW_ALL = 50  # so many deal out every colour that is in play
 FEW_FITS_FACTOR = (3.18 / 1.96) ** 2  # two fits tell little of their spread: Student's t, as for four seats
 
 
@@ -56,6 +57,10 @@ class Sums:
         variance = max(0.0, float(slope @ self._covariance(place) @ slope)) + self._luck_of_the_fit(place)
         is_share = self.group.unit == "share"
         return Estimate(min(max(value, 0.0), 1.0) if is_share else value, variance, int(self._used[place]), is_share)
+
+    def lacks(self, name: str) -> bool:
+        """Whether a seat, colour or side takes no part under these rules."""
+        return name not in self._places or (self.games >= GAMES_TO_SHOW_ALL and not self._used[self._places[name]])
 
     def estimates(self) -> dict[str, Estimate]:
         return {name: estimate for name in self.names if (estimate := self.estimate(name))}

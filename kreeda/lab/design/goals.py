@@ -1,5 +1,6 @@
 """What `tune` aims at: a game without flaws, fairness, a measure made large or small, or one kept within a range."""
 
+import contextlib
 import math
 import re
 from abc import ABC, abstractmethod
@@ -179,6 +180,21 @@ class Limit(Within):
         return PER_DOUBLING * math.log2(1 + steepness * excess)
 
 
+class Never(Goal):
+    """One game proves this flaw. Rules that have no such measure cannot have it."""
+
+    is_about_a_flaw = True
+
+    def reading(self, measured: Measured) -> Reading:
+        return super().reading(measured) or (0.0, 0.0, 0.0)
+
+    def loss_at(self, value: float) -> float:
+        return OUT_OF_RANGE * (1 + value) if value else 0.0
+
+    def verdict(self, pick: Reading, baseline: Reading | None) -> str:
+        return MISSED if pick[0] else MET
+
+
 @dataclass(frozen=True)
 class Goals:
     """The goals of each tier of players. Their ranges may follow from how the unchanged game goes among them."""
@@ -207,16 +223,15 @@ class Goals:
 def _read_goals(texts: Sequence[object], baseline: Measured, players: int, tier: int) -> list[Goal]:
     """Read goals such as "fair_seats", "max:comebacks" and "rounds=8..12". The round cap is always among them."""
     own = [str(text).strip() for text in texts if plain_name(text) != NO_FLAWS]
-    try:
-        goals = [_read_goal(text, baseline) for text in own]
-    except InputError:
-        if tier == MAIN:
-            raise
-        goals = []  # some measures are taken among the main players alone
+    goals = []
+    for text in own:
+        with contextlib.suppress(*() if tier == MAIN else [InputError]):  # some measures are the main players' alone
+            goals.append(_read_goal(text, baseline))
+    are_all_read = len(goals) == len(own)
     if len(own) < len(texts) or not texts:
         asked = {goal.group for goal in goals}
         goals += [goal for goal in _no_flaws(baseline, players, tier) if goal.group not in asked]
-    if all(isinstance(goal, Within) for goal in goals):
+    if are_all_read and all(isinstance(goal, Within) for goal in goals):
         goals.insert(0, Fair("fair_seats", measures.SEATS))
     if all(goal.group is not measures.CAPPED for goal in goals):
         most = flaws.LIMITS[measures.CAPPED]
@@ -229,6 +244,7 @@ def _no_flaws(baseline: Measured, players: int, tier: int) -> Iterator[Goal]:
         yield FairEnough(_fair_name(sums.group), sums.group, tolerance=flaws.TOLERANCES[tier])
     for limit in flaws.limits_of(baseline, players, tier):
         yield Limit(f"{limit.group.key}=0..{limit.bound:.0%}", limit.group, high=limit.bound)
+    yield Never("no_endless_turn", measures.ENDLESS)
     rounds, *stuck = (_value(baseline, group) for group in (measures.ROUNDS, measures.CAPPED, measures.STALLED))
     shortest = rounds * (1 - max(stuck)) / SIMILAR_LENGTH  # a game that drags may well get much shorter
     yield Limit("similar_length", measures.ROUNDS, low=shortest, high=rounds * SIMILAR_LENGTH)

@@ -27,9 +27,9 @@ PROVEN = 1  # the first rung whose figures are more than a hint
 CHECKING_PART = 2  # weaker players are more uneven, and their games are quick
 LEADERS, FINALISTS = 3, 6
 LUCK_IN_A_LOSS = 150  # points, over the square root of the games: whoever trails by more is not promoted
-CLEAR_LEAD = 0.5  # of that
+CLEAR_LEAD = 0.4  # of that: what a change must gain, where that is more than its cost
 HARM_BELIEVED = 0.1
-WAVE = 16  # newcomers between two rounds of promotion
+WAVE, FINAL_WAVE = 16, 8  # newcomers between two rounds of promotion
 
 
 @dataclass
@@ -78,7 +78,7 @@ class Race:
         yield
         waiting = iter(self.space.every_point() if is_exhaustive else ())
         while True:
-            room = min(WAVE, most_trials - len(self.all_tried()))
+            room = min(FINAL_WAVE if self._heat else WAVE, most_trials - len(self.all_tried()))
             newcomers = self._enter(waiting, room) if is_exhaustive else self._neighbours(room)
             self._bring(newcomers, 0)
             is_over = not newcomers
@@ -90,6 +90,10 @@ class Race:
             if is_over:
                 return
             yield
+
+    def close_entries(self) -> None:
+        """Where a clock stops it, the best of the last newcomers still get their games."""
+        self._bring(self._due_for(PROVEN, at_least=LEADERS), PROVEN)
 
     @cached_property
     def goals(self) -> Goals:
@@ -115,18 +119,17 @@ class Race:
         # Luck flatters a loss from fewer games, so whoever seems to lead must first play as many as any other.
         for _ in range(LEADERS):
             self._bring([min(self.candidates, key=lambda one: one.loss)], top)
-        pick = min((one for one in self.candidates if len(one.losses) > top), key=lambda one: one.loss)
+        pick = winner = min((one for one in self.candidates if len(one.losses) > top), key=lambda one: one.loss)
         while True:
             left_out = self._without_each(pick)
-            no_worse = [one for one in left_out.values() if not self._is_clearly_worse(one, pick)]
+            # The winner was chosen for its good luck too, so a close call is settled on all of its games.
+            close = [one for one in left_out.values() if _lag(one, winner) <= (self._reach_of_luck(PROVEN) or 0)]
+            self._bring(close, top)
+            least_lead = max(0, CLEAR_LEAD * (self._reach_of_luck(top) or 0) - self.goals.change_cost)
+            no_worse = [one for one in close if _lag(one, winner) <= least_lead]
             if not no_worse:
                 return pick, left_out
-            pick = min(no_worse, key=lambda one: one.losses[PROVEN])
-
-    def _is_clearly_worse(self, one: Candidate, winner: Candidate) -> bool:
-        """The winner was chosen for its good luck too, so a small lead is no evidence."""
-        rung = _shared_rung(one, winner)
-        return one.losses[rung] > winner.losses[rung] + CLEAR_LEAD * (self._reach_of_luck(rung) or 0)
+            pick = min(no_worse, key=lambda one: one.loss)
 
     def _reach_of_luck(self, rung: int) -> float | None:
         """It is known only where losses are in points."""
@@ -249,3 +252,8 @@ class Race:
 def _shared_rung(one: Candidate, other: Candidate) -> int:
     """Two candidates are compared on the games that both have played."""
     return min(len(one.losses), len(other.losses)) - 1
+
+
+def _lag(one: Candidate, other: Candidate) -> float:
+    rung = _shared_rung(one, other)
+    return one.losses[rung] - other.losses[rung]

@@ -117,9 +117,13 @@ def stepped(point: Point, step: Step) -> Point:
 
 
 def _small_changes(game: Game) -> dict[str, list[Any]]:
-    """To the game's own, add the undoing of what was changed in its rule set, and other values for a house rule."""
+    """To the game's own, add the undoing of what was changed in its rule set, and other values for a house rule.
+
+    Those come first, as the likeliest cause of a flaw, in case the time does not last for all.
+    """
     changes = {option: list(values) for option, values in listener_for(game).small_changes.items()}
     plain = type(game)(game.rule_set, players=game.players).every_option()
+    untouched = {option for option, value in game.every_option().items() if value == plain[option]}
     for option, value in game.every_option().items():
         is_undoable = option not in (*game.data_options, HOUSE_RULES) and value != plain[option]
         if is_undoable and plain[option] not in changes.setdefault(option, []):
@@ -129,7 +133,7 @@ def _small_changes(game: Game) -> dict[str, list[Any]]:
         without_each = ["+".join(other for other in paths if other != one) for one in paths] if paths[1:] else []
         changes[HOUSE_RULES] = [None, *without_each]
         changes |= {name: _near(value) for name, value in game.house_rules.constants.items()}
-    return changes
+    return dict(sorted(changes.items(), key=lambda change: change[0] in untouched))
 
 
 def _near(constant: float) -> list[Any]:

@@ -48,7 +48,9 @@ def write_verdict(page: Page, analysis: Analysis) -> None:
             among += f"; fair is {sentences.percent(row.flaw.bound)}"
         cells = {columns[0]: cell(row, row.before, *(("not found", "plain") if row.is_new else ("flaw", "bad")))}
         for number, one in row.judged.items():
-            cells[variants[number].column] = cell(row, one.estimate, one.verdict, TONES.get(one.verdict, "plain"))
+            is_there = one.verdict == TOO_FEW and one.has_flaw
+            tag = "a flaw; too few games to compare" if is_there else one.verdict
+            cells[variants[number].column] = cell(row, one.estimate, tag, TONES.get(one.verdict, "plain"))
         title = sentences.capital(row.flaw.title) + (" (new)" if row.is_new else "")
         table.append([Cell(title, among), *(cells.get(column, "") for column in columns)])
     page.table(["Flaw", *columns], table)

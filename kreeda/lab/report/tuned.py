@@ -94,7 +94,7 @@ class Tuning:
         baseline, pick = (study.analysis.totals.tallies[place] for place in (0, -1))
         self._test = Confirmation(settings.goal, pick.sums, baseline.sums, baseline.condition.game.players)
         self.best, self.game, self.study = search.changes, pick.condition.game, study
-        self.confirmed = self._test.is_passed and not (study.analysis.scripted or study.analysis.untrained)
+        self.confirmed = self._test.is_passed and not self._doubt()
         self.report = None if folder is None else folder / REPORT_FILE
 
     @property
@@ -216,6 +216,14 @@ class Tuning:
     def _goals(self) -> list[Goal]:
         return [one.goal for one in self._test.main]
 
+    def _doubt(self) -> str:
+        """Say why these players cannot confirm a pick, or nothing if they can."""
+        analysis = self._analysis
+        has_learnt = not analysis.fits[-1].doubt() if analysis.fits else self._settings.retrain
+        if not has_learnt or analysis.scripted or analysis.untrained:
+            return "only players that have learnt these rules can confirm it"
+        return "" if self._test.check else "it takes a second opinion to confirm it"
+
     def _headline(self) -> list[str]:
         analysis, test, search = self._analysis, self._test, self._search
         fresh = f"{analysis.games:,} new games among {analysis.among(MAIN)}"
@@ -231,11 +239,9 @@ class Tuning:
         elif unsettled:
             outcome = f"It is not confirmed: {fresh} were too few to settle {unsettled}."
         elif not self.confirmed:
-            outcome = f"It reaches every goal in {fresh}, but only players that have learnt these rules can confirm it."
-        elif test.check:
-            outcome = f"It is confirmed by {fresh}, and {analysis.among(CHECK)} do not disagree."
+            outcome = f"It reaches every goal in {fresh}, but {self._doubt()}."
         else:
-            outcome = f"It is confirmed by {fresh}."
+            outcome = f"It is confirmed by {fresh}, and {analysis.among(CHECK)} do not disagree."
         told = [analysis.scripted] if analysis.scripted else []
         if analysis.is_mostly_capped(last := len(analysis.variants) - 1):
             told.append(f"{sentences.capped_sentence(analysis, last)}.")
