@@ -2,17 +2,19 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.bots.loading import LoadedBot
 from agents.entrants import Entrant, entrant
-from agents.identity import fingerprint_of_entrant
+from agents.identity import fingerprint, fingerprint_of_entrant
 from agents.play.matches import match
 from agents.play.runner import Progress
 from agents.stats.estimate import rate_over_deals
+from agents.weights.trained_for import values_seen
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.game import Game
@@ -83,7 +85,7 @@ def benchmark(
         with _without_advice():
             results.append(_play(protocol, task, played, agent, loaded, workers))
     par = 1 / protocol.players
-    return BenchmarkResult(protocol.name, loaded.label, fingerprint_of_entrant(loaded), par, results, protocol.seed)
+    return BenchmarkResult(protocol.name, loaded.label, _fingerprint(loaded), par, results, protocol.seed)
 
 
 def _require_weights(opponent: Entrant, task: Task) -> None:
@@ -103,12 +105,19 @@ def _play(protocol: Protocol, task: Task, game: Game, agent: Any, loaded: Entran
     figures = first.win_rate, first.low, first.high
     if task.held_out:
         figures = rate_over_deals(np.array([one.agents[0].win_rate for one in matches])).as_rate()
-    weights = loaded.weights
-    met = sum(
-        bool(weights) and options.keys().isdisjoint(one.agents[0].untrained_for)
-        for options, one in zip(task.held_out, matches, strict=False)
-    )
+    met = sum(_has_met(loaded, table, options) for options, table in zip(task.held_out, tables, strict=False))
     return TaskResult(task.name, *figures, sum(one.games for one in matches), task.weights, met)
+
+
+def _has_met(loaded: Entrant, table: Game, options: Iterable[str]) -> bool:
+    values, weights = values_seen([table.resolved_options()], table), loaded.weights
+    return bool(weights and all(values[name][0] in weights.tables_met(table, name) for name in options))
+
+
+def _fingerprint(loaded: Entrant) -> str:
+    """A bot's covers the files that it was given or has read, such as its weights."""
+    code, make = fingerprint_of_entrant(loaded), loaded.bot_maker
+    return fingerprint([code, sorted(make.files.values())]) if isinstance(make, LoadedBot) else code
 
 
 @contextlib.contextmanager

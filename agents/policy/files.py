@@ -62,9 +62,9 @@ def read_policy_file(game: Game, where: StrPath = "") -> Weights:
             all(weights.facts.get(key) == interface[key] for key in (interface if is_a_users else ["interface"])),
             "trained with other cards, observations or actions than these rules have",
         )
-        require(all(np.isfinite(tensor).all() for tensor in weights.tensors.values()), "its weights are damaged")
-        if is_a_users:
+        if is_a_users:  # it may keep an attention mask, so what it computes is checked instead
             return weights
+        require(all(np.isfinite(tensor).all() for tensor in weights.tensors.values()), "its weights are damaged")
         tensors = {name: tensor.astype(np.float32) for name, tensor in weights.tensors.items()}
         if "site_embedding" in tensors and weights.facts.get("sites") != interface["sites"]:
             tensors["site_embedding"] = np.tile(tensors["site_embedding"].mean(axis=0), (game.layout.sites, 1))

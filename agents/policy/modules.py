@@ -1,5 +1,6 @@
 """A user's own network as a policy: `Net(observation_size, actions)`, whose `forward` gives logits and a value."""
 
+import inspect
 import os
 import re
 import sys
@@ -64,12 +65,14 @@ def network_named(name: str) -> Maker:
 
 
 def name_for(make: Any) -> str:
-    """Name a class by its module where that can be imported. Any other name holds in this process alone."""
+    """Name a class by its file or its module, if it can be found there. Any other name holds in this process alone."""
     if isinstance(make, nn.Module) or not callable(make):
         raise InputError(f"network: should be a class, or a name such as nets.py:Net, not {shorten(type(make))}")
     module, label = getattr(make, "__module__", "__main__"), label_of(make)
     if not module.startswith("__") and getattr(sys.modules.get(module), label, None) is make:
-        return f"{module}:{label}"
+        file = getattr(sys.modules[module], "__file__", None)
+        is_a_plain_file = file and "." not in module and not file.endswith("__init__.py")
+        return f"{file if is_a_plain_file else module}:{label}"
     name = next((name for name, known in _given.items() if known is make), f"<{label} {len(_given) + 1}>")
     _given[name] = make
     return name
@@ -129,6 +132,15 @@ class CheckedModule(nn.Module):
             ) from None
 
 
+def fingerprint_of_module(checked: CheckedModule) -> str:
+    """Hash its layers and the text of its `forward`, however it was named."""
+    try:
+        forward = inspect.getsource(type(checked.module).forward)
+    except (OSError, TypeError):
+        forward = ""
+    return fingerprint([repr(checked.module), forward])
+
+
 def tensors_of(module: nn.Module) -> Tensors:
     """NumPy has no bfloat16."""
     return {
@@ -163,7 +175,7 @@ class ModulePolicy(Policy):
 
     def identity(self) -> Identity:
         make = self._make
-        code: Any = repr(self._module)
+        code: Any = fingerprint_of_module(self._module)
         if isinstance(make, LoadedNetwork):
             code = [fingerprint_of_files(sorted(make.home.modules)), make.kind.__name__, make.typed.arguments]
         digest = self.weights.digest if self.weights else checksum(None, self._module.tensors())

@@ -43,6 +43,11 @@ class Weights(NamedTuple):
         variants = upgrades.variants_trained_on(self.facts, settings_file, game.resolved_options(), game.data_options)
         return trained_for.values_seen(variants, game)
 
+    def tables_met(self, game: Game, option: str, also: Sequence[Any] = ()) -> list[Any]:
+        """List the hash of each board or deck that these weights or their forerunners met, forgotten or not."""
+        earlier = self.facts.get("ever_trained_on", {}).get(option, ())
+        return list(dict.fromkeys([*earlier, *self.options_seen(game).get(option, ()), *also]))
+
     def untrained_for(self, game: Game) -> list[str]:
         """Name the game's options whose values these weights never met in training."""
         return trained_for.unseen_options(self.options_seen(game), game)
@@ -116,6 +121,9 @@ def write_weights(
         "env_version": game.version,
         "rules": game.rule_set,
         "options": game.resolved_options(),
+        "ever_trained_on": {
+            name: start.tables_met(game, name, seen[name]) if start else seen[name] for name in game.data_options
+        },
         "trained_on": trained_for.joined(seen, start.options_seen(game), game) if start else seen,
     }
     store_tensors(path, tensors, known | facts)

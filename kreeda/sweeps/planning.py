@@ -1,5 +1,6 @@
 """Which runs a sweep has: one for each combination of the varied settings and each seed."""
 
+import functools
 import itertools
 import math
 import re
@@ -71,4 +72,6 @@ def _shown(value: object) -> str:
 
 
 def _name_of(value: object) -> str:
+    if isinstance(value, functools.partial):
+        return ":".join([_name_of(value.func), *(f"{key}={_shown(one)}" for key, one in value.keywords.items())])
     return getattr(value, "__name__", type(value).__name__)

@@ -27,19 +27,25 @@ class Run(NamedTuple):
     result: TrainResult
     rows: Sequence[Row]
     yardstick: AgentResult  # against the opponent of its curve, by a name that holds in any folder
-    yardstick_weights: str  # their digest, if it has any
+    yardstick_identity: str
     script: AgentResult  # against the game's best script
 
 
 class Sweep:
-    """`runs` has each setting's `TrainResult`s, and `scores` their win rates against `opponent`, by seed."""
+    """`runs` has each setting's `TrainResult`s, and `scores` their win rates against `opponent`, by seed.
 
-    def __init__(self, runs: Mapping[str, Sequence[Run]], out: Path) -> None:
+    A setting with a run that failed is in `failed` alone, with the causes.
+    """
+
+    def __init__(
+        self, runs: Mapping[str, Sequence[Run]], out: Path, failed: Mapping[str, Sequence[str]], was_extended: bool
+    ) -> None:
+        self.failed, self._was_extended = failed, was_extended
         self._runs, self.out, self.report = runs, out, out / REPORT_FILE
         self.runs = {label: [run.result for run in own] for label, own in runs.items()}
         every = [run for own in runs.values() for run in own]
         self._first, self.seeds = every[0].result, len(every) // len(runs)
-        self._has_one_yardstick = len({(run.yardstick.name, run.yardstick_weights) for run in every}) == 1
+        self._has_one_yardstick = len({run.yardstick_identity for run in every}) == 1
         scored = operator.attrgetter("yardstick" if self._has_one_yardstick else "script")
         self.opponent = scored(every[0]).name
         self.scores = {label: [scored(run).win_rate for run in own] for label, own in runs.items()}
@@ -70,7 +76,12 @@ class Sweep:
 
     @property
     def warnings(self) -> list[str]:
-        told = []
+        told = [
+            f"{label} is left out, since {len(causes)} of its runs failed. {causes[0]}"
+            for label, causes in self.failed.items()
+        ]
+        if self._was_extended:
+            told.append("Some runs were made longer later, so their learning rate rose again, unlike a new run's.")
         if self.seeds < FEWEST_SEEDS:
             these = "One seed is" if self.seeds == 1 else f"{self.seeds} seeds are"
             told.append(
@@ -86,7 +97,7 @@ class Sweep:
     @property
     def summary(self) -> list[str]:
         best, *others = self.iqm
-        first, subject = self._first, f"{best} did best: it wins" if others else "These runs win"
+        first, subject = self.runs[best][0], f"{best} did best: it wins" if others else "These runs win"
         told = [
             f"{subject} {self._figure(self.iqm[best])} against {self.opponent}, where par is {first.par:.1%}. That is"
             f" the interquartile mean of {self.seeds} seed{'s' if self.seeds > 1 else ''}, with"
@@ -116,7 +127,7 @@ class Sweep:
             for label, other in itertools.combinations(self.iqm, 2)
         ]
         facts = {"format": FORMAT, "version": __version__, "game": self._first.game, "seeds": self.seeds}
-        told = {"opponent": self.opponent, "summary": self.summary, "warnings": self.warnings}
+        told = {"opponent": self.opponent, "summary": self.summary, "warnings": self.warnings, "failed": self.failed}
         return facts | told | {"settings": settings, "comparisons": comparisons, "report": str(self.report)}
 
     def page(self) -> Page:

@@ -43,7 +43,7 @@ def test_each_task_is_the_match_that_the_protocol_names(small, capsys, caplog):
 
 
 def test_training_on_a_held_out_board_voids_that_figure(small, tmp_path, capsys):
-    trained = tiny_run(tmp_path, board="shuffled:902", steps=256)
+    trained = tiny_run(tmp_path / "b", init=tiny_run(tmp_path / "a", board="shuffled:902", steps=256).agent, steps=256)
     assert "trained on 1 of the held-out boards" in run(capsys, "benchmark", "vediic", trained.agent)[1]
 
 
@@ -57,3 +57,14 @@ def test_other_weights_than_the_protocols_are_refused(small, monkeypatch):
 def test_a_game_without_a_benchmark_says_so():
     with pytest.raises(InputError, match="ranbhoomi has no benchmark"):
         kreeda.benchmark("ranbhoomi", "random")
+
+
+def test_a_bots_hash_changes_with_its_weights(small, tmp_path, monkeypatch):
+    monkeypatch.setattr("kreeda.benchmarking.part_of", lambda *_: small._replace(tasks=small.tasks[:1]))
+    code = "class Bot:\n def __init__(self, weights): pass\n def act_batch(self, b): return b.action_mask.argmax(1)"
+    (tmp_path / "bot.py").write_text(code)
+    hashes = set()
+    for weights in "121":
+        (tmp_path / "w.txt").write_text(weights)
+        hashes.add(kreeda.benchmark("vediic", f"{tmp_path}/bot.py:Bot:weights={tmp_path}/w.txt").fingerprint)
+    assert len(hashes) == 2

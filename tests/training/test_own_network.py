@@ -26,7 +26,7 @@ def here(tmp_path, monkeypatch):
 
 
 def test_a_users_network_gets_the_whole_trainer_and_its_name_plays_it(here, monkeypatch):
-    trained = kreeda.train("vediic", network="mine.py:Mlp:width=24", out="a@b", **SMALL)
+    trained = kreeda.train("vediic", network="mine.py:Mlp:width=24", out="a@b", keep_every=1024, **SMALL)
     rows = progress_of("a@b")
     assert {"train/imitation_loss", "train/approx_kl", "curve/win_rate"} <= set().union(*rows)
     assert read_any_weights("a@b").tensors["logits.weight"].shape == (136, 24)
@@ -35,8 +35,10 @@ def test_a_users_network_gets_the_whole_trainer_and_its_name_plays_it(here, monk
     assert (longer.steps, longer.agent) == (2560, trained.agent)
     played = kreeda.match("vediic", [longer.agent, *["heuristic"] * 3], games=4, seed=1_000_002, win_cards=1)
     assert played.agents[0].win_rate == next(one.win_rate for one in longer.benchmark if one.name == "heuristic")
-    cup = kreeda.tournament("vediic", [longer.agent, "random"], games=8, win_cards=1, players=2, workers=1)
-    assert cup.games == 8
+    kreeda.tournament("vediic", ["a@b@mine.py:Mlp:width=24"], games=12, win_cards=1, out="cup", workers=1)
+    assert "at 1,024" in Path("cup/report.html").read_text()
+    small = {"games": 2, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}
+    assert kreeda.study("vediic", agents=longer.agent, retrain=1e-9, win_cards=1, **small).analysis.games == 2
     search = kreeda.exploit("vediic", longer.agent, out="x", **SMALL | {"steps": 256})
     assert search.start is not None
     assert search.best.endswith("mine.py:Mlp:width=24")

@@ -10,7 +10,7 @@ from agents.weights.files import digest_of
 from gamecore import InputError
 from kreeda.sweeps.statistics import interquartile_mean, probability_of_improvement
 from tests.clusters import local_cluster
-from tests.commands import json_of, run
+from tests.commands import json_of
 from tests.training import nets
 from tests.training.runs import TINY
 
@@ -73,13 +73,34 @@ def test_a_sweep_resumes_and_grows_without_training_again(alone, folder, capsys)
             file.unlink()
     data = json_of(capsys, "train", "--resume", "--out", folder / "again", "--workers", 1)
     assert {one["setting"]: one["scores"] for one in data["settings"]} == alone.scores
-    status, _, said = run(capsys, "train", "--resume", "--seeds", 4, "--out", folder / "again")
-    assert (status, "to add runs, give the game" in said) == (2, True)
-    more = sweep(folder, "again", seeds=4, workers=1)
+    more = kreeda.train(out=folder / "again", seeds=4, workers=1)
+    assert len({repr(one.options) for own in more.runs.values() for one in own}) == 1
     assert {label: scores[:3] for label, scores in more.scores.items()} == alone.scores
     assert (kept / "policy.safetensors").stat().st_mtime_ns == written
     with pytest.raises(InputError, match="was begun with other entropy"):
         sweep(folder, "again", entropy=0.5)
+    with pytest.raises(InputError, match="learning_rate: is both set and varied"):
+        kreeda.train(out=folder / "again", learning_rate=0.1)
+
+
+def test_a_run_that_fails_is_named_and_a_network_that_has_changed_is_refused(tmp_path):
+    code = Path(nets.__file__).read_text().replace("width=16):", "width=16, gain=1):")
+    code = code.replace("        self.body =", "        self.gain = gain\n        self.body =")
+    code = code.replace("self.body(observation)", "self.body(observation) * (self.gain if self.training else 1)")
+    (file := tmp_path / "nets.py").write_text(code)
+    asked = SMALL | {"vary": {"network": [f"{file}:Mlp", f"{file}:Mlp:gain=inf"]}, "seeds": 1, "workers": 1}
+    result = kreeda.train("ranbhoomi", out=tmp_path / "a", **asked)
+    assert (len(result.runs), len(result.failed)) == (1, 1)
+    assert "run1: Mlp: forward gave a logit that is NaN" in result.warnings[0]
+    file.write_text(code.replace("ReLU", "Tanh"))
+    with pytest.raises(InputError, match="it differs in network"):
+        kreeda.train("ranbhoomi", out=tmp_path / "a", **asked)
+
+
+def test_settings_with_other_opponents_are_compared_against_the_script(tmp_path):
+    asked = {key: value for key, value in SMALL.items() if key != "opponents"} | {"widths": [8], "workers": 1}
+    result = kreeda.train("ranbhoomi", out=tmp_path, seeds=1, vary="opponents=level:1,level:6", **asked)
+    assert result.opponent == "heuristic"
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ class PPOLearner:
         row = self._collector.fit_while_playing(fit)
         tensors = self.network.tensors()
         require(  # before they can replace a sound checkpoint
-            all(np.isfinite(tensor).all() for tensor in tensors.values()),
+            all(weight.isfinite().all() for weight in self.network.parameters()),
             f"{self.network.label}: an update made its weights NaN or infinite; a lower learning_rate may help",
         )
 

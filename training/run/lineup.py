@@ -92,4 +92,6 @@ def weights_of(agent: AgentSpec, game: Game) -> Path | None:
 
 def yardstick_label(name: str) -> str:
     """Name an opponent without the path of the run's own copy."""
-    return f"a frozen {name.partition(':')[0]}" if ".safetensors" in name else os.path.basename(name)
+    if names_an_object(name) or not (spec := AgentSpec.parse(name)).weights:
+        return os.path.basename(name)
+    return f"a frozen {spec.kind}:{spec.strength}" if spec.strength else f"a frozen {spec.kind}"

@@ -18,6 +18,7 @@ from agents.planner.weights import METHOD as PLANNER
 from agents.planner.weights import has_shipped_planner, read_planner, suits
 from agents.play.arena import is_choiceless
 from agents.scripted import strongest_script
+from agents.spec import AgentSpec
 from agents.stats.estimate import Estimate
 from agents.weights.files import Weights
 from gamecore.errors import InputError
@@ -97,6 +98,8 @@ class _Planners(Casting):
         if settings.retrain:
             settings = settings.model_copy(update={"fit_minutes": settings.retrain * len(variants)})
         super().__init__(settings, variants, folder)
+        if level != PLANNER_LEVEL:  # a race, which has no intervals
+            self._names = self._names[: folder.manifest.get("fits", 1)]
         self._level, self._budget, game = level, Budget.of(settings), variants[0].game
         self._run = str(settings.planner).removeprefix("planner:") or next((one.weights for one in settings.agents), "")
         self._read: Weights | None = None
@@ -243,15 +246,20 @@ class _Named(Casting):
         if not self.settings.retrain:
             return [[lineup] for lineup in self._lineups]
         method = kind_of(self._start) or POLICY
+        network = self._start.spec.network if self._start and self._start.spec else ""
+        adapted = replace(AgentSpec.parse(method), network=network)
         announce(f"Adapting {method}")
         starts = [self._start and _agent_if_it_fits(self._start.spec, one.game) for one in self.variants]
         requests = [
-            Request(f"variant{number}{name}", [one.game], start.weights if start else None, method)
+            Request(f"variant{number}{name}", [one.game], start.weights if start else None, method, network)
             for number, (one, start) in enumerate(zip(self.variants, starts, strict=True))
             for name in self._names
         ]
         fitted = iter(fitter.fit(requests, 60 * self.settings.retrain * len(self.variants)))
-        names = [[f"retrained {method}={method}:{next(fitted).path}" for _ in self._names] for _ in self.variants]
+        names = [
+            [f"retrained {method}={adapted.with_weights(next(fitted).path)}" for _ in self._names]
+            for _ in self.variants
+        ]
         return [[self._lineup(one.game, [name]) for name in own] for one, own in zip(self.variants, names, strict=True)]
 
     def cast_for_other(self, fitter: Fitter, name: str, game: Game) -> Lineup:

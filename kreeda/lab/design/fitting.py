@@ -24,7 +24,7 @@ from kreeda.store.folders import RunFolder
 POLICY = "ppo"
 LEVELLED_OFF = 0.16  # the largest gain that may remain unseen, as a part of a fair share: 4 points among four
 FEWEST_TRAINING_GAMES = 2000  # on new rules; fewer may gain nothing only because they are few
-MORE_TIME = "so give the fitting more minutes, in a new folder"  # a folder keeps the weights that played its games
+MORE_TIME = "so give it more minutes, in a new folder"  # a folder keeps the weights that played its games
 
 
 class Fit(NamedTuple):
@@ -76,6 +76,7 @@ class Request(NamedTuple):
     games: Sequence[Game]
     start: Weights | None
     method: str = PLANNER
+    network: str = ""  # a user's, which the weights are for
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,7 @@ class _Fitting:
             init = out.with_name(WEIGHTS_FILE)
             store_tensors(init, start.tensors, start.facts | {"trained_on": start.options_seen(game)})
         settings: dict[str, Any] = {"minutes": (self.seconds or 0) / 60, "curve_games": 0, "benchmark_games": 0}
-        train(game, out=out, init=init, seed=seed, workers=self.threads, **settings)
+        train(game, out=out, init=init, network=request.network or None, seed=seed, workers=self.threads, **settings)
 
 
 def _without_other_boards(weights: Weights, games: Sequence[Game]) -> Weights:

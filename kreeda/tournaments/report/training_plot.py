@@ -35,7 +35,7 @@ def runs_among(candidates: Iterable[Candidate]) -> Runs:
         where = where if method in KINDS else method if method.endswith(".safetensors") else ""
         if where:
             try:
-                weights = read_any_weights(Path(one.folder, os.path.expanduser(where)))
+                weights = read_any_weights(Path(one.folder, os.path.expanduser(split_network(where, one.folder)[0])))
                 facts = weights.facts["training"]
                 trained = Trained(facts["steps"], facts["seconds"] / 60, bool(facts["settings"].get("steps")))
             except (InputError, KeyError, TypeError):  # weights that have gone since they played
