@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.spec import split_network
 from agents.weights.files import KINDS, read_any_weights
 from agents.weights.history import HISTORY
 from gamecore.errors import InputError
