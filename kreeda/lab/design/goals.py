@@ -175,8 +175,9 @@ class Limit(Within):
     is_about_a_flaw = True
 
     def loss_at(self, value: float) -> float:
-        steepness = 1 if self.group.unit == "share" else 4
-        excess = max(self._excess(value * MARGIN), self._excess(value / MARGIN))
+        # The limits of a length follow from the same players' games, so those need no margin.
+        steepness, margin = (1, MARGIN) if self.group.unit == "share" else (4, 1)
+        excess = max(self._excess(value * margin), self._excess(value / margin))
         return PER_DOUBLING * math.log2(1 + steepness * excess)
 
 
