@@ -8,13 +8,17 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 PROPERTY_TESTS := tests/vediic/test_properties.py tests/ranbhoomi/test_properties.py tests/core/test_properties.py \
 	tests/core/test_hidden.py tests/agents/test_hidden_cards.py
 
-.PHONY: demo test lint bounds notebooks bench lowest FORCE
+.PHONY: demo test lint exports bounds notebooks bench lowest FORCE
 
 demo: $(VENV)/installed
 	$(BIN)/kreeda demo
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile --ignore tests/export
+
+# These compile both games to WebAssembly, and need Node, Chromium and wasm-ld.
+exports: $(VENV)/installed-dev
+	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile tests/export
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -40,7 +44,7 @@ lowest: $(VENV)/python-version
 	$(BIN)/python -m venv --clear $(LOWEST)
 	$(BIN)/python tests/lowest_versions.py > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/constraints.txt --editable ".[dev]"
-	$(LOWEST)/bin/python -m pytest --quiet --numprocesses 2 --dist loadfile
+	$(LOWEST)/bin/python -m pytest --quiet --numprocesses 2 --dist loadfile --ignore tests/export
 
 # The environment is made anew if its Python is unfit, or is not the one that PYTHON was set to.
 $(VENV)/python-version: FORCE

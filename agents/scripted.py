@@ -107,7 +107,7 @@ def choose_by_style(state: Record, rules: Record, style: Record, legal: Array, s
 
 
 @kernel
-def _choose(
+def choose_actions(
     states: Array, rules: Array, slots: Array, variants: Array, seeds: Array, style: Array, actions: Array
 ) -> None:
     legal = local_array(MAX_ACTIONS, np.int64)
@@ -145,7 +145,7 @@ class ScriptedAgent(BuiltInAgent):
 
     def choose(self, decisions: Decisions) -> Array:
         actions = np.empty(len(decisions.slots), np.int64)
-        _choose(*decisions, self.style, actions)
+        choose_actions(*decisions, self.style, actions)
         return actions
 
     def __reduce__(self) -> tuple[Any, ...]:

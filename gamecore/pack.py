@@ -11,7 +11,7 @@ from gamecore.game import Game
 
 __all__ = ["Pack"]
 
-Part = Literal["compact", "players", "planner", "measures", "page", "solver", "benchmark"]
+Part = Literal["compact", "players", "planner", "measures", "page", "solver", "benchmark", "sight"]
 
 _packs: dict[type[Game], "Pack"] = {}
 
@@ -33,6 +33,7 @@ class Pack:
     page: str | None = None  # a subclass of `kreeda.presenter.Presenter`
     solver: str | None = None  # a function that gives a `kreeda.solver.Solution`
     benchmark: str | None = None  # a `kreeda.benchmarking.Protocol`
+    sight: str | None = None  # a function of the game that gives a `kreeda.exports.sight.Sight`
     weights: Path | None = None  # the folder of its trained agents
 
     def __post_init__(self) -> None:

@@ -16,6 +16,7 @@ _HOMES = {
     "dataset": "kreeda.datasets",
     "demo": "kreeda.demonstration",
     "exploit": "training.exploitation",
+    "export": "kreeda.exports",
     "match": "agents.play.matches",
     "new_bot": "kreeda.tournaments",
     "new_rule": "kreeda.house_rules",

@@ -13,5 +13,6 @@ pack = Pack(
     measures=".measures:RanbhoomiListener",
     page=".page.presenter:RanbhoomiPresenter",
     solver=".solver:solve",
+    sight=".page.sight:sight",
     weights=Path(__file__).parent / "players" / "weights",
 )

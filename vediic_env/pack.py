@@ -13,5 +13,6 @@ pack = Pack(
     measures=".measures:VediicListener",
     page=".page.presenter:VediicPresenter",
     benchmark=".players.benchmark:protocol",
+    sight=".page.sight:sight",
     weights=Path(__file__).parent / "players" / "weights",
 )

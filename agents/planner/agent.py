@@ -146,12 +146,12 @@ class Planner(BuiltInAgent):
 
     def planned_chances(self, states: Array) -> Array:
         """[state, seat]: as `win_chances`, but a seat that is to act first plays its best deeds."""
-        planned = self._for_people().changed(offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
+        planned = self.for_people().changed(offers=False)._ask(states, PLAN, new_queries(np.arange(len(states))))
         return planned["chances"][:, : self.game.players].copy()
 
     def win_chances_seen_by(self, state: Array, seat: int, seed: int = 0) -> Array:
         """[seat]: the mean over guesses at what one seat cannot see."""
-        judged = self._for_people()._ask(state, JUDGE, new_queries(FIRST, 0, seed, seat))
+        judged = self.for_people()._ask(state, JUDGE, new_queries(FIRST, 0, seed, seat))
         return judged["chances"][0, : self.game.players]
 
     def deeds(self, state: Array, seed: int = 0, also: Iterable[Sequence[int]] = ()) -> list[Deed]:
@@ -166,7 +166,7 @@ class Planner(BuiltInAgent):
         queries = new_queries(np.zeros(len(listed), np.int64), 0, seed, seat)
         for row, actions in zip(queries["deed"], listed, strict=True):
             row[: min(len(actions), LONGEST_DEED)] = actions[:LONGEST_DEED]
-        chances = self._for_people().changed(offers=False)._ask(state, PLAN, queries)["chances"][:, : self.game.players]
+        chances = self.for_people().changed(offers=False)._ask(state, PLAN, queries)["chances"][:, : self.game.players]
         is_futile = queries["is_futile"]
         if not is_futile.all():
             chances[is_futile] = chances[np.where(is_futile, -1, chances[:, seat]).argmax()]
@@ -191,7 +191,8 @@ class Planner(BuiltInAgent):
         answer(np.ascontiguousarray(states), rules, self.workspace(), kind, queries, NO_RATINGS)
         return queries
 
-    def _for_people(self) -> Self:
+    def for_people(self) -> Self:
+        """Give the planner whose values are shown to people."""
         guesses, expansions = self.planning["guesses"][0], self.planning["expansions"][0]
         return self.changed(guesses=max(guesses, GUESSES_FOR_PEOPLE), expansions=min(expansions, EXPANSIONS_FOR_PEOPLE))
 

@@ -42,7 +42,7 @@ USUAL_TRIAL = {"plans": 6, "margin": 0.08, "script_every": 3, "noise": 0.002, "t
 class RolloutPlanner(Planner):
     def __init__(self, game: Game, weights: Any = "", *, rollouts: int, **planning: Any) -> None:
         super().__init__(game, weights, **planning)
-        self._script = ScriptedAgent(game, strongest_script(game))
+        self.script = ScriptedAgent(game, strongest_script(game))
         self.trial = np.zeros(1, TRIAL)
         for name, value in (USUAL_TRIAL | {"rollouts": rollouts}).items():
             self.trial[name] = value
@@ -54,12 +54,12 @@ class RolloutPlanner(Planner):
     def choose(self, decisions: Decisions) -> Array:
         actions = np.empty(len(decisions.slots), np.int64)
         room = np.empty(MOST_PLANS + 1, PLAN), np.empty(1, decisions.states.dtype)
-        _choose(*decisions, self.workspace(), self.trial, self._script.style, *room, actions)
+        choose_actions(*decisions, self.workspace(), self.trial, self.script.style, *room, actions)
         return actions
 
 
 @kernel
-def _choose(
+def choose_actions(
     states: Array, rules: Array, slots: Array, variants: Array, seeds: Array, search: Search, trial: Array,
     style: Array, plans: Array, game: Array, actions: Array,
 ) -> None:  # fmt: skip

@@ -1,11 +1,12 @@
 """The planner's weights in a file: a tensor for each feature, under its name, and the dense layers."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from agents.planner.features import features_of
-from agents.planner.layout import RowLayout, boards_in, pack
+from agents.planner.features import board_of, features_of
+from agents.planner.layout import BOARD_TENSOR, RowLayout, boards_in, pack
 from agents.planner.network import DENSE_SHAPES, Network
 from agents.weights.files import Weights, read_weights, shipped_weights, weights_path
 from gamecore.errors import InputError
@@ -47,3 +48,10 @@ def read_network(game: Game, where: StrPath = "") -> tuple[Weights, Network]:
         found = weights, pack(features_of(game), weights.tensors)
         return found if where else _shipped.setdefault(path, found)
     return _shipped[path]
+
+
+def for_boards_of(weights: Weights, games: Sequence[Game]) -> Weights:
+    """Leave out the rows of every other board."""
+    played = {board.key for board in map(board_of, games) if board}
+    kept = {name for name in weights.tensors if not (row := BOARD_TENSOR.fullmatch(name)) or int(row["key"]) in played}
+    return weights._replace(tensors={name: tensor for name, tensor in weights.tensors.items() if name in kept})

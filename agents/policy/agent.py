@@ -54,12 +54,12 @@ class PolicyAgent(Policy):
 
     def choose(self, decisions: Decisions) -> Array:
         actions = np.empty(len(decisions.slots), np.int64)
-        _choose(*decisions, self.network, self.sample, actions)
+        choose_actions(*decisions, self.network, self.sample, actions)
         return actions
 
     def score(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         logits, values = np.full(masks.shape, -np.inf, np.float32), np.empty(len(masks), np.float32)
-        _score(self.network, observations, masks, logits, values)
+        score_actions(self.network, observations, masks, logits, values)
         return logits, values
 
 
@@ -84,7 +84,7 @@ def policy_action(state: Record, rules: Record, network: Network, legal: Array, 
 
 
 @kernel
-def _choose(
+def choose_actions(
     states: Array,
     rules: Array,
     slots: Array,
@@ -103,7 +103,7 @@ def _choose(
 
 
 @kernel
-def _score(network: Network, observations: Array, masks: Array, logits: Array, values: Array) -> None:
+def score_actions(network: Network, observations: Array, masks: Array, logits: Array, values: Array) -> None:
     legal, scores = local_array(MAX_ACTIONS, np.int64), local_array(MAX_ACTIONS, np.float32)
     for row in range(len(masks)):
         count = 0

@@ -139,7 +139,8 @@ class CompiledRule:
         method, argument = checked_arguments(sources)[cause - FIRST_OWN_CAUSE]
         kind = sources.members[method].kinds[argument]
         kind = kind.each if isinstance(kind, Among) else kind
-        assert isinstance(kind, Within)
+        if not isinstance(kind, Within):
+            return str(sources.fault(line, f"{method}: {value} is not a possible {argument}"))
         if isinstance(kind.end, int):
             limits = f"the {kind.noun} should be from {kind.first} to {kind.end - 1}, not {value}"
             return str(sources.fault(line, f"{method}: {limits}"))

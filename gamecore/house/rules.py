@@ -18,7 +18,7 @@ from gamecore.house.moments import numbered
 from gamecore.house.option import RuleFiles
 from gamecore.house.program import VERDICT, Change, program_for
 from gamecore.house.quoted_names import QuotedNames
-from gamecore.house.rewriting import numbers_among
+from gamecore.house.rewriting import checked_arguments, numbers_among
 from gamecore.house.script import RuleSource, parameters_of
 from gamecore.house.table import HouseTable, Quoted, Within
 from gamecore.schema import plain_keys, plain_name
@@ -83,6 +83,11 @@ class HouseRules:
 
     def __repr__(self) -> str:
         return f"<house rules {self.name}>"
+
+    @property
+    def causes(self) -> range:
+        """The numbers of all that can go wrong in play."""
+        return range(calls.FIRST_OWN_CAUSE + len(checked_arguments(self.sources)))
 
     def reference(self) -> dict[str, Any]:
         return {"name": self.name, "hash": self.hash, "constants": dict(self.constants)}

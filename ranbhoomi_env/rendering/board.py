@@ -33,6 +33,11 @@ def draw_board(scene: Scene) -> str:
     return svg.group(svg.frame(), *shown, jumps, *tokens, class_="board")
 
 
+def draw_empty_board(scene: Scene) -> str:
+    blocks, jumps = _printed_board(scene.board, scene.routes)
+    return svg.group(svg.frame(), *blocks, jumps, class_="board")
+
+
 @functools.lru_cache(maxsize=16)
 def _printed_board(board: Board, routes: tuple[Route, ...]) -> tuple[list[str], str]:
     """Draw each empty block, and the kerb with the jumps."""

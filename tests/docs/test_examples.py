@@ -31,10 +31,11 @@ NOT_RUN = {
     "make": "sets up a virtual environment; CI runs its targets",
     "git": "needs the network",
     "pip": "needs the network",
-    "python": "installs, or times a benchmark",
+    "python": "installs, serves files, or times a benchmark",
     "cd": "belongs to the installation",
     "source": "belongs to the installation",
     "tensorboard": "serves until it is stopped",
+    "kreeda export": "compiles to WebAssembly; its flags are parsed here, and tests/export runs it",
     "kreeda serve": "serves until it is stopped; its flags are parsed here, and tests/web runs it",
 }
 COMMANDS = typer.main.get_command(build_app()).commands
@@ -125,7 +126,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             for line in block.text.replace("\\\n", " ").splitlines():
                 run_command(line)
         else:
-            assert block.language in ("text", "json", "toml", "mermaid"), f"line {block.line}: name its language"
+            assert block.language in ("text", "json", "toml", "mermaid", "js"), f"line {block.line}: name its language"
 
 
 def test_the_excerpts_of_the_third_game_are_its_real_code():

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agents.planner.features import board_of
-from agents.planner.layout import BOARD_TENSOR
 from agents.planner.weights import METHOD as PLANNER
+from agents.planner.weights import for_boards_of
 from agents.play.runner import Chunk, Runner
 from agents.stats.estimate import Estimate
 from agents.weights.files import WEIGHTS_FILE, Weights, digest_of, read_weights
@@ -141,7 +140,7 @@ class _Fitting:
     def _planner(self, request: Request, seed: int, out: Path) -> None:
         from training.planner import adapt  # few studies train
 
-        start = request.start and _without_other_boards(request.start, request.games)
+        start = request.start and for_boards_of(request.start, request.games)
         length: dict[str, Any] = {"seconds": self.seconds} if self.seconds else {"games": self.games or 1}
         adapt(request.games, **length, init=start, seed=seed, threads=self.threads, out=out)
 
@@ -154,12 +153,6 @@ class _Fitting:
             store_tensors(init, start.tensors, start.facts | {"trained_on": start.options_seen(game)})
         settings: dict[str, Any] = {"minutes": (self.seconds or 0) / 60, "curve_games": 0, "benchmark_games": 0}
         train(game, out=out, init=init, network=request.network or None, seed=seed, workers=self.threads, **settings)
-
-
-def _without_other_boards(weights: Weights, games: Sequence[Game]) -> Weights:
-    played = {board.key for board in map(board_of, games) if board}
-    kept = {name for name in weights.tensors if not (row := BOARD_TENSOR.fullmatch(name)) or int(row["key"]) in played}
-    return weights._replace(tensors={name: tensor for name, tensor in weights.tensors.items() if name in kept})
 
 
 def announce(text: str) -> None:
