@@ -9,7 +9,7 @@ import kreeda
 from benchmarks.pages import publish
 
 PAGE, SEEDS = Path("docs/benchmark.md"), 3
-STEPS = {"ppo": 3_000_000, "planner": 2_000_000}
+STEPS = {"ppo": 2_000_000, "planner": 1_000_000}
 HEADER = ["| agent | training | heuristic | held-out boards | planner 0.3.0 |", "|---|---|--:|--:|--:|"]
 
 

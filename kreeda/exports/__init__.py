@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,8 @@ def export(
     _require_free(folder)
     player, linker = exported_agent(played, agent), find_linker()
     calls, sight = Calls(played, player), sight_of(played)
+    binaries = {"rules.wasm": build_module(played, calls.kernels, linker), "data.bin": calls.memory.content()}
+    checksums = {"checksums": {name: zlib.adler32(content) for name, content in binaries.items()}}
     package = {
         "name": f"kreeda-{re.sub(r'[^a-z0-9]+', '-', played.name.lower())}",
         "version": __version__,
@@ -59,9 +62,8 @@ def export(
     files: dict[str, str | bytes] = {
         PACKAGE_FILE: json.dumps(package, indent=2) + "\n",  # first, since it marks the folder as ours
         **{file.name: file.read_bytes() for file in sorted(PACKAGE.iterdir())},
-        "rules.wasm": build_module(played, calls.kernels, linker),
-        "data.bin": calls.memory.content(),
-        "description.js": f"export default {json.dumps(describe(played, calls, sight))};\n",
+        **binaries,
+        "description.js": f"export default {json.dumps(describe(played, calls, sight) | checksums)};\n",
         "board.svg": sight.board,
         "pieces.js": f"export const places = {json.dumps(sight.places)};\n\n{sight.pieces.strip()}\n",
     }

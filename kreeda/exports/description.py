@@ -60,7 +60,6 @@ def describe(game: Game, calls: Calls, sight: Sight) -> dict[str, Any]:
         "houseRule": _house_rule(game),
         "calls": calls.calls,
         "packed": calls.packed,
-        "dataBytes": len(calls.memory.content()),
         "scratchBytes": calls.memory.scratch_bytes,
     }
 
@@ -104,7 +103,10 @@ def _house_rule(game: Game) -> dict[str, Any] | None:
         "moment": Shown("moment"),
         "question": Shown("question", "name", rule.questions),
         "table_counters": Shown("table_counters", "numbers", rule.table_counters),
-        "seats": {"counters": Shown("seat_counters", "numbers", rule.seat_counters)},
+        "seats": {
+            "counters": Shown("seat_counters", "numbers", rule.seat_counters),
+            "extra_turns": Shown("extra_turns"),
+        },
     }
     return {
         "causes": [text.replace(f"{ANY_VALUE:,}", "{}").replace(str(ANY_VALUE), "{}") for text in causes],

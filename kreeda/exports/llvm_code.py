@@ -26,6 +26,7 @@ from gamecore.house import entry_points
 TRIPLE = "wasm32-unknown-unknown"
 FEATURES = "+simd128,+bulk-memory,+bulk-memory-opt,+sign-ext,+nontrapping-fptoint"
 HOSTS_ATTRIBUTES = re.compile(r'"(?:target-cpu|target-features|probe-stack)"="[^"]*"|\b(?:optnone|noinline)\b')
+PICKLED_EXCEPTION = re.compile(r'^(@"?\.const\.pickledata\S* = .*? x i8\]) c"[^"]*"', re.MULTILINE)
 RUNTIME = Path(__file__).with_name("runtime.ll")
 INSTALL, LAST_FAULT = "install_house_rule", "last_fault"
 
@@ -90,6 +91,7 @@ def _runtime(game: Game) -> str:
 def _parsed(text: str, machine: Any) -> Any:
     text = re.sub(r"^target (triple|datalayout) = .*$", "", text, flags=re.MULTILINE)
     text = re.sub(r"^attributes .*$", lambda line: HOSTS_ATTRIBUTES.sub("nounwind", line[0]), text, flags=re.MULTILINE)
+    text = PICKLED_EXCEPTION.sub(r"\1 zeroinitializer", text)  # it names a file of this machine, and is never read
     module = binding.parse_assembly(f'target datalayout = "{machine.target_data}"\n{text}')
     module.triple = TRIPLE
     return module

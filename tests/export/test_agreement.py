@@ -47,9 +47,8 @@ def assert_agrees(seen, position):
         assert ours == {"hand_size": sum(theirs.get("cards", {}).values())} | theirs
     assert seen.pop("progress").items() <= position["progress"].items()
     if house := seen.pop("house_rule", None):
-        assert house["table_counters"] == position["house_rule"]["table_counters"]
-        for name, counts in position["house_rule"]["counters"].items():
-            assert [own[name] for own in house["counters"]] == counts
+        del house["question"]
+        assert house.items() <= position["house_rule"].items()
     assert seen.items() <= position.items()
 
 

@@ -5,8 +5,10 @@ import gzip
 import json
 import re
 import shutil
+import sys
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -72,7 +74,9 @@ def test_a_restored_game_goes_on_alike_and_a_damaged_one_is_refused(folder):
       [before.slice(0, 900), /not whole JSON/],
       ["7", /not a saved game/],
       [before.replace(/die (\\d)/, (_, face) => `die ${face % 6 + 1}`), /does not match its checksum/],
-      [changed((data) => { delete data.extras; data.steps[30] = "2: fly"; }), /damaged at step 31/],
+      [changed((data) => { delete data.extras; data.game_number = 0; data.steps[30] = "2: fly"; }), /at step 31/],
+      [before.replace('"export"', '"exporu"'), /a part is missing/],
+      [{ ...given, result: { ...given.result, ending: "finished" } }, /do not lead to its result/],
       [changed((data) => (data.options.win_cards = 2)), /other rules: they differ in win_cards/],
       [changed((data) => (data.game = "ranbhoomi")), /not of vediic/],
       [changed((data) => (data.extras.export.format = 2)), /a later Kreeda/],
@@ -80,6 +84,18 @@ def test_a_restored_game_goes_on_alike_and_a_damaged_one_is_refused(folder):
     answer(rules.restore(given).actor);
     """
     assert node(folder, MIDWAY + checks, GameRecord.from_table(table).to_json()) == table.actor
+
+
+def test_a_file_of_another_export_is_refused_and_none_names_this_machine(folder):
+    other = exported("vediic", win_cards=1)[1] / "data.bin"
+    checks = """
+    await assert.rejects(load({ data: readFileSync(given) }), /data.bin is damaged, or belongs to another export/);
+    await assert.rejects(load({ code: readFileSync("index.html") }), /rules.wasm is damaged/);
+    """
+    node(folder, checks, str(other))
+    for made in (folder, exported("vediic", "heuristic", house_rules=VEDIIC_HOUSE_RULES, failing_round=1)[1]):
+        for path in (HERE.parents[1], Path(sys.prefix)):
+            assert not [file.name for file in made.iterdir() if str(path).encode() in file.read_bytes()]
 
 
 def test_a_game_that_was_saved_in_format_1_is_restored(folder):

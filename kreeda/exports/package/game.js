@@ -42,7 +42,7 @@ function checksum(data) {
 export class Game {
   #kernels; #seed; #chance; #state; #luck; #steps = [];
 
-  constructor(kernels, given, steps = []) {
+  constructor(kernels, given, { steps = [], result } = {}) {
     const { seed = freshSeed(), chance = "auto" } = settings(given, ["seed", "chance"]);
     if (!["auto", "manual"].includes(chance)) throw new Error(`chance should be "auto" or "manual", not ${quoted(chance)}`);
     [this.#kernels, this.#seed, this.#chance] = [kernels, checkedSeed(seed), chance];
@@ -51,7 +51,11 @@ export class Game {
     kernels.run("start", new Uint8Array(kernels.buffers.state.length));
     this.#state = kernels.buffers.state.slice();
     steps.forEach((step, index) => this.#replay(step, index + 1));
+    if (result && (result.ending !== this.#ending || result.round !== this.round)) {
+      throw new Error("the saved game is damaged: its steps do not lead to its result");
+    }
     this.#resolveChance();
+    Object.freeze(this); // or a framework such as Vue wraps it in a proxy, which cannot reach its private fields
   }
 
   static restore(kernels, saved) {
@@ -63,6 +67,8 @@ export class Game {
     }
     if (!Array.isArray(record?.steps)) throw new Error("this is not a saved game: it has no steps");
     const own = record.extras?.export;
+    if (!Number.isInteger(record.format) || !(own || "game_number" in record)) throw new Error("the saved game is damaged: a part is missing");
+    if (record.forfeits?.length) throw new Error("this record has a forfeit, so its game cannot go on here");
     if (record.format > description.recordFormat || own?.format > SAVE_FORMAT) throw new Error("the game was saved by a later Kreeda");
     if (record.steps.length > description.mostSteps) throw new Error(`a saved game has ${description.mostSteps} steps at most`);
     if (record.game !== description.game) throw new Error(`this is a saved game of ${quoted(record.game)}, not of ${description.game}`);
@@ -73,7 +79,7 @@ export class Game {
     if (own && own.checksum !== checksum([record.seed, own.chance, record.steps])) {
       throw new Error("the saved game is damaged: it does not match its checksum");
     }
-    return new Game(kernels, own ? { seed: record.seed, chance: own.chance } : {}, record.steps);
+    return new Game(kernels, own ? { seed: record.seed, chance: own.chance } : {}, record);
   }
 
   get #actor() {
@@ -86,6 +92,10 @@ export class Game {
 
   get capped() {
     return this.#actor === constants.CAPPED;
+  }
+
+  get #ending() {
+    return this.capped ? "capped" : this.over ? "finished" : "unfinished";
   }
 
   get actor() {
@@ -267,7 +277,6 @@ export class Game {
   }
 
   record() {
-    const ending = this.capped ? "capped" : this.over ? "finished" : "unfinished";
     const own = { format: SAVE_FORMAT, chance: this.#chance, checksum: checksum([this.#seed, this.#chance, this.#steps]) };
     return {
       format: description.recordFormat,
@@ -276,7 +285,7 @@ export class Game {
       rules: description.rules,
       agents: Array.from({ length: players }, (_, seat) => `player_${seat}`),
       seed: this.#seed,
-      result: { ending, round: this.round, rewards: this.rewards },
+      result: { ending: this.#ending, round: this.round, rewards: this.rewards },
       extras: { export: own },
       options: structuredClone(description.options),
       steps: this.steps,

@@ -15,7 +15,7 @@ export interface Rules {
   readonly options: Record<string, any>;
   /** With `chance: "manual"` the game waits at each deal and throw, and you play its outcome. */
   newGame(settings?: { seed?: number; chance?: "auto" | "manual" }): Game;
-  /** Go on from what `save` or `record` gave, or from a record that Kreeda wrote under these rules. */
+  /** Go on from what `save` or `record` gave, or from a record that Kreeda wrote under these rules, with fresh luck. */
   restore(saved: string | object): Game;
 }
 
@@ -39,7 +39,7 @@ export interface Game {
   play(name: string, settings?: { seat?: number | "chance" }): void;
   /** Give the agent's action for the seat to act, from what that seat can see. Levels run from 1 to 10. */
   choose(settings?: { level?: number; seed?: number }): string;
-  /** Give what a seat sees, by name. */
+  /** Give what a seat sees, by name. `house_rule.question` is the text of a question that is to be answered. */
   observe(seat: number): Record<string, any>;
   /** Give every seat's chance to win, as this seat can judge it. It needs the planner. */
   winChances(seat: number): number[];

@@ -22,16 +22,24 @@ function imports(memory) {
   return { ...math, ...Object.fromEntries(Object.entries(math).map(([name, f]) => [`${name}f`, f])), __multi3 };
 }
 
+/** A cache may hand over a file of an earlier export, under which the game would follow other rules. */
+function checked(name, content) {
+  const bytes = ArrayBuffer.isView(content) ? new Uint8Array(content.buffer, content.byteOffset, content.byteLength) : new Uint8Array(content);
+  let [low, high] = [1, 0]; // Adler-32
+  for (let at = 0; at < bytes.length; at++) high = (high + (low = (low + bytes[at]) % 65521)) % 65521;
+  if (high * 65536 + low !== description.checksums[name]) throw new Error(`${name} is damaged, or belongs to another export`);
+  return bytes;
+}
+
 export async function loadKernels(code, data) {
-  const { instance } = await WebAssembly.instantiate(code, { env: imports(() => instance.exports.memory) });
-  return new Kernels(instance.exports, new Uint8Array(data));
+  const { instance } = await WebAssembly.instantiate(checked("rules.wasm", code), { env: imports(() => instance.exports.memory) });
+  return new Kernels(instance.exports, checked("data.bin", data));
 }
 
 class Kernels {
   #exports; #data; #origin; #result; #calls = {};
 
   constructor(exports, data) {
-    if (data.length !== description.dataBytes) throw new Error("data.bin is damaged, or belongs to another export");
     const { memory } = exports;
     this.#exports = exports;
     this.#data = data;

@@ -29,6 +29,8 @@ function told(value) {
   return parts.filter(Boolean).join(", ");
 }
 
+addEventListener("error", (event) => ($("#status").textContent = event.message));
+
 const [rules, board] = await Promise.all([load(), fetch("board.svg").then((response) => response.text())]);
 const opponent = new Worker("worker.js", { type: "module" });
 const layer = shape("g", { id: "pieces" });
@@ -95,6 +97,7 @@ opponent.onmessage = ({ data: { saved, action, error } }) => {
   if (error) $("#status").textContent = error;
   else play(action);
 };
+opponent.onerror = (event) => ($("#status").textContent = event.message ?? "The opponent cannot be loaded from worker.js.");
 $("#hint").onclick = () => showActions(game.actionValues());
 $("#again").onclick = () => {
   game = rules.newGame();

@@ -29,6 +29,12 @@ export function seenBy(viewer, state, isSeatToAct) {
   const seen = table(state, description.sight, viewer);
   if (!description.houseRule) return seen;
   const { moment, question, table_counters, seats } = table(state, description.houseRule.sight, viewer);
-  const counters = seats.map((seat) => seat.counters);
-  return { ...seen, house_rule: { question: moment > 0 && isSeatToAct ? question : null, table_counters, counters } };
+  const counters = Object.keys(seats[0].counters).map((name) => [name, seats.map((seat) => seat.counters[name])]);
+  const house_rule = {
+    question: moment > 0 && isSeatToAct ? question : null,
+    counters: Object.fromEntries(counters),
+    table_counters,
+    extra_turns: seats.map((seat) => seat.extra_turns),
+  };
+  return { ...seen, house_rule };
 }
