@@ -215,7 +215,13 @@ class Game(ABC):
             return [self.seat_title(state, seat) for seat in range(self.players)]
         if isinstance(names, str) or len(names) != self.players:
             raise InputError(f"names: {self.players} players need {self.players}, not {shorten(names)}")
-        return [short_name(name or self.seat_title(state, seat)) for seat, name in enumerate(names)]
+        shown = [short_name(name or self.seat_title(state, seat)) for seat, name in enumerate(names)]
+        keys = [(plain_name(text), bool(name)) for text, name in zip(shown, names, strict=True)]
+        # A person may be called what another seat's colour is.
+        return [
+            f"{shown[seat]} (seat {seat})" if (key, not is_given) in keys else shown[seat]
+            for seat, (key, is_given) in enumerate(keys)
+        ]
 
     def checked_viewer(self, viewer: object) -> int | None:
         """Read a seat's number, an agent such as "player_0", ONLOOKER, or None for one who sees all."""

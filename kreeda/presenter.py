@@ -8,9 +8,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
+from gamecore import kernels
 from gamecore.compiler import Array
+from gamecore.contract import MAX_ACTIONS
 from gamecore.errors import InputError
 from gamecore.game import ONLOOKER, Game, Position, actor_of, copy_states
+from gamecore.house.calls import FORBIDS
 from gamecore.house.choices import is_yes_or_no
 from gamecore.pack import part_of
 from gamecore.reading.rule_files import resolve_options
@@ -89,6 +94,13 @@ class Presenter:
 
     def prompt(self, state: Array) -> str:
         return self.game.question(state) or "Choose an action."
+
+    def has_forbidden(self, state: Array) -> bool:
+        """Whether the house rule forbids an action that the book allows here."""
+        by_the_book, room = copy_states(self.game.rules), np.empty(MAX_ACTIONS, np.int64)
+        if self.game.house_rules:
+            by_the_book["house_moments"] &= ~(1 << FORBIDS)
+        return kernels.legal_actions(state, by_the_book, room) > len(self.game.legal_actions(state))
 
     def hides_cards(self, state: Array) -> bool:
         return self.game.position(state, ONLOOKER) != self.game.position(state)

@@ -182,6 +182,12 @@ def stored_constants(stored: Reference | None, files: RuleFiles, declared: Seque
 
 def find(reference: Reference) -> RuleFiles:
     files = _known(reference.name, reference.hash)
+    given_names = {file.name for file in _given.values()}
+    if files is None and reference.hash and set(reference.name.split("+")) <= given_names:
+        raise InputError(
+            f"{KEY}: the house rule {shorten(reference.name)} has changed since this was stored. It opens only with"
+            " the file as it was then"
+        )
     if files is None:
         raise InputError(
             f"{KEY}: these rules need the house rule {shorten(reference.name)}. It is code, so it runs only if you give"

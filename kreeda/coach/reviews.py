@@ -23,7 +23,15 @@ from kreeda.coach.judges import Choice, described, estimate, judge_of
 from kreeda.presenter import Presenter, presenter_class
 
 LUCK = "luck"
+TAKEN_AT = "seats_taken_at"  # among a record's extras
 CAUSES = {LUCK: "luck", "own": "own choices", "others": "others' choices", "unexplained": "the judge's second thoughts"}
+
+
+def seats_taken_at(record: GameRecord) -> list[int]:
+    """Give the step at which each seat's player took it over. Earlier choices there were somebody else's."""
+    steps, players = record.extras.get(TAKEN_AT), record.game.players
+    is_sound = isinstance(steps, list) and len(steps) == players and all(isinstance(step, int) for step in steps)
+    return list(steps or ()) if is_sound else [0] * players
 
 
 class Mistake(NamedTuple):
@@ -62,10 +70,11 @@ class Review:
     def swings(self) -> list[dict[str, float]]:
         """For each seat, what each cause did to its chance. The parts add up to the last chance less the first."""
         swings = []
-        for seat in range(len(self.names)):
+        for seat, since in enumerate(seats_taken_at(self.record)):
             parts = dict.fromkeys(CAUSES, 0.0)
             for point in self.chart:
-                parts[LUCK if point.cause == LUCK else "own" if point.cause == seat else "others"] += point.swing[seat]
+                is_own = point.cause == seat and point.step > since
+                parts[LUCK if point.cause == LUCK else "own" if is_own else "others"] += point.swing[seat]
             parts["unexplained"] = self.chart[-1].win[seat] - self.chart[0].win[seat] - sum(parts.values())
             swings.append(parts)
         return swings
@@ -76,6 +85,8 @@ class Review:
             "seed": self.record.seed,
             "options": self.record.game.resolved_options(),
             "seat": self.seat,
+            "since": seats_taken_at(self.record)[self.seat],
+            "capped": self.record.ending == "capped",
             "judge": self.judge,
             "player": self.judge,
             "caveat": self.caveat,
@@ -144,7 +155,9 @@ def review(
         cause, swing = swings.get(step, (None, nothing))
         chances = luck[step][0] if step in luck else win  # the judge looks ahead only from a seat's decision
         chart.append(Point(step, chances.round(4).tolist(), cause, swing.round(4).tolist()))
-    own = [decision for decision in decisions if actor_of(decision.state) == seat]
+    while record.ending == "capped" and chart[1:] and len(set(chart[-1].win)) == 1:
+        chart.pop()  # a judge that sees the cap coming gives equal shares, which are nobody's chance to win
+    own = [one for one in decisions if actor_of(one.state) == seat and one.step >= seats_taken_at(record)[seat]]
     titles = record.game.seat_names(record.final_state, names)
     about = judge.name, judge.caveat, judge.playouts
     return Review(record, seat, titles, *about, chart, len(own), _mistakes(presenter, own))

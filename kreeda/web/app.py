@@ -15,11 +15,11 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from gamecore import __version__
-from gamecore.errors import InputError, faults_in, require, shorten
+from gamecore.errors import InputError, require, shorten
 from gamecore.game import ONLOOKER, Game, copy_states
 from gamecore.records import load_record
 from gamecore.schema import parse, plain_keys
-from gamecore.storage.checksums import with_checksum
+from gamecore.storage.checksums import CHECKSUM_KEY, with_checksum
 from gamecore.streams import checked_seed
 from gamecore.table import Table
 from kreeda import coach
@@ -139,13 +139,25 @@ def start_game(services: Shared, body: Body) -> Response:
 
 @api.post("/records")
 def open_record(services: Shared, raw: RawBody) -> Response:
-    with faults_in("not a game record"):
+    try:
         body = bodies.read_json(raw)
-        require(isinstance(body, dict), 'it has no "steps"')  # `load_record` would take a string for a path
+    except InputError:
+        is_begun = raw.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+        cause = "the file is cut short or damaged" if is_begun else "it should be a .json file that Kreeda wrote"
+        raise InputError(f"This is not a game record: {cause}.") from None
+    # `load_record` would take text for a path.
+    require(isinstance(body, dict), "This is not a game record: it has no steps.")
     steps = plain_keys(body).get("steps")
     if isinstance(steps, list) and len(steps) > limits.STEPS:
         raise Refusal(413, f"steps: {len(steps):,} are more than the limit of {limits.STEPS:,}")
-    return services.host(HostedGame.of_record(load_record(body)))
+    is_edited = CHECKSUM_KEY in body and with_checksum(body) != body
+    try:
+        record = load_record({key: value for key, value in body.items() if key != CHECKSUM_KEY})
+    except InputError as error:
+        if not is_edited:
+            raise
+        raise InputError(f"This record was edited or damaged after it was written: {error}") from None
+    return services.host(HostedGame.of_record(record, is_edited))
 
 
 @api.get("/games/{game_id}")
@@ -216,11 +228,9 @@ def take_over(services: Shared, hosted: Hosted, body: Body) -> Response:
     fork = parse(bodies.Fork, body)
     with hosted.lock:
         hosted.check_open("taking over")
-        table = hosted.record().table(fork.step, checked_seed(fork.seed))
-    if table.over:
-        raise InputError(f"step: the game is over at step {fork.step}; take over earlier")
+        forked = hosted.fork(fork.step, fork.seats, checked_seed(fork.seed))
     services.check_agents(hosted.game, fork.seats)
-    return services.host(HostedGame.begin(table, fork.seats), hosted.rules)
+    return services.host(forked, hosted.rules)
 
 
 @api.get("/games/{game_id}/record")

@@ -13,12 +13,13 @@ from agents.entrants import Entrant, isolated_entrant
 from agents.processes.pipes import Limits
 from agents.scripted import styles_of
 from agents.spec import split_label
-from gamecore.errors import InputError, faults_in, shorten, unknown
+from gamecore.errors import InputError, faults_in, require, shorten, unknown
 from gamecore.game import Game
 from gamecore.house import HouseRules, refuse_code
 from gamecore.house.option import KEY as HOUSE_RULES
 from gamecore.house.option import means_no_rule, read_rules
-from gamecore.reading.rule_files import resolve_options, table_type
+from gamecore.reading.rule_files import read_versioned, resolve_options, table_type
+from gamecore.reading.settings_files import files_in, typed_path
 from gamecore.reading.values import read_value
 from gamecore.registry import game_class, game_names, make_game
 from gamecore.schema import plain_keys, plain_name
@@ -60,7 +61,7 @@ class Catalog:
             kind = game_class(name)
             self.rules[name] = {rule_set: kind(rule_set) for rule_set in kind.rule_sets}
         for file in rule_files:
-            game, name = checked_rules(check=file).game, Path(file).name
+            game, name = checked_rules(check=file, **self._house_rule_named_in(file)).game, Path(file).name
             if self.rules[game.name].setdefault(name, game) is not game:
                 raise InputError(f"{file}: there are rules called {name!r} already; rename the file")
         self.own_agents: dict[str, str] = {}  # the user's own agents, by label
@@ -84,6 +85,19 @@ class Catalog:
                 raise InputError(f"{file}: there is a house rule called {rule.name!r} already; rename the file")
         if faults and len(faults) == len(kinds):
             raise faults[-1]
+
+    def _house_rule_named_in(self, rule_file: StrPath) -> dict[str, Any]:
+        """Give the option that loads it, if it is among those that the server was given."""
+        named = plain_keys(read_versioned(typed_path(rule_file))).get(HOUSE_RULES)
+        name = plain_keys(named).get("name") if isinstance(named, Mapping) else named
+        offered = {
+            file.name: file.path
+            for rules in self.house_rules.values()
+            for rule in rules.values()
+            for file in rule.files
+        }
+        names = [typed_path(one).name for one in files_in(name)] if isinstance(name, str) else []
+        return {HOUSE_RULES: [offered[one] for one in names]} if names and set(names) <= offered.keys() else {}
 
     def _add_agent(self, agent: str) -> None:
         label, name = split_label(agent)
@@ -118,13 +132,14 @@ class Catalog:
         for key, value in given.items():
             if key not in fields and key not in constants:
                 raise unknown("option", key, [*fields, *constants])
-            if key in kind.data_options and isinstance(value, str):
+            if key in kind.data_options and isinstance(value, str) and not value.lstrip().startswith("{"):
                 names = built_in_data(kind, key)
                 if value not in names and not re.fullmatch(r"shuffled:\w*(:\w+)?", value):
                     raise InputError(f"{key}: {unknown(f'built-in {key}', value, names)}")
             elif isinstance(value, str):  # as typed into a field, which may hold a list or a table
                 with faults_in(key):
                     given[key] = read_value(value)
+                    require(key not in kind.data_options or isinstance(given[key], Mapping), "this is no whole table")
         refuse_code(given)
         return given
 

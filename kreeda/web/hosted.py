@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -21,6 +21,7 @@ from gamecore.schema import Schema, parse, plain_name
 from gamecore.streams import MAX_SEED, checked_seed
 from gamecore.table import Table
 from gamecore.view import Agent
+from kreeda.coach.reviews import TAKEN_AT, seats_taken_at
 from kreeda.presenter import presenter_class
 from kreeda.web import limits
 from kreeda.web.bodies import Move, Seat, Seats
@@ -28,6 +29,8 @@ from kreeda.web.limits import Refusal
 
 SAVED_FORMAT = 1
 EXTRAS_KEY = "web"
+EDITED_KEY = "edited"  # among the extras
+EDITED = "This record was edited or damaged after it was written, so it may not show the game that was played."
 GOING_ON = 'To play on, open it on the page of kreeda serve, and choose "Go on from here".'
 
 Bits = Annotated[int, Field(ge=0, le=MAX_SEED)]
@@ -51,6 +54,15 @@ class Saved(Schema):
     luck: list[Bits] = Field(min_length=CHANCE_STREAMS, max_length=CHANCE_STREAMS)
     record: dict[str, Any]
     agent_names: dict[str, str] = {}  # of the user's own agents, by label: only ever shown, never run
+
+    def listed(self) -> dict[str, Any]:
+        """Give the game's entry in the list of games."""
+        options, result = (
+            part if isinstance(part := self.record.get(key), dict) else {} for key in ("options", "result")
+        )
+        rewards, rule = result.get("rewards", ()), options.get("house_rules") or {}
+        winners = [seat for seat, reward in enumerate(rewards) if 0 < reward == max(rewards)]
+        return self.summary.model_dump() | {"winners": winners, "house_rule": rule.get("name")}
 
 
 class Seating(Schema):
@@ -113,15 +125,18 @@ class HostedGame:
         load_kernels(self.game)
 
     @classmethod
-    def begin(cls, table: Table, seats: Sequence[Seat]) -> "HostedGame":
-        origin = GameRecord.from_table(table)
+    def begin(cls, table: Table, seats: Sequence[Seat], extras: Mapping[str, Any] | None = None) -> "HostedGame":
+        origin = replace(GameRecord.from_table(table), extras=extras or {})
         if table.steps:  # the seed did not make them
             origin = replace(origin, seed=None, game_number=None)
         table.resolve_chance()
         return cls(table, seats, origin)
 
     @classmethod
-    def of_record(cls, record: GameRecord) -> "HostedGame":
+    def of_record(cls, record: GameRecord, is_edited: bool = False) -> "HostedGame":
+        """A download gets a sound checksum, so the record itself must say that it once had none."""
+        if is_edited and not record.extras.get(EDITED_KEY):
+            record = replace(record, note=f"{EDITED} {record.note}".strip(), extras={**record.extras, EDITED_KEY: True})
         seating = seating_of(record)
         hosted = cls(record.table(), seating.seats, record, stopped=True)
         hosted.rules = seating.rules
@@ -135,6 +150,20 @@ class HostedGame:
         hosted = cls(table, saved.summary.seats, record, stopped=saved.summary.status != "playing")
         hosted.rules, hosted.agent_names = saved.summary.rules, saved.agent_names
         return hosted
+
+    def fork(self, step: int, seats: Sequence[Seat], seed: int) -> "HostedGame":
+        """Begin a game from a step of this one. Its record notes from which step each seat's player has held it."""
+        record = self.record()
+        table = record.table(step, seed)
+        if table.over:
+            raise InputError(f"step: the game is over at step {step}; take over earlier")
+        held = zip(self.seats, seats, seats_taken_at(record), strict=False)
+        taken_at = [min(since, step) if old.agent == new.agent else step for old, new, since in held]
+        return self.begin(table, seats, {TAKEN_AT: taken_at} | ({EDITED_KEY: True} if self.warning else {}))
+
+    @property
+    def warning(self) -> str:
+        return EDITED if self._origin.extras.get(EDITED_KEY) else ""
 
     def saved(self) -> Saved:
         round_number = int(self.table.state["round_number"][0])

@@ -50,11 +50,14 @@ def _option(kind: type[Game], key: str) -> dict[str, Any]:
     """An option with a few values lists them as `choices`. One with `takes_more` also takes what is typed."""
     field, words = kind.options_schema.model_fields[key], presenter_class(kind.name).option_words
     about = {"name": key, "description": field.description or ""}
-    choices = (
-        [*built_in_data(kind, key), *words.get(key, ())]
-        if key in kind.data_options
-        else words.get(key) or _few_values(field)
-    )
+    if key in kind.data_options:
+        typed = "A built-in one, or a table in braces. A file needs kreeda serve --rules."
+        return about | {
+            "description": typed,
+            "choices": [*built_in_data(kind, key), *words.get(key, ())],
+            "takes_more": True,
+        }
+    choices = words.get(key) or _few_values(field)
     return about | {"choices": choices, "takes_more": key in words} if choices else about
 
 
@@ -68,10 +71,11 @@ def _few_values(field: FieldInfo) -> list[Any]:
 
 
 def _rules(catalog: Catalog, label: str, game: Game) -> dict[str, Any]:
-    options = game.resolved_options()
+    options, rule = game.resolved_options(), game.house_rules
+    summary = presenter_class(game.name).rule_summaries.get(label, f"Based on the {game.rule_set} rules.")
     return {
         "name": label,
-        "summary": presenter_class(game.name).rule_summaries.get(label, f"Based on the {game.rule_set} rules."),
+        "summary": f"{summary} It has the house rule {rule.name}. {rule.summary}".strip() if rule else summary,
         "players": [count for count in range(1, MAX_SEATS + 1) if takes(game, options | {"players": count})],
         "values": {
             key: value for key, value in game.every_option().items() if key not in (*game.data_options, HOUSE_RULES)

@@ -20,6 +20,7 @@ from kreeda.web.app import build_app
 from kreeda.web.catalog import Catalog
 from kreeda.web.guard import EVERY_ADDRESS, LOCAL_NAMES
 from kreeda.web.store import GameStore
+from kreeda.web.warming import begin_warming
 
 
 class Server:
@@ -97,6 +98,7 @@ def serve(
     if host not in LOCAL_NAMES:
         print("There are no accounts: whoever can reach this machine can play any person's seat.", flush=True)
     with server:
+        begin_warming(catalog)
         if open_browser:
             webbrowser.open(server.address)
         server.wait()

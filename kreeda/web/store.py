@@ -11,7 +11,7 @@ from gamecore.errors import InputError, faults_in, shorten
 from gamecore.records import MAX_RECORD_BYTES
 from gamecore.storage.checksums import load_json, store_json
 from kreeda.web import limits
-from kreeda.web.hosted import HostedGame, Saved, Summary, read_saved
+from kreeda.web.hosted import HostedGame, Saved, read_saved
 from kreeda.web.limits import Refusal
 
 GAME_ID = re.compile("[0-9a-f]{16}")
@@ -23,13 +23,13 @@ class GameStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
-        self._summaries: dict[str, Summary] = {}
+        self._summaries: dict[str, dict[str, Any]] = {}
         self.unreadable: list[str] = []  # what is wrong with each file that is left alone
         self._loaded: dict[str, HostedGame] = {}
         for file in folder.glob("*.json"):
             if GAME_ID.fullmatch(file.stem):
                 try:
-                    self._summaries[file.stem] = self._read(file.stem).summary
+                    self._summaries[file.stem] = self._read(file.stem).listed()
                 except InputError as error:
                     self.unreadable.append(str(error))
                     log.warning("kreeda: left alone: %s", error)
@@ -47,8 +47,8 @@ class GameStore:
             raise Refusal(404, f"there is no game {shorten(game_id)}")
 
     def listing(self) -> list[dict[str, Any]]:
-        newest_first = sorted(self._summaries.copy().items(), key=lambda entry: -entry[1].updated)
-        return [{"id": game_id, **summary.model_dump()} for game_id, summary in newest_first]
+        newest_first = sorted(self._summaries.copy().items(), key=lambda entry: -entry[1]["updated"])
+        return [{"id": game_id, **summary} for game_id, summary in newest_first]
 
     def get(self, game_id: str) -> HostedGame:
         self._check_known(game_id)
@@ -61,7 +61,7 @@ class GameStore:
         return self._loaded.setdefault(game_id, hosted)
 
     def add(self, hosted: HostedGame) -> None:
-        summary = hosted.saved().summary
+        summary = hosted.saved().listed()
         with self._lock:
             if len(self._summaries) >= limits.GAMES:
                 raise Refusal(409, f"the server keeps at most {limits.GAMES} games; delete one first")
@@ -75,7 +75,7 @@ class GameStore:
             if hosted.id not in self._summaries:
                 return
             saved = hosted.saved()
-            self._summaries[hosted.id] = saved.summary
+            self._summaries[hosted.id] = saved.listed()
             try:
                 store_json(self._file(hosted.id), saved.model_dump())
                 hosted.is_saved = True

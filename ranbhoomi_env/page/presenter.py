@@ -112,9 +112,12 @@ class RanbhoomiPresenter(Presenter):
         if now.phase == codes.TURN:
             return "Your throw."
         has_card = len(self.game.legal_actions(state)) > 1
+        barred = "The house rule leaves you no choice" if not has_card and self.has_forbidden(state) else ""
         if now.phase == codes.ATTACK:
             enemies = listed([self.name_of(state, seat) for seat in members(enemies_met(now, self.game.rules[0]))])
-            return f"You meet {enemies}. " + ("Pick a weapon, or let them be." if has_card else "You have no weapon.")
+            return f"You meet {enemies}. " + (
+                "Pick a weapon, or let them be." if has_card else f"{barred or 'You have no weapon'}."
+            )
         if now.phase == codes.COUNTER:
             weapon = options.cards.cards[now.weapon]
             threat = f"{self.name_of(state, now.turn)} attacks you with {card_title(weapon.name)}"
@@ -123,4 +126,6 @@ class RanbhoomiPresenter(Presenter):
             event = options.board.event_at[int(now.block[now.turn])]
             threat = f"{card_title(event.weapon or '')} is fired at you"
             harm = self._harm_on(state, now.turn, event.block)
+        if barred:
+            return f"{threat}. {barred}."
         return f"{threat}. " + (f"Counter it, or {harm}." if has_card else f"No card of yours counters it: you {harm}.")

@@ -65,7 +65,7 @@ def page(tab, client):
     assert shown.get_attribute("class") == "lobby", shown.inner_text()
     yield tab
     tab.unroute_all(behavior="ignoreErrors")
-    tab.evaluate("localStorage.clear()")
+    tab.evaluate("localStorage.clear(); sessionStorage.clear()")
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     assert faults == []

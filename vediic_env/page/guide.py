@@ -59,6 +59,10 @@ def _rules(options: Options) -> list[tuple[str, str]]:
     exchanges = "" if options.exchanges_per_turn is None else f" You may make {options.exchanges_per_turn} a turn."
     rules = {
         "Goal": goal,
+        "Once a pawn has ascended": options.ascension and (
+            "You may then stay put instead of moving, and you may refuse each card that a planet would pay you. That"
+            " helps you to empty your hand for the last pawn."
+        ),
         "Enlightenment": (
             f"With a pawn on a spot lit by Justice (the scales), donate {counted(options.donation_size, 'card')}"
             f"{' of different colours' if options.donation_size > 1 else ''} {CHARITIES[options.charity]} take one"

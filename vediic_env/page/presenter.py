@@ -99,10 +99,15 @@ class VediicPresenter(Presenter):
                 yield "justice", color, spots
 
     def outlook(self, state: Array, viewer: int | None) -> dict[str, Any]:
-        marks: dict[str, list[dict[str, str]]] = {}
+        now, marks = state[0], dict[str, list[dict[str, Any]]]()
+        own = now.color[now.turn if viewer is None or viewer < 0 else viewer]
         for kind, color, spots in self._coming(state, viewer):
+            is_favoured = kind == "pays" and COLOR_NAMES.index(color) == own
+            count = min(self.game.options.favoritism, int(now.bank[own])) if is_favoured else 1
             for spot in spots:
-                marks.setdefault(spot, []).append({"kind": kind, "color": color})
+                marks.setdefault(spot, []).append(
+                    {"kind": kind, "color": color} | ({"count": count} if count > 1 else {})
+                )
         return {"next": marks}
 
     def forecast(self, state: Array, viewer: int | None) -> list[str]:
@@ -176,7 +181,7 @@ class VediicPresenter(Presenter):
         (verb, detail), (last_verb, last_detail) = words[0], words[-1]
         paid = listed([color for verb, color in words if verb == "pay"])
         if phase == "arrival" or any(verb == "move" for verb, _ in words):
-            return self._move_label(state, words)
+            return self._move_label(state, plan, words)
         if last_verb == "seat":
             target, offer = self.name_of(state, self._seat_named(state, last_detail)), self.after(state, plan)[0]
             if phase_of(self.after(state, plan)) == "answer":
@@ -201,10 +206,23 @@ class VediicPresenter(Presenter):
         }
         return labels.get(verb) or labels.get(f"{verb} {detail}") or super().label(state, plan)
 
-    def _move_label(self, state: Array, words: list[tuple[str, str]]) -> str:
-        now, spots = state[0], self.game.options.board.spots
-        arrivals = {"blue": "share the spot with blue", "red": "displace with red"}
-        arrival = arrivals.get(words[-1][1], "")
+    def _move_label(self, state: Array, plan: Actions, words: list[tuple[str, str]]) -> str:
+        now, spots, arrivals = state[0], self.game.options.board.spots, []
+        for done, (verb, color) in enumerate(words):
+            if verb == "play" and color == "blue":
+                arrivals.append("share the spot with blue")
+            elif verb == "play" and color == "red":  # one for each pawn there
+                before = self.after(state, plan[:done])[0]
+                reds = sum(
+                    before.pawn[seat].tolist().count(before.destination)
+                    for seat in range(self.game.players)
+                    if seat != now.actor
+                )
+                arrivals.append("displace with red" if reds < 2 else f"displace with {reds} red cards")
+        blues = [one["hand"][0, now.actor, COLOR_NAMES.index("blue")] for one in (state, self.after(state, plan))]
+        if blues[1] < blues[0] and ("play", "blue") not in words:  # paid unasked, for joining one's own pawn
+            arrivals.append("share the spot with blue")
+        arrival = " and ".join(arrivals)
         move = next((detail for verb, detail in words if verb == "move"), None)
         if move is None:
             return arrival.capitalize()
@@ -223,7 +241,11 @@ class VediicPresenter(Presenter):
         if phase == "turn":
             return "Use your cards, or end your turn." if now.moved else "Pick a pawn, then where it goes."
         if phase == "answer":
-            return f"{self.name_of(state, now.turn)} offers you {cards(now.given)} for {cards(now.wanted)}."
+            offer = f"{self.name_of(state, now.turn)} offers you {cards(now.given)} for {cards(now.wanted)}."
+            if len(self.game.legal_actions(state)) > 1:
+                return offer
+            why = "The house rule leaves you no choice." if self.has_forbidden(state) else "You do not hold that."
+            return f"{offer} {why}"
         if phase == "offer":
             return f"You give {cards(now.given)}" + (f" for {cards(now.wanted)}." if now.wanted.any() else ".")
         due = counted(int(now.due), "card")

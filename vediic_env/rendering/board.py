@@ -155,7 +155,12 @@ def _spot(scene: Scene, chart: Chart, spot: str) -> str:
 
 
 def _effects(scene: Scene, spot: str) -> list[str]:
-    effects = [f"{PLANET_OF[color]} trades here now" for color in scene.paying(spot)]
+    effects = [
+        f"{PLANET_OF[color]} trades here now"
+        if scene.position["bank"].get(color)
+        else f"{PLANET_OF[color]} would trade here, but the bank has no {color} card"
+        for color in scene.paying(spot)
+    ]
     effects += ["Justice takes donations here now"] if scene.takes_donations(spot) else []
     effects += [f"{PLANET_OF[color]} is retrograde and has struck here" for color in scene.penalising(spot)]
     for color in scene.paying_next(spot):

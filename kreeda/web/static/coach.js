@@ -86,6 +86,7 @@ export class Coach {
         select("Seat to review", seats, review.seat, (seat) => this.open(Number(seat))),
       ),
       this.chart(review),
+      this.explanation(review),
       this.swings(review),
       h("h3", "Costliest mistakes"),
       this.mistakes(review),
@@ -93,7 +94,7 @@ export class Coach {
     ).scrollIntoView({ block: "nearest" });
   }
 
-  chart({ chart, seat: own }) {
+  chart({ chart, seat: own, since }) {
     const { table, look } = this;
     const last = Math.max(1, chart.at(-1).step);
     this.x = (step) => LEFT + ((WIDTH - LEFT - 6) * Math.min(step, last)) / last;
@@ -114,7 +115,7 @@ export class Coach {
     const changes = chart.map((point) => ({ ...point, change: point.swing[own] })).filter(({ change }) => change);
     const largest = Math.max(0.05, ...changes.map(({ change }) => Math.abs(change)));
     const bars = changes.map(({ step, cause, change }) => {
-      const kind = cause === "luck" ? cause : cause === own ? "own" : "others";
+      const kind = cause === "luck" ? cause : cause === own && step > since ? "own" : "others";
       return s("path", { d: `M${this.x(step)} ${middle}v${(-STRIP * change) / largest}`, class: `swing ${kind}` });
     });
     const seek = (event) => {
@@ -130,6 +131,17 @@ export class Coach {
     };
     const stripLabel = s("text", { x: LEFT - 5, y: middle + 4 }, "swing");
     return s("svg", { ...frame, onclick: seek }, grid, stripLabel, this.cursor, curves, bars);
+  }
+
+  explanation({ chart, seat, since, capped }) {
+    const [first, last] = [chart[0], chart.at(-1)].map(({ win }) => percent(win[seat]));
+    return h(
+      "p.quiet.explanation",
+      `This seat's chance went from ${first} to ${last}`,
+      capped ? ", and then the round cap ended the game with no winner." : ".",
+      " The table adds up every rise and fall by its cause. A chance can be lost and regained often, so a sum can pass 100.",
+      since > 0 && " Choices from before the take-over count as others'.",
+    );
   }
 
   swings({ swings, seat: own }) {

@@ -16,10 +16,21 @@ export async function showLobby(page) {
   await showKept(kept);
 }
 
+/** The server may have been started with other files since a setup was remembered. */
+function stillOffered(game, { rules, options = {} } = {}) {
+  const rule = game.house_rules[options[HOUSE_RULE]];
+  const names = [...game.options.map(({ name }) => name).filter((name) => rule || name !== HOUSE_RULE), ...Object.keys(rule?.constants ?? {})];
+  return {
+    rules: game.rules.some(({ name }) => name === rules) ? rules : game.default_rules,
+    options: Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name))),
+  };
+}
+
 class GameForm {
   constructor(form, games) {
-    Object.assign(this, { form, games, seats: [{ agent: PERSON, name: "" }] });
-    this.forms = new Map(games.map((game) => [game, { rules: game.default_rules, options: {} }])); // as each was left
+    const last = JSON.parse(localStorage.setup ?? "{}");
+    Object.assign(this, { form, games, seats: last.seats ?? [{ agent: PERSON, name: "" }], count: last.count });
+    this.forms = new Map(games.map((game) => [game, stillOffered(game, last.forms?.[game.name])])); // as each was left
     form.addEventListener("input", () => clearError(form));
     this.pictures = new Map(games.map((game) => [game, h("img", { src: `api/catalog/${game.name}.svg`, alt: "" })]));
     form.addEventListener("submit", (event) => this.start(event));
@@ -141,7 +152,10 @@ class GameForm {
     try {
       localStorage.game = this.game.name;
       const { game, rules, options, seats, seed } = this;
-      enter(await api("games", { game: game.name, rules: rules.name, options, seats, seed }));
+      const view = await api("games", { game: game.name, rules: rules.name, options, seats, seed });
+      const forms = Object.fromEntries([...this.forms].map(([{ name }, form]) => [name, form]));
+      localStorage.setup = JSON.stringify({ forms, seats, count: seats.length }); // not the seed: a rematch gets fresh luck
+      enter(view);
     } catch (error) {
       if (!markError(this.form, error.message)) throw error;
     } finally {
@@ -155,13 +169,14 @@ async function showKept(section) {
   const rows = games.map((game) => {
     const players = game.seats.map(({ agent, name }) => name || agent).join(", ");
     const stage = game.round ? `round ${game.round}` : "setup";
+    const winners = game.winners.map((seat) => game.seats[seat].name || `${game.seats[seat].agent} in seat ${seat}`);
     const state = {
       playing: `In progress, ${stage}`,
-      over: `Over after ${counted(game.round, "round")}`,
+      over: `Over after ${counted(game.round, "round")}: ${winners.join(" and ") || "nobody"} won`,
       stopped: `Unfinished, ${stage}`,
     }[game.status];
     const remove = async () => {
-      if (!(await confirmed(`Delete this game of ${titled(game.game)}?`, `${state}: ${players}.`, "Delete it"))) return;
+      if (!(await confirmed(`Delete this game of ${titled(game.game)}?`, `${state}. Players: ${players}.`, "Delete it"))) return;
       await api(`games/${game.id}`, undefined, { method: "DELETE" });
       await showKept(section);
     };
@@ -169,7 +184,7 @@ async function showKept(section) {
     const link = h(
       "a",
       { href: `#/games/${game.id}` },
-      h("strong", `${titled(game.game)}, ${game.rules}`),
+      h("strong", `${titled(game.game)}, ${game.rules}`, game.house_rule && ` with ${game.house_rule}`),
       h("span", state),
       h("small", `${players} · ${when}`),
     );

@@ -21,10 +21,12 @@ function isRepeat(press) {
 function filter(event) {
   const target = event.target.closest("button, .button, [role=button]");
   if (!target) return;
-  const press = { time: performance.now(), x: event.clientX, y: event.clientY, byKey: !event.detail };
+  const stack = target.dataset.card;
+  const press = { time: performance.now(), x: event.clientX, y: event.clientY, byKey: !event.detail, stack };
   const isTooEarly = press.time < heldUntil && target.closest(".turn, .layer");
   const isStray = !target.matches("[data-repeats]") && (isRepeat(press) || isTooEarly);
-  last = press;
+  const isSteadyTap = isStray && isRepeat(press) && !press.byKey && press.stack && press.stack === last.stack;
+  if (!isSteadyTap) last = press; // taps on one stack of cards do not restart the guard, or none would count
   if (!isStray) return;
   event.preventDefault();
   event.stopPropagation();

@@ -40,7 +40,7 @@ export class Screen {
     this.stage = h("span.stage");
     this.replay = new ReplayBar(table);
     const main = h("div.main", this.board.element, this.replay.element);
-    const side = h("div.side", this.turn, this.coach.element, this.seats, this.log);
+    const side = h("div.side", table.view.warning && h("p.panel.danger.warning", { role: "alert" }, table.view.warning), this.turn, this.coach.element, this.seats, this.log);
     this.root = h("div.table", { "data-game": table.view.game }, main, side);
     put(table.page, this.root);
     const paces = Object.keys(PACES).map((pace) => [pace, titled(pace)]);
@@ -145,7 +145,7 @@ export class Screen {
     const saying = h("span", said);
     if (saying.textContent !== this.prompt.textContent) put(this.prompt, saying); // a screen reader repeats each change
     const isWaiting = mode in TIME_TO_NOTICE && !table.draft.length;
-    put(this.recap, isWaiting ? this.recentLines() : view.open && view.note && h("p", view.note));
+    put(this.recap, isWaiting ? this.recentLines() : view.open && view.note && h("p", view.note.replace(view.warning, "")));
     const face = this.look.dieShown(table);
     if (face) put(this.die, [face].flat().map(dieFace));
     this.die.hidden = !face;
@@ -158,7 +158,8 @@ export class Screen {
       mode === "asking" && [this.aids(), hintPanel(table, this.look, this.board)],
     );
     if (table.hint !== this.hintDrawn) this.controls.querySelector(".hint")?.scrollIntoView({ block: "nearest" });
-    this.hintDrawn = table.hint;
+    if (table.picked.card !== this.cardDrawn && table.picked.card) this.controls.querySelector(".about")?.scrollIntoView({ block: "nearest" });
+    Object.assign(this, { hintDrawn: table.hint, cardDrawn: table.picked.card });
   }
 
   /** What came of the person's last move, and anything since that only they have seen. */
@@ -192,6 +193,7 @@ export class Screen {
     const { table } = this;
     const { view, mode } = table;
     if (mode === "curtain") return this.cardsButton("primary uncover");
+    if (mode === "failed" && table.isGone) return h("a.button.primary", { href: "#" }, "All games");
     if (mode === "failed") return button("Try again", () => table.tryAgain(), { class: "primary" });
     if (mode === "asking") {
       return [

@@ -1,12 +1,13 @@
 // One game: what the server last said, how much of it has been shown, and whose turn it is to do something.
 
-import { api, catalog } from "./api.js";
+import { api, BRIEF, catalog } from "./api.js";
 import { addStyleSheet, notify, sleep } from "./dom.js";
 import * as plain from "./plain.js";
 import { PACES, Screen } from "./screen.js";
 import { PERSON } from "./seats.js";
 
-const [STALE, BUSY] = [409, 429];
+const [GONE, STALE, BUSY] = [404, 409, 429];
+const STALL = 1000; // milliseconds, after which a move that is not answered covers the hand on a shared screen
 
 export class Table {
   lines = []; // the whole narration, of which `shown` lines have been played out
@@ -64,20 +65,22 @@ export class Table {
     const { rules, look, style } = games.find((game) => game.name === view.game);
     const [ownLook] = await Promise.all([look && import(look), style && addStyleSheet(style, this.signal)]);
     if (this.signal.aborted) return;
-    Object.assign(this, { view, guide, limits, lines: view.lines, viewer: view.viewer });
+    Object.assign(this, { view, guide, limits, lines: view.lines, viewer: view.viewer, wantedViewer: view.viewer });
     this.isCovered = this.isShared;
     this.agents = (rules.find(({ name }) => name === view.rules) ?? rules[0]).agents;
     this.screen = new Screen(this, { ...plain, ...ownLook });
     const fromTheStart = isNew && (view.status === "playing" ? view.round <= 1 : Boolean(view.result));
-    await this.seek(fromTheStart ? 0 : view.line_count);
+    const place = view.open && !isNew && JSON.parse(sessionStorage[this.id] ?? "null");
+    if (place) await this.lookAs(place.viewer);
+    await this.seek(fromTheStart ? 0 : (place?.shown ?? Infinity));
     if (!view.open || (isNew && view.status === "playing")) this.play();
   }
 
   /** Call a route that answers with the game's view, and take in its new lines. A failure changes nothing. */
-  async update(path, body, { viewer = this.viewer, whySlow } = {}) {
-    const [earlierViewer, after] = [this.viewer, viewer === this.viewer ? this.lines.length : 0];
-    const view = await api(`games/${this.id}${path}?viewer=${viewer}&after=${after}`, body, { whySlow });
-    if (earlierViewer !== this.viewer || view.step < this.view.step) return;
+  async update(path, body, { viewer = this.viewer, ...waiting } = {}) {
+    const after = viewer === this.viewer ? this.lines.length : 0;
+    const view = await api(`games/${this.id}${path}?viewer=${viewer}&after=${after}`, body, waiting);
+    if (viewer !== this.wantedViewer || (after && viewer !== this.viewer) || view.step < this.view.step) return;
     Object.assign(this, { view, viewer, lines: [...this.lines.slice(0, after), ...view.lines] });
     this.shown = Math.min(this.shown, this.lines.length);
     if (view.open) this.isCovered = false;
@@ -92,9 +95,12 @@ export class Table {
   }
 
   coverIfShared() {
-    if (!this.isShared || this.isCovered) return;
+    if (this.isShared && !this.isCovered) this.cover();
+  }
+
+  cover() {
     this.isCovered = true;
-    this.enter("telling");
+    this.enter(this.mode === "sending" ? "sending" : "telling");
   }
 
   frameAt(count) {
@@ -103,7 +109,10 @@ export class Table {
 
   enter(mode, changes = {}) {
     Object.assign(this, { mode, asking: null, picked: {}, hint: null, putAside: null }, changes);
-    if (!this.signal.aborted) this.screen.draw();
+    if (this.signal.aborted) return;
+    const shown = this.shown < this.lines.length ? this.shown : null;
+    if (this.view.open) sessionStorage[this.id] = JSON.stringify({ viewer: this.viewer, shown }); // for a reload
+    this.screen.draw();
   }
 
   /** Ignore clicks for a moment, which is too brief to redraw for. */
@@ -130,16 +139,20 @@ export class Table {
 
   fail(error) {
     this.coverIfShared();
-    this.enter("failed", { failure: error.message });
+    const isGone = error.status === GONE;
+    this.enter("failed", { isGone, failure: isGone ? "This game has been deleted." : error.message });
   }
 
   /** The request that failed may have reached the server, so ask first how the game stands. */
   async tryAgain() {
     this.awaitServer();
-    await this.update("").then(
-      () => this.play(),
-      (error) => this.fail(error),
-    );
+    try {
+      await api("games", undefined, { seconds: BRIEF }); // a restarted server may need far longer for the game
+      await this.update("");
+    } catch (error) {
+      return this.fail(error);
+    }
+    await this.play();
   }
 
   async tell(run, last) {
@@ -178,13 +191,20 @@ export class Table {
     this.enter(mayChoose ? "asking" : "curtain", { asking: mayChoose ? view : null, frame: view, draft: [] });
   }
 
-  lookAs(viewer) {
-    return this.update("", undefined, { viewer });
+  /** Of several that are asked for at once, the last one counts. */
+  async lookAs(viewer) {
+    this.wantedViewer = viewer;
+    try {
+      await this.update("", undefined, { viewer, seconds: BRIEF });
+    } finally {
+      if (this.wantedViewer === viewer) this.wantedViewer = this.viewer;
+    }
   }
 
   /** Cover the cards. A deed that is half built waits behind the curtain. */
   hideCards() {
     const { asking, wholeFrame, picked, draft } = this;
+    if (this.mode === "sending") return this.cover();
     if (this.mode !== "asking") return;
     this.isCovered = true;
     this.askPerson();
@@ -252,17 +272,26 @@ export class Table {
     const move = { step: this.view.step, seat: this.view.actor, actions: draft.flatMap((choice) => choice.actions) };
     this.holder = move.seat;
     this.awaitServer();
+    const wasCovered = this.isCovered;
+    if (draft.at(-1).verb === "end") this.coverIfShared();
+    const stall = finished && setTimeout(() => this.coverIfShared(), STALL);
     try {
       if (!finished) {
-        const preview = await api(`games/${this.id}/preview`, move);
-        return this.enter("asking", { draft, asking: preview, frame: preview });
+        const preview = await api(`games/${this.id}/preview`, move, { seconds: BRIEF });
+        const isHidden = this.isCovered && !wasCovered;
+        if (!isHidden) return this.enter("asking", { draft, asking: preview, frame: preview });
+        this.askPerson();
+        this.putAside = { draft, asking: preview, wholeFrame: preview, picked: {} };
+        return;
       }
       this.lastMoves.set(move.seat, this.lines.length);
-      await this.update("/moves", move);
+      await this.update("/moves", move, { seconds: BRIEF });
     } catch (error) {
-      if (!error.status) return this.fail(error);
+      if (!error.status || error.status === GONE) return this.fail(error);
       notify(error.message);
       return this.tryAgain();
+    } finally {
+      clearTimeout(stall);
     }
     this.draft = [];
     if (!this.signal.aborted) await this.play();

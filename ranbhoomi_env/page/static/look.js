@@ -101,9 +101,11 @@ export function markBoard({ asking }, board) {
   if (asking) board.mark(`.token[data-seat="${asking.actor}"]`, { class: "own" }, s("circle", { r: 20 }));
 }
 
-/** The dice of the latest throw. Only its first die's line names a seat. */
+/** The dice of the latest throw, or a house rule's die by itself. Only its first die's line names a seat. */
 export function dieShown({ lines, shown }) {
-  const dice = lines.slice(Math.max(0, shown - 20), shown).filter((line) => line.die);
+  const latest = lines.slice(Math.max(0, shown - 20), shown).filter((line) => line.die);
+  if (latest.at(-1)?.house_die) return latest.at(-1).die;
+  const dice = latest.filter((line) => !line.house_die);
   const first = dice.findLastIndex((line) => line.seat !== null);
   return first < 0 ? 6 : dice.slice(first, first + 3).map((line) => line.die);
 }

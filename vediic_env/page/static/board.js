@@ -22,11 +22,13 @@ export function movesOf({ asking, picked }) {
   return withCard.length ? withCard : moves;
 }
 
-/** The ways to a spot, cheapest first, without those that only add cards to another. */
+/** The ways to a spot, cheapest first, without those that only add cards to another and end alike. */
 export function routesTo(table, pawn, spot) {
   const routes = movesOf(table).filter((move) => move.pawn === pawn && move.spot === spot);
   const isDearer = (route, other) =>
-    route.cost.length > other.cost.length && other.cost.every((card) => route.cost.includes(card));
+    route.cost.includes("red") === other.cost.includes("red") &&
+    route.cost.length > other.cost.length &&
+    other.cost.every((card) => route.cost.includes(card));
   return routes
     .filter((route) => !routes.some((other) => isDearer(route, other)))
     .sort((a, b) => a.cost.length - b.cost.length);
@@ -61,7 +63,8 @@ function markReach(table, board, pawn, spot) {
   const onclick = () => (cost.length ? table.pick({ ...table.picked, spot, onto: [] }) : table.choose(routes[0]));
   const price = cost.map((color, n) => boardCard(table, { kind: "cost", color }, 36 * (n - (cost.length - 1) / 2), 38));
   const gains = (table.frame.next[spot] ?? []).map(
-    ({ kind, color }) => ({ justice: "Justice", empty: `no ${color} left to pay` })[kind] ?? `${color} ${kind}`,
+    ({ kind, color, count = "" }) =>
+      ({ justice: "Justice", empty: `no ${color} left to pay` })[kind] ?? `${color} ${kind} ${count}`.trim(),
   );
   const attributes = {
     class: `reach target ${cost.length ? "costly" : "free"} ${table.picked.spot === spot ? "chosen" : ""}`,

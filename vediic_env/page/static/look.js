@@ -2,7 +2,7 @@
 
 import { button, counted, h, icon, s } from "../../dom.js";
 import { choiceButton, ownSeat } from "../../plain.js";
-import { routesTo } from "./board.js";
+import { movesOf, routesTo } from "./board.js";
 import { boardCard, chip, chips, glyph, lotuses, pawn } from "./pieces.js";
 
 export { dieShown } from "../../plain.js";
@@ -10,6 +10,7 @@ export { markBoard, partOf, pieces } from "./board.js";
 export { chip };
 
 const PICKED_FROM_THE_TABLE = { color: "Colours", take: "Take one", want: "Ask for" };
+const PAYING = { penalty: "Lose", donation: "Donate", exchange: "Pay", hand_limit: "Discard" }; // or else "Give"
 const PRIMARY = ["donate", "ascend"];
 
 export function seatColor({ guide }, seat, { position }) {
@@ -79,7 +80,8 @@ export function controls(table) {
   const phase = table.frame.position.progress.phase;
   const isPaying =
     choices.length > 0 && (picked.beginsDeed || ["offer", "donation", "exchange", "penalty", "hand_limit"].includes(phase));
-  const hand = handOf(table, isPaying ? [...withVerb("give"), ...withVerb("pay")] : null);
+  const shield = phase === "penalty" && withVerb("play")[0];
+  const hand = handOf(table, isPaying ? [shield, ...withVerb("give"), ...withVerb("pay")].filter(Boolean) : null);
   if (picked.beginsDeed) return { prompt: "Pick a card from your hand to give.", hand };
   if (picked.spot) {
     const routes = routesTo(table, picked.pawn, picked.spot).map((route, n) => choiceButton(table, route, n === 0));
@@ -104,7 +106,8 @@ export function controls(table) {
     );
   });
   const isOnlyWayOn = (choice) => choice.verb === "end" && !choices.some((other) => PRIMARY.includes(other.verb));
-  const hasButton = ({ verb }) => !["move", "give", "pay"].includes(verb) && !(verb in PICKED_FROM_THE_TABLE);
+  const hasButton = ({ verb, card }) =>
+    verb === "pay" ? card === shield?.card : !["move", "give"].includes(verb) && !(verb in PICKED_FROM_THE_TABLE);
   const buttons = [...(picked.onto ?? []), ...choices.filter(hasButton)].map((choice) => {
     const named = phase === "offer" ? { ...choice, label: `Offer it to ${table.frame.names[choice.seat]}` } : choice;
     return choiceButton(table, named, PRIMARY.includes(choice.verb) || isOnlyWayOn(choice));
@@ -117,7 +120,9 @@ export function controls(table) {
     picked.pawn !== undefined
       ? `Pick a blue ring.${isAnyCostly ? " A thin one costs the cards under it." : ""}`
       : promptFor(table, phase, withVerb);
-  return { prompt, rows: [offerOnTheTable(table), rows], hand, buttons };
+  const isFiltered = movesOf(table).length < withVerb("move").length;
+  const filter = isFiltered && h("p.filter", `Only moves with ${picked.card} are shown. Tap that card again to see all.`);
+  return { prompt, rows: [filter, offerOnTheTable(table), rows], hand, buttons };
 }
 
 function offerOnTheTable(table) {
@@ -132,7 +137,6 @@ function offerOnTheTable(table) {
 
 function promptFor({ asking }, phase, withVerb) {
   if (!asking) return null;
-  if (phase === "answer" && !withVerb("accept").length) return `${asking.prompt} You do not hold that.`;
   const next = [
     withVerb("give").length && "add to it",
     withVerb("want").length && "ask for a card",
@@ -141,7 +145,7 @@ function promptFor({ asking }, phase, withVerb) {
   return phase === "offer" ? `Your offer: ${next.filter(Boolean).join(", or ")}.` : null;
 }
 
-/** While a deed wants cards, a click on one pays it; otherwise a click explains it. */
+/** While a deed wants cards, a click on one does what its face then says; otherwise a click explains it. */
 function handOf(table, payments) {
   const seat = ownSeat(table);
   if (!seat) return null;
@@ -155,15 +159,16 @@ function handOf(table, payments) {
     const count = held - (phase === "offer" ? (given[color] ?? 0) : 0);
     const payment = payments?.find((choice) => choice.card === color);
     const toggle = () => table.pick({ pawn: picked.pawn, card: picked.card === color ? undefined : color });
+    const deed = payment && payment.verb !== "play" ? (PAYING[phase] ?? "Give") : guide.cards[color].power;
     const face = [
       h("b.count", count),
       icon("-13 -13 26 26", glyph(table, color)),
-      h("small", guide.cards[color].power),
+      h("small", deed),
     ];
     return button(face, payment ? () => table.choose(payment) : toggle, {
       class: `card planet ${payment ? "playable" : payments ? "idle" : ""}`,
       "--color": guide.symbols.colors[color],
-      "aria-label": `${counted(count, `${color} card`)}: ${guide.cards[color].power}`,
+      "aria-label": `${counted(count, `${color} card`)}: ${deed}`,
       "aria-pressed": !payment && String(picked.card === color),
       "data-card": color,
       "data-key": `hand ${color}`,

@@ -37,10 +37,10 @@ export function lotuses({ guide }, held) {
 
 /** A little card on the board: what a spot "pays" unless the bank is "empty", its "penalty", a move's "cost", or
  * the coming of "justice". */
-export function boardCard(table, { kind, color }, x, y) {
+export function boardCard(table, { kind, color, count = "" }, x, y) {
   const bright = table.guide.symbols.colors[color];
   const [fill, ink] = { penalty: [INK, bright], empty: [INK, GRAY], justice: [CREAM, INK] }[kind] ?? [bright, INK];
-  const sign = { pays: "+", empty: "0", penalty: "−", cost: "−" }[kind];
+  const sign = { pays: `+${count}`, empty: "0", penalty: "−", cost: "−" }[kind];
   const shape =
     kind === "cost"
       ? { x: -19, y: -12, width: 38, height: 24, rx: 12 }
