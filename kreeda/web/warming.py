@@ -18,9 +18,14 @@ MOVES = 12  # enough to meet a real choice
 def begin_warming(catalog: Catalog) -> threading.Thread:
     """The lobby offers the last game first."""
     games = [catalog.game(name, None, {}) for name in reversed(catalog.rules)]
-    thread = threading.Thread(target=lambda: [_play_a_little(catalog, game) for game in games], daemon=True)
+    thread = threading.Thread(target=_warm, args=(catalog, games), daemon=True)
     thread.start()
     return thread
+
+
+def _warm(catalog: Catalog, games: list[Game]) -> None:
+    for game in games:
+        _play_a_little(catalog, game)
 
 
 def _play_a_little(catalog: Catalog, game: Game) -> None:
