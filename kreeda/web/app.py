@@ -146,7 +146,7 @@ def open_record(services: Shared, raw: RawBody) -> Response:
         cause = "the file is cut short or damaged" if is_begun else "it should be a .json file that Kreeda wrote"
         raise InputError(f"This is not a game record: {cause}.") from None
     # `load_record` would take text for a path.
-    require(isinstance(body, dict), "This is not a game record: it has no steps.")
+    require(isinstance(body, dict) and "steps" in plain_keys(body), "This is not a game record: it has no steps.")
     steps = plain_keys(body).get("steps")
     if isinstance(steps, list) and len(steps) > limits.STEPS:
         raise Refusal(413, f"steps: {len(steps):,} are more than the limit of {limits.STEPS:,}")

@@ -63,6 +63,8 @@ def run_command(line):
         arguments += ["--games", "2"]
     for name in MOST.keys() & {parameter.name for parameter in getattr(command, "params", ())}:
         flag = f"--{name.replace('_', '-')}"
+        if name == "seeds" and arguments[0] == "train" and flag not in arguments:  # it would make a sweep of one run
+            continue
         asked = type(MOST[name])(arguments[arguments.index(flag) + 1]) if flag in arguments else MOST[name]
         arguments += [flag, str(min(asked, MOST[name]))]
     with pytest.raises(SystemExit) as stop:

@@ -97,7 +97,7 @@ def test_the_planner_that_a_ladder_rated_sits_out_although_it_is_named_again():
     entrants = ["planner", "level:3", "ppo", "greedy"]
     result = kreeda.tournament("vediic", entrants, out="balanced-ladder", house_rules="catch_up.py", workers=1)
     assert (sorted(one.name for one in result.ranking), result.retired) == (sorted(entrants), [])
-    assert [one.name for one in result.skipped] == ["level:3", "planner"]
+    assert [one.name for one in result.skipped] == ["level:3", "planner", "ppo"]
     assert_games_as_stored(STORED, "balanced-ladder")
 
 

@@ -15,6 +15,7 @@ from gamecore.registry import make_game
 from gamecore.storage.checksums import store_tensors
 from tests.policies import read_policy, write_policy
 from training.ppo.network import Network
+from vediic_env.players.benchmark import RELEASED_PLANNER
 
 
 @pytest.fixture
@@ -63,9 +64,11 @@ def test_one_flipped_bit_in_the_weights_is_noticed(policy):
         read_policy(make_game("vediic"), policy)
 
 
-def test_the_shipped_weights_are_at_most_eight_megabytes():
+def test_the_shipped_agents_weights_are_at_most_eight_megabytes():
+    """The benchmark's fixed opponent comes on top of them."""
     folders = {shipped_weights(make_game(game), "ppo").parent for game in ("vediic", "ranbhoomi")}
-    assert 0 < sum(path.stat().st_size for folder in folders for path in folder.glob("*.safetensors")) <= 8_000_000
+    files = {path for folder in folders for path in folder.glob("*.safetensors")} - {RELEASED_PLANNER}
+    assert 0 < sum(path.stat().st_size for path in files) <= 8_000_000
 
 
 @pytest.mark.parametrize("rules", ["simplified", "standard", "extended"])

@@ -31,7 +31,7 @@ def test_a_download_keeps_the_names_the_persons_seat_and_the_agents(client, is_s
 
 @pytest.mark.parametrize("content", [b"", b"%PDF-1.7\n\x81\x8d", b"name,score\n", b"[1]", b'{"name": "x"}'])
 def test_a_file_that_is_no_record_says_so_first(client, content):
-    assert refusal(client.post("/api/records", content=content), 400).startswith("not a game record")
+    assert refusal(client.post("/api/records", content=content), 400).startswith("This is not a game record")
 
 
 def test_a_damaged_saved_game_is_the_same_game_or_is_named(catalog, tmp_path):

@@ -58,8 +58,8 @@ def test_the_forecast_warns_of_a_planet_that_turns_retrograde_unless_it_is_ones_
     position = vediic_position({}, {})
     position["planets"] = position["planets"] | {"red": 3}  # Mars turns retrograde in house 4
     remote = Remote(client, players=("person", "person"), position=position)
-    for viewer, kind in enumerate(("pays", "penalty")):
-        assert {"kind": kind, "color": "red"} in remote.get(viewer=viewer).json()["next"]["d8"]
+    for viewer, mark in enumerate(({"kind": "pays", "count": 2}, {"kind": "penalty"})):  # one's own planet pays twice
+        assert mark | {"color": "red"} in remote.get(viewer=viewer).json()["next"]["d8"]
 
 
 @pytest.mark.parametrize(
