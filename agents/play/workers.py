@@ -115,7 +115,10 @@ class Cluster(Workers):
     """The workers of a running Dask scheduler, which itself plays a lost worker's chunks again."""
 
     def __init__(self, address: str) -> None:
-        from distributed import Client  # slow to import
+        try:
+            from distributed import Client
+        except ModuleNotFoundError:
+            raise InputError('scheduler: Dask is not installed: pip install "dask[distributed]"') from None
 
         self._address = address
         if not address.strip():

@@ -4,12 +4,9 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-
-from tensorboard.compat.proto.event_pb2 import Event, SessionLog
-from tensorboard.compat.proto.summary_pb2 import Summary
-from tensorboard.summary.writer.record_writer import RecordWriter
 
 from gamecore.storage.files import failures_name
 from training.run.method import Row
@@ -18,6 +15,13 @@ from training.run.method import Row
 @contextlib.contextmanager
 def tensorboard_log(folder: Path, first_step: int) -> Iterator[Callable[[int, Row], None]]:
     """Give a function that logs a row at a step. What an earlier log has from `first_step` on is void."""
+    if find_spec("tensorboard") is None:  # `progress.csv` has the same rows
+        yield lambda step, row: None
+        return
+    from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+    from tensorboard.compat.proto.summary_pb2 import Summary
+    from tensorboard.summary.writer.record_writer import RecordWriter
+
     folder.mkdir(exist_ok=True)
     path = folder.absolute() / f"events.out.tfevents.{time.time_ns()}.{os.getpid()}"
     with path.open("wb", buffering=0) as file:
