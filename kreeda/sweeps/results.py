@@ -13,7 +13,13 @@ from agents.play.matches import AgentResult
 from agents.stats.wording import percent_range
 from gamecore import __version__
 from kreeda.reports.page import Cell, Page
-from kreeda.sweeps.statistics import FEWEST_SEEDS, Interval, interquartile_mean, probability_of_improvement
+from kreeda.sweeps.statistics import (
+    FEWEST_SEEDS,
+    Interval,
+    interquartile_mean,
+    probability_of_improvement,
+    with_luck_of_deals,
+)
 from training.run.method import Row
 from training.trainer import TrainResult
 
@@ -49,11 +55,18 @@ class Sweep:
         scored = operator.attrgetter("yardstick" if self._has_one_yardstick else "script")
         self.opponent = scored(every[0]).name
         self.scores = {label: [scored(run).win_rate for run in own] for label, own in runs.items()}
+        self._margins = {
+            label: np.mean([(one.win_rate - one.low, one.high - one.win_rate) for one in map(scored, own)], 0).tolist()
+            for label, own in runs.items()
+        }
 
     @cached_property
     def iqm(self) -> dict[str, Interval]:
         """Each setting's interquartile mean, the best first."""
-        found = {label: interquartile_mean(scores) for label, scores in self.scores.items()}
+        found = {
+            label: with_luck_of_deals(interquartile_mean(scores), *self._margins[label])
+            for label, scores in self.scores.items()
+        }
         return dict(sorted(found.items(), key=lambda item: -item[1].value))
 
     def beats(self, label: str, other: str) -> Interval:
@@ -105,7 +118,9 @@ class Sweep:
         ]
         for other in others[: MOST_SHOWN - 1]:
             chance = self.beats(best, other)
-            verdict = "so it is better" if chance.low > 0.5 and self.seeds >= FEWEST_SEEDS else "which settles nothing"
+            is_beyond_luck = self.iqm[best].value - self.iqm[other].value > self._margins[best][0]
+            is_settled = chance.low > 0.5 and self.seeds >= FEWEST_SEEDS and is_beyond_luck
+            verdict = "so it is better" if is_settled else "which settles nothing"
             told.append(f"One of its runs beats one of {other} with a probability of {_shown(chance)}, {verdict}.")
         return told
 
@@ -142,7 +157,9 @@ class Sweep:
             page.section("Learning")
             series = {label: (steps, 100 * np.array(iqm.value)) for label, (steps, iqm) in curves.items()}
             bands = [100 * np.array(iqm[1:]) for _, iqm in curves.values()]
-            caption = "The interquartile mean across seeds, with its 95% bootstrap interval as a band."
+            caption = (
+                "The interquartile mean across seeds, on the same deals, with its 95% bootstrap interval as a band."
+            )
             caption += f" These are the best {MOST_SHOWN} settings." if len(self.curves) > MOST_SHOWN else ""
             page.figure(plots.lines(series, "decisions trained on", "wins, %", bands=bands), caption)
         page.section("Results")

@@ -28,6 +28,14 @@ def interquartile_mean(scores: ArrayLike) -> Interval:
     return Interval(stats.trim_mean(scores, 0.25).tolist(), low.tolist(), high.tolist())
 
 
+def with_luck_of_deals(across_seeds: Interval, below: float, above: float) -> Interval:
+    """Widen an interval by one run's margins. All runs play the same deals, whose luck more seeds do not lessen."""
+    value, low, high = across_seeds
+    return Interval(
+        value, max(0.0, value - math.hypot(value - low, below)), min(1.0, value + math.hypot(high - value, above))
+    )
+
+
 def probability_of_improvement(scores: ArrayLike, others: ArrayLike) -> Interval:
     """Give the chance that a run of one setting beats a run of another, with a tie as half.
 

@@ -128,6 +128,12 @@ def test_the_interquartile_mean_leaves_out_the_best_and_the_worst_quarter():
     assert low < value < high
 
 
+def test_seeds_that_agree_do_not_hide_the_luck_of_their_shared_deals(tmp_path):
+    sizes = {"steps": 256, "curve_games": 0, "benchmark_games": 40, "workers": 1}
+    ((_, low, high),) = kreeda.train("ranbhoomi", seeds=2, out=tmp_path / "s", **TINY | sizes).iqm.values()
+    assert high - low > 0.1  # 40 games near par have a standard error of several points
+
+
 def test_the_probability_of_improvement_counts_pairs_and_its_interval_holds_the_truth():
     assert probability_of_improvement([1, 3], [1, 2]).value == (0.5 + 0 + 1 + 1) / 4
     assert probability_of_improvement([4, 5], [1, 2]).low < 0.5 < probability_of_improvement([6] * 5, [1] * 5).low
