@@ -42,9 +42,9 @@ class Table:
         self.seed = seed
         self.game_number = deal if game_number is None else game_number
         self.dice = deque(checked_dice(dice))
-        self.state = copy_states(game.opening_state if state is None else state)
-        self.actor = actor_of(self.state)
         self._begin_log(game.opening_state if state is None else state)
+        self.state = copy_states(self.first_state)
+        self.actor = actor_of(self.state)
         self.luck = np.empty(CHANCE_STREAMS, np.uint64)
         self._agent_streams = np.empty(game.players, np.uint64)
         kernels.seed_streams(np.uint64(seed), deal, self.game_number, self.luck, self._agent_streams)

@@ -25,7 +25,7 @@ from training.run.curves import draw_curve
 from training.run.folder import TrainingFolder
 from training.run.lineup import Objects, agent_name, name_objects, opponent_names, set_up, yardstick_label
 from training.run.loop import Progress, TrainingLoop, log
-from training.run.method import Setup, learner_class
+from training.run.method import learner_class
 from training.run.resuming import extend, extension_asked
 from training.run.settings import RunSettings
 from training.run.settings_files import read_settings
@@ -122,7 +122,7 @@ def checked_request(
         return Request(folder, objects, None, extension_asked(folder, config, given))
     folder.require_unused()
     chosen = read_settings(config, given)
-    checked_setup(chosen, objects)
+    check_setup(chosen, objects)
     return Request(folder, objects, chosen, {})
 
 
@@ -137,10 +137,8 @@ def run_stored(
         return _report(loop, agent_name(stored, objects, folder.path))
 
 
-def checked_setup(settings: RunSettings, objects: Objects) -> Setup:
-    setup = set_up(settings, objects)
-    learner_class(settings.method).check(settings, setup)
-    return setup
+def check_setup(settings: RunSettings, objects: Objects) -> None:
+    learner_class(settings.method).check(settings, set_up(settings, objects))
 
 
 def require_device(device: str) -> None:

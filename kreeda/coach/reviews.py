@@ -157,7 +157,8 @@ def review(
         chart.append(Point(step, chances.round(4).tolist(), cause, swing.round(4).tolist()))
     while record.ending == "capped" and chart[1:] and len(set(chart[-1].win)) == 1:
         chart.pop()  # a judge that sees the cap coming gives equal shares, which are nobody's chance to win
-    own = [one for one in decisions if actor_of(one.state) == seat and one.step >= seats_taken_at(record)[seat]]
+    since = seats_taken_at(record)[seat]
+    own = [one for one in decisions if actor_of(one.state) == seat and one.step >= since]
     titles = record.game.seat_names(record.final_state, names)
     about = judge.name, judge.caveat, judge.playouts
     return Review(record, seat, titles, *about, chart, len(own), _mistakes(presenter, own))

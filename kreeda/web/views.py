@@ -105,20 +105,23 @@ def _lines(hosted: HostedGame, viewer: int | None, after: int) -> list[dict[str,
     """The first line of a step names its die, and the seat whose doing it is."""
     lines, steps, told = hosted.lines(viewer), hosted.table.steps, []
     public = hosted.lines(ONLOOKER) if _holds_secrets(hosted, viewer) else lines
-    house_steps = _steps_of_the_house_rule(hosted) if hosted.game.house_rules and lines[after:] else ()
     for number in range(after, len(lines)):
         line = lines[number]
         newly_told = steps[lines[number - 1].step if number else 0 : line.step]
         seats = [actor for actor, _ in newly_told if actor >= 0]
         die = newly_told[-1].choice + 1 if newly_told and newly_told[-1].actor == DICE else None
         told.append({"step": line.step, "text": line.text, "seat": seats[-1] if seats else None, "die": die})
-        if die and line.step in house_steps:
-            told[-1]["house_die"] = True
         public_text = public[number].text if len(public) == len(lines) else "…"
         if public_text != line.text:
             told[-1]["covered"] = public_text
+    if hosted.game.house_rules and (throws := [line for line in told if line["die"]]):
+        _mark_house_dice(hosted, throws)
     return told
 
 
-def _steps_of_the_house_rule(hosted: HostedGame) -> set[int]:
-    return {step for step, state in enumerate(states_of(hosted.table), 1) if state["moment"][0] > NO_MOMENT}
+def _mark_house_dice(hosted: HostedGame, throws: list[dict[str, Any]]) -> None:
+    """This replays the whole game."""
+    steps = {step for step, state in enumerate(states_of(hosted.table), 1) if state["moment"][0] > NO_MOMENT}
+    for line in throws:
+        if line["step"] in steps:
+            line["house_die"] = True

@@ -15,12 +15,10 @@ USUAL_AGENT = "level:3"  # as the lobby offers it; all levels but the last share
 MOVES = 12  # enough to meet a real choice
 
 
-def begin_warming(catalog: Catalog) -> threading.Thread:
+def begin_warming(catalog: Catalog) -> None:
     """The lobby offers the last game first."""
     games = [catalog.game(name, None, {}) for name in reversed(catalog.rules)]
-    thread = threading.Thread(target=_warm, args=(catalog, games), daemon=True)
-    thread.start()
-    return thread
+    threading.Thread(target=_warm, args=(catalog, games), daemon=True).start()
 
 
 def _warm(catalog: Catalog, games: list[Game]) -> None:
