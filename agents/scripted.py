@@ -12,6 +12,7 @@ import numpy as np
 from agents.built_in import BuiltInAgent, Identity
 from gamecore import contract
 from gamecore.compiler import Array, Record, compiled, dispatched, kernel, local_array, record, supply
+from gamecore.compiling.rehearsals import rehearse
 from gamecore.contract import MAX_ACTIONS
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, copy_states
@@ -52,7 +53,12 @@ def register_scripts(
     styles: Mapping[str, Mapping[str, float]],
     estimate: Callable[..., bool] = no_estimate,
 ) -> None:
-    """Give a game its scripted agents. Each style has a "script" number and any named weights."""
+    """Give a game its scripted agents. Each style has a "script" number, from 1, and any named weights.
+
+    `function` is as `scripted_action`, and draws any luck from its stream with `gamecore.streams`. `estimate` is as
+    `estimate_result`. The calling module may also have `STARTER_LIKING`, from an action's first word to a weight,
+    which `kreeda new-bot` writes into a starter bot.
+    """
     weights = dict.fromkeys(key for style in styles.values() for key in style if key != "script")
     dtype = _with_padding(
         record(script=np.int64, **dict.fromkeys(weights, np.float64)), _registrations[game.state_dtype]
@@ -126,6 +132,7 @@ class ScriptedAgent(BuiltInAgent):
             raise unknown(f"scripted agent for {game.name}", name, styles)
         self.style = copy_states(styles[name])
         self._recipe = game, name, weights
+        rehearse(_choose_nothing, game.name)
         if weights and not any(self.weights.values()):
             raise InputError(f"{name} has no weights to change")
         for key, value in weights.items():
@@ -150,6 +157,10 @@ class ScriptedAgent(BuiltInAgent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, self._recipe  # so that a fresh process registers the game's scripts
+
+
+def _choose_nothing(game: Game) -> None:
+    ScriptedAgent(game, "random").choose(Decisions.none(game))
 
 
 def _rebuild(game: Game, name: str, weights: dict[str, Any]) -> ScriptedAgent:

@@ -2,6 +2,12 @@
 
 A game compiles nothing for it. It only lists its features, and each names a place in the state record.
 Observing copies those bytes out. Expanding copies them back into a blank state, and observes that in full.
+
+A count or an option stands as it is. One that can pass 255 takes more bytes, such as `round` and `round x256`.
+A colour, spot, pawn or card is its number plus 1, and 0 for none. A seat is counted on from the observer's, plus 1
+where it can be nobody; only `seat` is the observer's own number. A set has a bit for each member. `variant` is a
+hash from 1 to 255 of the options that no other byte shows, or 0 if they have their defaults. By it `expand` refuses
+rows of other rules, though two changed sets of options share a hash once in 255.
 """
 
 import functools

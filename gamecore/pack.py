@@ -26,7 +26,7 @@ class Pack:
 
     game: type[Game]
     _: KW_ONLY
-    compact: str | None = None  # a module with the compact observation
+    compact: str | None = None  # a function `features(game, viewer)` that yields `gamecore.compact` features
     players: str | None = None  # a module that calls `register_scripts`
     planner: str | None = None  # what the planner sees of a position
     measures: str | None = None  # a subclass of `kreeda.lab.listeners.Listener`

@@ -1,4 +1,4 @@
-"""The options and the two rule sets."""
+"""The options and the rule sets."""
 
 import re
 from collections.abc import Mapping

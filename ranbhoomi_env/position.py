@@ -1,4 +1,13 @@
-"""Positions: a state as JSON-ready data, and back."""
+"""Positions: a state as JSON-ready data, and back.
+
+round, turn  the round, which is 0 in the deal, and the seat whose turn it is; the turn passes on if that seat
+             is out of the race or has `skip`
+discard      counts by card, as are a seat's `cards`; cards that are named nowhere were not dealt
+seats        `side` outranks the option `sides`; a dead seat keeps its block and cards; `place` is null while a
+             seat races, and if it is left out for seats that are dead or on the throne, the lower one left first
+progress     the `phase`, and an attack's `weapon` and `target`; without it the turn is at its start
+house_rule   a house rule's counters, extra turns, waiting call and winners
+"""
 
 from collections.abc import Mapping
 from typing import Annotated, Any

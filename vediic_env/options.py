@@ -1,4 +1,4 @@
-"""The options and the three rule sets."""
+"""The options and the rule sets."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Self

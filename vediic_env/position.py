@@ -1,4 +1,16 @@
-"""Positions: a state as JSON-ready data, and back."""
+"""Positions: a state as JSON-ready data, and back.
+
+round, turn       the round, which is 0 in setup, and the seat whose turn it is
+justice, planets  the host, and each planet's house; null until setup has settled them
+charity           counts by colour, as are a seat's `cards` and its counted cards, `known`; zeros may be left out
+seats             a pawn is null before it is placed and after it ascends; a seat with `skip` loses its next
+                  turn, even the one that `turn` gives it
+bank, supply      what is left of the cards and of Enlightenment; optional, but refused if they do not add up
+progress          the `phase` and the deed under way; without it the turn is at its start
+house_rule        a house rule's counters, extra turns, waiting call and winners
+
+The reset option "dice" fixes the next throws: 14 in setup, then one for each retrograde planet in colour order.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any

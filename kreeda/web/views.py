@@ -1,4 +1,25 @@
-"""A hosted game as JSON for one viewer. States leave the server only through here, as positions and drawings."""
+"""A hosted game as JSON for one viewer. States leave the server only through here, as positions and drawings.
+
+A view has these keys. The five rows from `round` on are its *frame*.
+
+version, id, game, rules, options, seats, viewer  what the game is, and who looks at it
+status, result          "playing", "over" or "stopped"; the `text` and `rewards` of a game that is over
+open, seed              whether all cards may be shown; the seed is null until then
+saved                   whether the last save worked
+note, warning           what an opened record says of itself; that it was edited or damaged, if so
+step                    the number of steps so far, which a move must repeat
+lines, line_count       the narration: each line's `text`, `step`, `seat` and `die`, and `house_die` for a house rule's
+round, actor, names     the round, the seat to act, and the seats' names
+position, board         the position as the viewer sees it, and its SVG; a presenter's `outlook` may add keys
+turn                    whose turn it is, with what tells it from that seat's next
+still_in                the seats that can still act
+covered                 while the view holds hidden cards, what an onlooker sees; a line has it where its text differs
+prompt, legal, choices  for a person who is to act: the legal actions' names, and choices, each with its `actions`,
+                        its `label` and whether it `finishes` a deed
+hides_cards, choices_are_public  what a shared screen must cover while that person decides
+
+A move's actions are played all or not at all, and only the last may hand over to chance or to another seat.
+"""
 
 from typing import Any
 

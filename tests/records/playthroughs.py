@@ -1,7 +1,11 @@
 """The stored playthroughs: a record and its transcript for each rule set of each game.
 
 After a deliberate change to a rule or a sentence, run `python -m tests.records.playthroughs` and read the
-diff. It tells the stored games anew, and plays a new one only where a record is missing.
+diff. It tells the stored games anew, and plays a new one only where a record is missing. Two of them are pictured in
+the manual:
+
+    kreeda replay tests/records/samples/vediic-standard.json --stop 204 --out docs/images/vediic.svg
+    kreeda replay tests/records/samples/ranbhoomi-hard.json --stop 170 --out docs/images/ranbhoomi.svg
 """
 
 from pathlib import Path

@@ -1,4 +1,17 @@
-"""Vediic as a picture and as a text board. Both are made from a `Scene`, which holds no hidden card."""
+"""Vediic as a picture and as a text board. Both are made from a `Scene`, which holds no hidden card.
+
+A web page can rely on these classes and attributes. `transform` puts the pieces in place, so they can be animated.
+The root has role="img": change it if you make its parts focusable.
+
+board, panel, stage, status, charity, bank
+seat    data-seat
+card    data-card
+house   data-house
+spot    data-spot, and a child `disc`; where they apply, data-justice and three lists of colours: data-pays,
+        data-pays-next (whatever the dice do) and data-retrograde
+planet  data-planet, data-house, and data-retrograde if it is
+pawn    data-seat, data-pawn, data-at
+"""
 
 from gamecore.showing import svg
 from vediic_env.rendering.board import draw_board
