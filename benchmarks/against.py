@@ -24,7 +24,7 @@ LEAST_RATIO = 0.95
 
 
 def batch_step(entry, name):
-    games, rng = entry.batch(1024), np.random.default_rng(0)
+    games, rng = entry.batch(1024, seed=0, observation="compact"), np.random.default_rng(0)
     step, noise = games.reset(), 1 + rng.random((1024 + 64, len(games.action_names)), np.float32)
     while True:
         seconds = 0.0
@@ -32,6 +32,19 @@ def batch_step(entry, name):
             actions = (step.action_mask * noise[shift : shift + 1024]).argmax(axis=1)
             began = time.process_time()
             step = games.step(actions)
+            seconds += time.process_time() - began
+        yield seconds
+
+
+def vector_step(entry, name):
+    envs, rng = entry.vector_env(256, "heuristic", seed=0), np.random.default_rng(0)
+    info, noise = envs.reset()[1], 1 + rng.random((256 + 64, len(envs.action_names)), np.float32)
+    while True:
+        seconds = 0.0
+        for shift in rng.integers(64, size=40):
+            actions = (info["action_mask"] * noise[shift : shift + 256]).argmax(axis=1)
+            began = time.process_time()
+            info = envs.step(actions)[-1]
             seconds += time.process_time() - began
         yield seconds
 
@@ -50,17 +63,26 @@ def aec_step(entry, name):
         yield time.process_time() - began
 
 
-def heuristic_match(entry, name):
-    import agents
+def match_of(agent, **games):
+    def measure(entry, name):
+        import agents
 
-    game = entry.env().game
-    while True:
-        began = time.process_time()
-        agents.match(game, ["heuristic"] * 4, games=256 if name == "vediic" else 4096, workers=1)
-        yield time.process_time() - began
+        game = entry.env().game
+        while True:
+            began = time.process_time()
+            agents.match(game, [agent] * 4, games=games[name], seed=0, workers=1)
+            yield time.process_time() - began
+
+    return measure
 
 
-MEASURES = {"batch step": batch_step, "AEC step": aec_step, "heuristic match": heuristic_match}
+MEASURES = {
+    "batch step": batch_step,
+    "vector step": vector_step,
+    "AEC step": aec_step,
+    "heuristic match": match_of("heuristic", vediic=256, ranbhoomi=4096),
+    "planner match": match_of("planner", vediic=4, ranbhoomi=32),
+}
 
 
 def serve():

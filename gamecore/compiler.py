@@ -17,7 +17,8 @@ from numba.extending import intrinsic, lower_builtin, overload, register_jitable
 from numba.np.arrayobj import make_array, populate_array
 from numpy.typing import NDArray
 
-from gamecore.compiling import kernel_cache
+from gamecore.compiling.calling import call_by_symbol
+from gamecore.compiling.kernel import OPTIONS, Kernel, supplied_kernel
 from gamecore.compiling.linking import LinkOnlyCompiler
 
 __all__ = ["Array", "Record", "compiled", "dispatched", "kernel", "local_array", "record"]
@@ -27,8 +28,6 @@ Record: TypeAlias = Any  # one element of a structured array, with its fields as
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT_ENABLED = not numba.config.DISABLE_JIT
-# Without Numba's runtime, passing an array costs no atomic reference count.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
 INNER_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler, "no_cfunc_wrapper": True}
 # Lets LLVM vectorise sums of floats; infinities and NaN keep their meaning.
 VECTOR_MATH = {"reassoc", "contract", "nsz"}
@@ -62,14 +61,7 @@ def vectorised(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function at its first call from Python. It runs without the interpreter lock."""
-    if not JIT_ENABLED:
-        return function
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
-    dispatcher._cache = kernel_cache.KernelCache(function)
-    return cast(Function, dispatcher)
-
-
-_shared_kernel = functools.cache(kernel)
+    return cast(Function, Kernel(function, nogil=True, no_cfunc_wrapper=True)) if JIT_ENABLED else function
 
 
 def dispatched(declaration: Function) -> Function:
@@ -82,9 +74,9 @@ def dispatched(declaration: Function) -> Function:
 
     @overload(call, jit_options=INNER_OPTIONS, strict=False)
     def choose_when_compiling(state: Any, *arguments: Any) -> Any:
-        # As a kernel it is cached by itself, so each further loop over the game compiles quickly.
-        chosen = _shared_kernel(next(f for dtype, f in suppliers.items() if numba.from_dtype(dtype) == state))
-        return lambda state, *arguments: chosen(state, *arguments)
+        chosen = next(function for dtype, function in suppliers.items() if numba.from_dtype(dtype) == state)
+        call_chosen = call_by_symbol(supplied_kernel(chosen))
+        return lambda state, *arguments: call_chosen((state, *arguments))
 
     call.suppliers = suppliers  # type: ignore[attr-defined]
     return cast(Function, call)

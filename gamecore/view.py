@@ -182,6 +182,10 @@ class Decisions(NamedTuple):
     seeds: Array  # uint64: all the randomness that the decision may use
 
     @classmethod
+    def none(cls, game: Game) -> "Decisions":
+        return cls(np.zeros(0, game.state_dtype), game.rules, FIRST[:0], FIRST[:0], np.zeros(0, np.uint64))
+
+    @classmethod
     def single(cls, game: Game, state: Array, seed: int) -> "Decisions":
         return cls(state, game.rules, FIRST, FIRST, np.array([seed], np.uint64))
 

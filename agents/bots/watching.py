@@ -62,6 +62,8 @@ class FileWatch:
     def _counts(self, file: Path) -> bool:
         if any(map(is_ours, [file, *file.parents])) or file.is_relative_to(cache_folder()):
             return False
+        if str(file) == sys.executable:  # the compiler may start it
+            return False
         for folder in self.folders:
             if file.is_relative_to(folder):
                 return file != folder and NO_PART_OF_A_BOT.isdisjoint(file.relative_to(folder).parts)

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-
-from gamecore.compiler import Array
+from numpy.typing import NDArray
 
 MAX_THREADS = 256
 SMALLEST_SHARE = 128  # below this, handing work to a thread costs more than it saves
@@ -26,7 +25,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
 
 
-def work_together(work: Callable[[Array], object], size: int, threads: int) -> None:
+def work_together(work: Callable[[NDArray[np.int64]], object], size: int, threads: int) -> None:
     """Call `work` in each thread with one counter, from which it claims items until all `size` are taken.
 
     A thread that wakes late or runs slowly then takes fewer.

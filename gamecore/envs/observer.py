@@ -10,6 +10,7 @@ from gymnasium import spaces
 from gamecore import driver
 from gamecore.compact import LAYOUT, build_layouts, expand_rows, write_compact
 from gamecore.compiler import Array, kernel
+from gamecore.compiling.rehearsals import rehearse
 from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError, unknown
 from gamecore.game import Game, join_records
@@ -35,6 +36,7 @@ class Observer:
         else:
             self.layouts = np.empty((0, MAX_SEATS), LAYOUT)
         game = self.variants[0]
+        rehearse(_observe_nothing, game.name)
         for other in self.variants[1:]:
             if (other.observation_names, other.action_names) != (game.observation_names, game.action_names):
                 raise InputError(f"{game} and {other} differ in their observations or actions, so cannot share an env")
@@ -94,6 +96,10 @@ class Observer:
             found = f"it has variant = {row[variant]} and not {marks[0]}"
             return f"{found}, so it was made on another board or with other options; {advice}"
         return "a value is past its bound"
+
+
+def _observe_nothing(game: Game) -> None:
+    Observer([game]).observe(np.zeros(0, game.state_dtype), FIRST[:0], FIRST[:0], FIRST[:0])
 
 
 def as_floats(space: Any) -> spaces.Box:

@@ -14,8 +14,8 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from gamecore.compiler import JIT_ENABLED, OPTIONS, Record, compiled
-from gamecore.compiling.kernel_cache import KernelCache
+from gamecore.compiler import JIT_ENABLED, Record, compiled
+from gamecore.compiling.kernel import Kernel
 from gamecore.errors import InputError
 from gamecore.house import calls, entry_points
 from gamecore.house.arithmetic import ARITHMETIC, EXACT
@@ -192,8 +192,7 @@ def _first_cause(report: str, error: Exception) -> str:
 
 
 def _compiled_for_c(function: Callable[..., int], records: tuple[np.dtype[Any], ...], **options: Any) -> Any:
-    dispatcher = numba.njit(no_cpython_wrapper=True, **(OPTIONS | options))(function)
-    dispatcher._cache = KernelCache(function)
+    dispatcher = Kernel(function, no_cpython_wrapper=True, **options)
     arguments = tuple(map(numba.from_dtype, records))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)

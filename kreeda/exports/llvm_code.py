@@ -20,6 +20,7 @@ from numba.core.registry import cpu_target
 from agents.planner.features import planning_of
 from agents.scripted import styles_of
 from gamecore.compiler import INNER_OPTIONS
+from gamecore.compiling.kernel import exports
 from gamecore.game import Game
 from gamecore.house import entry_points
 
@@ -41,7 +42,8 @@ def object_code(pickled_game: bytes, kernels: Kernels) -> bytes:
     game: Game = pickle.loads(pickled_game)  # it comes from the process that started this one
     styles_of(game), planning_of(game)  # each supplies the game's own functions
     whole = _parsed(_runtime(game), machine)
-    for symbol, result in (*_compiled(kernels), *_house_rule(game)):
+    entries = [*_compiled(kernels), *_house_rule(game)]
+    for symbol, result in (*entries, *((symbol, export.result) for symbol, export in exports.items())):
         module = _parsed(str(result.library._get_module_for_linking()), machine)
         entry = module.get_function(result.fndesc.llvm_func_name)
         entry.name, entry.linkage = symbol, "external"

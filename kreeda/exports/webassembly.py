@@ -16,7 +16,8 @@ import cloudpickle
 import numba
 
 from gamecore import house
-from gamecore.compiling.kernel_cache import Fingerprint, cache_folder, read_entry, write_entry
+from gamecore.compiling.fingerprints import Fingerprint
+from gamecore.compiling.kernel_cache import cache_folder, read_entry, write_entry
 from gamecore.errors import InputError
 from gamecore.game import Game
 from kreeda.exports import llvm_code

@@ -1,0 +1,43 @@
+"""Compiling on a second core. Numba compiles one function at a time in a process, so that takes another process.
+
+Code that will need a large kernel names a *rehearsal*: a function that takes a game and calls that kernel on no
+states. If this process then has much to compile, an understudy runs the rehearsals, which fill the cache.
+"""
+
+import atexit
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from gamecore.compiling.threads import available_cores
+
+UNDERSTUDY = "gamecore.compiling.understudy"
+COMPILE_ALONE = "KREEDA_COMPILE_ALONE"  # set for a process that should start no other
+
+_is_begun: dict[str, bool] = {}  # by rehearsal and game
+_understudies: list[subprocess.Popen[bytes]] = []
+
+
+def rehearse(rehearsal: Callable[[Any], object], game: str) -> None:
+    _is_begun.setdefault(f"{rehearsal.__module__}:{rehearsal.__name__} {game}", False)
+
+
+def call_understudy() -> None:
+    waiting = [name for name, is_begun in list(_is_begun.items()) if not is_begun]
+    is_busy = any(one.poll() is None for one in _understudies)
+    if not waiting or is_busy or COMPILE_ALONE in os.environ or available_cores() == 1:
+        return
+    _is_begun.update(dict.fromkeys(waiting, True))
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), COMPILE_ALONE: "1"}
+    silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    command = [sys.executable, "-P", "-m", UNDERSTUDY, *reversed(waiting)]  # we begin at the other end
+    _understudies.append(subprocess.Popen(command, env=variables, **silent))  # type: ignore[call-overload]
+
+
+@atexit.register
+def _dismiss() -> None:
+    for understudy in _understudies:
+        understudy.kill()
+        understudy.wait()
