@@ -114,7 +114,8 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
 
     def step(self, action: Any) -> None:
         number = int(action) if type(action) in USUAL_ACTION_TYPES else action_number(action)
-        if number is None or not 0 <= number < len(self._legal) or not self._legal[number]:
+        legal = self._legal
+        if number is None or not 0 <= number < len(legal) or not legal[number]:
             self._step_without_legal_action(action)
         elif self._scripted:
             self.table().play(number)
@@ -174,8 +175,12 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise InputError("no game is in progress: call reset()")
-        agent = self.agent_selection
-        observation, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        agent, observation = self.agent_selection, self._unseen
+        if observe and observation is not None:  # as `observe` would, but this is in every step
+            self._unseen = None
+        else:
+            observation = self.observe(agent) if observe else None
+        reward = self._cumulative_rewards[agent]
         return observation, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:

@@ -211,13 +211,13 @@ def _copy_from_state(layout: Record, game: Game, feature: Number | Seat, part: s
 @inlined
 def write_compact(states: Array, slot: int, layout: Record, row: Array) -> None:
     state_bytes = states[slot : slot + 1].view(np.uint8)
+    for at in range(len(row)):
+        row[at] = layout.add[at]
     for at in range(layout.copied):
-        row[at] = state_bytes[layout.source[at]]
+        row[at] = (np.int64(state_bytes[layout.source[at]] & layout.keep[at]) + layout.add[at]) & 255
     for index in range(layout.seat_count):
         at = layout.seat_bytes[index]
-        row[at] = layout.places_after[row[at]]
-    for at in range(len(row)):
-        row[at] = (np.int64(row[at] & layout.keep[at]) + layout.add[at]) & 255
+        row[at] = (np.int64(layout.places_after[state_bytes[layout.source[at]]]) + layout.add[at]) & 255
 
 
 @kernel

@@ -57,12 +57,11 @@ def random_index(streams: Array, which: int, weights: Array, count: int) -> int:
     total = 0
     for index in range(count):
         total += weights[index]
-    ticket = random_below(streams, which, total)
-    for index in range(count - 1):
+    ticket, chosen = random_below(streams, which, total), 0
+    for index in range(count - 1):  # to the end, since the processor could not guess where to stop
         ticket -= weights[index]
-        if ticket < 0:
-            return index
-    return count - 1
+        chosen += ticket >= 0
+    return chosen
 
 
 def checked_seed(seed: object) -> int:

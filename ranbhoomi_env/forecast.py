@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from gamecore.bits import count_of, has, lowest, members, without_lowest
+from gamecore.bits import bit, count_of, has, lowest, members, without_lowest
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import DIE_FACES
 from gamecore.driver import seat_after
@@ -143,6 +143,8 @@ def harm_to_targets(state: Record, rules: Record, weapon: int, seat: int) -> flo
 def chance_unanswered(state: Record, rules: Record, viewer: int, weapon: int, last_asked: int) -> float:
     """Give the chance, as the viewer can count it, that no target after `last_asked` holds a counter."""
     targets, counters = targets_of(state, rules, weapon), rules.counters[weapon]
+    if not targets & ~bit(last_asked):
+        return 1.0
     unseen = harmless = 0
     for card in range(rules.kinds):
         copies = cards_unseen(state, rules, viewer, card)

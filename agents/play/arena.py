@@ -62,6 +62,7 @@ class Arena:
     def set_agents(self, agents: Sequence[CompiledAgent | None]) -> None:
         """Say who the numbers in the seatings stand for, in games under way too."""
         self.agents = list(agents)
+        self._asks_agents = not all(isinstance(agent, ScriptedAgent | None) for agent in agents)
         not_scripted = copy_states(styles_of(self.game)["random"])
         not_scripted["script"] = NOT_SCRIPTED
         self.styles = join_records([a.style if isinstance(a, ScriptedAgent) else not_scripted for a in agents])
@@ -76,10 +77,14 @@ class Arena:
 
     def play(self, slots: Array, actions: Array | None = None) -> None:
         """Play the caller's legal `actions` in these slots, and on until each is over or waits for the caller."""
-        actions = np.full(len(slots), NO_ACTION) if actions is None else actions
-        while len(slots):
-            self._advance(slots, actions)
+        self._advance(slots, np.full(len(slots), NO_ACTION) if actions is None else actions)
+        self.play_agents(slots)
+
+    def play_agents(self, slots: Array) -> None:
+        """Go on in slots that the compiled loop has left, until each is over or waits for the caller."""
+        while (self._asks_agents or self._log.size) and len(slots):
             slots, actions = self.ask_agents(slots)
+            self._advance(slots, actions)
 
     def _advance(self, slots: Array, actions: Array) -> None:
         kept = self.states, self.rules, self.slots, self.styles, self._log

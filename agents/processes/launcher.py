@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.bots.programs import Program
+from gamecore.compiling.rehearsals import COMPILE_ALONE
 from gamecore.errors import InputError
 from gamecore.game import Game
 
@@ -24,6 +25,7 @@ BOT_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    COMPILE_ALONE: "1",
     "MPLBACKEND": "Agg",  # a plot left in a notebook must not wait for its window to be closed
     "PYTHONHASHSEED": "0",
     "PYTHONUNBUFFERED": "1",

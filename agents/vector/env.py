@@ -9,25 +9,23 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from agents.play.arena import OVER, Arena
-from agents.vector.opponent_pool import LEARNER, OpponentPool, member_for, non_negative
+from agents.vector import episodes
+from agents.vector.episodes import ANY_SEAT
+from agents.vector.opponent_pool import OpponentPool, member_for, non_negative
 from agents.vector.shaping import Shaping
-from gamecore import driver
 from gamecore.batch import MAX_GAMES, action_numbers, checked_slot, require_legal
-from gamecore.compiler import Array, kernel, local_array
+from gamecore.compiler import Array
 from gamecore.compiling.threads import MAX_THREADS
-from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED, MAX_SEATS
 from gamecore.envs.buffers import Buffers
 from gamecore.envs.episodes import Actions, checked_illegal_mode
 from gamecore.envs.observer import Observer
 from gamecore.errors import InputError, shorten, unknown
 from gamecore.game import Game, Position, action_number, copy_states, count_within
 from gamecore.schema import plain_name
-from gamecore.streams import checked_seed, random_below, random_fraction, stream_start
+from gamecore.streams import checked_seed
 
 __all__ = ["SeatVectorEnv"]
 
-SEATING_STREAM = CHANCE_STREAMS + MAX_SEATS  # after those of chance and the agents
-ANY_SEAT = NO_WINNER = NO_OPPONENT = -1
 MOST_GAMES_WITHOUT_A_CHOICE = 300
 AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
 
@@ -71,6 +69,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.illegal = checked_illegal_mode(illegal)
         self.metadata = {"autoreset_mode": _checked_autoreset_mode(autoreset_mode), "render_modes": []}
         self._fixed_seat = _checked_seat(seat, min(game.players for game in variants))
+        self._most_players = max(game.players for game in variants)
         self._observer = Observer(variants, observation)
         self.action_names, self.observation_names = self.game.action_names, self._observer.names
         self.single_observation_space = self._observer.space()
@@ -142,24 +141,28 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         arena, actions = self._arena, action_numbers(actions, self.num_envs)
         was_over = arena.slots["waits_for"] == OVER
         actions[was_over] = 0  # ignored, as Gymnasium has it; the mask allows this one
-        forfeits = self._forfeits(actions)
+        moves = ~was_over
+        if self.illegal == "raise":
+            require_legal(self.game, self._legal, actions)
+        else:
+            moves &= self._are_legal(actions)
+            arena.slots["waits_for"][~moves] = OVER
 
         self._started = False  # if an opponent or a house rule fails part way, the games cannot go on
-        moving = np.flatnonzero(~was_over & ~forfeits)
-        arena.slots["waits_for"][forfeits] = OVER
+        moving = moves.nonzero()[0]
         arena.play(moving, actions[moving])
-        ended = np.flatnonzero((arena.slots["waits_for"] == OVER) & ~was_over)
+        ended = ((arena.slots["waits_for"] == OVER) != was_over).nonzero()[0]
 
         rewards, terminated, truncated = map(self._buffers.take, ("rewards", "terminated", "truncated"))
         rewards[:] = terminated[:] = truncated[:] = 0
-        info = self._settle(ended, forfeits[ended], rewards, terminated, truncated) if len(ended) else {}
+        info = self._settle(ended, moves, rewards, terminated, truncated) if len(ended) else {}
         if self._shaping:
             played = np.flatnonzero(~was_over)
             rewards[played] += self._shaping.rewards(played, self._seats[played], terminated[played])
         if self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP and len(ended):
             info = self._as_final(info, ended)
             was_over[ended] = True
-        self._begin_games(np.flatnonzero(was_over))
+        self._begin_games(was_over.nonzero()[0])
         observation, info = self._observe(info)
         return observation, rewards, terminated, truncated, info
 
@@ -188,13 +191,9 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         if not self._started:
             raise InputError("call reset() first")
 
-    def _forfeits(self, actions: Array) -> Array:
-        """Flag the games that an illegal action loses, or refuse it."""
-        if self.illegal == "raise":
-            require_legal(self.game, self._legal, actions)
-            return np.zeros(self.num_envs, bool)
+    def _are_legal(self, actions: Array) -> Array:
         nearest = actions.clip(0, len(self.action_names) - 1)
-        return (actions != nearest) | (self._legal[self._slots, nearest] == 0)
+        return (actions == nearest) & (self._legal[self._slots, nearest] != 0)
 
     def _begin_games(self, slots: Array) -> None:
         """Play each slot's next game up to the learner's first choice. One that ends before that is passed over."""
@@ -204,32 +203,29 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
                 if self._shaping and len(begun):
                     self._shaping.begin(begun, self._seats[begun])
                 return
-            numbers = self._next_numbers[slots]
-            self._next_numbers[slots] += self.num_envs
-            variants, seatings = np.empty(len(slots), np.int64), np.zeros((len(slots), MAX_SEATS), np.int64)
-            _draw_tables(arena.rules, self._pool.thresholds, self._fixed_seat, arena.seed, numbers, variants, seatings)
-            self._seats[slots] = seatings.argmin(axis=1)  # the learner has the lowest number
-            arena.begin(slots, numbers, numbers, seatings, variants)
-            arena.play(slots)
+            self._deal(slots)
+            arena.play_agents(slots)
             slots = slots[arena.slots["waits_for"][slots] == OVER]
         raise InputError("under these rules the learner never has a choice, so there is nothing to learn")
 
-    def _settle(self, ended: Array, forfeited: Array, rewards: Array, terminated: Array, truncated: Array) -> Info:
-        """Write the rewards and flags of the games that have just ended, and give their last info."""
+    def _deal(self, slots: Array) -> None:
         arena = self._arena
-        results, endings = arena.rewards(ended), arena.states["actor"][ended]
-        own = np.where(forfeited, -1, results[np.arange(len(ended)), self._seats[ended]])
-        rewards[ended], terminated[ended], truncated[ended] = own, endings != CAPPED, endings == CAPPED
-        has_winner = (endings == FINISHED) & (results.max(axis=1) > 0)
-        seatings = arena.slots["seating"][ended, : max(game.players for game in self.variants)]
-        others = seatings[np.arange(seatings.shape[1]) != self._seats[ended, None]].reshape(len(ended), -1)
-        opponents = np.where(others == LEARNER, NO_OPPONENT, self._pool.name_numbers(others))  # past a small table
-        return self._for_some(ended, {
-            "winner": np.where(has_winner, results.argmax(axis=1), NO_WINNER),
-            "rounds": arena.states["round_number"][ended],
-            "is_success": has_winner & (own == results.max(axis=1)),
-            "opponents": opponents,
-        })  # fmt: skip
+        kept = arena.states, arena.rules, arena.openings, arena.slots, arena.styles, self._next_numbers, self._seats
+        drawing = arena.seed, self._pool.thresholds, self._fixed_seat
+        arena.in_parts(lambda part: episodes.begin(*kept, *drawing, slots[part]), len(slots))
+
+    def _settle(self, ended: Array, has_moved: Array, rewards: Array, terminated: Array, truncated: Array) -> Info:
+        """Write the rewards and flags of the games that have just ended, and give their last info."""
+        arena, size = self._arena, self.num_envs
+        columns = {
+            "winner": np.zeros(size, np.int64),
+            "rounds": np.zeros(size, arena.states.dtype["round_number"]),
+            "is_success": np.zeros(size, bool),
+            "opponents": np.zeros((size, self._most_players - 1), np.int64),
+        }
+        given = arena.states, arena.rules, arena.slots, self._seats, self._pool.name_numbers, ended, has_moved
+        episodes.settle(*given, rewards, terminated, truncated, *columns.values())
+        return columns | dict.fromkeys(map("_{}".format, columns), terminated | truncated)
 
     def _as_final(self, info: Info, ended: Array) -> Info:
         """Set aside all that is known of the games that ended, since the same step shows the next ones."""
@@ -256,7 +252,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
             self._observer.observe(
                 arena.states, self._slots[part], variants[part], self._seats[part], observation[part]
             )
-            _write_masks(arena.states[part], arena.rules, arena.slots[part], self._legal[part], mask[part])
+            episodes.write_masks(arena.states[part], arena.rules, arena.slots[part], self._legal[part], mask[part])
 
         arena.in_parts(observe_part, self.num_envs)
         columns = {"action_mask": mask, "seat": self._seats.copy(), "variant": variants}
@@ -287,33 +283,3 @@ def _checked_seat(seat: object, players: int) -> int:
     if number is None or (seat is not None and not 0 <= number < players):
         raise InputError(f"seat: should be from 0 to {players - 1}, not {shorten(seat)}")
     return number
-
-
-@kernel
-def _draw_tables(
-    rules: Array, thresholds: Array, fixed_seat: int, seed: np.uint64, numbers: Array, variants: Array, seatings: Array
-) -> None:
-    """Draw each game's variant and the learner's seat, and a member of the pool for each other seat."""
-    stream = local_array(1, np.uint64)
-    for index in range(len(numbers)):
-        stream[0] = stream_start(seed, numbers[index], SEATING_STREAM)
-        variant = variants[index] = random_below(stream, 0, len(rules))
-        players = rules[variant].players
-        own_seat = random_below(stream, 0, players) if fixed_seat == ANY_SEAT else fixed_seat
-        for places in range(1, players):
-            ticket, member = random_fraction(stream, 0), 0
-            while ticket >= thresholds[places, member]:
-                member += 1
-            seatings[index, driver.seat_after(own_seat, places, players)] = 1 + member * len(rules) + variant
-
-
-@kernel
-def _write_masks(states: Array, rules: Array, slots: Array, legal: Array, masks: Array) -> None:
-    for slot in range(len(states)):
-        if slots[slot].waits_for == OVER:
-            driver.clear(legal[slot])
-            legal[slot, 0] = 1
-        else:
-            driver.write_mask(states[slot], rules[slots[slot].variant], np.int64(states[slot].actor), legal[slot])  # type: ignore[arg-type]
-        for action in range(legal.shape[1]):
-            masks[slot, action] = legal[slot, action] != 0  # the caller may write to its own

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.entrants import entrant
-from gamecore.compiler import Array
 from gamecore.contract import MAX_SEATS
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game
 from gamecore.view import CompiledAgent
 
 LEARNER = 0  # its number among the arena's agents
+NO_OPPONENT = -1
 MAX_MEMBERS = 1000
 LOADED_ANEW = str, os.PathLike, type
 
@@ -42,17 +42,13 @@ class OpponentPool:
         self._variants = variants
         self._members: list[Opponent | None] = []
         self.names: list[str] = []  # the label of every member so far
+        self.name_numbers = np.empty(0, np.int64)  # the place in `names` of each of the arena's agents
         self.thresholds = np.empty((MAX_SEATS, 0))  # [places after the learner, member]: cumulative chances
 
     def agents(self) -> list[CompiledAgent | None]:
         """List the learner, and then each member once for each variant."""
         nobody = [None] * len(self._variants)
         return [None, *(agent for member in self._members for agent in (member.agents if member else nobody))]
-
-    def name_numbers(self, agent_numbers: Array) -> Array:
-        """Give the place in `names` of each of the arena's agents."""
-        places = [self.names.index(member.label) if member else -1 for member in self._members]
-        return np.array(places)[(agent_numbers - 1) // len(self._variants)]
 
     def change(self, opponents: object, agents_seated: Collection[int]) -> None:
         """Draw from these opponents from now on. After a mistake in them, the pool is as it was.
@@ -70,6 +66,8 @@ class OpponentPool:
         totals = weights.cumsum(axis=1)
         self._members, self.thresholds = members, totals / np.where(totals[:, -1:] > 0, totals[:, -1:], 1)
         self.names += dict.fromkeys(one.label for one in members if one and one.label not in self.names)
+        places = [self.names.index(member.label) if member else NO_OPPONENT for member in members]
+        self.name_numbers = np.append(NO_OPPONENT, np.repeat(places, len(self._variants)))
 
     def _number_in(self, members: list[Opponent | None], reusable: list[int], given: object) -> int:
         for number in reusable:

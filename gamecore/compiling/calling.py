@@ -19,7 +19,9 @@ def call_by_symbol(callee: Any) -> Any:
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             convention = context.call_conv
-            function = cgutils.get_or_insert_function(builder.module, convention.get_function_type(returns, takes), symbol)
+            function = cgutils.get_or_insert_function(
+                builder.module, convention.get_function_type(returns, takes), symbol
+            )
             status, value = convention.call_function(
                 builder, function, returns, takes, cgutils.unpack_tuple(builder, values[0])
             )

@@ -26,6 +26,9 @@ class Fingerprint:
         self.supplied: dict[str, Callable[..., Any]] = {}  # the game's own, by full name
         self._record_types = {getattr(argument, "dtype", argument) for argument in signature}
         self._add_function(function)
+        self.own_functions = set(self.functions)  # the supplied ones are kernels of their own
+        while waiting := [one for one in self.supplied.values() if one not in self.functions]:
+            self._add_function(waiting[0])
 
     def _note(self, *values: object) -> None:
         """The tuple's brackets keep 1 and 23 apart from 12 and 3."""
@@ -69,6 +72,6 @@ class Fingerprint:
             for dtype, function in value.suppliers.items():
                 if numba.from_dtype(dtype) in self._record_types:
                     self.supplied[full_name(function)] = function
-                    self._add_function(function)
+                    self._note(full_name(function))
         elif hasattr(getattr(value, "py_func", value), "__code__"):
             self._add_function(getattr(value, "py_func", value))

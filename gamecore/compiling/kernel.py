@@ -57,9 +57,11 @@ class Kernel(CPUDispatcher):
             fingerprint = Fingerprint(self.py_func, types)
             path = self._paths[types] = self._path(fingerprint)
             if not self._load(types, fingerprint):
-                with kernel_cache.claimed(path) as is_shared:
+                with progress.shown(fingerprint) as is_long, kernel_cache.claimed(path) as is_shared:
+                    if is_long and is_shared:
+                        rehearsals.call_understudy()
                     if not self._load(types, fingerprint):
-                        self._compile_anew(types, fingerprint, is_shared)
+                        self._compile_anew(types)
             progress.note_compiled(fingerprint.functions)
         return self.overloads[types].entry_point
 
@@ -93,12 +95,8 @@ class Kernel(CPUDispatcher):
             self._cache_hits[types] += 1
         return types in self.overloads
 
-    def _compile_anew(self, types: Types, fingerprint: Fingerprint, is_shared: bool) -> None:
-        is_long = bool(fingerprint.supplied) and progress.is_long(fingerprint.functions)
-        if is_long and is_shared:
-            with contextlib.suppress(OSError):
-                rehearsals.call_understudy()
-        with _without_collecting(), progress.shown(fingerprint.functions) if is_long else contextlib.nullcontext():
+    def _compile_anew(self, types: Types) -> None:
+        with _without_collecting():
             super().compile(types)
         result = self.overloads[types]
         if not result.library.has_dynamic_globals:

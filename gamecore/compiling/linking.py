@@ -30,7 +30,13 @@ class WithoutEnvironments:
         pass
 
 
-class LinkOnlyLibrary(codegen.JITCodeLibrary):
+class Library(codegen.JITCodeLibrary):
+    def add_llvm_module(self, module: Any) -> None:
+        """Numba would optimise each of its functions here."""
+        self._final_module.link_in(module)
+
+
+class LinkOnlyLibrary(Library):
     """Holds one function's LLVM code, as Numba wrote it, for a kernel to link in. It is never run by itself."""
 
     _shared_module: Any
@@ -38,9 +44,6 @@ class LinkOnlyLibrary(codegen.JITCodeLibrary):
     @property
     def codegen(self) -> Any:
         return WithoutEnvironments(self._codegen)
-
-    def add_llvm_module(self, module: Any) -> None:
-        self._final_module.link_in(module)
 
     def finalize(self) -> None:
         self._finalized = True
@@ -64,10 +67,7 @@ class LinkOnlyLibrary(codegen.JITCodeLibrary):
         return self._shared_module
 
 
-class KernelLibrary(codegen.JITCodeLibrary):
-    def add_llvm_module(self, module: Any) -> None:
-        self._final_module.link_in(module)
-
+class KernelLibrary(Library):
     def _optimize_final_module(self) -> None:
         """Once LLVM knows that nothing else calls a function, it may change how it is called, or drop it."""
         _change_linkage(self._final_module, binding.Linkage.linkonce_odr, binding.Linkage.internal)

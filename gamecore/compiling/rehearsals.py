@@ -5,6 +5,7 @@ states. If this process then has much to compile, an understudy runs the rehears
 """
 
 import atexit
+import contextlib
 import os
 import subprocess
 import sys
@@ -33,7 +34,8 @@ def call_understudy() -> None:
     variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), COMPILE_ALONE: "1"}
     silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     command = [sys.executable, "-P", "-m", UNDERSTUDY, *reversed(waiting)]  # we begin at the other end
-    _understudies.append(subprocess.Popen(command, env=variables, **silent))  # type: ignore[call-overload]
+    with contextlib.suppress(OSError):  # without it, compiling only takes longer
+        _understudies.append(subprocess.Popen(command, env=variables, **silent))  # type: ignore[call-overload]
 
 
 @atexit.register

@@ -106,12 +106,14 @@ def worth_to(seat: int, after: Record, rules: Record) -> float:
 def heuristic_action(state: Record, rules: Record, style: Record, plays: Array, stream: Array) -> int:
     """Play the card that gains most over keeping it, if any does."""
     seat = state.actor
+    saved = 0.0 if state.phase == ATTACK else worth_of_countering(state, rules, style, seat)
+    if state.phase != ATTACK and saved <= 0:
+        return PASS
     guards = local_array(MAX_KINDS, np.float64)
-    for card in range(rules.kinds):
+    for card in range(MAX_KINDS):
         guards[card] = 0
     forecast.weigh_guards(state, rules, seat, cards_held(state, rules, seat), guards, 0, 1)
     future = min(turns_to_the_end(state, rules, seat) / max(style.horizon, 1.0), 1.0)
-    saved = 0.0 if state.phase == ATTACK else worth_of_countering(state, rules, style, seat)
     best, best_score = PASS, 0.0
     for action in plays:
         card = action - PLAY
@@ -146,10 +148,10 @@ def worth_of_countering(state: Record, rules: Record, style: Record, seat: int) 
 
 @compiled
 def worth_of_attacking(state: Record, rules: Record, style: Record, seat: int, weapon: int) -> float:
-    unanswered = forecast.chance_unanswered(state, rules, seat, weapon, seat)
     harm = forecast.harm_to_targets(state, rules, weapon, seat)
     if harm <= 0:  # never knock an enemy onto a better block
         return 0.0
+    unanswered = forecast.chance_unanswered(state, rules, seat, weapon, seat)
     return style.attack * harm * unanswered + style.drain * (1.0 - unanswered)
 
 

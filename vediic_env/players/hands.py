@@ -72,13 +72,15 @@ def burden_of(color: int) -> float:
 @compiled
 def worth(style: Record, aim: Aim, hand: int) -> float:
     value, colors, in_two_sets = 0.0, 0, 0
-    for color in range(COLORS):
-        count = held(hand, color)
-        if aim.shedding:
-            value -= count * burden_of(color)
-        elif count > 0:
-            value += aim.card_worth * power_of(style, color) * (1 + style.duplicate * (count - 1))
-            colors += 1
+    if aim.shedding:
+        for color in range(COLORS):
+            value -= held(hand, color) * burden_of(color)
+    else:
+        for color in range(COLORS):
+            count = held(hand, color)
+            first = min(count, 1)  # an `if` here would be guessed wrong half the time
+            value += first * (aim.card_worth * power_of(style, color) * (1 + style.duplicate * (count - 1)))
+            colors += first
             in_two_sets += min(count, 2)
     if colors >= aim.set_size - 1:
         value += style.second_color

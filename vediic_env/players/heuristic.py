@@ -70,7 +70,7 @@ def heuristic_action(state: Record, rules: Record, style: Record, legal: Array, 
         move = best_move(state, rules, style, lasting, hand, may_donate(state, rules), played, stream)
         verb, detail = MOVE, move.pawn * rules.spots + move.spot
     elif phase == ARRIVAL:
-        verb, detail = PLAY, best_arrival(state, rules, style, aim, hand, state.destination)[0]
+        verb, detail = PLAY, best_arrival(state, rules, style, aim, hand, worth(style, aim, hand), state.destination)[0]
     elif phase == OFFER:
         verb, detail = trades.continue_offer(state, rules, style, aim, hand, stream)
     elif phase == ANSWER:
@@ -116,8 +116,9 @@ def current_aim(state: Record, rules: Record, style: Record, counting_this_turn:
 def turn_action(
     state: Record, rules: Record, style: Record, aim: Aim, hand: int, legal: Array, stream: Array
 ) -> tuple[int, int]:
+    now = worth(style, aim, hand)
     if state.first_action:
-        color = best_charity(state, rules, style, aim, hand)
+        color = best_charity(state, rules, style, aim, hand, now)
         if color != NONE and is_allowed(rules, legal, TAKE, color):
             return TAKE, color
     for pawn in range(PAWNS):
@@ -126,14 +127,14 @@ def turn_action(
     if dealings.can_donate(state, rules) and is_allowed(rules, legal, DONATE, 0):
         return DONATE, 0
     if can_play(state, rules, hand, PURPLE) and not aim.shedding and steals.possible_victims(state, rules) > 0:
-        kept = worth(style, aim, hand) - worth(style, aim, hand - card(PURPLE))
+        kept = now - worth(style, aim, hand - card(PURPLE))
         if aim.card_worth * steal_worth(state, rules, style) > kept and is_allowed(rules, legal, PLAY, PURPLE):
             return PLAY, PURPLE
     if hand and offers.can_make_offer(state, rules):
-        color = trades.first_gift(state, rules, style, aim, hand)
+        color = trades.first_gift(state, rules, style, aim, hand, now)
         if color != NONE and is_allowed(rules, legal, GIVE, color):
             return GIVE, color
-    planet = trades.best_exchange(state, rules, style, aim, hand)
+    planet = trades.best_exchange(state, rules, style, aim, hand, now)
     if planet != NONE and is_allowed(rules, legal, TRADE, planet):
         return TRADE, planet
     lasting = current_aim(state, rules, style, False)  # a move's worth counts the donation itself
@@ -146,13 +147,13 @@ def turn_action(
 
 
 @compiled
-def best_charity(state: Record, rules: Record, style: Record, aim: Aim, hand: int) -> int:
-    best, best_worth = NONE, worth(style, aim, hand)
+def best_charity(state: Record, rules: Record, style: Record, aim: Aim, hand: int, now: float) -> int:
+    best, best_worth = NONE, now
     for color in range(rules.colors):
         if charity_available(state, color) > 0:
             value = worth(style, aim, hand + card(color))
             if color == PURPLE and not aim.shedding:
-                value = max(value, worth(style, aim, hand) + aim.card_worth * steal_worth(state, rules, style))
+                value = max(value, now + aim.card_worth * steal_worth(state, rules, style))
             if value > best_worth:
                 best, best_worth = color, value
     return best
@@ -194,7 +195,7 @@ def wants_new_sequence(state: Record, rules: Record, style: Record, aim: Aim, ha
     if aim.shedding:
         return True
     after = hand - card(YELLOW)
-    taken = best_charity(state, rules, style, aim, after)
+    taken = best_charity(state, rules, style, aim, after, worth(style, aim, after))
     gain = -worth(style, aim, hand)
     if taken != NONE:
         after += card(taken)

@@ -1,4 +1,7 @@
-"""Choosing the move: every way to reach every spot, judged by this turn and the next two rounds."""
+"""Choosing the move: every way to reach every spot, judged by this turn and the next two rounds.
+
+`now` is always what the hand is worth as it is.
+"""
 
 from typing import NamedTuple
 
@@ -71,15 +74,15 @@ def add_to(values: Array, spots: int, amount: float) -> None:
 
 
 @compiled
-def value_spots(state: Record, rules: Record, style: Record, aim: Aim, hand: int, values: Array) -> None:
+def value_spots(state: Record, rules: Record, style: Record, aim: Aim, hand: int, now: float, values: Array) -> None:
     """Write what it is worth to leave a pawn on each spot: rewards, penalties and blocking."""
-    seat, before = state.turn, worth(style, aim, hand)
+    seat = state.turn
     for spot in range(rules.spots):
         values[spot] = style.mobility * count_of(rules.neighbours[spot])
     for planet in range(rules.colors):
         own = planet == state.color[seat]
         cards = min(rules.favoritism if own else 1, state.bank[planet] + 1)
-        pay = style.income * max(0.0, worth(style, aim, hand + cards * card(planet)) - before)
+        pay = style.income * max(0.0, worth(style, aim, hand + cards * card(planet)) - now)
         activated_next = rules.activated[planet, next_house(state, rules, planet)]
         if is_retrograde(state, rules, planet):
             add_to(values, rules.served_after_throw[planet], pay / DIE_FACES)
@@ -154,7 +157,15 @@ def gain_now(
 
 
 @compiled
-def access(style: Record, aim: Aim, targets: Targets, hand: int, spots: int) -> float:
+def readiness(style: Record, aim: Aim, hand: int) -> float:
+    """Say how much of its access to Justice a hand can use. When shedding, the access is divided by this instead."""
+    if aim.shedding:
+        return 1.0 + size_of(hand)
+    return 1.0 if colors_in(hand) >= aim.set_size - 1 else style.justice_unprepared
+
+
+@compiled
+def access(style: Record, aim: Aim, targets: Targets, ready: float, spots: int) -> float:
     """Value how well these pawns stand for Justice and Saturn next round. One pawn is enough for each."""
     to_justice = max(
         1.0 * (spots & targets.goal_next != 0),
@@ -162,28 +173,29 @@ def access(style: Record, aim: Aim, targets: Targets, hand: int, spots: int) -> 
     )
     to_justice += style.justice_in_two * (spots & targets.goal_in_two != 0)
     if aim.shedding:
-        return style.justice_next * to_justice / (1 + size_of(hand))
-    prepared = 1.0 if colors_in(hand) >= aim.set_size - 1 else style.justice_unprepared
+        return style.justice_next * to_justice / ready
     to_saturn = max(
         1.0 * (spots & targets.purple_next != 0), style.near_purple_next * (spots & targets.near_purple_next != 0)
     )
-    return style.justice_next * to_justice * prepared + style.purple_next * to_saturn
+    return style.justice_next * to_justice * ready + style.purple_next * to_saturn
 
 
 @compiled
-def best_arrival(state: Record, rules: Record, style: Record, aim: Aim, hand: int, spot: int) -> tuple[int, int, float]:
+def best_arrival(
+    state: Record, rules: Record, style: Record, aim: Aim, hand: int, now: float, spot: int
+) -> tuple[int, int, float]:
     """Pick blue or red for an occupied spot. Give it, the hand after it, and the gain from both."""
-    seat, before = state.turn, worth(style, aim, hand)
+    seat = state.turn
     color, left, gain = BLUE, hand - card(BLUE), -1e9
     if can_play(state, rules, hand, BLUE):
-        gain = worth(style, aim, left) - before
+        gain = worth(style, aim, left) - now
     if can_displace(state, rules, seat, spot):
         after = (
             hand
             - opposing_pawns_on(state, rules, seat, spot) * card(RED)
             - has(spots_of(state, seat), spot) * card(BLUE)
         )
-        value = worth(style, aim, after) - before
+        value = worth(style, aim, after) - now
         if has(served_in(state, rules, state.justice, 0) | served_in(state, rules, state.justice, 1), spot):
             for places in range(1, rules.players):
                 other = opponent(state, rules, places)
@@ -198,13 +210,13 @@ def best_move(
     state: Record, rules: Record, style: Record, aim: Aim, hand: int, may_donate: bool, played: int, stream: Array
 ) -> MoveChoice:
     """Find the best move with this hand. `played` is a green or gray card already paid, or CHOICE_OPEN."""
-    seat = state.turn
+    seat, now = state.turn, worth(style, aim, hand)
     values = local_array(MAX_SPOTS, np.float64)
-    value_spots(state, rules, style, aim, hand, values)
+    value_spots(state, rules, style, aim, hand, now, values)
     targets = find_targets(state, rules, aim, hand, may_donate)
     own, opposing = spots_of(state, seat), opposing_spots(state, rules, seat)
     affordable = affordable_spots(state, rules, seat, opposing)
-    before = worth(style, aim, hand) + access(style, aim, targets, hand, own)
+    before = now + access(style, aim, targets, readiness(style, aim, hand), own)
     act_now = targets.justice_now | targets.ascension_now | targets.purple_now | targets.lacking_now
 
     best = MoveChoice(-1e9, YELLOW, NONE, NONE)
@@ -213,7 +225,7 @@ def best_move(
         if means != played and not is_open:
             continue
         paid = hand if means == played or means == ON_FOOT else hand - card(means)
-        paid_worth = worth(style, aim, paid)
+        paid_worth, paid_ready = now if paid == hand else worth(style, aim, paid), readiness(style, aim, paid)
         for pawn in range(PAWNS):
             origin = state.pawn[seat, pawn]
             if means == ON_FOOT:
@@ -224,11 +236,11 @@ def best_move(
             other_pawn = 0 if has_ascended(state, seat) else bit(state.pawn[seat, 1 - pawn])
             while reach:
                 spot, reach = lowest(reach), without_lowest(reach)
-                left, gain = paid, paid_worth - before + values[spot] - values[origin]
+                left, ready, gain = paid, paid_ready, paid_worth - before + values[spot] - values[origin]
                 if has(own | opposing, spot):
-                    _, left, arrival_gain = best_arrival(state, rules, style, aim, paid, spot)
-                    gain += arrival_gain
-                gain += access(style, aim, targets, left, other_pawn | bit(spot))
+                    _, left, arrival_gain = best_arrival(state, rules, style, aim, paid, paid_worth, spot)
+                    ready, gain = readiness(style, aim, left), gain + arrival_gain
+                gain += access(style, aim, targets, ready, other_pawn | bit(spot))
                 if has(act_now, spot):
                     gain += gain_now(state, rules, style, aim, targets, left, spot, own)
                 if gain + style.noise > best.gain:

@@ -151,13 +151,14 @@ def take_enlightenment(state: Record, rules: Record, cards: int) -> None:
 
 
 @compiled
-def can_exchange(state: Record, rules: Record, planet: int) -> bool:
-    return (
-        (spots_of(state, state.turn) & served(state, rules, planet) != 0)
-        & (state.bank[planet] > 0)
-        & (state.hand_size[state.turn] >= rules.exchange_cost)
-        & (state.exchanges < rules.exchanges_per_turn)
-    )
+def planets_to_exchange_with(state: Record, rules: Record) -> int:
+    """Give the set of those that serve one of the seat's pawns and have a card left."""
+    if state.hand_size[state.turn] < rules.exchange_cost or state.exchanges >= rules.exchanges_per_turn:
+        return 0
+    spots, planets = spots_of(state, state.turn), 0
+    for planet in range(rules.colors):
+        planets |= bit(planet) * ((spots & served(state, rules, planet) != 0) & (state.bank[planet] > 0))
+    return planets
 
 
 @compiled

@@ -1,5 +1,6 @@
 """A turn: one or more sequences, each before its move and then after it."""
 
+from gamecore.bits import has
 from gamecore.compiler import Array, Record, compiled
 from gamecore.contract import CAPPED
 from gamecore.house.calls import TURN_BEGINS, TURN_ENDS
@@ -85,11 +86,12 @@ def pass_turn(state: Record, rules: Record) -> None:
 
 @compiled
 def legal_turn_actions(state: Record, rules: Record, actions: Array) -> int:
-    seat, count = state.turn, 0
-    for color in range(rules.colors):
-        may_take = state.first_action & (charity_available(state, color) > 0)
-        count = allow_if(may_take, rules, actions, count, TAKE, color)
-        count = allow_if(dealings.can_exchange(state, rules, color), rules, actions, count, TRADE, color)
+    seat, count, planets = state.turn, 0, dealings.planets_to_exchange_with(state, rules)
+    if state.first_action or planets:
+        for color in range(rules.colors):
+            may_take = state.first_action & (charity_available(state, color) > 0)
+            count = allow_if(may_take, rules, actions, count, TAKE, color)
+            count = allow_if(has(planets, color), rules, actions, count, TRADE, color)
     if playable(state, rules, seat, PURPLE) > 0 and steals.possible_victims(state, rules) > 0:
         count = allow(rules, actions, count, PLAY, PURPLE)
     if dealings.can_donate(state, rules):
