@@ -1,4 +1,8 @@
-"""What has to be known of a bot before it runs: which modules are its own, and in which folder it expects to be."""
+"""What has to be known of a bot before it runs: which modules are its own, and in which folder it expects to be.
+
+It runs in its own folder, unless more of the paths in its code start from a folder above. If its code has no paths
+and it is given one as text, it runs where that one starts.
+"""
 
 import ast
 import contextlib

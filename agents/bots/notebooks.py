@@ -1,4 +1,9 @@
-"""Running a notebook's Python as Jupyter would, with nobody at the keyboard and no shell."""
+"""Running a notebook's Python as Jupyter would, with nobody at the keyboard and no shell.
+
+An error in a cell keeps the bot from loading, and code under `if __name__ == "__main__":` does not run. The code
+behind %time, %%time, %%capture, %%prun, %run, %env, %cd, %%writefile and `await` runs. Shell commands, other magics
+and calls to `google.colab` do nothing, and `input()` skips the rest of its cell.
+"""
 
 import __future__
 

@@ -4,6 +4,14 @@
 
 For a server that wants a key, add `key_variable=NAME`: the environment variable that holds it.
 In a tournament, raise --move-time to what the model needs.
+
+It plays the action that the last line of a finished reply chooses. Its other arguments are:
+
+    temperature  by default the server's
+    attempts     how often the model is asked in all, if its answers are illegal, unclear or cut off
+    or_random    play at random after the last attempt, instead of failing; the result is then not the model's alone
+    timeout      seconds for one request
+    retries      how often a server that is busy, failing or out of reach is asked again
 """
 
 import os
