@@ -10,7 +10,8 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from agents.vector.env import NO_OPPONENT, SeatVectorEnv
+from agents.vector.env import SeatVectorEnv
+from agents.vector.opponent_pool import NO_OPPONENT
 from gamecore.compiler import Array
 from gamecore.envs.episodes import checked_illegal_mode
 from gamecore.envs.observer import as_floats

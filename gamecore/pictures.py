@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gamecore.packages import require_packages
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 __all__ = ["svg_to_array", "svg_to_png", "svgs_to_gif"]
 
+PACKAGES = ("resvg-py", "pillow", "matplotlib")
 FONTS = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSansMono.ttf", "DejaVuSerif.ttf")
 LAST_FRAME_MS = 3000
 
@@ -29,6 +32,7 @@ def _bundled_fonts() -> list[str]:
 
 def svg_to_png(svg: str, width: int | None = None) -> bytes:
     """Rasterise a picture, by default at its own size."""
+    require_packages(*PACKAGES)
     import resvg_py
 
     # The system's fonts are slow to list and differ between machines: only other scripts need them.
@@ -41,6 +45,7 @@ def svg_to_png(svg: str, width: int | None = None) -> bytes:
 
 
 def _image(svg: str, width: int | None) -> "Image":
+    require_packages(*PACKAGES)
     import PIL.Image
 
     return PIL.Image.open(io.BytesIO(svg_to_png(svg, width))).convert("RGB")
@@ -53,6 +58,7 @@ def svg_to_array(svg: str, width: int | None = None) -> NDArray[np.uint8]:
 
 def svgs_to_gif(svgs: Iterable[str], frame_ms: int, width: int | None = None) -> bytes:
     """Join pictures of one size into an animation that rests on the last and then repeats."""
+    require_packages(*PACKAGES)
     import PIL.Image
 
     images = (_image(svg, width) for svg in svgs)

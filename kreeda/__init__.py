@@ -5,6 +5,7 @@ from typing import Any
 
 from gamecore import InputError, __version__
 from gamecore.namesakes import share_name as _share_name
+from gamecore.packages import require_whole_install as _require_whole_install
 
 _HOMES = {
     "benchmark": "kreeda.benchmarking",
@@ -38,6 +39,8 @@ __all__ = ["InputError", "__version__", *_HOMES]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'kreeda' has no attribute {name!r}")
+    if name != "match":
+        _require_whole_install()
     if name in ("demo", "exploit", "train"):
         _share_name("training")
     return getattr(importlib.import_module(_HOMES[name]), name)

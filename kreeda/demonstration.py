@@ -1,6 +1,7 @@
 """`demo`: a short real training on each game, by each method."""
 
 import math
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,15 +53,17 @@ def demo(
         TrainingFolder(Path(out, one.folder)).require_unused()
     runs = []
     for one in chosen:
+        seconds = 60 * minutes * one.share_of_time / sum(other.share_of_time for other in chosen)
+        print(f"Training {one.game} by {one.method} for {seconds:.0f} s, then measuring it ...", file=sys.stderr)
         benchmark_games = math.ceil(games * one.share_of_games)
-        with training_output.progress(Path(out, one.folder)) as progress:
+        with training_output.progress(Path(out, one.folder), prints_curve=False) as progress:
             run = train(
                 one.game,
                 out=Path(out, one.folder),
                 workers=workers,
                 progress=progress,
                 method=one.method,
-                minutes=minutes * one.share_of_time / sum(other.share_of_time for other in chosen),
+                minutes=seconds / 60,
                 seed=seed,
                 benchmark_games=benchmark_games,
                 curve_games=max(1, benchmark_games // 4),

@@ -24,6 +24,7 @@ from gamecore import __version__
 from gamecore.compiler import Array
 from gamecore.errors import InputError, faults_in
 from gamecore.game import Game, count_within
+from gamecore.packages import require_packages
 from gamecore.registry import make_game
 from gamecore.storage.files import StrPath
 from gamecore.streams import checked_seed
@@ -92,6 +93,7 @@ def match(
     users' bots play in their own processes, and a fault forfeits a game instead of ending the match.
     `remove_luck` subtracts each game's luck as `planner` values it, which narrows the intervals without bias.
     """
+    require_packages("scipy")  # for the intervals
     if isinstance(agents, str) or len(agents) < 2:
         raise InputError("a match needs two agents or more: one for each of the players")
     is_seated = isinstance(game, Game) and rules is None and game.players == len(agents)  # so it is not built again

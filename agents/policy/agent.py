@@ -17,6 +17,7 @@ from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array
 from gamecore.contract import MAX_ACTIONS
 from gamecore.game import Game
+from gamecore.packages import require_packages
 from gamecore.storage.checksums import checksum
 from gamecore.view import Decisions
 
@@ -32,7 +33,8 @@ def from_spec(game: Game, spec: AgentSpec) -> Policy:
         weights.warn_if_untrained(game)
     if not spec.network:
         return PolicyAgent(game, weights)
-    from agents.policy.modules import ModulePolicy, network_named  # these need torch
+    require_packages("torch")
+    from agents.policy.modules import ModulePolicy, network_named
 
     return ModulePolicy(game, network_named(spec.network), weights)
 

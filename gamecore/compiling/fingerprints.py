@@ -24,7 +24,7 @@ class Fingerprint:
         self.digest = hashlib.sha256(COMPILER_SOURCES + repr(signature).encode())
         self.functions: set[Callable[..., Any]] = set()
         self.supplied: dict[str, Callable[..., Any]] = {}  # the game's own, by full name
-        self._record_types = {getattr(argument, "dtype", argument) for argument in signature}
+        self._record_types = {one.dtype if isinstance(one, numba.types.Array) else one for one in signature}
         self._add_function(function)
         self.own_functions = set(self.functions)  # the supplied ones are kernels of their own
         while waiting := [one for one in self.supplied.values() if one not in self.functions]:

@@ -25,15 +25,18 @@ def rehearse(rehearsal: Callable[[Any], object], game: str) -> None:
     _is_begun.setdefault(f"{rehearsal.__module__}:{rehearsal.__name__} {game}", False)
 
 
+def waiting() -> list[str]:
+    return [name for name, is_begun in list(_is_begun.items()) if not is_begun]
+
+
 def call_understudy() -> None:
-    waiting = [name for name, is_begun in list(_is_begun.items()) if not is_begun]
-    is_busy = any(one.poll() is None for one in _understudies)
-    if not waiting or is_busy or COMPILE_ALONE in os.environ or available_cores() == 1:
+    names, is_busy = waiting(), any(one.poll() is None for one in _understudies)
+    if not names or is_busy or COMPILE_ALONE in os.environ or available_cores() == 1:
         return
-    _is_begun.update(dict.fromkeys(waiting, True))
+    _is_begun.update(dict.fromkeys(names, True))
     variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), COMPILE_ALONE: "1"}
     silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    command = [sys.executable, "-P", "-m", UNDERSTUDY, *reversed(waiting)]  # we begin at the other end
+    command = [sys.executable, "-P", "-m", UNDERSTUDY, *reversed(names)]  # we begin at the other end
     with contextlib.suppress(OSError):  # without it, compiling only takes longer
         _understudies.append(subprocess.Popen(command, env=variables, **silent))  # type: ignore[call-overload]
 

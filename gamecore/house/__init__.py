@@ -19,7 +19,7 @@ To give a game house rules:
 7. Stop a game as `CAPPED` once `calls.is_endless`. If `state.winners` is not 0, it is the set of seats that share
    the win.
 
-`ranbhoomi_env.rules.house_calls` and `ranbhoomi_env.house` show all of it.
+The modules `rules.house_calls` and `house` of either built-in game show all of it.
 """
 
 from gamecore.house.entry_points import HouseRuleError

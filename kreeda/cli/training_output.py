@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from agents.play.matches import AgentResult
 from agents.stats.wording import percent_range
 from kreeda.cli.terminal import progress_bar, show, text_table
 from training.exploitation import ExploitResult
@@ -18,13 +19,13 @@ BAR_STEPS = 100
 
 
 @contextlib.contextmanager
-def progress(folder: Path) -> Iterator[Progress]:
-    """Give a function that moves a bar, and prints each point of the learning curve, on stderr."""
+def progress(folder: Path, prints_curve: bool = True) -> Iterator[Progress]:
+    """Give a function that moves a bar, and may print each point of the learning curve, on stderr."""
     with progress_bar(f"Training {folder}") as move_bar:
 
         def report(done: float, row: Row) -> None:
             move_bar(int(done * BAR_STEPS), BAR_STEPS)
-            if "curve/win_rate" in row:
+            if prints_curve and "curve/win_rate" in row:
                 stage = "imitating" if "train/imitation_loss" in row else "learning"
                 stage = stage if row["steps"] else "start"
                 print(
@@ -41,11 +42,15 @@ def progress(folder: Path) -> Iterator[Progress]:
             raise
 
 
+def rate_cells(result: AgentResult) -> list[str]:
+    return [result.name, f"{result.win_rate:.1%}", percent_range(result.low, result.high)]
+
+
 def show_run(run: TrainResult) -> None:
     show(f"{run.game}, {run.rules} rules, by {run.method}: {run.steps:,} decisions in {run.seconds:.0f} s of training.")
     if run.benchmark:
         columns = ["opponents", "win rate", "95% interval"]
-        rows = [[one.name, f"{one.win_rate:.1%}", percent_range(one.low, one.high)] for one in run.benchmark]
+        rows = [rate_cells(one) for one in run.benchmark]
         if run.start:
             columns.append("at the start")
             for row, start in zip(rows, run.start, strict=True):

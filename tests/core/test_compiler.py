@@ -3,8 +3,10 @@
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +55,11 @@ def apply(state, rules, choice):
 supply(contract.apply, STATE, apply)
 print(kernels.apply(np.zeros(1, STATE), np.zeros(1, RULES), 256))
 """,
+    "toy_large": "from gamecore.compiler import compiled\n"
+    + "".join(f"@compiled\ndef add_{n}(x):\n    return x + 1\n" for n in range(40))
+    + "@compiled\ndef score(x):\n"
+    + "".join(f"    x = add_{n}(x)\n" for n in range(40))
+    + "    return x\n",
 }
 TOY_SCORE = 1000 + 23 + 6  # 256 is 0 as an int8
 
@@ -78,7 +85,7 @@ class Toy:
     def generic_loop(self):
         command = [sys.executable, "-B", "-c", "import toy_game"]
         ran = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)
-        return int(ran.stdout), "Compiling toy_game" in ran.stderr
+        return int(ran.stdout), ran.stderr
 
 
 @pytest.fixture
@@ -113,11 +120,45 @@ def test_an_edit_to_a_callee_or_a_constant_in_another_file_invalidates_the_cache
     assert toy.total() == (score, False)
 
 
-def test_a_generic_loop_never_runs_a_games_old_rules_and_says_when_it_compiles(toy):
-    assert toy.generic_loop() == (TOY_SCORE, True)
-    assert toy.generic_loop() == (TOY_SCORE, False)
+def test_a_generic_loop_never_runs_a_games_old_rules(toy):
+    assert toy.generic_loop() == (TOY_SCORE, "")
     toy.edit("toy_callee", "+ UNITS", "- UNITS")
-    assert toy.generic_loop() == (1000 - 23 + 6, True)
+    assert toy.generic_loop() == (1000 - 23 + 6, "")
+
+
+def test_a_games_function_that_calls_the_contract_never_runs_old_rules_either(toy):
+    through_forget = """
+@compiled
+def forget(state, rules):
+    contract.apply(state, rules, 256)
+supply(contract.forget, STATE, forget)
+@kernels.kernel
+def door(state, rules):
+    contract.forget(state[0], rules[0])
+    return state[0].actor
+print(door(np.zeros(1, STATE), np.zeros(1, RULES)))  # """
+    toy.edit("toy_game", "print(", through_forget)
+    assert toy.generic_loop()[0] == TOY_SCORE
+    toy.edit("toy_callee", "+ UNITS", "- UNITS")
+    assert toy.generic_loop()[0] == 1000 - 23 + 6
+
+
+def test_a_cached_loop_works_after_the_games_own_function_has_left_the_cache(toy):
+    toy.generic_loop()
+    (own,) = toy.cache.glob("toy_game.apply-*")
+    own.unlink()
+    assert toy.generic_loop() == (TOY_SCORE, "")
+    assert own.exists()
+
+
+def test_a_long_compilation_shows_how_far_it_has_got_and_is_not_done_twice(toy):
+    toy.edit("toy_game", "toy_callee", "toy_large")
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(Toy.generic_loop, [toy, toy]))
+    assert [result for result, _ in both] == [256 + 40] * 2
+    quiet, told = sorted(said for _, said in both)
+    assert re.fullmatch(r"Compiling toy_large \(only once\): 20% 40% 60% 80% done in \d+ s\n", told)
+    assert quiet == toy.generic_loop()[1] == ""
 
 
 def test_without_a_cache_folder_the_program_still_runs(toy):
@@ -190,3 +231,21 @@ def test_both_games_play_alike_with_and_without_the_compiler():
     plain, compiled = json.loads(without_the_compiler("-W", "error::RuntimeWarning", "-c", program)), transcript()
     assert plain[0] == compiled[0]
     np.testing.assert_allclose(plain[1], compiled[1], atol=1e-5)  # sums of floats round differently
+
+
+@pytest.mark.parametrize("game", ["vediic", "ranbhoomi"])
+def test_each_rehearsal_runs_and_no_warm_run_imports_scipys_linear_algebra(game):
+    """The understudy is silent, so a rehearsal that failed would only cost time."""
+    program = f"""
+import runpy, sys, agents
+from gamecore.compiling import rehearsals
+from {game}_env import {game}_v0
+env = {game}_v0.env()
+agents.load("planner", env), agents.load("heuristic", env)
+sys.argv[1:] = rehearsals.waiting()
+runpy.run_module(rehearsals.UNDERSTUDY, run_name="__main__")
+print(len(sys.argv[1:]), "scipy.linalg" in sys.modules)
+"""
+    for _ in range(2):  # the first may compile
+        ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert ran.stdout == "3 False\n", ran.stderr

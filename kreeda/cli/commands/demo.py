@@ -1,9 +1,14 @@
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kreeda.cli import flags, training_flags
+
+if TYPE_CHECKING:
+    from training.trainer import TrainResult
 
 
 def demo(
@@ -17,7 +22,7 @@ def demo(
 ) -> None:
     """Train briefly on both games and by both methods, then show the benchmarks and the curves."""
     from kreeda import demonstration
-    from kreeda.cli import terminal, training_output
+    from kreeda.cli import terminal
 
     folder = out or training_flags.default_folder("demo", resume=False)
     methods = method or ("ppo", "planner")
@@ -25,6 +30,27 @@ def demo(
     if as_json:
         terminal.show_json({"version": runs[0].version, "seed": seed, "runs": [run.to_json() for run in runs]})
     else:
-        for run in runs:
-            training_output.show_run(run)
-            terminal.show("")
+        _show_summary(runs)
+
+
+def _show_summary(runs: Sequence["TrainResult"]) -> None:
+    from kreeda.cli.terminal import show, text_table
+    from kreeda.cli.training_output import rate_cells
+
+    rows = [
+        [run.game, run.method, *rate_cells(one), f"{run.benchmark_games:,}"] for run in runs for one in run.benchmark
+    ]
+    last = runs[-1]
+    show(
+        "",
+        f"Each new agent took one seat against copies of an opponent. Par is {last.par:.0%}.",
+        text_table(["game", "method", "opponent", "win rate", "95% interval", "games"], rows, text_columns=3),
+        "",
+        "The learning curves:",
+        *(f"  {run.curve}" for run in runs if run.curve),
+        "To try next:",
+        f"  kreeda train --resume --minutes 5 --out {shlex.quote(last.out)}",
+        f"  kreeda tournament {last.game} {shlex.quote(f'mine={last.agent}')} heuristic planner --out cup",
+        "  kreeda playtest vediic --vary exchange_cost=3 --out playtest",
+        "  kreeda serve --open",
+    )
