@@ -13,11 +13,11 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, overload, register_jitable, type_callable
+from numba.extending import intrinsic, lower_builtin, overload, type_callable
 from numba.np.arrayobj import make_array, populate_array
 from numpy.typing import NDArray
 
-from gamecore.compiling.calling import call_by_symbol
+from gamecore.compiling.calling import call_by_symbol, make_callable
 from gamecore.compiling.kernel import OPTIONS, Kernel, supplied_kernel
 from gamecore.compiling.linking import LinkOnlyCompiler
 
@@ -28,7 +28,7 @@ Record: TypeAlias = Any  # one element of a structured array, with its fields as
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT_ENABLED = not numba.config.DISABLE_JIT
-INNER_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler, "no_cfunc_wrapper": True}
+INNER_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # Lets LLVM vectorise sums of floats; infinities and NaN keep their meaning.
 VECTOR_MATH = {"reassoc", "contract", "nsz"}
 
@@ -43,20 +43,23 @@ def record(**fields: Any) -> np.dtype[Any]:
 
 def compiled(function: Function) -> Function:
     """Make a function callable from compiled code."""
-    return cast(Function, register_jitable(**INNER_OPTIONS)(function))
+    make_callable(function, INNER_OPTIONS)
+    return function
 
 
 def inlined(function: Function) -> Function:
     """As `compiled`, for a hot function whose arguments never share memory. A write to one then
     does not make the others be read again. It is copied into each caller, so it compiles slower."""
     function.compiled_with = "inlining"  # type: ignore[attr-defined]
-    return cast(Function, register_jitable(forceinline=True, **INNER_OPTIONS)(function))
+    make_callable(function, {"forceinline": True, **INNER_OPTIONS})
+    return function
 
 
 def vectorised(function: Function) -> Function:
     """As `compiled`, for sums of floats whose order does not matter."""
     function.compiled_with = "vector math"  # type: ignore[attr-defined]
-    return cast(Function, register_jitable(fastmath=VECTOR_MATH, **INNER_OPTIONS)(function))
+    make_callable(function, {"fastmath": VECTOR_MATH, **INNER_OPTIONS})
+    return function
 
 
 def kernel(function: Function) -> Function:

@@ -1,16 +1,39 @@
-"""Calling a game's function from a loop over any game, without compiling that function again.
+"""How compiled functions call each other, so that each is compiled as few times as can be."""
 
-The function is a kernel of its own. Its callers hold only its symbol, which is made from its fingerprint.
-"""
-
+from collections.abc import Callable
 from typing import Any
 
-from numba.core import cgutils, types
+from numba.core import cgutils, targetconfig, types
+from numba.core.typing import templates
 from numba.extending import intrinsic
+
+NARROW = (types.int8, types.int16, types.int32)
+INHERITED = ("fastmath", "forceinline")  # the options that a function takes from its caller, unless it has its own
+
+
+def make_callable(function: Callable[..., Any], options: dict[str, Any]) -> None:
+    """As Numba's `register_jitable`, which compiles anew for each width of an integer and each kind of caller."""
+    versions: dict[tuple[Any, ...], Any] = {}
+    usual = templates.make_overload_template(function, lambda *_, **__: function, options, False, "never")
+
+    class Template(usual):  # type: ignore[misc, valid-type]
+        def _get_impl(self, kinds: Any, keywords: Any) -> Any:
+            kinds = tuple(types.int64 if kind in NARROW else kind for kind in kinds)
+            caller = targetconfig.ConfigStack.top_or_none()
+            inherited = [repr(getattr(caller, name, None)) for name in INHERITED if name not in options]
+            version = kinds, tuple(keywords.items()), *inherited
+            if version not in versions:
+                versions[version] = self._build_impl(None, kinds, keywords)
+            return versions[version]
+
+    templates.infer_global(function, types.Function(Template))
 
 
 def call_by_symbol(callee: Any) -> Any:
-    """Make a function for compiled code that calls a `Kernel` with a tuple of arguments."""
+    """Make a function for compiled code that calls a `Kernel` with a tuple of arguments.
+
+    A loop over any game then holds only the symbols of the game's functions, and does not compile them again.
+    """
 
     @intrinsic
     def call(typing_context: Any, arguments: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from gamecore import driver
+from gamecore import contract, driver
 from gamecore.compact import LAYOUT, build_layouts, expand_rows, write_compact
 from gamecore.compiler import Array, kernel
 from gamecore.compiling.rehearsals import rehearse
@@ -36,7 +36,7 @@ class Observer:
         else:
             self.layouts = np.empty((0, MAX_SEATS), LAYOUT)
         game = self.variants[0]
-        rehearse(_observe_nothing, game.name)
+        rehearse(_look_at_nothing, game.name)
         for other in self.variants[1:]:
             if (other.observation_names, other.action_names) != (game.observation_names, game.action_names):
                 raise InputError(f"{game} and {other} differ in their observations or actions, so cannot share an env")
@@ -98,10 +98,6 @@ class Observer:
         return "a value is past its bound"
 
 
-def _observe_nothing(game: Game) -> None:
-    Observer([game]).observe(np.zeros(0, game.state_dtype), FIRST[:0], FIRST[:0], FIRST[:0])
-
-
 def as_floats(space: Any) -> spaces.Box:
     """Stable-Baselines3 stores observations in their space's type, even after a wrapper has normalised them."""
     return spaces.Box(space.low.astype(np.float32), space.high.astype(np.float32), dtype=np.float32)
@@ -132,3 +128,16 @@ def _observe(
             write_compact(states, slots[index], layouts[variants[index], seats[index]], compact[index])
         else:
             driver.write_observation(states[slots[index]], rules[variants[index]], seats[index], full[index])
+
+
+def _look_at_nothing(game: Game) -> None:
+    """Compile all that an env needs of a game but `apply`, which takes the longest."""
+    _look(np.zeros(0, game.state_dtype), game.rules, np.empty(0, np.int8), np.empty(0, np.float32), FIRST[:0])
+
+
+@kernel
+def _look(states: Array, rules: Array, mask: Array, observation: Array, numbers: Array) -> None:
+    for state in states:
+        driver.write_observation(state, rules[0], state.actor, observation)
+        driver.write_mask(state, rules[0], state.actor, mask)
+        contract.chance_weights(state, rules[0], numbers, numbers)

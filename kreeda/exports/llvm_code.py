@@ -61,7 +61,7 @@ def object_code(pickled_game: bytes, kernels: Kernels) -> bytes:
 def _compiled(kernels: Kernels) -> Iterator[tuple[str, Any]]:
     for symbol, (module, name, types) in kernels.items():
         function = getattr(importlib.import_module(module), name).py_func
-        dispatcher = numba.njit(no_cpython_wrapper=True, **INNER_OPTIONS)(function)
+        dispatcher = numba.njit(**INNER_OPTIONS)(function)
         dispatcher.compile(types)
         yield symbol, dispatcher.overloads[types]
 
