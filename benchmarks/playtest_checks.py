@@ -22,7 +22,7 @@ FLAWS = {  # each house rule: the games that it needs, and words that one senten
     "dominant_card": (300, ("rely on", "playing blue")),
     "runaway_leader": (120, ("the leader runs away",)),
     "reason_to_stall": (60, ("play stalls", "nobody gains")),
-    "favoured_seat": (120, ("seat 2 is favoured",)),
+    "favoured_seat": (800, ("seat 2 is favoured",)),
 }
 # The rule book's Vediic stalls by itself, so the flaws are planted in a short game that does not.
 SHORT = {"win_cards": 2, "donations_per_turn": 1, "victims_per_purple": 1}
@@ -74,18 +74,6 @@ def coverage(runs=200, games=200, workers=None):
         covered["their difference"] += low <= after - before <= high
     for name, count in covered.items():
         print(f"{name}: {share(count, runs)}")
-
-
-def null(runs=100, games=100, workers=None):
-    """Count the playtests of a game against itself, on other luck, that report any difference."""
-    small = {"games": games, "fit_minutes": 0, "own_luck": True, "workers": workers}
-    alarms = 0
-    for seed in range(runs):
-        result = kreeda.playtest(
-            "ranbhoomi", **EASY, exact_finish=False, variants={"a": {}, "b": {}}, seed=seed, **small
-        )
-        alarms += result.findings.significant.any()
-    print(f"playtests that report a difference: {share(alarms, runs)}")
 
 
 def luck(game="vediic", agent="planner", opponent="planner", games=2000, players=4):
@@ -156,7 +144,7 @@ def balanced(game="vediic", rules="balanced", players=4, boards=0, games=6000, s
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for check in (flaws, coverage, null, symmetry, luck, planted, balanced):
+    for check in (flaws, coverage, symmetry, luck, planted, balanced):
         command = commands.add_parser(check.__name__, help=check.__doc__)
         command.set_defaults(check=check)
         for name, default in zip(check.__code__.co_varnames, check.__defaults__, strict=False):

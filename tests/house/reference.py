@@ -27,16 +27,13 @@ def moments():
 
 
 def members():
-    lines = []
+    lines = ["| `table.` | reads | does |", "|---|---|---|"]
     for title, table in TABLES.items():
-        lines += [f"### {title}", ""]
-        for heading, changes in (("reads", False), ("does", True)):
-            lines += [f"| `table.` | {heading} |", "|---|---|"]
-            for name, member in own(members_of, table).items():
-                if (member.changes_game or name == "say") == changes:
-                    lines.append(f"| `{name}{usage(member)}` | {' '.join(member.function.__doc__.split())} |")
-            lines.append("")
-    return "\n".join(lines[:-1])
+        reads, does = [], []
+        for name, member in own(members_of, table).items():
+            (does if member.changes_game or name == "say" else reads).append(f"`{name}{usage(member)}`")
+        lines.append(f"| **{title}** | {', '.join(reads)} | {', '.join(does)} |")
+    return "\n".join(lines)
 
 
 def usage(member):
