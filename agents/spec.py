@@ -84,10 +84,10 @@ class AgentSpec:
         """The shipped weights improve, and the levels are then spaced anew."""
         return self.kind == "level" or (bool(self.method) and self.weights is None)
 
-    def with_weights(self, path: StrPath) -> str:
-        """Name the same agent on other weights."""
-        if self.network:
-            return f"{self.kind}:{path}{ON_NETWORK}{self.network}"
+    def with_weights(self, path: StrPath, network: str | None = None) -> str:
+        """Name the same agent on other weights, which are for its own network unless another is given."""
+        if network := network or self.network:
+            return f"{self.kind}:{path}{ON_NETWORK}{network}"
         return f"{self.kind}:{self.strength}:{path}" if self.strength else f"{self.kind}:{path}"
 
     @property

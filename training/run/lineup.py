@@ -10,7 +10,7 @@ from typing import Any
 from agents.entrants import entrant
 from agents.policy.modules import name_for, network_named
 from agents.scripted import strongest_script
-from agents.spec import ON_NETWORK, AgentSpec
+from agents.spec import AgentSpec
 from agents.weights.files import Weights, weights_path
 from gamecore.errors import InputError
 from gamecore.game import Game
@@ -79,7 +79,7 @@ def agent_name(settings: RunSettings, objects: Objects, weights: StrPath) -> str
     network = settings.network_name()
     if network and names_an_object(network) and NETWORK in objects:  # in this process it may have another number
         network = name_for(objects[NETWORK])
-    return f"{settings.method}:{weights}{ON_NETWORK}{network}" if network else f"{settings.method}:{weights}"
+    return AgentSpec.parse(settings.method).with_weights(weights, network)
 
 
 def _start(settings: RunSettings, game: Game) -> Weights | None:

@@ -15,7 +15,7 @@ from agents.processes.pipes import Limits
 from agents.processes.referee import refereeing
 from agents.released_hashes import is_released_data, released_hash
 from agents.scripted import ScriptedAgent, styles_of
-from agents.spec import KINDS, ON_NETWORK, AgentSpec, split_label, split_network
+from agents.spec import KINDS, AgentSpec, split_label, split_network
 from agents.weights.history import history_of
 from gamecore.errors import FaultIn, InputError, shorten
 from gamecore.game import Game
@@ -81,7 +81,7 @@ def read_candidates(
         place = os.path.expanduser(name.translate(WINDOWS_SEPARATORS))
         run, network = split_network(place, folder)
         if is_run(Path(folder, run)) and network:  # its weights are for a user's network
-            place, name, network = run, f"ppo:{name}", ON_NETWORK + network
+            place, name = run, f"ppo:{name}"
         else:
             network = ""
         path = Path(folder, place)
@@ -91,7 +91,7 @@ def read_candidates(
         if is_folder and whole_runs and is_run(path) and len(history := history_of(path)) > 1:
             for kept in history:
                 method, _, file = kept.agent.partition(":")
-                agent = f"{method}:{os.path.join(place, os.path.relpath(file, path))}{network}"
+                agent = AgentSpec.parse(method).with_weights(os.path.join(place, os.path.relpath(file, path)), network)
                 candidates.append(Candidate(f"{label.rstrip('/')} at {kept.steps:,}", agent, folder))
             continue
         if not is_folder or is_run(path):
