@@ -1,8 +1,6 @@
 """`benchmark`: any agent on a game's fixed tasks, so that figures from different papers can be compared."""
 
-import contextlib
-import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +12,7 @@ from agents.identity import fingerprint, fingerprint_of_entrant
 from agents.play.matches import match
 from agents.play.runner import Progress
 from agents.stats.estimate import rate_over_deals
+from agents.weights.files import without_untrained_notice
 from agents.weights.trained_for import values_seen
 from gamecore import __version__
 from gamecore.errors import InputError
@@ -82,7 +81,7 @@ def benchmark(
     for number, task in enumerate(protocol.tasks):
         if progress:
             progress(number, len(protocol.tasks))
-        with _without_advice():
+        with without_untrained_notice():  # it would tell the user to train on a held-out board
             results.append(_play(protocol, task, played, agent, loaded, workers))
     par = 1 / protocol.players
     return BenchmarkResult(protocol.name, loaded.label, _fingerprint(loaded), par, results, protocol.seed)
@@ -118,17 +117,3 @@ def _fingerprint(loaded: Entrant) -> str:
     """A bot's covers the files that it was given or has read, such as its weights."""
     code, make = fingerprint_of_entrant(loaded), loaded.bot_maker
     return fingerprint([code, sorted(make.files.values())]) if isinstance(make, LoadedBot) else code
-
-
-@contextlib.contextmanager
-def _without_advice() -> Iterator[None]:
-    """The usual notice would tell the user to train on a held-out board."""
-
-    def is_other(record: logging.LogRecord) -> bool:
-        return "was not trained for" not in record.getMessage()
-
-    logging.getLogger("kreeda").addFilter(is_other)
-    try:
-        yield
-    finally:
-        logging.getLogger("kreeda").removeFilter(is_other)

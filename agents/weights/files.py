@@ -1,9 +1,10 @@
 """The weights of a trained agent, by either method: safetensors, with what they were trained for as JSON."""
 
+import contextlib
 import logging
 import multiprocessing
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ MAX_FILE_BYTES = 1_000_000_000
 Tensors = dict[str, Array]
 
 _warned_of: set[tuple[object, ...]] = set()
+_untrained_log = logging.getLogger("kreeda.untrained")
 
 
 class Weights(NamedTuple):
@@ -59,12 +61,21 @@ class Weights(NamedTuple):
         if (notice := (self.path, *unseen)) in _warned_of:
             return
         _warned_of.add(notice)
-        logging.getLogger("kreeda").warning(
+        _untrained_log.warning(
             "kreeda: %s was not trained for this choice of %s, and may play weakly. To adapt it: %s",
             self.name,
             " and ".join(unseen),
             trained_for.adapting_command(self.name, game),
         )
+
+
+@contextlib.contextmanager
+def without_untrained_notice() -> Iterator[None]:
+    was_off, _untrained_log.disabled = _untrained_log.disabled, True
+    try:
+        yield
+    finally:
+        _untrained_log.disabled = was_off
 
 
 def shipped_weights(game: Game, method: str) -> Path | None:
