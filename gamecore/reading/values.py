@@ -1,11 +1,14 @@
-"""A value, or several, as typed after `OPTION=`."""
+"""A value, or several, as typed after `OPTION=`: reading it, and writing it for a reader."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from gamecore.errors import InputError, shorten
 from gamecore.reading.typed_toml import GROUPED_NUMBER, parse_strict_toml, refuse_unclear_commas
+from gamecore.schema import UNSET
 
 WHOLE_RANGE = re.compile(r"(-?\d{1,18})\s*(?:\.{2,3}|…)\s*(-?\d{1,18})|(\d{1,18})\s*[-–]\s*(\d{1,18})")
 
@@ -71,3 +74,20 @@ def varied_settings(given: object) -> Iterator[tuple[str, Any]]:
             if not equals:
                 raise InputError(f"vary takes OPTION=VALUES, such as max_rounds=50,100, not {shorten(setting)}")
             yield key, text
+
+
+def describe_changes(changes: Mapping[str, Any]) -> list[str]:
+    return [f"{key}={describe_value(value)}" for key, value in changes.items()]
+
+
+def describe_value(value: object) -> str:
+    if isinstance(value, Mapping):
+        is_small = len(value) <= 3 and all(isinstance(item, int) for item in value.values())
+        return str(value.get("name", f"{{{','.join(describe_changes(value))}}}" if is_small else "a table"))
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(describe_value, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if value is None:
+        return UNSET
+    return Path(value).name if isinstance(value, os.PathLike) else str(value)

@@ -13,6 +13,7 @@ from agents.spec import AgentSpec
 from agents.weights.files import shipped_weights
 from gamecore.errors import InputError
 from gamecore.game import Game
+from gamecore.reading.values import describe_value
 from gamecore.schema import plain_name
 from gamecore.storage import upgrades
 from gamecore.storage.checksums import list_checksums, store_json
@@ -30,7 +31,7 @@ from kreeda.lab.design.race import GROWTH, Candidate, Race
 from kreeda.lab.design.schedule import Clock, Plan, play
 from kreeda.lab.design.settings import MAX_GAMES, MAX_TRIALS, Settings, TuningSettings, other_seed, read_settings
 from kreeda.lab.design.space import Space
-from kreeda.lab.design.variants import Variant, describe_value, make_variants, plain_value
+from kreeda.lab.design.variants import Variant, make_variants, plain_value
 from kreeda.lab.report.results import REPORT_FILE, RESULTS_FILE
 from kreeda.lab.report.tuned import CONFIRMATION_FOLDER, RULES_FILE, Search, Trial, Tuning
 from kreeda.rule_tools.writing import rule_file_text

@@ -30,7 +30,12 @@ def test_the_table_for_people_has_each_rate_with_its_interval_and_labels_as_type
     rows = [line.split() for line in out.splitlines()]
     assert status == 0
     assert ["[red]Ann", "50.0%", "40.4–59.6%"] in rows  # Wilson's, for 50 of 100 deals
-    assert "200 games" in out
+    assert "ranbhoomi, easy rules: 200 games" in out
+
+
+def test_the_summary_names_only_the_options_that_were_changed(kreeda):
+    _, out, _ = kreeda("match vediic random random --set win_cards=1 --set move_range=2 --games 2")
+    assert "vediic, standard rules with win_cards=1: 2 games" in out
 
 
 @pytest.mark.parametrize(

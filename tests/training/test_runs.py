@@ -194,12 +194,13 @@ def test_a_finished_run_is_extended_without_a_second_warm_start_and_keeps_its_we
     assert weights(tmp_path, "history/512.safetensors") == finished != weights(tmp_path)
 
 
-def test_any_setting_can_be_given_on_the_command_line(tmp_path):
+def test_any_setting_can_be_given_on_the_command_line(tmp_path, capsys):
     settings = TINY_FILE | {"widths": "12,6", "Learning-Rate": 0.002, "max_rounds": 9, "curve_games": 0}
     with pytest.raises(SystemExit, match="0"):
         main(["train", "vediic", "--steps=256", f"--out={tmp_path}", *(f"--set={k}={v}" for k, v in settings.items())])
     stored = TrainingFolder(tmp_path).read_settings()
     assert (stored.widths, stored.learning_rate, stored.games()[0].options.max_rounds) == ((12, 6), 0.002, 9)
+    assert "vediic, standard rules with max_rounds=9, by ppo: " in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,9 @@ from gamecore.errors import InputError, shorten
 from gamecore.game import Game
 from gamecore.reading.rule_files import former_options, option_of, overlay_options
 from gamecore.reading.settings_files import looks_like_path
-from gamecore.reading.values import read_value, read_values, varied_settings
+from gamecore.reading.values import describe_changes, describe_value, read_value, read_values, varied_settings
 from gamecore.registry import game_class, make_game
-from gamecore.schema import UNSET, plain_keys, plain_name
+from gamecore.schema import plain_keys, plain_name
 
 MAX_VARIANTS = 64
 MAX_VALUES = 100_000
@@ -169,10 +168,6 @@ def _at_one_table(
     return [replace(one, reference=place, column=one.title) for one in _with_distinct_names(variants)]
 
 
-def describe_changes(changes: Mapping[str, Any]) -> list[str]:
-    return [f"{key}={describe_value(value)}" for key, value in changes.items()]
-
-
 def describe_real_changes(changes: Mapping[str, Any], game: Game, baseline: Game) -> list[str]:
     """Leave out each change that only repeats what the baseline has."""
     told = []
@@ -183,19 +178,6 @@ def describe_real_changes(changes: Mapping[str, Any], game: Game, baseline: Game
             else:
                 told.append(f"{key}={describe_value(Path(value) if looks_like_path(value) else value)}")
     return told
-
-
-def describe_value(value: object) -> str:
-    if isinstance(value, Mapping):
-        is_small = len(value) <= 3 and all(isinstance(item, int) for item in value.values())
-        return str(value.get("name", f"{{{','.join(describe_changes(value))}}}" if is_small else "a table"))
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(describe_value, value))}]"
-    if isinstance(value, bool):
-        return str(value).lower()
-    if value is None:
-        return UNSET
-    return Path(value).name if isinstance(value, os.PathLike) else str(value)
 
 
 def plain_value(value: object) -> object:

@@ -4,13 +4,13 @@ from typing import Any
 
 from agents.stats.estimate import Estimate
 from gamecore.game import Game
+from gamecore.reading.values import describe_value
 from kreeda.lab.analysis import measures, sentences
 from kreeda.lab.analysis.flaws import BETTER, FIXED, TOO_FEW, WORSE
 from kreeda.lab.analysis.headlines import headlines
 from kreeda.lab.analysis.study_analysis import Analysis
 from kreeda.lab.analysis.verdicts import Row, verdict_rows
 from kreeda.lab.design.lineups import CHECK
-from kreeda.lab.design.variants import describe_value
 from kreeda.lab.report import method
 from kreeda.lab.report.questions import Questions
 from kreeda.reports import Cell, Page

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gamecore import __version__
+from gamecore.reading.values import describe_changes, describe_value
 from kreeda.lab.analysis import sentences
 from kreeda.lab.design.goals import BORDERLINE, IMPROVED, MET, MISSED, Extreme, Goal, Goals, Limit, Measured, Reading
 from kreeda.lab.design.lineups import CHECK, MAIN
 from kreeda.lab.design.settings import TuningSettings
 from kreeda.lab.design.space import Changes
-from kreeda.lab.design.variants import describe_changes, describe_value, plain_value, value_in
+from kreeda.lab.design.variants import plain_value, value_in
 from kreeda.lab.report.results import REPORT_FILE, Study
 from kreeda.reports import Cell, Item, Page
 
