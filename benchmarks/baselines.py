@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import kreeda
-from benchmarks.pages import publish
+from benchmarks.pages import publish, win_rate_cell
 
 PAGE, SEEDS = Path("docs/benchmark.md"), 3
 STEPS = {"ppo": 2_000_000, "planner": 1_000_000}
@@ -15,7 +15,7 @@ HEADER = ["| agent | training | heuristic | held-out boards | planner 0.3.0 |", 
 
 def shipped_row(agent, workers):
     tasks = kreeda.benchmark("vediic", agent, workers=workers).tasks
-    cells = [f"{one.win_rate:.1%} ({100 * one.low:.1f}–{100 * one.high:.1f})" for one in tasks]
+    cells = [win_rate_cell(one) for one in tasks]
     return f"| the shipped `{agent}` | see [its card](models.md) | {' | '.join(cells)} |"
 
 

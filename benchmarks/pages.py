@@ -19,3 +19,7 @@ def publish_figure(path, figure):
     picture = io.BytesIO()
     figure.savefig(picture, format="svg", metadata={"Date": None})
     write_atomically(path, picture.getvalue())
+
+
+def win_rate_cell(result):
+    return f"{result.win_rate:.1%} ({100 * result.low:.1f}–{100 * result.high:.1f})"

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import agents
-from benchmarks.pages import publish
+from benchmarks.pages import publish, win_rate_cell
 
 PAGE, SEED = Path("docs/models.md"), 2026
 HEADER = [
@@ -34,8 +34,7 @@ def play(game, agent, opponent, games):
 
 
 def share_won(result):
-    own = result.agents[0]
-    return f"{own.win_rate:.1%} ({100 * own.low:.1f}–{100 * own.high:.1f}) | {result.games:,}"
+    return f"{win_rate_cell(result.agents[0])} | {result.games:,}"
 
 
 def timed(game, agent, opponent, games):

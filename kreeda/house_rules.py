@@ -186,7 +186,8 @@ def check_house_rules(
     counter, fired_in = CallCounter(played), dict.fromkeys((*rule.moments, *rule.new_actions), 0)
     example: list[str] = []
     leaks: set[str] = set()
-    heard = listener_for(played).listen(seed, schedule.deals, outcomes.actions, outcomes.rounds)
+    listener = listener_for(played)
+    heard = listener.listen(seed, schedule.deals, outcomes.actions, outcomes.rounds)
     for number, (deal, actions) in enumerate(zip(schedule.deals, outcomes.actions, strict=True)):
         if heard["endless"][number]:  # its calls would outnumber all others
             continue
@@ -210,7 +211,7 @@ def check_house_rules(
         if name in rule.declared and name not in script.moments
     ]
     heard |= endless_game(heard, schedule.deals, outcomes.actions) | {"seatings": schedule.seatings}
-    turn, endless = first_endless_turn(listener_for(played), heard), None
+    turn, endless = first_endless_turn(listener, heard), None
     if turn:
         endless = GameRecord.from_table(
             _replayed(played, seed, turn.deal, turn.actions), [agents[n] for n in turn.seating]

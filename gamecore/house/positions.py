@@ -92,7 +92,9 @@ def read_house_position(house: HouseRules | None, given: HousePosition | None, s
         state.winners >> players == 0 and len(set(given.winners)) != 1, "house_rule: winners: should be several seats"
     )
     if call := given.call:
-        possible = [*(name for name in house.moments if name not in ONLY_READ), *["action"] * bool(house.new_actions)]
+        possible = [name for name in house.moments if name not in ONLY_READ]
+        if house.new_actions:
+            possible.append("action")
         _place(call.moment, tuple(possible), "moment")
         state.moment = 1 + house.all_moments.index(call.moment)
         state.arguments[: len(call.arguments)] = call.arguments

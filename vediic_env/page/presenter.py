@@ -183,9 +183,9 @@ class VediicPresenter(Presenter):
         if phase == "arrival" or any(verb == "move" for verb, _ in words):
             return self._move_label(state, plan, words)
         if last_verb == "seat":
-            target, offer = self.name_of(state, self._seat_named(state, last_detail)), self.after(state, plan)[0]
-            if phase_of(self.after(state, plan)) == "answer":
-                return f"Offer {target} {cards(offer.given)} for {cards(offer.wanted)}"
+            target, after = self.name_of(state, self._seat_named(state, last_detail)), self.after(state, plan)
+            if phase_of(after) == "answer":
+                return f"Offer {target} {cards(after[0].given)} for {cards(after[0].wanted)}"
             return f"{'Play purple and steal' if verb == 'play' else 'Steal'} from {target}"
         if verb == "donate":
             return f"Donate {paid}" if paid else "Donate for Enlightenment"

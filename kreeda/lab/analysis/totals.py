@@ -39,7 +39,8 @@ class Tally:
         self.sums: list[dict[str, Sums]] = [{} for _ in TIERS]
         self.games: Counter[tuple[str, int]] = Counter()  # deals, by experiment and tier
         self.lengths: Counter[int] = Counter()
-        self.winning_turns = WinningTurns(listener_for(condition.game))
+        self._listener = listener_for(condition.game)
+        self.winning_turns = WinningTurns(self._listener)
         self.endless_turns: dict[int, EndlessTurn] = {}  # the first of each tier
         self._removers: defaultdict[tuple[str, int], LuckRemovers] = defaultdict(lambda: defaultdict(LuckRemover))
 
@@ -50,7 +51,7 @@ class Tally:
         for name, series in found.items():
             groups[name] = groups.get(name) or Sums(series, fits=len(condition.lineups))
             groups[name].add(series, paired.get(name))
-        if turn := first_endless_turn(listener_for(condition.game), arrays):
+        if turn := first_endless_turn(self._listener, arrays):
             self.endless_turns.setdefault(batch.tier, turn)
         if key == (TABLE, MAIN):
             self.lengths.update(arrays["rounds"].tolist())
