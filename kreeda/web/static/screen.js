@@ -10,6 +10,7 @@ import { PERSON } from "./seats.js";
 
 export const PACES = { slow: 1.6, normal: 1, fast: 0.4, instant: 0 };
 const LINES_LISTED = 300;
+const MOST_HOUSE_BUTTONS_IN_LINE = 3; // more get their own row, which on a phone follows the hand
 const LINES_RECALLED = 2;
 const TIME_TO_NOTICE = { asking: 300, curtain: 700 }; // milliseconds before a press can be meant for what is new
 const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
@@ -149,12 +150,16 @@ export class Screen {
     const face = this.look.dieShown(table);
     if (face) put(this.die, [face].flat().map(dieFace));
     this.die.hidden = !face;
+    const all = [buttons].flat(Infinity).filter(Boolean);
+    const ofHouseRule = all.filter((one) => one.dataset?.verb === "house");
+    const apart = ofHouseRule.length > MOST_HOUSE_BUTTONS_IN_LINE ? ofHouseRule : [];
     put(
       this.controls,
       this.coach.mistake && h("div.comparison", this.coach.comparison(this.coach.mistake)),
       rows,
       !isOver && hand,
-      h("div.row.actions", buttons, this.commonButtons()),
+      h("div.row.actions", all.filter((one) => !apart.includes(one)), this.commonButtons()),
+      apart.length > 0 && h("div.row.actions.apart", apart),
       mode === "asking" && [this.aids(), hintPanel(table, this.look, this.board)],
     );
     if (table.hint !== this.hintDrawn) this.controls.querySelector(".hint")?.scrollIntoView({ block: "nearest" });

@@ -132,7 +132,8 @@ export function controls(table) {
       onmouseleave: () => explain(picked),
     });
   });
-  const others = choices.filter(({ card }) => !card).map((choice) => choiceButton(table, choice, choices.length === 1));
+  const isPrimary = ({ verb }) => verb === "roll" || choices.length === 1;
+  const others = choices.filter(({ card }) => !card).map((choice) => choiceButton(table, choice, isPrimary(choice)));
   return {
     hand: cards.length > 0 && [h("div.hand.weapons", cards), about],
     buttons: [picked && playing(picked) && choiceButton(table, playing(picked), true), others],
