@@ -102,15 +102,16 @@ def picker(size, threads=1):
     return pick
 
 
-def batch(game, size, steps=50, threads=1, observation="full"):
+def batch(game, size, steps=50, threads=1, observation="full", steps_before=0):
     games, pick = Batch(game, size, threads=threads, observation=observation), picker(size, threads)
     latest = [games.reset()]
 
-    def play():
+    def play(steps=steps):
         for _ in range(steps):
             latest[0] = games.step(pick(latest[0].action_mask))
         return steps * size
 
+    play(steps_before)
     return play
 
 
@@ -120,31 +121,16 @@ def matches(game, agent, games, workers=1):
     return lambda: agents.match(game, [agent] * 4, games=games, workers=workers).decisions
 
 
-def our_ppo(name, **changes):
+def our_ppo(name):
     from agents.scripted import ScriptedAgent
     from training.ppo.learner import PPOLearner
     from training.ppo.settings import PPOSettings
     from training.run.method import Setup
 
-    settings = PPOSettings(game=name, **changes)
+    settings = PPOSettings(game=name)
     games = settings.games()
     learner = PPOLearner(settings, Setup(games, [ScriptedAgent(games[0], "heuristic")]))
     return lambda: learner.learn(0.0)[0]
-
-
-def planner_self_play(game, threads=1):
-    """Count the positions that the planner judges while it trains from its shipped weights, fitting included."""
-    from agents.planner.weights import read_planner
-    from training.planner import SelfPlay
-
-    training = SelfPlay([game], threads=threads, init=read_planner(game))
-
-    def play():
-        before = training.positions
-        training.iterate(0.5)
-        return training.positions - before
-
-    return play
 
 
 def vector(envs, steps):

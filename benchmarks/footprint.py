@@ -1,7 +1,6 @@
-"""Measure start-up, compile time, memory, and how the cost of a step grows with the batch, in processor time."""
+"""Measure start-up, compile time, memory, and how the cost of a step grows with the batch."""
 
 import functools
-import itertools
 import os
 import statistics
 import subprocess
@@ -13,36 +12,35 @@ import timeit
 import psutil
 
 from benchmarks import contestants
+from benchmarks.against import FIRST_STEP, cold_seconds
 from benchmarks.pages import publish
-from benchmarks.speed import GAMES, PAGE
+from benchmarks.speed import GAMES, PAGE, spread
 from gamecore.aec import GameEnv
 from gamecore.registry import make_game
 
-SIZES = (1_000, 10_000, 100_000)
-FIRST_STEP = """
-from {0}_env import {0}_v0
-env = {0}_v0.env()
-env.reset(seed=0)
-env.step(env.last()[0]["action_mask"].argmax())
-"""
+SIZES = (1_000, 100_000)
+PEERS_FIRST_STEP = FIRST_STEP.replace("{0}_env", "pettingzoo.classic").replace("{0}_v0", "connect_four_v3")
 
 
-def processor_seconds_of_children():
-    return os.times().children_user + os.times().children_system
+def seconds_to_run(program, bytecode):
+    """Python keeps its bytecode for both sides alike, as it does for any installed package."""
+    variables = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-c", program], env=variables, check=True, capture_output=True)
+    return time.perf_counter() - began
 
 
-def seconds_to_run(*arguments, repeats=5, **variables):
-    def once():
-        began = processor_seconds_of_children()
-        subprocess.run([sys.executable, *arguments], env=os.environ | variables, check=True, capture_output=True)
-        return processor_seconds_of_children() - began
+def warm_start(name, repeats=9):
+    with tempfile.TemporaryDirectory() as bytecode:
+        programs = FIRST_STEP.format(name), PEERS_FIRST_STEP
+        _, *pairs = ([seconds_to_run(program, bytecode) for program in programs] for _ in range(repeats + 1))
+    ratios = spread([ours / peers for ours, peers in pairs], "×")
+    return f"{statistics.median(ours for ours, _ in pairs):.2f} s; {ratios} `connect_four_v3`'s"
 
-    return statistics.median(once() for _ in range(repeats))
 
-
-def cold_compile(name):
-    with tempfile.TemporaryDirectory() as cache:
-        return f"{seconds_to_run('-c', FIRST_STEP.format(name), repeats=1, KREEDA_CACHE_DIR=cache):.0f} s"
+def cold_start(name):
+    with tempfile.TemporaryDirectory() as scratch:
+        return f"{cold_seconds(FIRST_STEP.format(name), os.environ, scratch):.0f} s"
 
 
 def growth(name):
@@ -56,27 +54,23 @@ def growth(name):
     return f"{(sizes[1] - sizes[0]) / 1024:,.0f} KiB"
 
 
-def step_cost(name, size, observation):
+def step_cost(name, size):
     """Every size is timed over the same steps, and so at the same stage of its games."""
-    play = contestants.batch(make_game(name), size, steps=1, observation=observation)
+    play = contestants.batch(make_game(name), size, steps=1, observation="compact")
     seconds = timeit.repeat(play, timer=time.process_time, number=1, repeat=200)
     return f"{1e9 * statistics.median(seconds[100:]) / size:,.0f} ns"
 
 
 def main():
-    help_time = f"{seconds_to_run('-m', 'kreeda', '--help'):.2f} s"
     rows = [
-        ("`kreeda --help`", "0.3 s", lambda name: help_time),
-        ("first step, warm cache", "1.5 s", lambda name: f"{seconds_to_run('-c', FIRST_STEP.format(name)):.2f} s"),
-        ("first step, cold cache", "30 s", cold_compile),
-        ("a game's state", "1 KiB", lambda name: f"{make_game(name).state_dtype.itemsize} bytes"),
-        ("memory gained in a million AEC steps and a million in a batch", "none", growth),
+        ("first step, with a warm cache", warm_start),
+        ("first step, with an empty cache", cold_start),
+        ("a game's state", lambda name: f"{make_game(name).state_dtype.itemsize} bytes"),
+        ("memory gained in two million steps", growth),
+        *((f"a compact step in a batch of {size:,}", functools.partial(step_cost, size=size)) for size in SIZES),
     ]
-    for observation, size in itertools.product(("compact", "full"), SIZES):
-        cost = functools.partial(step_cost, size=size, observation=observation)
-        rows.append((f"a step in a batch of {size:,}, {observation}", "within 20%", cost))
-    lines = ["| what | aim | Vediic | Ranbhoomi |", "|---|--:|--:|--:|"]
-    lines += [f"| {what} | {aim} | {' | '.join(map(measure, GAMES))} |" for what, aim, measure in rows]
+    lines = ["| what | Vediic | Ranbhoomi |", "|---|--:|--:|"]
+    lines += [f"| {what} | {' | '.join(map(measure, GAMES))} |" for what, measure in rows]
     publish(PAGE, "footprint", "\n".join(lines))
 
 
