@@ -4,6 +4,7 @@ It counts the processor time of all threads, which on one quiet core is the time
 """
 
 import argparse
+import contextlib
 import importlib
 import os
 import platform
@@ -38,7 +39,8 @@ VECTOR_GAMES = 256
 def pin(cores):
     """Pin every thread, the libraries' too. Other systems than Linux cannot, and run as they are."""
     for thread in os.listdir("/proc/self/task") if ALL_CORES else ():
-        os.sched_setaffinity(int(thread), sorted(ALL_CORES)[:cores])
+        with contextlib.suppress(ProcessLookupError):  # it has just ended
+            os.sched_setaffinity(int(thread), sorted(ALL_CORES)[:cores])
 
 
 def set_up():

@@ -14,6 +14,7 @@ import torch
 from agents.play.matches import AgentResult
 from agents.play.workers import worker_count
 from agents.scripted import styles_of
+from agents.stats.wording import rules_played
 from gamecore import __version__
 from gamecore.errors import InputError
 from gamecore.game import Game
@@ -215,4 +216,5 @@ def _has_fallen(start: AgentResult, end: AgentResult) -> bool:
 
 def _curve_title(settings: RunSettings, game: Game) -> str:
     table = f"one seat against {game.players - 1} × {yardstick_label(opponent_names(settings, game)[0])}"
-    return f"{settings.method} in {game.name}, {game.rule_set} rules\n{table}, {settings.curve_games:,} games a point"
+    rules = rules_played(game.name, game.rule_set, game.resolved_options())
+    return f"{settings.method} in {game.name}, {rules}\n{table}, {settings.curve_games:,} games a point"

@@ -8,21 +8,17 @@ from gamecore.reading.values import describe_changes
 from gamecore.registry import game_class
 
 
-def rules_played(rule_set: str, options: Mapping[str, Any], changes: Sequence[str] = ()) -> str:
-    house_rule = options.get("house_rules")
-    named = [house_rule["name"], *changes] if house_rule else changes
-    return f"{rule_set} rules with {', '.join(named)}" if named else f"{rule_set} rules"
-
-
-def rules_with_changes(game: str, rule_set: str, options: Mapping[str, Any]) -> str:
-    """Also name each resolved option that is not the rule set's, as in "standard rules with win_cards=1"."""
+def rules_played(game: str, rule_set: str, options: Mapping[str, Any]) -> str:
+    """Name the rule set with any house rule and changed options, as in "standard rules with win_cards=1"."""
     usual = resolve_options(game_class(game), rule_set, {})[1].model_dump(mode="json")
     changed = {
         key: value
         for key, value in options.items()
         if key not in ("players", "house_rules") and value != usual.get(key)
     }
-    return rules_played(rule_set, options, describe_changes(changed))
+    house_rule = options.get("house_rules")
+    named = [*([house_rule["name"]] if house_rule else []), *describe_changes(changed)]
+    return f"{rule_set} rules with {', '.join(named)}" if named else f"{rule_set} rules"
 
 
 def not_trained(name: str, options: Sequence[str]) -> str:

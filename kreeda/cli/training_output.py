@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agents.play.matches import AgentResult
-from agents.stats.wording import percent_range, rules_with_changes
+from agents.stats.wording import percent_range, rules_played
 from kreeda.cli.terminal import progress_bar, show, text_table
 from training.exploitation import ExploitResult
 from training.run.folder import TrainingFolder
@@ -47,7 +47,7 @@ def rate_cells(result: AgentResult) -> list[str]:
 
 
 def show_run(run: TrainResult) -> None:
-    rules = rules_with_changes(run.game, run.rules, run.options)
+    rules = rules_played(run.game, run.rules, run.options)
     show(f"{run.game}, {rules}, by {run.method}: {run.steps:,} decisions in {run.seconds:.0f} s of training.")
     if run.benchmark:
         columns = ["opponents", "win rate", "95% interval"]

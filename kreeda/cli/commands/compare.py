@@ -72,7 +72,7 @@ def _show(result: "Comparison") -> None:
     from kreeda.cli.terminal import show
     from kreeda.tournaments.ladder.dealing import seed_in_words
 
-    rules = f"{result.game}, {rules_played(result.rules, result.options)}, {seed_in_words(result.seed)}"
+    rules = f"{result.game}, {rules_played(result.game, result.rules, result.options)}, {seed_in_words(result.seed)}"
     forfeits = [
         f"{name} forfeited {count:,} games."
         for name, count in zip((result.a, result.b), result.forfeits, strict=True)

@@ -55,10 +55,10 @@ def match(
 
 
 def _show(result: "MatchResult") -> None:
-    from agents.stats.wording import capped_games, not_trained, percent_range, rules_with_changes
+    from agents.stats.wording import capped_games, not_trained, percent_range, rules_played
     from kreeda.cli.terminal import show, text_table
 
-    players, rules = len(result.agents), rules_with_changes(result.game, result.rules, result.options)
+    players, rules = len(result.agents), rules_played(result.game, result.rules, result.options)
     agents = [(one.name, f"{one.win_rate:.1%}", percent_range(one.low, one.high)) for one in result.agents]
     by_seat = zip(result.seat_win_rates, result.seat_intervals, strict=True)
     seats = [(seat, f"{rate:.1%}", percent_range(*bounds)) for seat, (rate, bounds) in enumerate(by_seat)]

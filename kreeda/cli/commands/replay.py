@@ -37,15 +37,16 @@ def replay(
 
 
 def _show(result: "Replay") -> None:
+    from agents.stats.wording import rules_played
     from gamecore.showing.plain import counted
     from kreeda.cli.terminal import show
 
     record, files = result.record, result.files
     game, width = record.game, len(str(len(record.steps)))
     seats = zip(game.seat_names(record.final_state), record.agents, strict=True)
-    house = f" with {game.house_rules.name}" if game.house_rules else ""
+    rules = rules_played(game.name, game.rule_set, game.resolved_options())
     show(
-        f"{game.name}, {game.rule_set} rules{house}: {counted(len(record.steps), 'step')}, {record.ending}",
+        f"{game.name}, {rules}: {counted(len(record.steps), 'step')}, {record.ending}",
         *(f"  seat {seat}, {title}: {agent}" for seat, (title, agent) in enumerate(seats)),
         *filter(None, [record.note]),
         "",

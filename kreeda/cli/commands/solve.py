@@ -27,15 +27,16 @@ def solve(
 
 
 def _show(solution: "Solution") -> None:
+    from agents.stats.wording import rules_played
     from kreeda.cli.terminal import show, text_table
 
-    players = len(solution.sides)
+    players, rules = len(solution.sides), rules_played(solution.game, solution.rules, solution.options)
     by_seat = zip(solution.sides, solution.seat_win_rates, solution.seat_death_rates, strict=True)
     seats = [(seat, side, f"{wins:.2%}", f"{dies:.2%}") for seat, (side, wins, dies) in enumerate(by_seat)]
     sides = ", ".join(f"{side} {wins:.2%}" for side, wins in solution.side_win_rates.items())
     shortest, median, longest = map(solution.rounds_quantile, (0.05, 0.5, 0.95))
     show(
-        f"{solution.game}, {solution.rules} rules, {players} players: exact chances, par {1 / players:.2%}",
+        f"{solution.game}, {rules}, {players} players: exact chances, par {1 / players:.2%}",
         "",
         text_table(("seat", "side", "wins", "dies"), seats, text_columns=2),
         "",

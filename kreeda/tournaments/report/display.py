@@ -60,7 +60,7 @@ def live_table() -> Iterator[tuple[ProgressFunction | None, Watcher | None]]:
 
 def show_tournament(result: TournamentResult) -> None:
     played = "" if result.new_games == result.games else f" ({result.new_games:,} new)"
-    rules = rules_played(result.rules, result.options)
+    rules = rules_played(result.game, result.rules, result.options)
     title = f"{result.game}, {rules}, {result.players} players: {result.games:,} games{played}"
     if result.truncated:
         show(capped_games(result.truncated, result.games), CAPPED_GAMES_COUNT)

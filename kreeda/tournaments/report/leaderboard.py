@@ -21,7 +21,7 @@ def leaderboard(
 ) -> Page:
     """`pages` has the path of each entrant's own page."""
     facts = f"{len(result.ranking)} entrants, {result.games:,} games of {result.players} players"
-    facts += f", {rules_played(result.rules, result.options)}"
+    facts += f", {rules_played(result.game, result.rules, result.options)}"
     page = Page(f"{result.game.capitalize()} tournament", f"{facts}, {seed_in_words(result.seed)}")
     for notice in result.notices:
         page.note(notice)
