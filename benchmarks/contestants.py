@@ -13,7 +13,7 @@ from gamecore.batch import GAMES_PER_CLAIM, Batch
 from gamecore.bits import count_of, members
 from gamecore.compiler import inlined, kernel, local_array
 from gamecore.compiling.processor import claim
-from gamecore.compiling.threads import work_together
+from gamecore.compiling.threads import END, work_together
 from gamecore.contract import MAX_ACTIONS
 from gamecore.streams import random_below, stream_start
 
@@ -78,14 +78,14 @@ def pick_kernel(size):
     """Compile the pick for masks of one size, as Pgx's is."""
 
     @kernel
-    def pick_legal(counter, masks, seed, actions):
+    def pick_legal(share, masks, seed, actions):
         stream, sets = local_array(1, np.uint64), local_array(MOST_SETS, np.int64)
-        first = claim(counter, GAMES_PER_CLAIM)
-        while first < len(masks):
+        first = claim(share, GAMES_PER_CLAIM)
+        while first < share[END]:
             stream[0] = stream_start(seed, first, 0)
-            for game in range(first, min(first + GAMES_PER_CLAIM, len(masks))):
+            for game in range(first, min(first + GAMES_PER_CLAIM, share[END])):
                 actions[game] = random_legal(masks[game], size, stream, sets)
-            first = claim(counter, GAMES_PER_CLAIM)
+            first = claim(share, GAMES_PER_CLAIM)
 
     return pick_legal
 
@@ -96,7 +96,7 @@ def picker(size, threads=1):
 
     def pick(masks):
         seed, pick_legal = np.uint64(next(seeds)), pick_kernel(masks.shape[1])
-        work_together(lambda counter: pick_legal(counter, masks, seed, actions), size, threads)
+        work_together(lambda share: pick_legal(share, masks, seed, actions), size, threads)
         return actions
 
     return pick

@@ -11,7 +11,7 @@ from gamecore import contract, driver
 from gamecore.compact import write_compact
 from gamecore.compiler import Array, compiled, inlined, kernel
 from gamecore.compiling.processor import CACHE_LINE, claim, prefetch
-from gamecore.compiling.threads import MAX_THREADS, work_together
+from gamecore.compiling.threads import END, MAX_THREADS, work_together
 from gamecore.contract import CAPPED, CHANCE_STREAMS, FINISHED, NO_ACTION
 from gamecore.envs.buffers import Buffers
 from gamecore.envs.observer import Observer
@@ -148,7 +148,7 @@ class Batch:
         kept = self._states, self._luck, self._next_numbers, self._legal, self._ended_states
         written = *observer.kernel_rows(observation), mask, seat, rewards, terminated, truncated
         self._started = False  # if a house rule fails part way, the games cannot go on
-        work_together(lambda counter: _step(counter, *given, *kept, *written), self.num_envs, self._threads)
+        work_together(lambda share: _step(share, *given, *kept, *written), self.num_envs, self._threads)
         self._started = True
         self._steps += 1
         return BatchStep(observation, mask, seat, rewards, terminated, truncated, self._ended(terminated | truncated))
@@ -178,7 +178,7 @@ def checked_slot(slot: object, size: int) -> int:
 
 
 def action_numbers(actions: object, size: int) -> Array:
-    """Read a user's actions into a new array."""
+    """Read a user's actions. The result may be the user's own array."""
     try:
         chosen = np.asarray(actions)
     except ValueError:  # rows of different lengths
@@ -186,7 +186,7 @@ def action_numbers(actions: object, size: int) -> Array:
     if chosen.shape != (size,) or chosen.dtype.kind not in "iu":
         found = f"{chosen.dtype} of shape {chosen.shape}"
         raise InputError(f"actions: should be {size} whole numbers, one a game, not {found}")
-    return chosen.astype(np.int64, order="C")
+    return np.require(chosen, np.int64, ["C", "W", "A"])
 
 
 def require_legal(game: Game, masks: Array, actions: Array) -> None:
@@ -205,13 +205,13 @@ def _first_illegal(masks: Array, actions: Array) -> int:
 
 @kernel
 def _step(
-    counter: Array, rules: Array, opening: Array, layouts: Array, seed: np.uint64, actions: Array,
+    share: Array, rules: Array, opening: Array, layouts: Array, seed: np.uint64, actions: Array,
     states: Array, luck: Array, next_numbers: Array, legal: Array, ended_states: Array,
     full: Array, compact: Array, masks: Array, seats: Array, rewards: Array, terminated: Array, truncated: Array,
 ) -> None:  # fmt: skip
-    first = claim(counter, GAMES_PER_CLAIM)
-    while first < len(states):
-        end = min(first + GAMES_PER_CLAIM, len(states))
+    first = claim(share, GAMES_PER_CLAIM)
+    while first < share[END]:
+        end = min(first + GAMES_PER_CLAIM, share[END])
         driver.clear(rewards[first:end].reshape(-1))
         for slot in range(first, end):
             state, ending = states[slot], 0
@@ -238,7 +238,7 @@ def _step(
                 _fetch_next_row(full, slot, 3)
                 contract.observe(state, rules[0], seats[slot], full[slot])
         _copy(legal[first:end].reshape(-1), masks[first:end].reshape(-1))  # the caller may write to its own
-        first = claim(counter, GAMES_PER_CLAIM)
+        first = claim(share, GAMES_PER_CLAIM)
 
 
 @compiled

@@ -8,7 +8,7 @@ from agents.scripted import NOT_SCRIPTED, ScriptedAgent, choose_by_style, styles
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, kernel, local_array, record
 from gamecore.compiling.processor import claim
-from gamecore.compiling.threads import work_together
+from gamecore.compiling.threads import END, work_together
 from gamecore.contract import CHANCE_STREAMS, MAX_ACTIONS, MAX_SEATS, NO_ACTION
 from gamecore.game import Game, copy_states, join_records
 from gamecore.streams import random_bits
@@ -106,14 +106,14 @@ class Arena:
         """Share `size` items among the threads, in a few parts for each, so that they finish at about the same time."""
         length = -(-size // (PARTS_PER_THREAD * self.threads))
 
-        def take_parts(counter: Array) -> None:
-            while (first := claim(counter, length)) < size:
-                work(slice(first, first + length))
+        def take_parts(share: Array) -> None:
+            while (first := claim(share, length)) < share[END]:
+                work(slice(first, min(first + length, share[END])))
 
         if self.threads == 1:
             work(slice(None))
         else:
-            work_together(take_parts, size * STEPS_IN_AN_ITEM, self.threads)
+            work_together(take_parts, size, self.threads, STEPS_IN_AN_ITEM)
 
     def decisions(self, slots: Array) -> Decisions:
         return Decisions(

@@ -140,7 +140,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self._require_games()
         arena, actions = self._arena, action_numbers(actions, self.num_envs)
         was_over = arena.slots["waits_for"] == OVER
-        actions[was_over] = 0  # ignored, as Gymnasium has it; the mask allows this one
+        actions = np.where(was_over, 0, actions)  # ignored, as Gymnasium has it; the mask allows this one
         moves = ~was_over
         if self.illegal == "raise":
             require_legal(self.game, self._legal, actions)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 MAX_THREADS = 256
 SMALLEST_SHARE = 128  # below this, handing work to a thread costs more than it saves
+NEXT, END = 0, 1
+WORDS_APART = 16  # so that no two threads count in one cache line
 
 
 def available_cores() -> int:
@@ -25,16 +27,27 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="kreeda")
 
 
-def work_together(work: Callable[[NDArray[np.int64]], object], size: int, threads: int) -> None:
-    """Call `work` in each thread with one counter, from which it claims items until all `size` are taken.
+def work_together(work: Callable[[NDArray[np.int64]], object], size: int, threads: int, weight: int = 1) -> None:
+    """Share `size` items, each worth `weight` steps of a batch. `work` claims items from a *share*: [next, end].
 
-    A thread that wakes late or runs slowly then takes fewer.
+    Each thread has the same share at every call, so its data stays in its core's cache. One that has finished
+    helps the others, in case they woke late or run slowly.
     """
-    counter = np.zeros(1, np.int64)
-    helpers = min(threads, size // SMALLEST_SHARE) - 1
-    pending = [_pool(threads - 1, os.getpid()).submit(work, counter) for _ in range(helpers)]
+    count = min(threads, size * weight // SMALLEST_SHARE)
+    if count <= 1:
+        work(np.array([0, size]))
+        return
+    bounds, shares = np.arange(count + 1) * size // count, np.zeros((count, WORDS_APART), np.int64)
+    shares[:, NEXT], shares[:, END] = bounds[:-1], bounds[1:]
+
+    def work_from(own: int) -> None:
+        for share in (*shares[own:], *shares[:own]):
+            if share[NEXT] < share[END]:
+                work(share)
+
+    pending = [_pool(threads - 1, os.getpid()).submit(work_from, own) for own in range(1, count)]
     try:
-        work(counter)
+        work_from(0)
     finally:
         for future in pending:
             if not future.cancel():

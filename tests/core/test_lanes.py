@@ -18,7 +18,7 @@ from gamecore.compiling.lanes import (
     write_rows,
 )
 from gamecore.compiling.processor import claim, prefetch
-from gamecore.compiling.threads import work_together
+from gamecore.compiling.threads import END, work_together
 
 
 @kernel
@@ -70,16 +70,16 @@ def test_lanes_past_an_arrays_end_are_zero_at_every_length(dtype):
 
 
 @kernel
-def visit(counter, visits):
-    index = claim(counter, 1)
-    while index < len(visits):
+def visit(share, visits):
+    index = claim(share, 1)
+    while index < share[END]:
         prefetch(visits, 2**40)
         visits[index] += 1
-        index = claim(counter, 1)
+        index = claim(share, 1)
 
 
 @pytest.mark.parametrize(("size", "threads"), [(1, 1), (5, 4), (20_000, 3)])
 def test_threads_that_work_together_take_each_item_once(size, threads):
     visits = np.zeros(size, np.int64)
-    work_together(lambda counter: visit(counter, visits), size, threads)
+    work_together(lambda share: visit(share, visits), size, threads)
     assert (visits == 1).all()
