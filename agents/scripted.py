@@ -87,6 +87,7 @@ def _with_padding(dtype: np.dtype[Any], words: int) -> np.dtype[Any]:
 
 def styles_of(game: Game) -> dict[str, Array]:
     part_of(game, "players")
+    rehearse("agents.scripted:choose_nothing", game.name)
     if game.state_dtype not in _styles:
         register_scripts(type(game), random_action, {})
     return _styles[game.state_dtype]
@@ -132,7 +133,6 @@ class ScriptedAgent(BuiltInAgent):
             raise unknown(f"scripted agent for {game.name}", name, styles)
         self.style = copy_states(styles[name])
         self._recipe = game, name, weights
-        rehearse(_choose_nothing, game.name)
         if weights and not any(self.weights.values()):
             raise InputError(f"{name} has no weights to change")
         for key, value in weights.items():
@@ -159,7 +159,7 @@ class ScriptedAgent(BuiltInAgent):
         return _rebuild, self._recipe  # so that a fresh process registers the game's scripts
 
 
-def _choose_nothing(game: Game) -> None:
+def choose_nothing(game: Game) -> None:
     ScriptedAgent(game, "random").choose(Decisions.none(game))
 
 

@@ -27,7 +27,6 @@ from agents.play.restrictions import NOTHING_BARRED
 from agents.spec import AgentSpec
 from agents.weights.files import Weights
 from gamecore.compiler import Array
-from gamecore.compiling.rehearsals import rehearse
 from gamecore.errors import InputError, shorten
 from gamecore.game import Game, action_number, actor_of, copy_states, count_within, game_of
 from gamecore.storage.checksums import checksum
@@ -100,7 +99,6 @@ class Planner(BuiltInAgent):
             self.planning[name] = count_within(name, getattr(usual, name) if given is None else given, MAX_EFFORT)
         self.planning["optimism"], self.planning["noise"], self.planning["offers"] = OPTIMISM, noise, offers
         self.barred = _barred_from(game, forbidden)
-        rehearse(_choose_nothing, game.name)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"weights": self.weights and self.weights._replace(tensors={})}  # the network has them
@@ -223,7 +221,7 @@ class Planner(BuiltInAgent):
         return list(dict.fromkeys([*ranked[:MOST_DEEDS], *best_of.values()]))
 
 
-def _choose_nothing(game: Game) -> None:
+def choose_nothing(game: Game) -> None:
     Planner(game).choose(Decisions.none(game))
 
 

@@ -17,6 +17,7 @@ from numba.core import types
 from agents.planner.simd import compiled_as
 from gamecore import contract, driver
 from gamecore.compiler import Array, Record, compiled, dispatched, local_array, record, supply
+from gamecore.compiling.rehearsals import rehearse
 from gamecore.compiling.vectors import Code, Compiled
 from gamecore.errors import InputError
 from gamecore.game import Game
@@ -296,6 +297,7 @@ def register_features(
 
 def planning_of(game: Game) -> Planning:
     part_of(game, "planner")
+    rehearse("agents.planner.agent:choose_nothing", game.name, is_longest=True)
     if game.state_dtype not in _registered:
         register_features(type(game))
     return _registered[game.state_dtype]

@@ -9,34 +9,34 @@ import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Callable
-from typing import Any
 
 from gamecore.compiling.threads import available_cores
 
 UNDERSTUDY = "gamecore.compiling.understudy"
 COMPILE_ALONE = "KREEDA_COMPILE_ALONE"  # set for a process that should start no other
 
-_is_begun: dict[str, bool] = {}  # by rehearsal and game
+_is_longest: dict[str, bool] = {}  # by rehearsal and game
+_begun: set[str] = set()
 _understudies: list[subprocess.Popen[bytes]] = []
 
 
-def rehearse(rehearsal: Callable[[Any], object], game: str) -> None:
-    _is_begun.setdefault(f"{rehearsal.__module__}:{rehearsal.__name__} {game}", False)
+def rehearse(rehearsal: str, game: str, *, is_longest: bool = False) -> None:
+    """Name it as "module:function". The longest is run first, while this process compiles the game's rules."""
+    _is_longest[f"{rehearsal} {game}"] = is_longest
 
 
 def waiting() -> list[str]:
-    return [name for name, is_begun in list(_is_begun.items()) if not is_begun]
+    return sorted(_is_longest.keys() - _begun, key=lambda name: (not _is_longest[name], name))
 
 
 def call_understudy() -> None:
     names, is_busy = waiting(), any(one.poll() is None for one in _understudies)
     if not names or is_busy or COMPILE_ALONE in os.environ or available_cores() == 1:
         return
-    _is_begun.update(dict.fromkeys(names, True))
+    _begun.update(names)
     variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), COMPILE_ALONE: "1"}
     silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    command = [sys.executable, "-P", "-m", UNDERSTUDY, *reversed(names)]  # we begin at the other end
+    command = [sys.executable, "-P", "-m", UNDERSTUDY, *names]
     with contextlib.suppress(OSError):  # without it, compiling only takes longer
         _understudies.append(subprocess.Popen(command, env=variables, **silent))  # type: ignore[call-overload]
 

@@ -36,7 +36,7 @@ class Observer:
         else:
             self.layouts = np.empty((0, MAX_SEATS), LAYOUT)
         game = self.variants[0]
-        rehearse(_look_at_nothing, game.name)
+        rehearse("gamecore.envs.observer:look_at_nothing", game.name)
         for other in self.variants[1:]:
             if (other.observation_names, other.action_names) != (game.observation_names, game.action_names):
                 raise InputError(f"{game} and {other} differ in their observations or actions, so cannot share an env")
@@ -130,7 +130,7 @@ def _observe(
             driver.write_observation(states[slots[index]], rules[variants[index]], seats[index], full[index])
 
 
-def _look_at_nothing(game: Game) -> None:
+def look_at_nothing(game: Game) -> None:
     """Compile all that an env needs of a game but `apply`, which takes the longest."""
     _look(np.zeros(0, game.state_dtype), game.rules, np.empty(0, np.int8), np.empty(0, np.float32), FIRST[:0])
 
