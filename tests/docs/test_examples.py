@@ -114,7 +114,6 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         link = tmp_path / weights.relative_to(ROOT)
         link.parent.mkdir(parents=True)
         link.symlink_to(weights)
-    (tmp_path / "tests").symlink_to(ROOT / "tests")  # the stored playthroughs
     if page.name == "adding-a-game.md":
         install_dozen(monkeypatch)
     namespace = {"__name__": "__main__"}
