@@ -8,6 +8,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 PROPERTY_TESTS := tests/vediic/test_properties.py tests/ranbhoomi/test_properties.py tests/core/test_properties.py \
 	tests/core/test_hidden.py tests/agents/test_hidden_cards.py
 
+# Many tests start a Python of their own, which would otherwise parse all of Kreeda anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint exports bounds notebooks bench lowest FORCE
 
 demo: $(VENV)/installed

@@ -222,8 +222,9 @@ def without_the_compiler(*arguments):
 )
 def test_the_rule_tests_pass_without_the_compiler(name, topics):
     files = [f"tests/{name}/test_{topic}.py" for topic in topics.split()]
-    overflows_fail = ("-W", "error::RuntimeWarning")
-    assert " passed" in without_the_compiler("-m", "pytest", "-q", "-p", "no:cacheprovider", *overflows_fail, *files)
+    overflows_fail, no_thousands_of_draws = ("-W", "error::RuntimeWarning"), ("-k", "not likely and not in_the_draw")
+    options = ("-q", "-p", "no:cacheprovider", *overflows_fail, *no_thousands_of_draws)
+    assert " passed" in without_the_compiler("-m", "pytest", *options, *files)
 
 
 def test_both_games_play_alike_with_and_without_the_compiler():

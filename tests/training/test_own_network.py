@@ -15,7 +15,8 @@ from tests.training import nets
 from tests.training.runs import TINY, progress_of
 from vediic_env import vediic_v0
 
-SMALL = {key: value for key, value in TINY.items() if "width" not in key} | {"steps": 2048, "win_cards": 1}
+SHORT = {"win_cards": 1, "max_rounds": 10}
+SMALL = {key: value for key, value in TINY.items() if "width" not in key} | {"steps": 2048, **SHORT}
 
 
 @pytest.fixture
@@ -33,12 +34,12 @@ def test_a_users_network_gets_the_whole_trainer_and_its_name_plays_it(here, monk
     assert "snapshot 3/value.bias" in Path("a@b/checkpoint.safetensors").read_bytes()[:20_000].decode(errors="ignore")
     longer = kreeda.train(out="a@b", resume=True, steps=2560, workers=1)
     assert (longer.steps, longer.agent) == (2560, trained.agent)
-    played = kreeda.match("vediic", [longer.agent, *["heuristic"] * 3], games=4, seed=1_000_002, win_cards=1)
+    played = kreeda.match("vediic", [longer.agent, *["heuristic"] * 3], games=4, seed=1_000_002, **SHORT)
     assert played.agents[0].win_rate == next(one.win_rate for one in longer.benchmark if one.name == "heuristic")
-    kreeda.tournament("vediic", ["a@b@mine.py:Mlp:width=24"], games=12, win_cards=1, out="cup", workers=1)
+    kreeda.tournament("vediic", ["a@b@mine.py:Mlp:width=24"], games=12, **SHORT, out="cup", workers=1)
     assert "at 1,024" in Path("cup/report.html").read_text()
     small = {"games": 2, "card_games": 0, "skill_games": 0, "check_with": "none", "workers": 1}
-    assert kreeda.study("vediic", agents=longer.agent, retrain=1e-9, win_cards=1, **small).analysis.games == 2
+    assert kreeda.study("vediic", agents=longer.agent, retrain=1e-9, **SHORT, **small).analysis.games == 2
     search = kreeda.exploit("vediic", longer.agent, out="x", **SMALL | {"steps": 256})
     assert search.start is not None
     assert search.best.endswith("mine.py:Mlp:width=24")
