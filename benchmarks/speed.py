@@ -158,7 +158,7 @@ def draw_chart(rates):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=9)
     repeats = parser.parse_args().repeats
     pin(1)  # before the libraries count the cores
     rates = measure(set_up(), repeats)

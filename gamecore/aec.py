@@ -1,7 +1,7 @@
 """The PettingZoo AEC env of any game."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numba
@@ -55,6 +55,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
         self._legal = b""  # a private copy of the mask, empty unless a seat is to act
         self._unseen: Observation | None = None  # the acting seat's, until it is handed out
         self._row_size, self._mask_size = len(self.observation_names), len(game.action_names)
+        self._row_type = self._observer.dtype
         self._step: Callable[..., int] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -95,7 +96,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def _begin(self, table: Table) -> None:
         if table.dice:
             table.resolve_chance()
-        self._table, self._forfeit, self._step = table, None, None
+        self._table, self._forfeit = table, None
         self._unlogged: list[int] = []
         self._follow_table()
         self.agents = self.possible_agents.copy()
@@ -110,7 +111,7 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def _follow_table(self) -> None:
         assert self._table is not None
         self._state, self._luck = copy_states(self._table.state), self._table.luck.copy()
-        self._scripted = bool(self._table.dice)
+        self._scripted, self._step = bool(self._table.dice), None
 
     def step(self, action: Any) -> None:
         number = int(action) if type(action) in USUAL_ACTION_TYPES else action_number(action)
@@ -126,11 +127,11 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
             self._advance(number)
 
     def _advance(self, action: int) -> None:
-        observer, game = self._observer, self.game
-        observation, mask = empty(self._row_size, observer.dtype), empty(self._mask_size, MASK_TYPE)
+        observation, mask = empty(self._row_size, self._row_type), empty(self._mask_size, MASK_TYPE)
         if (step := self._step) is None:
-            step = self._step = _compile_step(game, observer)
-        actor = step(self._state, game.rules, observer.layouts, self._luck, action, observation, mask)
+            fixed = self._state, self.game.rules, self._observer.layouts, self._luck
+            step = self._step = partial(_compile_step(self.game, self._observer), *fixed)
+        actor = step(action, observation, mask)
         if actor >= 0:
             self.agent_selection = self.possible_agents[actor]
             self._legal = mask.tobytes()
@@ -175,12 +176,8 @@ class GameEnv(Shown, AECEnv[str, Observation, Any]):
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:
             raise InputError("no game is in progress: call reset()")
-        agent, observation = self.agent_selection, self._unseen
-        if observe and observation is not None:  # as `observe` would, but this is in every step
-            self._unseen = None
-        else:
-            observation = self.observe(agent) if observe else None
-        reward = self._cumulative_rewards[agent]
+        agent = self.agent_selection
+        observation, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
         return observation, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:

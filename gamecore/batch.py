@@ -186,7 +186,7 @@ def action_numbers(actions: object, size: int) -> Array:
     if chosen.shape != (size,) or chosen.dtype.kind not in "iu":
         found = f"{chosen.dtype} of shape {chosen.shape}"
         raise InputError(f"actions: should be {size} whole numbers, one a game, not {found}")
-    return np.require(chosen, np.int64, ["C", "W", "A"])
+    return chosen.astype(np.int64, order="C", copy=not chosen.flags.carray)
 
 
 def require_legal(game: Game, masks: Array, actions: Array) -> None:
@@ -251,7 +251,9 @@ def _fetch_state(states: Array, slot: int) -> None:
 @compiled
 def _fetch_next_row(rows: Array, row: int, quarter: int) -> None:
     """A batch's full observations outgrow the cache. Asked for in small parts, they arrive while the rules run."""
-    lines = (rows.strides[0] // (4 * CACHE_LINE) + 1) * (len(rows) > 0)
+    if not len(rows):
+        return
+    lines = rows.strides[0] // (4 * CACHE_LINE) + 1
     start = (row + 1) * rows.strides[0] + quarter * lines * CACHE_LINE
     for line in range(lines):
         prefetch(rows, start + line * CACHE_LINE)

@@ -58,9 +58,9 @@ class Kernel(CPUDispatcher):
             path = self._paths[types] = self._path(fingerprint)
             if not self._load(types, fingerprint):
                 with progress.shown(fingerprint) as is_long, kernel_cache.claimed(path) as is_shared:
-                    if is_long and is_shared:
-                        rehearsals.call_understudy()
                     if not self._load(types, fingerprint):
+                        if is_long and is_shared:
+                            rehearsals.call_understudy()
                         self._compile_anew(types)
             progress.note_compiled(fingerprint.functions)
         return self.overloads[types].entry_point

@@ -11,6 +11,7 @@ import subprocess
 import sys
 
 from gamecore.compiling.threads import available_cores
+from gamecore.namesakes import INSTALLED_IN
 
 UNDERSTUDY = "gamecore.compiling.understudy"
 COMPILE_ALONE = "KREEDA_COMPILE_ALONE"  # set for a process that should start no other
@@ -34,7 +35,8 @@ def call_understudy() -> None:
     if not names or is_busy or COMPILE_ALONE in os.environ or available_cores() == 1:
         return
     _begun.update(names)
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), COMPILE_ALONE: "1"}
+    path = INSTALLED_IN, *sys.path  # ours first, so that a user's own `agents.py` is not run again
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path)), COMPILE_ALONE: "1"}
     silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     command = [sys.executable, "-P", "-m", UNDERSTUDY, *names]
     with contextlib.suppress(OSError):  # without it, compiling only takes longer

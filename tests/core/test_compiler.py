@@ -14,6 +14,7 @@ import pytest
 
 from gamecore.bits import count_of, has, lowest, members, set_of, without_lowest
 from gamecore.compiler import kernel, record
+from gamecore.compiling.threads import available_cores
 from tests.core.playing import transcript
 
 ROOT = Path(__file__).parents[2]
@@ -250,3 +251,21 @@ print(len(sys.argv[1:]), "scipy.linalg" in sys.modules)
     for _ in range(2):  # the first may compile
         ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ran.stdout == "3 False\n", ran.stderr
+
+
+@pytest.mark.skipif(available_cores() == 1, reason="one core gets no second process")
+def test_the_second_process_fills_the_cache_and_does_not_run_a_users_script_of_our_packages_name(toy):
+    (toy.folder / "agents.py").write_text("""
+import kreeda, os, psutil
+open("runs", "a").write("once")
+from gamecore.compiling import rehearsals
+rehearsals.rehearse("agents.scripted:choose_nothing", "no such game")
+rehearsals.rehearse("toy_rehearsal:call", "ranbhoomi")
+os.environ.pop(rehearsals.COMPILE_ALONE, None)
+rehearsals.call_understudy()
+assert psutil.wait_procs(psutil.Process().children())[0]
+""")
+    (toy.folder / "toy_rehearsal.py").write_text("from toy_kernel import total\ndef call(game): total(1)")
+    subprocess.run([sys.executable, "agents.py"], cwd=toy.folder, check=True)
+    assert (toy.folder / "runs").read_text() == "once"
+    assert toy.total() == (TOY_SCORE, True)

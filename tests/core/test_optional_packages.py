@@ -60,6 +60,12 @@ def test_the_envs_and_agents_need_only_their_own_requirements(tmp_path):
     assert done.stdout.split() == ["4", "4"], done.stderr
 
 
+def test_a_small_install_leaves_a_users_own_training_folder_to_them(tmp_path):
+    (tmp_path / "training").mkdir()
+    (tmp_path / "training" / "mine.py").write_text("print('mine')")
+    assert in_a_small_install("import training.mine", tmp_path).stdout == "mine\n"
+
+
 def test_what_a_small_install_lacks_is_named_in_one_line_with_a_command(tmp_path):
     done = in_a_small_install(ASKING_FOR_MORE, tmp_path)
     commands = [shlex.split(line.partition(": pip install ")[2]) for line in (done.stdout + done.stderr).splitlines()]

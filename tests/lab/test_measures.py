@@ -123,7 +123,7 @@ def test_a_bot_gets_the_same_gifts_as_a_compiled_agent():
 
     game = make_game("ranbhoomi", players=2, board="short")
     lineups = (Lineup(([entrant(agent, game)], []), []) for agent in (LastChoice(), LastChoiceBot))
-    in_arena, at_tables = (Condition(game, [lineup], SEED).play(CARDS, MAIN, 0, 4)["edges"] for lineup in lineups)
+    in_arena, at_tables = (Condition(game, [lineup], SEED).play(CARDS, MAIN, 0, 12)["edges"] for lineup in lineups)
     assert (in_arena == at_tables).all()
     assert (in_arena != in_arena[:, :1]).any()
 

@@ -1,4 +1,6 @@
 import shlex
+import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,7 +42,7 @@ def _show_summary(runs: Sequence["TrainResult"]) -> None:
     rows = [
         [run.game, run.method, *rate_cells(one), f"{run.benchmark_games:,}"] for run in runs for one in run.benchmark
     ]
-    last = runs[-1]
+    last, activate = runs[-1], Path(sys.prefix, "bin", "activate")
     show(
         "",
         f"Each new agent took one seat against copies of an opponent. Par is {last.par:.0%}.",
@@ -49,6 +51,7 @@ def _show_summary(runs: Sequence["TrainResult"]) -> None:
         "The learning curves:",
         *(f"  {run.curve}" for run in runs if run.curve),
         "To try next:",
+        *([f"  source {shlex.quote(str(activate))}"] if activate.exists() and not shutil.which("kreeda") else []),
         f"  kreeda train --resume --minutes 5 --out {shlex.quote(last.out)}",
         f"  kreeda tournament {last.game} {shlex.quote(f'mine={last.agent}')} heuristic planner --out cup",
         "  kreeda playtest vediic --vary exchange_cost=3 --out playtest",
