@@ -3,12 +3,13 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 import numpy as np
 
+CONSTANTS = (int, float, str, np.generic, np.dtype)
 COMPILER_FILES = ("../compiler.py", "calling.py", "kernel.py", "lanes.py", "linking.py", "processor.py", "vectors.py")
 COMPILER_SOURCES = b"".join((Path(__file__).parent / name).read_bytes() for name in COMPILER_FILES)
 
@@ -54,17 +55,18 @@ class Fingerprint:
                 self._note(constant)
 
     def _add_value(self, value: Any, names: list[str]) -> None:
+        if value is None or value is np or (isinstance(value, FunctionType) and value in self.functions):
+            return
         if isinstance(value, ModuleType):
-            if value is not np:
-                for name in names:
-                    self._add_value(vars(value).get(name), [other for other in names if other != name])
+            for name in filter(vars(value).__contains__, names):
+                self._add_value(vars(value)[name], [other for other in names if other != name])
         elif isinstance(value, tuple):
             self._note(getattr(value, "_fields", len(value)))
             for item in value:
                 self._add_value(item, names)
         elif isinstance(value, np.ndarray):
             self._note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
-        elif isinstance(value, int | float | str | np.generic | np.dtype):
+        elif isinstance(value, CONSTANTS):
             self._note(value)
         elif isinstance(value, type):  # a NumPy type under another name, a named tuple or an enum
             self._note(value, getattr(value, "_fields", ()), *getattr(value, "__members__", {}).values())

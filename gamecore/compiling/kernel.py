@@ -30,6 +30,7 @@ Types = tuple[Any, ...]
 
 # Without Numba's runtime, passing an array costs no atomic reference count.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+NO_LLVM_CODE = binding.parse_assembly("").as_bitcode()
 
 # Numba tells machine-code symbols apart by a counter that starts at 1 in every process. One
 # generic loop, cached for two games by two processes, could then get one name for both.
@@ -83,13 +84,13 @@ class Kernel(CPUDispatcher):
 
     def _load(self, types: Types, fingerprint: Fingerprint) -> bool:
         with contextlib.suppress(Exception):  # whatever keeps a kernel from loading, it can be compiled again
-            callees, symbols, payload = pickle.loads(kernel_cache.read_entry(self._paths[types]))
+            callees, needed, defined, payload = pickle.loads(kernel_cache.read_entry(self._paths[types]))
             for symbol, name, their_types in callees:
                 if supplied_kernel(fingerprint.supplied[name]).exported(their_types)[0] != symbol:
                     return False
-            if not all(map(binding.address_of_symbol, symbols)):
+            if not all(map(binding.address_of_symbol, needed)):
                 self.targetctx.refresh()  # it sets up the whole compiler and imports SciPy, so it is slow
-            result = compiler.CompileResult._rebuild(self.targetctx, *payload)
+            result = _rebuilt(self.targetctx, defined, payload)
             self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
             self.add_overload(result)
             self._cache_hits[types] += 1
@@ -100,10 +101,11 @@ class Kernel(CPUDispatcher):
             super().compile(types)
         result = self.overloads[types]
         if not result.library.has_dynamic_globals:
-            symbols = outside_symbols(result.library._final_module)
-            callees = [(one, exports[one].name, exports[one].types) for one in symbols if one in exports]
+            needed, defined = _symbols_of(result.library._final_module)
+            callees = [(one, exports[one].name, exports[one].types) for one in needed if one in exports]
             with contextlib.suppress(OSError):
-                kernel_cache.write_entry(self._paths[types], serialize.dumps((callees, symbols, result._reduce())))
+                entry = serialize.dumps((callees, needed, defined, result._reduce()))
+                kernel_cache.write_entry(self._paths[types], entry)
                 kernel_cache.evict_least_used(self._paths[types].parent, kernel_cache.size_limit())
 
 
@@ -113,9 +115,19 @@ def supplied_kernel(function: Callable[..., Any]) -> Kernel:
     return Kernel(function, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-def outside_symbols(module: Any) -> list[str]:
-    values = (*module.functions, *module.global_variables)
-    return [value.name for value in values if value.is_declaration and not value.name.startswith("llvm.")]
+def _symbols_of(module: Any) -> tuple[list[str], list[str]]:
+    """Give those that it needs from outside, and those that it defines."""
+    values = [one for one in (*module.functions, *module.global_variables) if not one.name.startswith("llvm.")]
+    return [one.name for one in values if one.is_declaration], [one.name for one in values if not one.is_declaration]
+
+
+def _rebuilt(context: Any, defined: list[str], payload: Any) -> Any:
+    """Load machine code. Numba would also parse the LLVM code beside it, only to list what that defines."""
+    (name, kind, (machine_code, llvm_code)), *rest = payload
+    context.codegen()._engine._defined_symbols.update(defined)
+    result = compiler.CompileResult._rebuild(context, (name, kind, (machine_code, NO_LLVM_CODE)), *rest)
+    result.library._get_module_for_linking = functools.partial(binding.parse_bitcode, llvm_code)
+    return result
 
 
 @contextlib.contextmanager
