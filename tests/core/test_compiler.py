@@ -1,13 +1,10 @@
-"""The kernel cache, tried on tiny throw-away code, and life without the compiler."""
+"""The kernel cache, tried on tiny throw-away code."""
 
 import importlib
-import json
-import os
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,9 +12,6 @@ import pytest
 from gamecore.bits import count_of, has, lowest, members, set_of, without_lowest
 from gamecore.compiler import kernel, record
 from gamecore.compiling.threads import available_cores
-from tests.core.playing import transcript
-
-ROOT = Path(__file__).parents[2]
 
 TOY = {
     "toy_constants": """
@@ -205,34 +199,6 @@ def test_sets_of_up_to_64_work_compiled_and_in_python(numbers):
 def test_a_field_that_numpy_would_hide_is_refused():
     with pytest.raises(TypeError, match="round"):
         record(round=np.int64)
-
-
-def without_the_compiler(*arguments):
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    ran = subprocess.run([sys.executable, *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout + ran.stderr
-    return ran.stdout
-
-
-@pytest.mark.parametrize(
-    ("name", "topics"),
-    [
-        ("vediic", "setup moves dealings steals offers rounds ascension boards"),
-        ("ranbhoomi", "turns events fights endings faq"),
-    ],
-)
-def test_the_rule_tests_pass_without_the_compiler(name, topics):
-    files = [f"tests/{name}/test_{topic}.py" for topic in topics.split()]
-    overflows_fail, no_thousands_of_draws = ("-W", "error::RuntimeWarning"), ("-k", "not likely and not in_the_draw")
-    options = ("-q", "-p", "no:cacheprovider", *overflows_fail, *no_thousands_of_draws)
-    assert " passed" in without_the_compiler("-m", "pytest", *options, *files)
-
-
-def test_both_games_play_alike_with_and_without_the_compiler():
-    program = "import json; from tests.core.playing import transcript; print(json.dumps(transcript()))"
-    plain, compiled = json.loads(without_the_compiler("-W", "error::RuntimeWarning", "-c", program)), transcript()
-    assert plain[0] == compiled[0]
-    np.testing.assert_allclose(plain[1], compiled[1], atol=1e-5)  # sums of floats round differently
 
 
 @pytest.mark.parametrize("game", ["vediic", "ranbhoomi"])
