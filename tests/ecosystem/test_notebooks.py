@@ -1,4 +1,4 @@
-"""The notebooks themselves run with `make notebooks`, and `python notebooks/refresh.py` stores their outputs."""
+"""The notebooks themselves run with `make manual`, and `python notebooks/refresh.py` stores their outputs."""
 
 import json
 import re
