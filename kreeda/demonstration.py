@@ -54,7 +54,7 @@ def demo(
     runs = []
     for one in chosen:
         seconds = 60 * minutes * one.share_of_time / sum(other.share_of_time for other in chosen)
-        print(f"Training {one.game} by {one.method} for {seconds:.0f} s, then measuring it ...", file=sys.stderr)
+        print(f"Training {one.game} by {one.method} for {seconds:.0f} s ...", file=sys.stderr)
         benchmark_games = math.ceil(games * one.share_of_games)
         with training_output.progress(Path(out, one.folder), prints_curve=False) as progress:
             run = train(

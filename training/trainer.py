@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 import os
 import threading
 from collections.abc import Iterator, Mapping
@@ -135,7 +136,7 @@ def run_stored(
         stored = folder.read_settings()
         loop = TrainingLoop(folder, stored, set_up(stored, objects)._replace(threads=threads, device=device))
         loop.run(progress)
-        return _report(loop, agent_name(stored, objects, folder.path))
+        return _report(loop, agent_name(stored, objects, folder.path), is_watched=progress is not None)
 
 
 def check_setup(settings: RunSettings, objects: Objects) -> None:
@@ -163,20 +164,23 @@ def _torch_to_itself(threads: int) -> Iterator[None]:
             torch.set_flush_denormal(False)
 
 
-def _report(loop: TrainingLoop, agent: str) -> TrainResult:
+def _report(loop: TrainingLoop, agent: str, is_watched: bool) -> TrainResult:
     """Play the closing benchmark and draw the curve."""
     folder, settings, game = loop.folder, loop.settings, loop.game
     opponents: dict[str, object] = {name: name for name in styles_of(game)}
     opponents |= zip(opponent_names(settings, game), loop.setup.opponents, strict=True)
 
-    def measure(player: CompiledAgent) -> list[AgentResult]:
+    def measure(player: CompiledAgent, weights: str) -> list[AgentResult]:
+        if is_watched:
+            games = f"{settings.benchmark_games:,} games against each of {len(opponents)} opponents"
+            print(f"Measuring the {weights} weights, in {games} ...", file=sys.stderr)
         return [
             replace(loop.play(player, opponent, settings.benchmark_games, BENCHMARK_SEED), name=name)
             for name, opponent in opponents.items()
         ]
 
-    benchmark = measure(loop.learner.agent()) if settings.benchmark_games else []
-    start = measure(loop.starting_agent()) if benchmark and settings.init else []
+    benchmark = measure(loop.learner.agent(), "new") if settings.benchmark_games else []
+    start = measure(loop.starting_agent(), "starting") if benchmark and settings.init else []
     weaker_against = [end.name for began, end in zip(start, benchmark, strict=False) if _has_fallen(began, end)]
     if weaker_against:
         log.warning(

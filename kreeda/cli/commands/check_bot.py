@@ -62,6 +62,8 @@ def _show_folder(result: "FolderCheck") -> None:
         for one in result.bots
     ]
     show(text_table(("bot", "", "games", "capped", "wins", "95% interval", "slowest"), rows, text_columns=2))
+    if any(one.truncated for one in result.bots):
+        show("A capped game hit the round cap with no winner. That is no fault, and is usual among weak players.")
     for notice in {not_trained(one.against, one.against_untrained_for) for one in result.bots} - {""}:
         show(notice)
     for one in result.bots:

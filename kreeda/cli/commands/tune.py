@@ -41,6 +41,7 @@ def tune(
     """Find the fewest changes that fix a game's flaws, and confirm them on fresh luck."""
     from kreeda.cli import terminal
     from kreeda.lab.design.settings import TuningSettings, read_settings
+    from kreeda.lab.report.tuned import RULES_FILE
     from kreeda.lab.tuning import run_tuning
 
     checked = read_settings(
@@ -53,5 +54,8 @@ def tune(
     if as_json:
         terminal.show_json(result.to_json())
     else:
-        where = f"Report: {result.report}" if result.report else "Add --out FOLDER for the report and the rule file."
-        terminal.show(*str(result).split("\n"), "", where)
+        terminal.show(*str(result).split("\n"), "")
+        if result.report:
+            terminal.show(f"Report: {result.report}", f"Rule file, for --rules: {result.report.with_name(RULES_FILE)}")
+        else:
+            terminal.show("Add --out FOLDER for the report and the rule file.")

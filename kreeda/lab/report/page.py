@@ -51,7 +51,7 @@ def write_verdict(page: Page, analysis: Analysis) -> None:
             is_there = one.verdict == TOO_FEW and one.has_flaw
             tag = "a flaw; too few games to compare" if is_there else one.verdict
             cells[variants[number].column] = cell(row, one.estimate, tag, TONES.get(one.verdict, "plain"))
-        title = sentences.capital(row.flaw.title) + (" (new)" if row.is_new else "")
+        title = sentences.capital(row.flaw.title) + (" (new, or newly seen)" if row.is_new else "")
         table.append([Cell(title, among), *(cells.get(column, "") for column in columns)])
     page.table(["Flaw", *columns], table)
 
