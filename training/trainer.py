@@ -2,8 +2,8 @@
 
 import contextlib
 import math
-import sys
 import os
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
