@@ -1,6 +1,7 @@
 """The one error that a user's mistake raises, and the wording that goes with it."""
 
 import contextlib
+import logging
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
@@ -34,6 +35,15 @@ def faults_in(source: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise FaultIn(source, error) from error.__cause__
+
+
+@contextlib.contextmanager
+def muted(log: logging.Logger) -> Iterator[None]:
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def unknown(kind: str, word: object, choices: Iterable[str]) -> InputError:

@@ -45,10 +45,10 @@ def svg_to_png(svg: str, width: int | None = None) -> bytes:
 
 
 def _image(svg: str, width: int | None) -> "Image":
-    require_packages(*PACKAGES)
+    png = svg_to_png(svg, width)  # first, since it names any missing package
     import PIL.Image
 
-    return PIL.Image.open(io.BytesIO(svg_to_png(svg, width))).convert("RGB")
+    return PIL.Image.open(io.BytesIO(png)).convert("RGB")
 
 
 def svg_to_array(svg: str, width: int | None = None) -> NDArray[np.uint8]:

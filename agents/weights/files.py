@@ -4,14 +4,14 @@ import contextlib
 import logging
 import multiprocessing
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from agents.weights import trained_for
 from gamecore import __version__
 from gamecore.compiler import Array
-from gamecore.errors import InputError
+from gamecore.errors import InputError, muted
 from gamecore.game import Game
 from gamecore.pack import pack_of
 from gamecore.reading.settings_files import check_format
@@ -69,13 +69,8 @@ class Weights(NamedTuple):
         )
 
 
-@contextlib.contextmanager
-def without_untrained_notice() -> Iterator[None]:
-    was_off, _untrained_log.disabled = _untrained_log.disabled, True
-    try:
-        yield
-    finally:
-        _untrained_log.disabled = was_off
+def without_untrained_notice() -> contextlib.AbstractContextManager[None]:
+    return muted(_untrained_log)
 
 
 def shipped_weights(game: Game, method: str) -> Path | None:

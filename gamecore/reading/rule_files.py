@@ -3,11 +3,11 @@
 import contextlib
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gamecore.errors import InputError, faults_in, require, shorten, unknown
+from gamecore.errors import InputError, faults_in, muted, require, shorten, unknown
 from gamecore.reading.data_tables import DataTable, overlay
 from gamecore.reading.settings_files import Configurable, SettingsFile, looks_like_path, read_settings_file, typed_path
 from gamecore.schema import Schema, UnknownKey, parse, plain_keys, plain_name
@@ -80,13 +80,8 @@ def _warn_once(line: str) -> None:
         log.warning("kreeda: warning: %s", line)
 
 
-@contextlib.contextmanager
-def warnings_withheld() -> Iterator[None]:
-    was_disabled, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = was_disabled
+def warnings_withheld() -> contextlib.AbstractContextManager[None]:
+    return muted(log)
 
 
 def option_of(game: type[Configurable], key: str) -> str:
